@@ -1,1 +1,27 @@
-//! The pure core of Scenekeep.
+//! The pure core of Scenekeep, the project layer of a 3D editor.
+//!
+//! It keeps a project's documents and media as a graph, edits and saves them so that no crash loses work, and
+//! exports them. It does no I/O: work that needs files is a [`job`] that a host carries out. Native programs
+//! use the `scenekeep` crate, which adds the disk.
+//!
+//! Each module uses only those listed before it.
+
+#![forbid(unsafe_code)]
+
+pub mod path;
+
+pub mod problem;
+
+pub mod hash;
+
+pub mod limits;
+
+pub mod json;
+
+pub mod job;
+
+pub use bytes::Bytes;
+pub use hash::{Digest, Entropy};
+pub use limits::{Limit, Limits};
+pub use path::{HostPath, ProjectPath};
+pub use problem::{Code, Error, Problem, Result, Severity};

@@ -1,0 +1,153 @@
+//! Turns a flow, written as a private `async fn`, into a job. No future or runtime shows from outside.
+
+use std::pin::Pin;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::task::{Context, Poll, Waker};
+
+use super::{FailureKind, Io, Reply, Request};
+
+/// Something that carries requests out: a disk, browser storage, memory, a simulator.
+pub trait Host {
+    /// Carries out a batch, in any order, and gives one reply for each request, in the batch's order.
+    fn perform(&mut self, requests: &[Request]) -> Vec<Reply>;
+
+    /// Gives up every lock. It is called when a job ends.
+    fn release(&mut self);
+}
+
+/// Where a job stands.
+///
+/// ```
+/// use scenekeep_core::job::{Host, MemoryHost, Step};
+/// use scenekeep_core::{HostPath, Options, export};
+///
+/// let mut host = MemoryHost::from_iter([("/game/notes.txt", "Hello")]);
+/// let mut step = export::check(HostPath::new("/game/notes.txt"), Options::default());
+/// let report = loop {
+///     match step {
+///         Step::Done(report) => break report,
+///         Step::Wait(job) => {
+///             let replies = host.perform(job.requests());
+///             step = job.resume(replies);
+///         }
+///     }
+/// };
+/// host.release();
+/// assert!(report.problems.is_empty());
+/// ```
+#[must_use = "nothing happens until a host runs it"]
+pub enum Step<T> {
+    /// It needs a host to carry out a batch.
+    Wait(Job<T>),
+    /// It has its result.
+    Done(T),
+}
+
+/// Work that is waiting for replies. Dropping it is a crash, which recovery mends; to stop, [cancel](Self::cancel) it.
+pub struct Job<T> {
+    flow: Pin<Box<dyn Future<Output = T> + Send>>,
+    channel: Channel,
+    requests: Vec<Request>,
+}
+
+/// What a job is busy with.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stage {
+    /// Reading documents. It counts files.
+    #[default]
+    Reading,
+    /// Hashing files. It counts bytes.
+    Hashing,
+    /// Writing files. It counts bytes.
+    Writing,
+    /// Waiting for the disk.
+    Syncing,
+}
+
+/// How far a job has come.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Progress {
+    /// What it is busy with.
+    pub stage: Stage,
+    /// How much of that is done.
+    pub done: u64,
+    /// How much is known so far, or 0.
+    pub total: u64,
+}
+
+#[derive(Default)]
+pub(super) struct Exchange {
+    pub requests: Vec<Request>,
+    pub replies: Option<Vec<Reply>>,
+    pub progress: Progress,
+    pub cancelled: bool,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Channel(Arc<Mutex<Exchange>>);
+
+impl Channel {
+    pub fn open(&self) -> MutexGuard<'_, Exchange> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl<T> Step<T> {
+    /// Runs `flow` up to its first batch.
+    pub(crate) fn start<F: Future<Output = T> + Send + 'static>(flow: impl FnOnce(Io) -> F) -> Self {
+        let channel = Channel::default();
+        Job { flow: Box::pin(flow(Io(channel.clone()))), channel, requests: Vec::new() }.advance()
+    }
+
+    /// Runs the job to its end.
+    pub fn run(mut self, host: &mut (impl Host + ?Sized)) -> T {
+        loop {
+            match self {
+                Self::Wait(job) => {
+                    let replies = host.perform(job.requests());
+                    self = job.resume(replies);
+                }
+                Self::Done(result) => {
+                    host.release();
+                    return result;
+                }
+            }
+        }
+    }
+}
+
+impl<T> Job<T> {
+    /// The batch to carry out. It is never empty.
+    pub fn requests(&self) -> &[Request] {
+        &self.requests
+    }
+
+    /// Goes on, given one reply for each request. A missing reply counts as a failure.
+    pub fn resume(self, mut replies: Vec<Reply>) -> Step<T> {
+        replies.resize_with(self.requests.len(), || Err(FailureKind::Other.into()));
+        self.channel.open().replies = Some(replies);
+        self.advance()
+    }
+
+    /// How far the job has come.
+    pub fn progress(&self) -> Progress {
+        self.channel.open().progress
+    }
+
+    /// Asks the job to stop. Keep running it: it cleans up, and ends with the problem `cancelled`.
+    /// Work that has passed its point of no return finishes instead.
+    pub fn cancel(&mut self) {
+        self.channel.open().cancelled = true;
+    }
+
+    fn advance(mut self) -> Step<T> {
+        match self.flow.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+            Poll::Ready(result) => Step::Done(result),
+            Poll::Pending => {
+                self.requests = std::mem::take(&mut self.channel.open().requests);
+                Step::Wait(self)
+            }
+        }
+    }
+}

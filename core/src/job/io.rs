@@ -1,0 +1,107 @@
+//! A flow's side of a job: batches with typed answers.
+
+use std::ops::Range;
+use std::task::Poll;
+
+use bytes::Bytes;
+
+use super::driver::Channel;
+use super::{Abilities, Answer, Entry, Failure, FailureKind, Metadata, Progress, Reply, Request, Stage, Summary};
+use crate::path::HostPath;
+use crate::problem::{Code, Problem};
+
+/// The handle through which a flow asks for I/O. One flow waits on one batch at a time.
+///
+/// The methods take their arguments before they return a future, so no borrowed iterator is held across a wait.
+#[derive(Clone)]
+pub(crate) struct Io(pub(super) Channel);
+
+type Replies<T> = Vec<Result<T, Failure>>;
+
+impl Io {
+    /// Hands `requests` to the host and waits for the replies.
+    pub async fn batch(&self, requests: Vec<Request>) -> Vec<Reply> {
+        if requests.is_empty() {
+            return Vec::new();
+        }
+        self.0.open().requests = requests;
+        std::future::poll_fn(|_| self.0.open().replies.take().map_or(Poll::Pending, Poll::Ready)).await
+    }
+
+    async fn typed<T>(&self, requests: Vec<Request>, pick: fn(Answer) -> Option<T>) -> Replies<T> {
+        let wrong = || Failure { kind: FailureKind::Other, message: "the host gave the wrong kind of answer".into() };
+        self.batch(requests).await.into_iter().map(|reply| pick(reply?).ok_or_else(wrong)).collect()
+    }
+
+    /// A batch of one.
+    pub async fn one(&self, request: Request) -> Reply {
+        self.batch(vec![request]).await.remove(0)
+    }
+
+    pub async fn abilities(&self) -> Abilities {
+        match self.one(Request::Abilities).await {
+            Ok(Answer::Abilities(abilities)) => abilities,
+            // Asking for a sync that can't be served fails loudly; leaving one out would not.
+            _ => Abilities { sync_folders: true, rename_folders: true, ..Abilities::default() },
+        }
+    }
+
+    /// Lists folders, each sorted by name.
+    pub async fn list(&self, folders: Vec<HostPath>) -> Replies<Vec<Entry>> {
+        let pick = |answer| match answer {
+            Answer::Entries(mut entries) => {
+                entries.retain(|entry| !matches!(&*entry.name, "" | "." | "..") && !entry.name.contains('/'));
+                entries.sort_unstable();
+                Some(entries)
+            }
+            _ => None,
+        };
+        self.typed(folders.into_iter().map(Request::List).collect(), pick).await
+    }
+
+    /// Describes each path. `None` means that nothing is there.
+    pub async fn inspect(&self, paths: Vec<HostPath>) -> Replies<Option<Metadata>> {
+        let pick = |answer| if let Answer::Metadata(metadata) = answer { Some(metadata) } else { None };
+        self.typed(paths.into_iter().map(Request::Inspect).collect(), pick).await.into_iter().map(optional).collect()
+    }
+
+    pub async fn locate(&self, paths: Vec<HostPath>) -> Replies<HostPath> {
+        let pick = |answer| if let Answer::Path(path) = answer { Some(path) } else { None };
+        self.typed(paths.into_iter().map(Request::Locate).collect(), pick).await
+    }
+
+    /// Reads ranges. Each comes with the size of its whole file.
+    pub async fn read(&self, ranges: Vec<(HostPath, Range<u64>)>) -> Replies<(Bytes, u64)> {
+        let pick = |answer| if let Answer::Bytes { bytes, size } = answer { Some((bytes, size)) } else { None };
+        self.typed(ranges.into_iter().map(|(path, range)| Request::Read { path, range }).collect(), pick).await
+    }
+
+    /// Carries out `Digest` and `Write` requests.
+    pub async fn summaries(&self, requests: Vec<Request>) -> Replies<Summary> {
+        self.typed(requests, |answer| if let Answer::Summary(summary) = answer { Some(summary) } else { None }).await
+    }
+
+    /// Hashes each file. `None` means that it is not there.
+    pub async fn digest(&self, paths: Vec<HostPath>) -> Replies<Option<Summary>> {
+        self.summaries(paths.into_iter().map(Request::Digest).collect()).await.into_iter().map(optional).collect()
+    }
+
+    pub fn report(&self, stage: Stage, done: u64, total: u64) {
+        self.0.open().progress = Progress { stage, done, total };
+    }
+
+    /// Fails if the caller has asked the job to stop.
+    pub fn go_on(&self) -> Result<(), Problem> {
+        if self.0.open().cancelled {
+            return Err(Problem::error(Code::Cancelled, "cancelled; nothing was changed", "Run it again to finish."));
+        }
+        Ok(())
+    }
+}
+
+fn optional<T>(reply: Result<T, Failure>) -> Result<Option<T>, Failure> {
+    match reply {
+        Err(failure) if failure.kind == FailureKind::NotFound => Ok(None),
+        other => other.map(Some),
+    }
+}

@@ -1,0 +1,17 @@
+//! How the core asks for I/O.
+//!
+//! Work that needs files is a [`Job`]. It hands out a batch of [`Request`]s, which a [`Host`] may carry out in
+//! any order or in parallel, and goes on when it has one [`Reply`] for each. The end of a batch is the only
+//! ordering that the core relies on.
+
+mod driver;
+mod io;
+mod memory;
+mod reply;
+mod request;
+
+pub use driver::{Host, Job, Progress, Stage, Step};
+pub(crate) use io::Io;
+pub use memory::MemoryHost;
+pub use reply::{Abilities, Answer, Entry, EntryKind, Failure, FailureKind, Metadata, Reply, Summary};
+pub use request::{Part, Request};

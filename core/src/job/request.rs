@@ -1,0 +1,108 @@
+use std::ops::Range;
+
+use bytes::Bytes;
+
+use crate::path::HostPath;
+
+/// One thing for a host to do. Each says which [`Answer`](super::Answer) it gets; the rest get `Done`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Request {
+    /// Says what the host can do: `Abilities`.
+    Abilities,
+    /// Lists a folder, in any order: `Entries`.
+    List(HostPath),
+    /// Describes what is at a path, without following a link there: `Metadata`.
+    Inspect(HostPath),
+    /// Follows every link in a path that exists: `Path`.
+    Locate(HostPath),
+    /// Reads a range of a file, cut short at its end: `Bytes`.
+    Read {
+        /// The file.
+        path: HostPath,
+        /// The bytes wanted.
+        range: Range<u64>,
+    },
+    /// Hashes a file without handing over its bytes: `Summary`.
+    Digest(HostPath),
+    /// Makes a file that does not exist yet, and hashes what goes into it: `Summary`.
+    Write {
+        /// The new file.
+        path: HostPath,
+        /// Its content, in order.
+        parts: Vec<Part>,
+        /// A file whose permissions the new one takes.
+        like: Option<HostPath>,
+    },
+    /// Gives a file a second name, which must not exist yet.
+    Link {
+        /// The file.
+        from: HostPath,
+        /// Its new name.
+        to: HostPath,
+    },
+    /// Moves a file or folder in one atomic step.
+    Rename {
+        /// Where it is.
+        from: HostPath,
+        /// Where it goes.
+        to: HostPath,
+        /// Whether a file at `to` is replaced. Otherwise anything there is the failure `Exists`.
+        replace: bool,
+    },
+    /// Removes a file or a link.
+    Remove(HostPath),
+    /// Makes a folder in one that exists.
+    MakeFolder(HostPath),
+    /// Removes an empty folder.
+    RemoveFolder(HostPath),
+    /// Makes a file's content durable, but not its name.
+    SyncFile(HostPath),
+    /// Makes a folder's names durable, but not its files' content.
+    SyncFolder(HostPath),
+    /// Makes everything on the disk that holds this folder durable.
+    SyncVolume(HostPath),
+    /// Takes a lock that lasts until `Unlock`, the end of the job or the end of the process. After a short
+    /// wait, a lock held by somebody else is the failure `Busy`.
+    Lock {
+        /// The lock's file. An exclusive lock makes it, and a shared one fails with `NotFound` without it.
+        path: HostPath,
+        /// Whether nobody else may hold it.
+        exclusive: bool,
+    },
+    /// Gives a lock up.
+    Unlock(HostPath),
+}
+
+/// What a write is made of.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Part {
+    /// Bytes in memory.
+    Bytes(Bytes),
+    /// A range of a file, cut short at its end. The host streams it, so media never passes through the core.
+    File {
+        /// The file.
+        path: HostPath,
+        /// The bytes to copy.
+        range: Range<u64>,
+    },
+}
+
+impl Part {
+    /// The whole of a file.
+    pub fn file(path: HostPath) -> Self {
+        Self::File { path, range: 0..u64::MAX }
+    }
+}
+
+impl Request {
+    /// Writes a new file with the host's usual permissions.
+    pub fn write(path: HostPath, part: Part) -> Self {
+        Self::Write { path, parts: vec![part], like: None }
+    }
+
+    /// Reads the whole of a file.
+    pub fn read(path: HostPath) -> Self {
+        Self::Read { path, range: 0..u64::MAX }
+    }
+}

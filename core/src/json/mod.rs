@@ -1,0 +1,41 @@
+//! The document tree: JSON that keeps its source's bytes.
+//!
+//! Parsing leaves the text where it is and builds a flat tape of offsets over it. Numbers stay text, and
+//! layout, key order and unknown data survive because nothing is ever converted. An edit copies only the
+//! containers on the path to the change, each as a few pieces that point into the old one, so revisions share
+//! everything else and writing a tree copies the untouched text as it was.
+//!
+//! [`Tree`] is a whole file, [`Json`] an owned value, and [`Value`] a borrowed one.
+
+mod container;
+mod diagnose;
+mod diff;
+mod encoding;
+mod layout;
+mod locate;
+mod merge_patch;
+mod number;
+mod parse;
+mod patch;
+mod pieces;
+mod pointer;
+mod source;
+mod string;
+mod tree;
+mod value;
+
+#[cfg(test)]
+pub(crate) mod tests;
+
+pub use diff::diff;
+pub(crate) use encoding::looks_like_object;
+pub use locate::Place;
+pub use merge_patch::merge_patch;
+pub use patch::Operation;
+pub use pointer::Pointer;
+pub use string::quote;
+pub use tree::Tree;
+pub use value::{Json, Type, Value};
+
+/// How deep JSON may nest.
+pub const MAX_DEPTH: usize = 128;

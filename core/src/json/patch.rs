@@ -1,0 +1,191 @@
+//! JSON Patch (RFC 6902). Only the bytes of what an operation names change, and new values take the file's style.
+
+use super::container::{Container, Entry};
+use super::layout::Style;
+use super::string::quote;
+use super::{Json, MAX_DEPTH, Pointer, Tree, Type, Value, pointer};
+use crate::problem::{Code, Problem};
+
+/// One step of a JSON Patch.
+#[derive(Clone, Debug, PartialEq)]
+#[allow(missing_docs, reason = "the fields are RFC 6902's")]
+pub enum Operation {
+    /// Inserts into an array (`-` is its end), or sets an object's member.
+    Add { path: Pointer, value: Json },
+    /// Removes a value that must exist.
+    Remove { path: Pointer },
+    /// Replaces a value that must exist.
+    Replace { path: Pointer, value: Json },
+    /// Removes a value and adds it elsewhere.
+    Move { from: Pointer, path: Pointer },
+    /// Adds a copy of a value.
+    Copy { from: Pointer, path: Pointer },
+    /// Fails the patch unless the value is equal.
+    Test { path: Pointer, value: Json },
+}
+
+/// What an operation does to one container's entry. A move is a removal and then an insertion.
+#[derive(Clone, Copy)]
+enum Edit<'a> {
+    Add(Value<'a>),
+    Replace(Value<'a>),
+    Remove,
+}
+
+impl Operation {
+    /// The place that the operation writes or tests.
+    pub fn path(&self) -> &Pointer {
+        let (Self::Add { path, .. }
+        | Self::Remove { path }
+        | Self::Replace { path, .. }
+        | Self::Move { path, .. }
+        | Self::Copy { path, .. }
+        | Self::Test { path, .. }) = self;
+        path
+    }
+
+    /// The same operation with its pointers starting at `base`.
+    #[must_use]
+    pub fn under(mut self, base: &Pointer) -> Self {
+        let (Self::Add { path, .. }
+        | Self::Remove { path }
+        | Self::Replace { path, .. }
+        | Self::Move { path, .. }
+        | Self::Copy { path, .. }
+        | Self::Test { path, .. }) = &mut self;
+        *path = base.join(path);
+        if let Self::Move { from, .. } | Self::Copy { from, .. } = &mut self {
+            *from = base.join(from);
+        }
+        self
+    }
+
+    /// The same effect on `tree` as additions, removals and replacements alone. A test that passes is none.
+    pub fn simplified(&self, tree: &Tree) -> Result<Vec<Self>, Problem> {
+        let existing = |at: &Pointer| tree.root().at(at).ok_or_else(|| absent(at));
+        Ok(match self {
+            Self::Copy { from, path } => vec![Self::Add { path: path.clone(), value: existing(from)?.to_json() }],
+            Self::Move { from, path } if from == path => existing(from).map(|_| Vec::new())?,
+            Self::Move { from, path } if path.starts_with(from) => {
+                return Err(refuse(path, "a value can't be moved into itself", "Choose another `path`."));
+            }
+            Self::Move { from, path } => vec![
+                Self::Remove { path: from.clone() },
+                Self::Add { path: path.clone(), value: existing(from)?.to_json() },
+            ],
+            Self::Test { path, value } if existing(path)? == value.value() => Vec::new(),
+            Self::Test { path, .. } => {
+                let hint = "Read the document again, and make the edit against what it holds now.";
+                return Err(Problem::error(Code::Conflict, "the patch's `test` found another value", hint).at(path));
+            }
+            simple => vec![simple.clone()],
+        })
+    }
+}
+
+impl Tree {
+    /// The tree after `patch`. This one is left as it is.
+    pub fn patched(&self, patch: &[Operation]) -> Result<Self, Problem> {
+        let (mut tree, style) = (self.clone(), self.style());
+        for operation in patch {
+            let edit = match operation {
+                Operation::Add { value, .. } => Edit::Add(value.value()),
+                Operation::Replace { value, .. } => Edit::Replace(value.value()),
+                Operation::Remove { .. } => Edit::Remove,
+                compound => {
+                    tree = tree.patched(&compound.simplified(&tree)?)?;
+                    continue;
+                }
+            };
+            let path = operation.path();
+            if let Edit::Add(value) | Edit::Replace(value) = edit
+                && path.steps().len() + depth(value) > MAX_DEPTH
+            {
+                let message = format!("JSON nests at most {MAX_DEPTH} deep");
+                return Err(Problem::error(Code::LimitExceeded, message, "Flatten the data.").at(path));
+            }
+            tree.root = Editor { style: &style, path, edit }.apply(tree.root(), path.steps(), "", true)?;
+        }
+        Ok(tree)
+    }
+}
+
+fn depth(value: Value<'_>) -> usize {
+    let nests = matches!(value.type_of(), Type::Array | Type::Object);
+    usize::from(nests) + value.entries().map(|(_, child)| depth(child)).max().unwrap_or(0)
+}
+
+fn refuse(path: &Pointer, message: &str, hint: &str) -> Problem {
+    Problem::error(Code::Malformed, message, hint).at(path)
+}
+
+fn absent(path: &Pointer) -> Problem {
+    let hint = "Check the path. `add` makes a new key or item, but its parent must exist.";
+    refuse(path, &format!("the patch names `{path}`, which is not in the document"), hint)
+}
+
+/// The indentation that `lead` ends in, if it starts a line.
+fn indentation(lead: &str) -> Option<&str> {
+    lead.rfind(['\n', '\r']).map(|end| &lead[end + 1..])
+}
+
+struct Editor<'a> {
+    style: &'a Style,
+    path: &'a Pointer,
+    edit: Edit<'a>,
+}
+
+impl Editor<'_> {
+    /// Every new value gets text of its own, so no node is ever in two places of one tree.
+    fn lay_out(&self, value: Value<'_>, indent: &str, own_line: bool) -> Result<Json, Problem> {
+        let style = if own_line { self.style } else { &self.style.on_one_line() };
+        Json::parse(style.lay_out(value, indent))
+    }
+
+    /// `target` after the edit. It starts on a line indented by `indent`, which it shares unless `own_line`.
+    fn apply(&self, target: Value<'_>, steps: &[String], indent: &str, own_line: bool) -> Result<Json, Problem> {
+        let Some((step, rest)) = steps.split_first() else {
+            return match self.edit {
+                Edit::Add(value) | Edit::Replace(value) => self.lay_out(value, indent, own_line),
+                Edit::Remove => Err(refuse(self.path, "a patch can't remove the whole document", "Use `delete`.")),
+            };
+        };
+        let (len, keyed) = (target.len(), target.type_of() == Type::Object);
+        let index = match target.type_of() {
+            Type::Object => Some(target.members().position(|(key, _)| key == *step).unwrap_or(len)),
+            Type::Array if step == "-" => Some(len),
+            Type::Array => pointer::index(step).filter(|index| *index <= len),
+            _ => None,
+        };
+        let index = index.ok_or_else(|| absent(self.path))?;
+        let mut container = Container::of(target);
+        match self.edit {
+            Edit::Add(value) if rest.is_empty() && len == 0 => {
+                let whole = if keyed { Json::object([(step, value)]) } else { Json::array([value]) };
+                return self.lay_out(whole?.value(), indent, own_line);
+            }
+            Edit::Add(value) if rest.is_empty() && (!keyed || index == len) => {
+                let neighbour = container.entry(index.max(1).min(len - 1));
+                let starts_line = indentation(&neighbour.lead);
+                let entry = Entry {
+                    value: self.lay_out(value, starts_line.unwrap_or(indent), starts_line.is_some())?,
+                    lead: if len == 1 && starts_line.is_none() { self.style.space.into() } else { neighbour.lead },
+                    key: if keyed { quote(step).into() } else { "".into() },
+                    colon: neighbour.colon,
+                    trail: "".into(),
+                };
+                container.insert(index, entry);
+            }
+            _ if index == len => return Err(absent(self.path)),
+            Edit::Remove if rest.is_empty() => container.remove(index),
+            _ => {
+                let entry = container.entry(index);
+                let starts_line = indentation(&entry.lead);
+                let value =
+                    self.apply(entry.value.value(), rest, starts_line.unwrap_or(indent), starts_line.is_some())?;
+                container.set(index, Entry { value, ..entry });
+            }
+        }
+        Ok(container.into_json())
+    }
+}

@@ -1,0 +1,137 @@
+//! A parsed text: the text itself and a tape of offsets into it.
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use rustc_hash::FxHashMap;
+
+use crate::problem::Position;
+
+/// Every this many entries of a large container, the token is remembered, so an index costs few hops.
+pub(super) const STRIDE: usize = 16;
+const CHECKPOINT_BYTES: usize = 1024;
+
+/// One value or key. A container's entries follow it on the tape; an object's alternate key and value.
+#[derive(Clone, Copy)]
+pub(super) struct Token {
+    pub start: u32,
+    pub end: u32,
+    /// For a container, the token after its last descendant. For a string, whether it holds an escape.
+    pub link: u32,
+}
+
+/// The index of a container with more than [`STRIDE`] entries.
+pub(super) struct Large {
+    pub len: usize,
+    pub marks: Vec<u32>,
+}
+
+pub(super) struct Source {
+    pub text: String,
+    pub tape: Vec<Token>,
+    pub large: FxHashMap<u32, Large>,
+    pub checkpoints: OnceLock<Vec<Position>>,
+}
+
+pub(super) fn is_space(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\n' | b'\r' | b'\t')
+}
+
+impl Source {
+    pub fn first_byte(&self, token: u32) -> u8 {
+        self.text.as_bytes()[self.tape[token as usize].start as usize]
+    }
+
+    pub fn span(&self, token: u32) -> Range<usize> {
+        let Token { start, end, .. } = self.tape[token as usize];
+        start as usize..end as usize
+    }
+
+    pub fn text_of(&self, token: u32) -> &str {
+        &self.text[self.span(token)]
+    }
+
+    /// The token after `token` and all that it holds.
+    pub fn after(&self, token: u32) -> u32 {
+        match self.first_byte(token) {
+            b'[' | b'{' => self.tape[token as usize].link,
+            _ => token + 1,
+        }
+    }
+
+    /// The first token of the entry after the one that starts at `entry`.
+    pub fn next_entry(&self, entry: u32, keyed: bool) -> u32 {
+        self.after(entry + u32::from(keyed))
+    }
+
+    pub fn len(&self, container: u32) -> usize {
+        if let Some(large) = self.large.get(&container) {
+            return large.len;
+        }
+        let (keyed, end) = (self.first_byte(container) == b'{', self.after(container));
+        let (mut entry, mut len) = (container + 1, 0);
+        while entry < end {
+            entry = self.next_entry(entry, keyed);
+            len += 1;
+        }
+        len
+    }
+
+    /// The first token of a container's entry, which must exist.
+    pub fn entry(&self, container: u32, index: usize) -> u32 {
+        let keyed = self.first_byte(container) == b'{';
+        let (start, hops) = match index {
+            ..STRIDE => (container + 1, index),
+            _ => (self.large[&container].marks[index / STRIDE], index % STRIDE),
+        };
+        (0..hops).fold(start, |entry, _| self.next_entry(entry, keyed))
+    }
+
+    /// Where the white space that ends at `offset` starts.
+    pub fn space_before(&self, offset: usize) -> usize {
+        offset - self.text.as_bytes()[..offset].iter().rev().take_while(|byte| is_space(**byte)).count()
+    }
+
+    /// Where the white space between `offset` and a comma ends, or `offset` if no comma follows.
+    pub fn space_until_comma(&self, offset: usize) -> usize {
+        let rest = &self.text.as_bytes()[offset..];
+        match rest.iter().position(|byte| !is_space(*byte)) {
+            Some(gap) if rest[gap] == b',' => offset + gap,
+            _ => offset,
+        }
+    }
+
+    pub fn position(&self, offset: usize) -> Position {
+        let bytes = self.text.as_bytes();
+        let checkpoints = self.checkpoints.get_or_init(|| {
+            let mut at = START;
+            let starts = (0..=bytes.len()).step_by(CHECKPOINT_BYTES);
+            let step = |start: usize| {
+                let next = advance(at, bytes, start..bytes.len().min(start + CHECKPOINT_BYTES));
+                std::mem::replace(&mut at, next)
+            };
+            starts.map(step).collect()
+        });
+        let nearest = offset / CHECKPOINT_BYTES;
+        advance(checkpoints[nearest], bytes, nearest * CHECKPOINT_BYTES..offset)
+    }
+}
+
+const START: Position = Position { line: 1, column: 1 };
+
+/// The line and column of `offset` in UTF-8 text.
+pub(super) fn position_in(bytes: &[u8], offset: usize) -> Position {
+    advance(START, bytes, 0..offset)
+}
+
+fn advance(mut at: Position, bytes: &[u8], range: Range<usize>) -> Position {
+    for offset in range {
+        match bytes[offset] {
+            b'\r' if bytes.get(offset + 1) == Some(&b'\n') => {}
+            b'\n' | b'\r' => at = Position { line: at.line + 1, column: 1 },
+            0x80..0xC0 => {}
+            _ => at.column += 1,
+        }
+    }
+    at
+}

@@ -1,0 +1,285 @@
+use std::borrow::Cow;
+use std::fmt;
+use std::sync::Arc;
+
+use super::container::Container;
+use super::number::Decimal;
+use super::source::Source;
+use super::{Pointer, parse, pointer, string};
+use crate::problem::Problem;
+
+/// The six types of JSON.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "they are JSON's own")]
+pub enum Type {
+    Null,
+    Bool,
+    Number,
+    String,
+    Array,
+    Object,
+}
+
+/// An owned JSON value. Cloning it shares its text. Read it through [`Json::value`].
+///
+/// ```
+/// use scenekeep_core::json::Json;
+///
+/// let fare = Json::parse(r#"{"licence": 9007199254740993}"#)?;
+/// assert_eq!(fare.value().get("licence").unwrap().as_u64(), Some(9007199254740993));
+/// assert_eq!(Json::new(&[1.0, 2.5])?, Json::parse("[1, 2.5]")?);
+/// # Ok::<(), scenekeep_core::Problem>(())
+/// ```
+#[derive(Clone)]
+pub struct Json(pub(super) Node);
+
+#[derive(Clone)]
+pub(super) enum Node {
+    Parsed(Arc<Source>, u32),
+    Edited(Arc<Container>),
+}
+
+/// A borrowed JSON value. Two are equal when they mean the same, whatever their layout or key order.
+#[derive(Clone, Copy)]
+pub struct Value<'a>(pub(super) NodeRef<'a>);
+
+#[derive(Clone, Copy)]
+pub(super) enum NodeRef<'a> {
+    Parsed(&'a Arc<Source>, u32),
+    Edited(&'a Arc<Container>),
+}
+
+impl Json {
+    /// Parses one value.
+    pub fn parse(text: impl Into<String>) -> Result<Self, Problem> {
+        Ok(Self(Node::Parsed(Arc::new(parse::parse(text.into())?), 0)))
+    }
+
+    /// The JSON form of anything that serde can write.
+    pub fn new(value: &(impl serde::Serialize + ?Sized)) -> Result<Self, Problem> {
+        Self::parse(serde_json::to_string(value).map_err(|error| {
+            Problem::error(crate::problem::Code::Malformed, error.to_string(), "Pass a value that JSON can hold.")
+        })?)
+    }
+
+    /// A string.
+    pub fn string(text: &str) -> Self {
+        Self::parse(string::quote(text)).unwrap_or_else(|_| Self::null())
+    }
+
+    /// `null`.
+    pub fn null() -> Self {
+        Self::parse("null").expect("null is JSON")
+    }
+
+    /// An array of values. It fails only if it would nest too deep.
+    pub fn array<'a>(items: impl IntoIterator<Item = Value<'a>>) -> Result<Self, Problem> {
+        let items: Vec<_> = items.into_iter().map(Value::compact).collect();
+        Self::parse(format!("[{}]", items.join(",")))
+    }
+
+    /// An object. It fails if a key is repeated or it would nest too deep.
+    pub fn object<'a>(members: impl IntoIterator<Item = (impl AsRef<str>, Value<'a>)>) -> Result<Self, Problem> {
+        let member = |key: &str, value: Value<'_>| format!("{}:{}", string::quote(key), value.compact());
+        let members: Vec<_> = members.into_iter().map(|(key, value)| member(key.as_ref(), value)).collect();
+        Self::parse(format!("{{{}}}", members.join(",")))
+    }
+
+    /// Borrows the value.
+    pub fn value(&self) -> Value<'_> {
+        Value(match &self.0 {
+            Node::Parsed(source, token) => NodeRef::Parsed(source, *token),
+            Node::Edited(container) => NodeRef::Edited(container),
+        })
+    }
+}
+
+impl<'a> Value<'a> {
+    fn first_byte(self) -> u8 {
+        match self.0 {
+            NodeRef::Parsed(source, token) => source.first_byte(token),
+            NodeRef::Edited(container) => container.source.first_byte(container.token),
+        }
+    }
+
+    /// Which type of value this is.
+    pub fn type_of(self) -> Type {
+        match self.first_byte() {
+            b'n' => Type::Null,
+            b't' | b'f' => Type::Bool,
+            b'"' => Type::String,
+            b'[' => Type::Array,
+            b'{' => Type::Object,
+            _ => Type::Number,
+        }
+    }
+
+    /// Whether this is `null`.
+    pub fn is_null(self) -> bool {
+        self.type_of() == Type::Null
+    }
+
+    /// The boolean, if this is one.
+    pub fn as_bool(self) -> Option<bool> {
+        (self.type_of() == Type::Bool).then(|| self.first_byte() == b't')
+    }
+
+    /// The number exactly as it is written, if this is one.
+    pub fn as_number(self) -> Option<&'a str> {
+        match self.0 {
+            NodeRef::Parsed(source, token) if self.type_of() == Type::Number => Some(source.text_of(token)),
+            _ => None,
+        }
+    }
+
+    /// The nearest `f64`, if this is a number within its range.
+    pub fn as_f64(self) -> Option<f64> {
+        self.as_number()?.parse().ok().filter(|number: &f64| number.is_finite())
+    }
+
+    /// The number, if it is whole and fits. `1.0` and `1e3` are whole.
+    pub fn as_u64(self) -> Option<u64> {
+        let text = self.as_number()?;
+        text.parse().ok().or_else(|| Decimal::new(text).whole()?.try_into().ok())
+    }
+
+    /// The number, if it is whole and fits.
+    pub fn as_i64(self) -> Option<i64> {
+        Decimal::new(self.as_number()?).whole()?.try_into().ok()
+    }
+
+    /// The string, if this is one. It is borrowed unless it holds escapes.
+    pub fn as_str(self) -> Option<Cow<'a, str>> {
+        match self.0 {
+            NodeRef::Parsed(source, token) if source.first_byte(token) == b'"' => {
+                Some(string::read(source.text_of(token), source.tape[token as usize].link != 0))
+            }
+            _ => None,
+        }
+    }
+
+    /// How many items or members this holds.
+    pub fn len(self) -> usize {
+        match self.0 {
+            NodeRef::Parsed(source, token) => source.len(token),
+            NodeRef::Edited(container) => container.entries.len,
+        }
+    }
+
+    /// Whether this holds no items or members.
+    pub fn is_empty(self) -> bool {
+        self.entries().next().is_none()
+    }
+
+    /// An object's member.
+    pub fn get(self, key: &str) -> Option<Self> {
+        self.members().find(|(name, _)| name == key).map(|(_, value)| value)
+    }
+
+    /// An object's member, unless it is `null`, which counts as absent.
+    pub fn field(self, key: &str) -> Option<Self> {
+        self.get(key).filter(|value| !value.is_null())
+    }
+
+    /// An array's item, in constant time.
+    pub fn item(self, index: usize) -> Option<Self> {
+        (self.type_of() == Type::Array && index < self.len()).then(|| match self.0 {
+            NodeRef::Parsed(source, token) => Self(NodeRef::Parsed(source, source.entry(token, index))),
+            NodeRef::Edited(container) => container.get(index).1,
+        })
+    }
+
+    /// The member or item that one step of a pointer names.
+    pub fn step(self, step: &str) -> Option<Self> {
+        if self.type_of() == Type::Array { self.item(pointer::index(step)?) } else { self.get(step) }
+    }
+
+    /// The value that `pointer` names, starting here.
+    pub fn at(self, pointer: &Pointer) -> Option<Self> {
+        pointer.steps().iter().try_fold(self, |value, step| value.step(step))
+    }
+
+    /// An array's items. Anything else has none.
+    pub fn items(self) -> impl Iterator<Item = Self> + use<'a> {
+        let most = if self.type_of() == Type::Array { usize::MAX } else { 0 };
+        self.entries().take(most).map(|(_, value)| value)
+    }
+
+    /// An object's members, in the order written. Anything else has none.
+    pub fn members(self) -> impl Iterator<Item = (Cow<'a, str>, Self)> + use<'a> {
+        self.entries().take(if self.type_of() == Type::Object { usize::MAX } else { 0 })
+    }
+
+    /// An object's members, or an array's items with empty keys.
+    pub fn entries(self) -> impl Iterator<Item = (Cow<'a, str>, Self)> + use<'a> {
+        let keyed = self.first_byte() == b'{';
+        let (mut next, end) = match self.0 {
+            NodeRef::Parsed(source, token) => (token + 1, source.after(token)),
+            NodeRef::Edited(container) => (0, container.entries.len as u32),
+        };
+        std::iter::from_fn(move || {
+            let at = Some(next).filter(|at| *at < end)?;
+            Some(match self.0 {
+                NodeRef::Parsed(source, _) => {
+                    next = source.next_entry(at, keyed);
+                    Self::parsed_entry(source, at, keyed)
+                }
+                NodeRef::Edited(container) => {
+                    next += 1;
+                    container.get(at as usize)
+                }
+            })
+        })
+    }
+
+    pub(super) fn parsed_entry(source: &'a Arc<Source>, first: u32, keyed: bool) -> (Cow<'a, str>, Self) {
+        let key = keyed.then(|| string::read(source.text_of(first), source.tape[first as usize].link != 0));
+        (key.unwrap_or_default(), Self(NodeRef::Parsed(source, first + u32::from(keyed))))
+    }
+
+    /// An owned value that shares this one's text.
+    pub fn to_json(self) -> Json {
+        Json(match self.0 {
+            NodeRef::Parsed(source, token) => Node::Parsed(source.clone(), token),
+            NodeRef::Edited(container) => Node::Edited(container.clone()),
+        })
+    }
+
+    /// Whether both are the very same node, which two revisions share. It takes constant time.
+    pub fn is(self, other: Value<'_>) -> bool {
+        self.identity() == other.identity()
+    }
+
+    pub(super) fn identity(self) -> (usize, u32) {
+        match self.0 {
+            NodeRef::Parsed(source, token) => (Arc::as_ptr(source).addr(), token),
+            NodeRef::Edited(container) => (Arc::as_ptr(container).addr(), 0),
+        }
+    }
+
+    /// Passes the value's text, as it is laid out in its document, to `out` in pieces.
+    pub(super) fn write(self, out: &mut dyn FnMut(&'a str)) {
+        match self.0 {
+            NodeRef::Parsed(source, token) => out(source.text_of(token)),
+            NodeRef::Edited(container) => container.write(out),
+        }
+    }
+}
+
+impl fmt::Debug for Value<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.compact())
+    }
+}
+
+impl fmt::Debug for Json {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.value().fmt(f)
+    }
+}
+
+impl PartialEq for Json {
+    fn eq(&self, other: &Self) -> bool {
+        self.value() == other.value()
+    }
+}

@@ -1,0 +1,91 @@
+use std::fmt;
+
+use serde::{Serialize, Serializer};
+
+macro_rules! codes {
+    ($($(#[doc = $doc:literal])+ $name:ident $text:literal,)*) => {
+        /// The kind of a [`Problem`](super::Problem). Scripts may rely on these; messages may be reworded.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
+        pub enum Code {
+            $($(#[doc = $doc])+ $name,)*
+        }
+
+        impl Code {
+            /// Every code.
+            pub const ALL: &[Self] = &[$(Self::$name),*];
+
+            /// The code as it is printed.
+            pub fn as_str(self) -> &'static str {
+                match self {
+                    $(Self::$name => $text,)*
+                }
+            }
+        }
+    };
+}
+
+codes! {
+    /// A name leads to no file.
+    MissingFile "missing-file",
+    /// A path or a link leads outside the project's root.
+    OutsideRoot "outside-root",
+    /// A path goes through a link to a folder.
+    DirectoryLink "directory-link",
+    /// A name finds its file only when case is ignored.
+    CaseMismatch "case-mismatch",
+    /// Two names differ only in case or Unicode form.
+    CaseCollision "case-collision",
+    /// A name can't be held, or does not mean the same, on every system.
+    NonPortableName "non-portable-name",
+    /// Two documents, or two entities of one document, have one id.
+    DuplicateId "duplicate-id",
+    /// A resource's file does not have the id that its entry expects.
+    IdMismatch "id-mismatch",
+    /// A prefab contains itself, or parents form a loop.
+    Cycle "cycle",
+    /// No provider says which files an extension names.
+    UnknownExtension "unknown-extension",
+    /// A model can't be scanned, and the plan does not list its sidecars.
+    UndeclaredSidecars "undeclared-sidecars",
+    /// A shader stage has no bytecode.
+    UncompiledShader "uncompiled-shader",
+    /// Content breaks the rules of its format.
+    Malformed "malformed",
+    /// Content may be valid, but Scenekeep or this host can't handle it.
+    Unsupported "unsupported",
+    /// A later version of Scenekeep wrote the file.
+    NewerFormat "newer-format",
+    /// The work is past one of the limits.
+    LimitExceeded "limit-exceeded",
+    /// Something is already where a new file or folder should go.
+    DestinationExists "destination-exists",
+    /// An edit was made against a revision that is no longer current.
+    StaleRevision "stale-revision",
+    /// Somebody else changed a file.
+    Conflict "conflict",
+    /// Another program holds the project, or a file in it.
+    Locked "locked",
+    /// A save stopped part of the way and must be recovered.
+    SaveInterrupted "save-interrupted",
+    /// Stored bytes do not match their checksum.
+    Corrupt "corrupt",
+    /// Something was left out of an output.
+    NotCarried "not-carried",
+    /// The host could not read or write.
+    Io "io",
+    /// The caller cancelled the work.
+    Cancelled "cancelled",
+}
+
+impl fmt::Display for Code {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.as_str())
+    }
+}
+
+impl Serialize for Code {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.as_str())
+    }
+}

@@ -1,0 +1,46 @@
+use super::{Code, Problem, has_errors};
+
+/// No result is possible. It holds every problem that was met, and at least one of them is an error.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}", .problems.iter().filter(|problem| problem.is_error()).map(Problem::to_string).collect::<Vec<_>>().join("\n"))]
+pub struct Error {
+    problems: Vec<Problem>,
+}
+
+/// A result whose error is a list of problems.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+impl Error {
+    /// Passes `problems` through if none is an error, and otherwise fails with all of them.
+    pub fn unless_clean(problems: Vec<Problem>) -> Result<Vec<Problem>> {
+        if has_errors(&problems) { Err(Self { problems }) } else { Ok(problems) }
+    }
+
+    /// Every problem, warnings included.
+    pub fn problems(&self) -> &[Problem] {
+        &self.problems
+    }
+
+    /// Takes the problems out.
+    pub fn into_problems(self) -> Vec<Problem> {
+        self.problems
+    }
+
+    /// Whether one of the errors has this code.
+    pub fn has(&self, code: Code) -> bool {
+        self.problems.iter().any(|problem| problem.code == code && problem.is_error())
+    }
+
+    /// The same error with further problems after its own.
+    #[must_use]
+    pub fn and(mut self, more: impl IntoIterator<Item = Problem>) -> Self {
+        self.problems.extend(more);
+        self
+    }
+}
+
+impl From<Problem> for Error {
+    fn from(problem: Problem) -> Self {
+        Self { problems: vec![problem.as_a(super::Severity::Error)] }
+    }
+}
