@@ -20,8 +20,24 @@ pub mod json;
 
 pub mod job;
 
+pub mod reference;
+
+pub mod document;
+
+mod model;
+
+pub mod graph;
+
+pub mod save;
+
+pub mod workspace;
+
+pub mod export;
+
 pub use bytes::Bytes;
+pub use graph::{Graph, Options, Purpose};
 pub use hash::{Digest, Entropy};
 pub use limits::{Limit, Limits};
 pub use path::{HostPath, ProjectPath};
 pub use problem::{Code, Error, Problem, Result, Severity};
+pub use reference::ResourceId;

@@ -21,8 +21,8 @@ pub trait Host {
 /// use scenekeep_core::job::{Host, MemoryHost, Step};
 /// use scenekeep_core::{HostPath, Options, export};
 ///
-/// let mut host = MemoryHost::from_iter([("/game/notes.txt", "Hello")]);
-/// let mut step = export::check(HostPath::new("/game/notes.txt"), Options::default());
+/// let mut host = MemoryHost::from_iter([("/game/gate.gltf", r#"{"asset": {"version": "2.0"}}"#)]);
+/// let mut step = export::check(HostPath::new("/game/gate.gltf"), Options::default());
 /// let report = loop {
 ///     match step {
 ///         Step::Done(report) => break report,

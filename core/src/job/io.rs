@@ -6,13 +6,14 @@ use std::task::Poll;
 use bytes::Bytes;
 
 use super::driver::Channel;
-use super::{Abilities, Answer, Entry, Failure, FailureKind, Metadata, Progress, Reply, Request, Stage, Summary};
+use super::{
+    Abilities, Answer, Entry, EntryKind, Failure, FailureKind, Metadata, Progress, Reply, Request, Stage,
+    Summary,
+};
 use crate::path::HostPath;
 use crate::problem::{Code, Problem};
 
 /// The handle through which a flow asks for I/O. One flow waits on one batch at a time.
-///
-/// The methods take their arguments before they return a future, so no borrowed iterator is held across a wait.
 #[derive(Clone)]
 pub(crate) struct Io(pub(super) Channel);
 
@@ -29,7 +30,8 @@ impl Io {
     }
 
     async fn typed<T>(&self, requests: Vec<Request>, pick: fn(Answer) -> Option<T>) -> Replies<T> {
-        let wrong = || Failure { kind: FailureKind::Other, message: "the host gave the wrong kind of answer".into() };
+        let wrong =
+            || Failure { kind: FailureKind::Other, message: "the host gave the wrong kind of answer".into() };
         self.batch(requests).await.into_iter().map(|reply| pick(reply?).ok_or_else(wrong)).collect()
     }
 
@@ -62,7 +64,11 @@ impl Io {
     /// Describes each path. `None` means that nothing is there.
     pub async fn inspect(&self, paths: Vec<HostPath>) -> Replies<Option<Metadata>> {
         let pick = |answer| if let Answer::Metadata(metadata) = answer { Some(metadata) } else { None };
-        self.typed(paths.into_iter().map(Request::Inspect).collect(), pick).await.into_iter().map(optional).collect()
+        self.typed(paths.into_iter().map(Request::Inspect).collect(), pick)
+            .await
+            .into_iter()
+            .map(optional)
+            .collect()
     }
 
     pub async fn locate(&self, paths: Vec<HostPath>) -> Replies<HostPath> {
@@ -70,20 +76,65 @@ impl Io {
         self.typed(paths.into_iter().map(Request::Locate).collect(), pick).await
     }
 
+    /// Describes what each path leads to, links followed, and gives the path that has no link at its end.
+    pub async fn follow(&self, paths: Vec<HostPath>) -> Replies<(HostPath, Metadata)> {
+        let found = |path: HostPath, reply: Result<Option<_>, Failure>| {
+            Ok((path, reply?.ok_or(FailureKind::NotFound)?))
+        };
+        let replies = self.inspect(paths.clone()).await;
+        let mut all: Replies<(HostPath, Metadata)> =
+            paths.into_iter().zip(replies).map(|(path, reply)| found(path, reply)).collect();
+        for entry in &mut all {
+            if let Ok((path, Metadata { kind: EntryKind::Link, .. })) = entry {
+                *entry = match self.locate(vec![path.clone()]).await.remove(0) {
+                    Ok(target) => found(target.clone(), self.inspect(vec![target]).await.remove(0)),
+                    Err(failure) => Err(failure),
+                };
+            }
+        }
+        all
+    }
+
+    /// Carries out requests that have no answer. It gives the first failure and the request that had it, not counting
+    /// the kinds in `harmless`.
+    pub async fn all(
+        &self,
+        requests: Vec<Request>,
+        harmless: &[FailureKind],
+    ) -> Result<(), (usize, Failure)> {
+        let failures = self
+            .batch(requests)
+            .await
+            .into_iter()
+            .enumerate()
+            .filter_map(|(at, reply)| Some((at, reply.err()?)));
+        failures.into_iter().find(|(_, failure)| !harmless.contains(&failure.kind)).map_or(Ok(()), Err)
+    }
+
     /// Reads ranges. Each comes with the size of its whole file.
     pub async fn read(&self, ranges: Vec<(HostPath, Range<u64>)>) -> Replies<(Bytes, u64)> {
-        let pick = |answer| if let Answer::Bytes { bytes, size } = answer { Some((bytes, size)) } else { None };
-        self.typed(ranges.into_iter().map(|(path, range)| Request::Read { path, range }).collect(), pick).await
+        let pick =
+            |answer| if let Answer::Bytes { bytes, size } = answer { Some((bytes, size)) } else { None };
+        self.typed(ranges.into_iter().map(|(path, range)| Request::Read { path, range }).collect(), pick)
+            .await
     }
 
     /// Carries out `Digest` and `Write` requests.
     pub async fn summaries(&self, requests: Vec<Request>) -> Replies<Summary> {
-        self.typed(requests, |answer| if let Answer::Summary(summary) = answer { Some(summary) } else { None }).await
+        self.typed(
+            requests,
+            |answer| if let Answer::Summary(summary) = answer { Some(summary) } else { None },
+        )
+        .await
     }
 
     /// Hashes each file. `None` means that it is not there.
     pub async fn digest(&self, paths: Vec<HostPath>) -> Replies<Option<Summary>> {
-        self.summaries(paths.into_iter().map(Request::Digest).collect()).await.into_iter().map(optional).collect()
+        self.summaries(paths.into_iter().map(Request::Digest).collect())
+            .await
+            .into_iter()
+            .map(optional)
+            .collect()
     }
 
     pub fn report(&self, stage: Stage, done: u64, total: u64) {
@@ -93,7 +144,11 @@ impl Io {
     /// Fails if the caller has asked the job to stop.
     pub fn go_on(&self) -> Result<(), Problem> {
         if self.0.open().cancelled {
-            return Err(Problem::error(Code::Cancelled, "cancelled; nothing was changed", "Run it again to finish."));
+            return Err(Problem::error(
+                Code::Cancelled,
+                "cancelled; nothing was changed",
+                "Run it again to finish.",
+            ));
         }
         Ok(())
     }

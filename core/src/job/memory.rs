@@ -4,7 +4,9 @@ use std::ops::{Bound, Range};
 use bytes::Bytes;
 
 use super::FailureKind::{Exists, NotFound, Unsupported, WrongKind};
-use super::{Abilities, Answer, Entry, EntryKind, FailureKind, Host, Metadata, Part, Reply, Request, Summary};
+use super::{
+    Abilities, Answer, Entry, EntryKind, FailureKind, Host, Metadata, Part, Reply, Request, Summary,
+};
 use crate::path::HostPath;
 
 /// A host whose files are a map of bytes. Names are case-sensitive, and there are no symbolic links.
@@ -34,7 +36,9 @@ impl MemoryHost {
     /// Makes or replaces a file, and the folders above it.
     pub fn insert(&mut self, path: &str, bytes: impl Into<Bytes>) {
         let path = HostPath::new(path);
-        for folder in std::iter::successors(path.folder(), HostPath::folder).filter(|it| it.folder().is_some()) {
+        for folder in
+            std::iter::successors(path.folder(), HostPath::folder).filter(|it| it.folder().is_some())
+        {
             if self.nodes.insert(folder.to_string(), Node::Folder).is_some() {
                 break;
             }
@@ -74,7 +78,10 @@ impl MemoryHost {
     }
 
     fn node(&self, path: &HostPath) -> Result<&Node, FailureKind> {
-        self.nodes.get(path.as_str()).or_else(|| path.folder().is_none().then_some(&Node::Folder)).ok_or(NotFound)
+        self.nodes
+            .get(path.as_str())
+            .or_else(|| path.folder().is_none().then_some(&Node::Folder))
+            .ok_or(NotFound)
     }
 
     fn file(&self, path: &HostPath) -> Result<&Bytes, FailureKind> {
@@ -120,16 +127,31 @@ impl MemoryHost {
             Request::List(path) => {
                 self.folder(path)?;
                 let own = self.below(path).filter(|(name, _)| !name.contains('/'));
-                return Ok(Answer::Entries(own.map(|(name, node)| Entry { name: name.into(), kind: kind(node) }).collect()));
+                return Ok(Answer::Entries(
+                    own.map(|(name, node)| Entry { name: name.into(), kind: kind(node) }).collect(),
+                ));
             }
             Request::Inspect(path) => {
                 let node = self.node(path)?;
-                let (size, stamp) = if let Node::File { bytes, stamp } = node { (bytes.len() as u64, *stamp) } else { (0, 0) };
-                return Ok(Answer::Metadata(Metadata { kind: kind(node), size, read_only: false, volume: 0, stamp }));
+                let (size, stamp) = if let Node::File { bytes, stamp } = node {
+                    (bytes.len() as u64, *stamp)
+                } else {
+                    (0, 0)
+                };
+                return Ok(Answer::Metadata(Metadata {
+                    kind: kind(node),
+                    size,
+                    read_only: false,
+                    volume: 0,
+                    stamp,
+                }));
             }
             Request::Locate(path) => return self.node(path).map(|_| Answer::Path(path.clone())),
             Request::Read { path, range } => {
-                return Ok(Answer::Bytes { bytes: self.slice(path, range)?, size: self.file(path)?.len() as u64 });
+                return Ok(Answer::Bytes {
+                    bytes: self.slice(path, range)?,
+                    size: self.file(path)?.len() as u64,
+                });
             }
             Request::Digest(path) => return Ok(Answer::Summary(Summary::of(self.file(path)?))),
             Request::Write { path, parts, .. } => {
@@ -164,7 +186,9 @@ impl MemoryHost {
             }
             Request::SyncFile(path) | Request::Lock { path, .. } => self.file(path).map(drop)?,
             Request::Unlock(_) => {}
-            Request::Link { .. } | Request::SyncFolder(_) | Request::SyncVolume(_) => return Err(Unsupported),
+            Request::Link { .. } | Request::SyncFolder(_) | Request::SyncVolume(_) => {
+                return Err(Unsupported);
+            }
         }
         Ok(Answer::Done)
     }

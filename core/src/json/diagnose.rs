@@ -50,7 +50,10 @@ fn cause(text: &str, offset: usize, expected: Expected) -> (usize, String, &'sta
         return here("the file is a Git LFS pointer, not the content", "Run `git lfs pull`.");
     }
     let Some(next) = rest.chars().next() else {
-        return here(if before.is_empty() { "the file is empty" } else { "the file ends too early" }, RESTORE);
+        return here(
+            if before.is_empty() { "the file is empty" } else { "the file ends too early" },
+            RESTORE,
+        );
     };
     let wanted = match expected {
         Expected::Smaller => return here("a JSON text holds at most 4 GiB", "Split the document."),
@@ -61,9 +64,14 @@ fn cause(text: &str, offset: usize, expected: Expected) -> (usize, String, &'sta
             return here(&format!("the key `{key}` is repeated in one object"), "Keep one of the two.");
         }
         _ if rest.starts_with("\0\0") => return here("the file holds zero bytes, as after a crash", RESTORE),
-        _ if next == '\0' => return here("the file looks like UTF-16 with no byte order mark", "Save it as UTF-8."),
+        _ if next == '\0' => {
+            return here("the file looks like UTF-16 with no byte order mark", "Save it as UTF-8.");
+        }
         Expected::Quote if matches!(next, '\n' | '\r') => {
-            return here("a string is not closed on its line", "Add the closing `\"`, or write a line break as `\\n`.");
+            return here(
+                "a string is not closed on its line",
+                "Add the closing `\"`, or write a line break as `\\n`.",
+            );
         }
         Expected::Quote => {
             return here(&format!("a string holds the control character {next:?}"), "Write it as an escape.");
@@ -75,7 +83,9 @@ fn cause(text: &str, offset: usize, expected: Expected) -> (usize, String, &'sta
                 "In a path, use `/`. Elsewhere, write a backslash as `\\\\`.",
             );
         }
-        Expected::Number => return here("this is not a JSON number", "Write numbers as in `0.5`, `-12` or `1e-3`."),
+        Expected::Number => {
+            return here("this is not a JSON number", "Write numbers as in `0.5`, `-12` or `1e-3`.");
+        }
         _ if rest.starts_with("//") || rest.starts_with("/*") || next == '#' => {
             return here("JSON has no comments", "Remove the comment.");
         }

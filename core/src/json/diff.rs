@@ -22,7 +22,8 @@ impl PartialEq for Value<'_> {
             Type::Null | Type::Bool => a.as_bool() == b.as_bool(),
             Type::String => a.as_str() == b.as_str(),
             Type::Number => {
-                a.as_number() == b.as_number() || a.as_number().map(Decimal::new) == b.as_number().map(Decimal::new)
+                a.as_number() == b.as_number()
+                    || a.as_number().map(Decimal::new) == b.as_number().map(Decimal::new)
             }
             _ if a.len() != b.len() => false,
             _ if a.entries().zip(b.entries()).all(|((x, _), (y, _))| x == y) => {
@@ -78,7 +79,8 @@ fn differing(old: Value<'_>, new: Value<'_>, path: Pointer, patch: &mut Vec<Oper
                 match before.get(offset) {
                     Some(was) if was == value => {}
                     Some(was) => differing(*was, *value, path.child(start + offset), patch),
-                    None => patch.push(Operation::Add { path: path.child(start + offset), value: value.to_json() }),
+                    None => patch
+                        .push(Operation::Add { path: path.child(start + offset), value: value.to_json() }),
                 }
             }
             let surplus = (after.len()..before.len()).rev();

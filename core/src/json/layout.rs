@@ -30,7 +30,8 @@ impl Style {
             return Self { newline: "", unit: String::new(), space };
         };
         let newline = ["\r\n", "\r"].into_iter().find(|it| text[end..].starts_with(it)).unwrap_or("\n");
-        let unit = text[end..].trim_start_matches(['\r', '\n']).chars().take_while(|c| matches!(c, ' ' | '\t'));
+        let unit =
+            text[end..].trim_start_matches(['\r', '\n']).chars().take_while(|c| matches!(c, ' ' | '\t'));
         Self { newline, unit: unit.collect(), space }
     }
 

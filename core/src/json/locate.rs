@@ -31,7 +31,8 @@ impl Tree {
         let mut missing = wanted.len();
         walk(self.root(), &mut Vec::new(), &mut |value, trail| {
             if let Some(slot @ None) = wanted.get_mut(&value.identity()) {
-                let step = |(key, index): &Step<'_>| index.map_or_else(|| key.to_string(), |it| it.to_string());
+                let step =
+                    |(key, index): &Step<'_>| index.map_or_else(|| key.to_string(), |it| it.to_string());
                 *slot = Some(trail.iter().map(step).collect());
                 missing -= 1;
             }
@@ -51,7 +52,9 @@ impl Tree {
 
     fn position(&self, value: Value<'_>) -> Option<Position> {
         match value.0 {
-            NodeRef::Parsed(source, token) if self.is_pristine() => Some(source.position(source.span(token).start)),
+            NodeRef::Parsed(source, token) if self.is_pristine() => {
+                Some(source.position(source.span(token).start))
+            }
             _ => None,
         }
     }

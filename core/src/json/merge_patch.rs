@@ -25,7 +25,9 @@ fn write(target: Option<Value<'_>>, patch: Value<'_>, text: &mut String) {
     let mut changes: rustc_hash::FxHashMap<_, _> = patch.members().collect();
     let existing = target.into_iter().flat_map(Value::members);
     let mut members: Vec<_> = existing.map(|(key, old)| (changes.remove(&key), key, Some(old))).collect();
-    members.extend(patch.members().filter(|(key, _)| changes.contains_key(key)).map(|(key, new)| (Some(new), key, None)));
+    members.extend(
+        patch.members().filter(|(key, _)| changes.contains_key(key)).map(|(key, new)| (Some(new), key, None)),
+    );
 
     let mut comma = "";
     text.push('{');

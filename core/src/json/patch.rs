@@ -64,7 +64,9 @@ impl Operation {
     pub fn simplified(&self, tree: &Tree) -> Result<Vec<Self>, Problem> {
         let existing = |at: &Pointer| tree.root().at(at).ok_or_else(|| absent(at));
         Ok(match self {
-            Self::Copy { from, path } => vec![Self::Add { path: path.clone(), value: existing(from)?.to_json() }],
+            Self::Copy { from, path } => {
+                vec![Self::Add { path: path.clone(), value: existing(from)?.to_json() }]
+            }
             Self::Move { from, path } if from == path => existing(from).map(|_| Vec::new())?,
             Self::Move { from, path } if path.starts_with(from) => {
                 return Err(refuse(path, "a value can't be moved into itself", "Choose another `path`."));
@@ -76,7 +78,9 @@ impl Operation {
             Self::Test { path, value } if existing(path)? == value.value() => Vec::new(),
             Self::Test { path, .. } => {
                 let hint = "Read the document again, and make the edit against what it holds now.";
-                return Err(Problem::error(Code::Conflict, "the patch's `test` found another value", hint).at(path));
+                return Err(
+                    Problem::error(Code::Conflict, "the patch's `test` found another value", hint).at(path)
+                );
             }
             simple => vec![simple.clone()],
         })
@@ -143,11 +147,19 @@ impl Editor<'_> {
     }
 
     /// `target` after the edit. It starts on a line indented by `indent`, which it shares unless `own_line`.
-    fn apply(&self, target: Value<'_>, steps: &[String], indent: &str, own_line: bool) -> Result<Json, Problem> {
+    fn apply(
+        &self,
+        target: Value<'_>,
+        steps: &[String],
+        indent: &str,
+        own_line: bool,
+    ) -> Result<Json, Problem> {
         let Some((step, rest)) = steps.split_first() else {
             return match self.edit {
                 Edit::Add(value) | Edit::Replace(value) => self.lay_out(value, indent, own_line),
-                Edit::Remove => Err(refuse(self.path, "a patch can't remove the whole document", "Use `delete`.")),
+                Edit::Remove => {
+                    Err(refuse(self.path, "a patch can't remove the whole document", "Use `delete`."))
+                }
             };
         };
         let (len, keyed) = (target.len(), target.type_of() == Type::Object);
@@ -169,7 +181,11 @@ impl Editor<'_> {
                 let starts_line = indentation(&neighbour.lead);
                 let entry = Entry {
                     value: self.lay_out(value, starts_line.unwrap_or(indent), starts_line.is_some())?,
-                    lead: if len == 1 && starts_line.is_none() { self.style.space.into() } else { neighbour.lead },
+                    lead: if len == 1 && starts_line.is_none() {
+                        self.style.space.into()
+                    } else {
+                        neighbour.lead
+                    },
                     key: if keyed { quote(step).into() } else { "".into() },
                     colon: neighbour.colon,
                     trail: "".into(),
@@ -181,8 +197,12 @@ impl Editor<'_> {
             _ => {
                 let entry = container.entry(index);
                 let starts_line = indentation(&entry.lead);
-                let value =
-                    self.apply(entry.value.value(), rest, starts_line.unwrap_or(indent), starts_line.is_some())?;
+                let value = self.apply(
+                    entry.value.value(),
+                    rest,
+                    starts_line.unwrap_or(indent),
+                    starts_line.is_some(),
+                )?;
                 container.set(index, Entry { value, ..entry });
             }
         }

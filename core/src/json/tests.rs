@@ -79,7 +79,10 @@ fn a_patched_file_keeps_its_encoding() {
         |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
     ];
     for encode in encodings {
-        let tree = Tree::parse(encode("{\"a\": \"😀\", \"b\": 1}\r\n")).unwrap().patched(&[replace("/b", "2")]).unwrap();
+        let tree = Tree::parse(encode("{\"a\": \"😀\", \"b\": 1}\r\n"))
+            .unwrap()
+            .patched(&[replace("/b", "2")])
+            .unwrap();
         let expected = encode("{\"a\": \"😀\", \"b\": 2}\r\n");
         assert_eq!((tree.size(), tree.digest()), (expected.len() as u64, crate::Digest::of(&expected)));
         assert_eq!(tree.to_bytes(), expected);

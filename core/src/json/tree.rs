@@ -82,6 +82,11 @@ impl Tree {
         size
     }
 
+    /// The size of the text before any patch, which takes no time to tell.
+    pub(crate) fn size_as_read(&self) -> u64 {
+        self.source.text.len() as u64
+    }
+
     /// The SHA-256 of [`Self::to_bytes`].
     pub fn digest(&self) -> Digest {
         let mut hasher = Hasher::default();

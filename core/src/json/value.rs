@@ -58,7 +58,11 @@ impl Json {
     /// The JSON form of anything that serde can write.
     pub fn new(value: &(impl serde::Serialize + ?Sized)) -> Result<Self, Problem> {
         Self::parse(serde_json::to_string(value).map_err(|error| {
-            Problem::error(crate::problem::Code::Malformed, error.to_string(), "Pass a value that JSON can hold.")
+            Problem::error(
+                crate::problem::Code::Malformed,
+                error.to_string(),
+                "Pass a value that JSON can hold.",
+            )
         })?)
     }
 
@@ -79,7 +83,9 @@ impl Json {
     }
 
     /// An object. It fails if a key is repeated or it would nest too deep.
-    pub fn object<'a>(members: impl IntoIterator<Item = (impl AsRef<str>, Value<'a>)>) -> Result<Self, Problem> {
+    pub fn object<'a>(
+        members: impl IntoIterator<Item = (impl AsRef<str>, Value<'a>)>,
+    ) -> Result<Self, Problem> {
         let member = |key: &str, value: Value<'_>| format!("{}:{}", string::quote(key), value.compact());
         let members: Vec<_> = members.into_iter().map(|(key, value)| member(key.as_ref(), value)).collect();
         Self::parse(format!("{{{}}}", members.join(",")))

@@ -17,7 +17,9 @@ pub struct HostPath(Arc<str>);
 /// The length of the start that `..` can't remove.
 fn anchor(text: &str) -> usize {
     match text.as_bytes() {
-        [b'/', b'/', rest, ..] if *rest != b'/' => text.match_indices('/').nth(3).map_or(text.len(), |(at, _)| at),
+        [b'/', b'/', rest, ..] if *rest != b'/' => {
+            text.match_indices('/').nth(3).map_or(text.len(), |(at, _)| at)
+        }
         [drive, b':', b'/', ..] if drive.is_ascii_alphabetic() => 3,
         [b'/', ..] => 1,
         _ => 0,

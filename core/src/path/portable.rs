@@ -71,7 +71,9 @@ mod tests {
 
     #[test]
     fn names_windows_cannot_hold_are_refused() {
-        for name in ["aux.png", "NUL", "com1.tar.gz", "LPT²", "con .txt", "a:b", "why?", "dot.", "gap ", "a\tb"] {
+        for name in
+            ["aux.png", "NUL", "com1.tar.gz", "LPT²", "con .txt", "a:b", "why?", "dot.", "gap ", "a\tb"]
+        {
             assert!(unportable(name).is_some(), "{name}");
         }
         assert!(unportable(&"é".repeat(128)).is_some());
@@ -79,7 +81,9 @@ mod tests {
 
     #[test]
     fn ordinary_names_pass() {
-        for name in ["auxiliary.png", "com10", "com", "old brick.png", "höhe.png", "10%.bin", ".gitignore", "#1"] {
+        for name in
+            ["auxiliary.png", "com10", "com", "old brick.png", "höhe.png", "10%.bin", ".gitignore", "#1"]
+        {
             assert_eq!(unportable(name), None, "{name}");
         }
     }

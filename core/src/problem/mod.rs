@@ -165,3 +165,13 @@ impl fmt::Display for Problem {
 }
 
 impl std::error::Error for Problem {}
+
+/// A loop as a message shows it, `a → b → a`. It starts from its least member, so one loop has one wording.
+pub(crate) fn ring(members: &[impl AsRef<str>]) -> String {
+    const SHOWN: usize = 24;
+    let names: Vec<_> = members.iter().map(AsRef::as_ref).collect();
+    let start = (0..names.len()).min_by_key(|at| names[*at]).unwrap_or(0);
+    let shown = names.iter().cycle().skip(start).take(names.len().min(SHOWN)).copied();
+    let rest = (names.len() > SHOWN).then_some("…");
+    shown.chain(rest).chain(names.get(start).copied()).collect::<Vec<_>>().join(" → ")
+}

@@ -1,0 +1,187 @@
+use std::fmt;
+use std::sync::Arc;
+
+use super::hierarchy::{Hierarchy, scan_entities, scan_entity};
+use super::{Entity, Header, Kind, check_version, header};
+use crate::json::{Operation, Place, Pointer, Tree, Type, Value};
+use crate::path::ProjectPath;
+use crate::problem::Problem;
+use crate::reference::{Finding, Findings, Provider, Providers, Scan, Subject, tally};
+
+/// One revision of a document: its tree, and what its providers found in it. It is immutable and cheap to clone.
+///
+/// ```
+/// use scenekeep_core::document::{Document, Kind};
+/// use scenekeep_core::reference::Providers;
+///
+/// let source = r#"{"format": "scenekeep.world", "version": 1, "id": "8f3e0c52-57a1-4d0e-9c1b-6d2f0b7a3e11",
+///     "entities": [{"id": "gate", "components": {"transform": {"translation": [0, 0, 2]}}}]}"#;
+/// let world = Document::parse(&"main.world".parse()?, source, &Providers::built_in())?;
+/// assert_eq!(world.kind(), Some(Kind::World));
+/// let transform = world.entity("gate").and_then(|gate| gate.components()?.transform());
+/// assert_eq!(transform.unwrap().translation(), Some([0.0, 0.0, 2.0]));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone)]
+pub struct Document {
+    tree: Tree,
+    providers: Providers,
+    by_name: Option<Arc<dyn Provider>>,
+    findings: Arc<Findings>,
+    hierarchy: Hierarchy,
+}
+
+impl Document {
+    /// Reads the file at `path`. Only bytes that are not JSON fail: other faults are found by the graph's checks.
+    pub fn parse(
+        path: &ProjectPath,
+        bytes: impl Into<Vec<u8>>,
+        providers: &Providers,
+    ) -> Result<Self, Problem> {
+        Ok(Self::new(path, Tree::parse(bytes).map_err(|problem| problem.in_file(path))?, providers))
+    }
+
+    /// The document that `tree` is when it lies at `path`.
+    pub fn new(path: &ProjectPath, tree: Tree, providers: &Providers) -> Self {
+        let (by_name, providers) = (providers.for_file(path).cloned(), providers.clone());
+        Self { tree, providers, by_name, findings: Arc::default(), hierarchy: Hierarchy::default() }
+            .rescanned()
+    }
+
+    /// The file.
+    pub fn tree(&self) -> &Tree {
+        &self.tree
+    }
+
+    /// The top value, for a view such as [`World`](super::World).
+    pub fn value(&self) -> Value<'_> {
+        self.tree.root()
+    }
+
+    /// The fields that all of our kinds share.
+    pub fn header(&self) -> Header<'_> {
+        Header::new(self.value())
+    }
+
+    /// The kind, if it is one of ours.
+    pub fn kind(&self) -> Option<Kind> {
+        Kind::from_format(&self.header().format()?)
+    }
+
+    /// An entity, by its id, without a search through the list.
+    pub fn entity(&self, id: &str) -> Option<Entity<'_>> {
+        self.entities()?.item(self.entity_index(id)?).map(Entity::new)
+    }
+
+    /// Where an entity is in the document.
+    pub fn entity_pointer(&self, id: &str) -> Option<Pointer> {
+        Some(Pointer::from_iter(["entities"]).child(self.entity_index(id)?))
+    }
+
+    fn entity_index(&self, id: &str) -> Option<usize> {
+        self.hierarchy.find(self.entities()?, id)
+    }
+
+    /// The document after `patch`. A change inside one entity costs the same however many there are.
+    pub fn patched(&self, patch: &[Operation]) -> Result<Self, Problem> {
+        let (mut next, mut current) = (self.clone(), true);
+        for operation in patch {
+            for step in operation.simplified(&next.tree)? {
+                let before = next.clone();
+                next.tree = next.tree.patched(std::slice::from_ref(&step))?;
+                current = current && next.follow(&before, &step).is_some();
+            }
+        }
+        Ok(if current { next } else { next.rescanned() })
+    }
+
+    pub(crate) fn findings(&self) -> &Arc<Findings> {
+        &self.findings
+    }
+
+    /// Where each finding for which `wanted` holds was met.
+    pub(crate) fn places(&self, wanted: impl Fn(&Finding) -> bool) -> Vec<(Finding, Place)> {
+        self.scan().0.into_places(&self.tree, wanted)
+    }
+
+    /// The list of entities, if this is a world or prefab that this release can read.
+    fn entities(&self) -> Option<Value<'_>> {
+        let readable = self.kind()?.has_entities() && check_version(self.value()).is_ok();
+        self.value().field("entities").filter(|list| readable && list.type_of() == Type::Array)
+    }
+
+    fn scan_around_entities(&self) -> Scan<'_> {
+        let mut scan = Scan::new(&self.providers);
+        scan.skipped = self.entities();
+        header::scan_document(self.value(), self.by_name.as_ref(), &mut scan);
+        scan
+    }
+
+    fn scan(&self) -> (Scan<'_>, Hierarchy) {
+        let mut scan = self.scan_around_entities();
+        let hierarchy = self.entities().map(|list| scan_entities(list, &mut scan));
+        (scan, hierarchy.unwrap_or_default())
+    }
+
+    fn rescanned(self) -> Self {
+        let (scan, hierarchy) = self.scan();
+        Self { findings: Arc::new(counted(scan)), hierarchy, ..self }
+    }
+
+    /// Brings the findings up to date after one simple step, by scanning only what it touched. `None` if that won't do.
+    fn follow(&mut self, before: &Self, step: &Operation) -> Option<()> {
+        let (old_list, new_list) = (before.entities()?, self.entities()?);
+        let format = self.kind().filter(|kind| Some(*kind) == before.kind())?.format();
+        if self.providers.added(&Subject::Format(format.into())).is_some() {
+            return None;
+        }
+        let (gone, come, hierarchy) = match step.path().steps() {
+            [list, index, inside @ ..] if list == "entities" => {
+                let at = index.parse().unwrap_or(old_list.len());
+                let old = old_list
+                    .item(at)
+                    .filter(|_| !inside.is_empty() || !matches!(step, Operation::Add { .. }));
+                let new = new_list
+                    .item(at)
+                    .filter(|_| !inside.is_empty() || !matches!(step, Operation::Remove { .. }));
+                let findings_of = |entity: Option<Value<'_>>| {
+                    let mut scan = Scan::new(&self.providers);
+                    entity.into_iter().for_each(|entity| scan_entity(entity, &mut scan));
+                    counted(scan)
+                };
+                (findings_of(old), findings_of(new), self.hierarchy.changed(new_list, at, old, new)?)
+            }
+            _ if old_list.is(new_list) => (
+                counted(before.scan_around_entities()),
+                counted(self.scan_around_entities()),
+                self.hierarchy.clone(),
+            ),
+            _ => return None,
+        };
+        self.hierarchy = hierarchy;
+        if gone != come {
+            let findings = Arc::make_mut(&mut self.findings);
+            for (finding, count) in come {
+                *findings.entry(finding).or_default() += count;
+            }
+            for (finding, count) in gone {
+                *findings.get_mut(&finding)? -= count;
+            }
+            findings.retain(|_, count| *count > 0);
+        }
+        Some(())
+    }
+}
+
+fn counted(scan: Scan<'_>) -> Findings {
+    tally(scan.found.into_iter().map(|(finding, _)| finding))
+}
+
+impl fmt::Debug for Document {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Document")
+            .field("format", &self.header().format())
+            .field("id", &self.header().id())
+            .finish()
+    }
+}

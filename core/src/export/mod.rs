@@ -1,0 +1,110 @@
+//! Checking a project and exporting it as a folder.
+//!
+//! A source is a plan, a document, a model or a project's folder. [`plan()`] works out which files ship, and the
+//! [`ExportPlan`] can then be printed, hashed into a [`Manifest`] or written. An export reads what is saved, and
+//! changes no source.
+
+mod copy;
+mod folder;
+mod manifest;
+mod plan;
+mod recipe;
+mod select;
+mod source;
+mod verify;
+
+use crate::graph::Options;
+use crate::hash::Entropy;
+use crate::job::Step;
+use crate::path::HostPath;
+use crate::problem::{Error, Problem, Result, has_errors};
+
+pub use manifest::{Manifest, ManifestFile};
+pub use plan::{ExportPlan, PlannedFile};
+pub use verify::verify;
+
+/// What a check found.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Report {
+    /// How many files were looked at.
+    pub files: usize,
+    /// Every problem, by file and then by place.
+    pub problems: Vec<Problem>,
+}
+
+impl Report {
+    /// Whether there are no errors.
+    pub fn is_ok(&self) -> bool {
+        !has_errors(&self.problems)
+    }
+}
+
+impl From<Error> for Report {
+    fn from(error: Error) -> Self {
+        Self { files: 0, problems: error.into_problems() }
+    }
+}
+
+/// A manifest, and the warnings met on the way to it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Exported {
+    /// The files, with their hashes.
+    pub manifest: Manifest,
+    /// Warnings.
+    pub problems: Vec<Problem>,
+}
+
+/// Reports every problem that an export of `source` would meet. Given a folder, it checks every document in it.
+///
+/// ```
+/// use scenekeep_core::job::MemoryHost;
+/// use scenekeep_core::{Code, HostPath, Options, export};
+///
+/// let bell = r#"{"format": "scenekeep.sound", "version": 1, "id": "af3c4e4b-111a-4005-a514-2dc66d9d8b88", "clips": ["Bell.wav"]}"#;
+/// let mut host = MemoryHost::from_iter([("/game/bell.sound", bell), ("/game/bell.wav", "RIFF")]);
+/// let report = export::check(HostPath::new("/game/bell.sound"), Options::default()).run(&mut host);
+/// assert_eq!(report.problems[0].code, Code::CaseMismatch);
+/// assert_eq!(report.problems[0].hint, "Write `bell.wav`.");
+/// ```
+pub fn check(source: HostPath, options: Options) -> Step<Report> {
+    Step::start(async move |io| match ExportPlan::make(&io, &source, &options, true).await {
+        Ok(plan) => Report { files: plan.graph.nodes.size().max(plan.files.len()), problems: plan.problems },
+        Err(error) => error.into(),
+    })
+}
+
+/// Works out which files an export of `source` holds. It fails with every problem if any is an error.
+pub fn plan(source: HostPath, options: Options) -> Step<Result<ExportPlan>> {
+    Step::start(async move |io| ExportPlan::make(&io, &source, &options, false).await?.unless_flawed())
+}
+
+/// The manifest that an export of `source` would have. It writes nothing.
+pub fn collect(source: HostPath, options: Options) -> Step<Result<Exported>> {
+    Step::start(async move |io| {
+        ExportPlan::make(&io, &source, &options, false).await?.unless_flawed()?.hashed(&io).await
+    })
+}
+
+/// Exports `source` as a new folder. If it fails there is no destination, and nothing is left beside it.
+pub fn export(
+    source: HostPath,
+    destination: HostPath,
+    options: Options,
+    entropy: Entropy,
+) -> Step<Result<Exported>> {
+    Step::start(async move |io| {
+        let plan = ExportPlan::make(&io, &source, &options, false).await.and_then(ExportPlan::unless_flawed);
+        folder::write(&io, plan, &destination, entropy).await
+    })
+}
+
+/// The JSON Schemas of a plan and of a manifest, by name.
+pub fn schemas() -> Vec<(&'static str, serde_json::Value)> {
+    use crate::document::{Read, json_schema};
+    vec![
+        ("export", json_schema(&recipe::Plan::SHAPE)),
+        ("manifest", json_schema(&manifest::StoredManifest::SHAPE)),
+    ]
+}

@@ -1,0 +1,159 @@
+//! From a recipe's lines to the files that ship, and what is wrong with that set.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::recipe::{Line, Recipe};
+use crate::graph::{Finder, Graph, MANIFEST_NAME, Question, Wanted, name_problems};
+use crate::job::Io;
+use crate::json::Place;
+use crate::path::{ProjectPath, is_absolute};
+use crate::problem::{self, Code, Problem};
+use crate::reference::{Glob, Providers, Reads, Reference, Role};
+
+/// The files that ship.
+pub(super) struct Selection {
+    /// The roots and all that they need.
+    pub closure: BTreeSet<ProjectPath>,
+    /// The closure and the files that are only copied.
+    pub files: BTreeSet<ProjectPath>,
+    pub problems: Vec<Problem>,
+}
+
+/// Every file that a provider takes for a document, at or below a folder.
+struct Documents<'a>(&'a Providers, &'a ProjectPath);
+
+impl Wanted for Documents<'_> {
+    fn file(&self, path: &ProjectPath) -> bool {
+        path.below(self.1).is_some()
+            && self.0.for_file(path).is_some_and(|provider| provider.reads() == Reads::Document)
+    }
+
+    fn folder(&self, path: &ProjectPath) -> bool {
+        path.below(self.1).is_some() || self.1.below(path).is_some()
+    }
+}
+
+/// The files that `lines` name, each with the first line that does.
+async fn expand(
+    io: &Io,
+    graph: &Graph,
+    finder: &mut Finder,
+    recipe: &Recipe,
+    lines: &[Line],
+    problems: &mut Vec<Problem>,
+) -> BTreeMap<ProjectPath, Place> {
+    let mut found = BTreeMap::new();
+    let questions: Vec<_> = lines.iter().map(|line| Question::listed(&line.text)).collect();
+    for (line, link) in lines.iter().zip(finder.resolve(io, &questions).await) {
+        let blame = |problem: Problem| line.place.mark(problem).in_file(&recipe.file);
+        // A file may really be called `[old].png`, so a line is a glob only if no file has its name.
+        let glob = match &link.wanted {
+            _ if recipe.literal || link.target.is_some() || is_absolute(&line.text) => None,
+            Some(wanted) if finder.is_folder(wanted) => Some(Glob::below(wanted)),
+            Some(wanted) if Glob::is_pattern(&line.text) => Some(Glob::parse(wanted.as_str())),
+            _ => None,
+        };
+        let files = match glob {
+            Some(Ok(glob)) => {
+                let (files, blocked) = finder.walk(io, &glob, &graph.root.ignore).await;
+                if files.is_empty() && blocked.is_empty() {
+                    let hint = "Correct the glob, or remove it. Case matters.";
+                    problems.push(blame(Problem::warning(
+                        Code::MissingFile,
+                        format!("`{}` matches no file", line.text),
+                        hint,
+                    )));
+                }
+                problems.extend(blocked.into_iter().map(blame));
+                files
+            }
+            Some(Err(problem)) => {
+                problems.push(blame(problem));
+                Vec::new()
+            }
+            None => {
+                problems.extend(link.problem.map(blame));
+                Vec::from_iter(link.target)
+            }
+        };
+        for file in files {
+            found.entry(file).or_insert_with(|| line.place.clone());
+        }
+    }
+    found
+}
+
+/// Reads what `recipe` ships into `graph`. With `scanned`, every document below that folder is checked too.
+pub(super) async fn select(
+    io: &Io,
+    graph: &mut Graph,
+    recipe: &Recipe,
+    scanned: Option<&ProjectPath>,
+) -> Result<Selection, Problem> {
+    let (mut finder, mut problems) = (graph.finder(), recipe.problems.clone());
+    let roots = expand(io, graph, &mut finder, recipe, &recipe.roots, &mut problems).await;
+    let mut listed = expand(io, graph, &mut finder, recipe, &recipe.files, &mut problems).await;
+    graph.add_roots(io, &mut finder, roots.keys().cloned().collect()).await?;
+    let closure: BTreeSet<_> = graph.files().cloned().collect();
+    let files: BTreeSet<_> = closure.iter().chain(listed.keys()).cloned().collect();
+    listed.extend(roots);
+
+    if let Some(folder) = scanned {
+        let root = graph.root.clone();
+        let (documents, blocked) = finder.walk(io, &Documents(&root.providers, folder), &root.ignore).await;
+        // What the export does not reach can't break it.
+        problems.extend(blocked.into_iter().map(|problem| problem.as_a(problem::Severity::Warning)));
+        graph.add_strays(io, &mut finder, documents).await?;
+    }
+
+    let manifest = ProjectPath::root().child(MANIFEST_NAME);
+    let mut named = name_problems([&manifest].into_iter().chain(&files));
+    if files.contains(&manifest) {
+        let problem = Problem::error(
+            Code::CaseCollision,
+            format!("an export writes its own `{MANIFEST_NAME}`"),
+            "Leave the file out.",
+        );
+        named.push((manifest, problem));
+    }
+    let mut blamed = left_out(graph, &closure, &files);
+    for (file, problem) in named {
+        match (first_mention(graph, &file), listed.get(&file)) {
+            (Some((by, reference)), _) => blamed.push((by, reference, problem)),
+            (None, place) => {
+                problems.push(place.cloned().unwrap_or_default().mark(problem).in_file(&recipe.file))
+            }
+        }
+    }
+    problems.extend(graph.problems_with(blamed));
+    Ok(Selection { closure, files, problems })
+}
+
+fn first_mention(graph: &Graph, file: &ProjectPath) -> Option<(ProjectPath, Reference)> {
+    let by = graph.consumers(file).into_iter().next()?;
+    let (reference, _) =
+        graph.nodes[&by].links.iter().find(|(_, link)| link.target.as_ref() == Some(file))?;
+    Some((by.clone(), reference.clone()))
+}
+
+/// Warns of each string in an undeclared component that names a file which does not ship.
+fn left_out(
+    graph: &Graph,
+    closure: &BTreeSet<ProjectPath>,
+    files: &BTreeSet<ProjectPath>,
+) -> Vec<(ProjectPath, Reference, Problem)> {
+    let links = closure.iter().flat_map(|path| {
+        graph.nodes[path].links.iter().map(move |(reference, link)| (path, reference, link))
+    });
+    let warnings = links.filter(|(_, reference, _)| reference.role == Role::Guess).filter_map(
+        |(path, reference, link)| {
+            let file = link.target.as_ref().filter(|file| !files.contains(*file))?;
+            let message = format!(
+                "a component that no provider covers seems to name `{file}`, which the export leaves out"
+            );
+            let hint = "If it does, declare a provider for the component, or list the file in the plan.";
+            Some((path.clone(), reference.clone(), Problem::warning(Code::NotCarried, message, hint)))
+        },
+    );
+    warnings.collect()
+}

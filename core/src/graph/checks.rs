@@ -1,0 +1,190 @@
+//! What is wrong across files. It works on findings, so nothing here walks a document.
+
+use super::{Address, Body, Graph, Node, Purpose};
+use crate::document::{Entity, List, Prefab, malformed};
+use crate::model::undeclared_sidecars;
+use crate::path::ProjectPath;
+use crate::problem::{Code, Problem, Severity};
+use crate::reference::{Base, Finding, Reference, ResourceId, Role, Scope};
+
+/// A problem and the finding that has it. Its place is worked out only if it is reported.
+#[derive(Clone)]
+pub(crate) struct Defect {
+    pub path: ProjectPath,
+    pub finding: Finding,
+    pub problem: Problem,
+}
+
+fn kind_name(format: &str) -> &str {
+    format.strip_prefix("scenekeep.").unwrap_or(format)
+}
+
+impl Graph {
+    /// The defects of those of `paths` that are in the graph.
+    pub(super) fn defects(&self, paths: &[&ProjectPath]) -> Vec<Defect> {
+        let mut defects = self.cycles(paths.iter().copied());
+        for (path, node) in paths.iter().filter_map(|path| self.nodes.get_key_value(*path)) {
+            for finding in node.findings().keys() {
+                let problems = self.judge(path, node, finding).into_iter().flatten();
+                defects.extend(problems.map(|problem| Defect {
+                    path: path.clone(),
+                    finding: finding.clone(),
+                    problem,
+                }));
+            }
+        }
+        defects
+    }
+
+    fn judge(&self, path: &ProjectPath, node: &Node, finding: &Finding) -> [Option<Problem>; 2] {
+        let problem = match finding {
+            Finding::Reference(reference) => {
+                let link = node.links.get(reference);
+                let target = link.and_then(|link| link.target.as_ref());
+                return [
+                    link.and_then(|it| it.problem.clone()),
+                    target.and_then(|it| self.judge_target(path, reference, it)),
+                ];
+            }
+            Finding::Fault(problem) => Some(problem.clone()),
+            Finding::Obstacle(problem) => Some(self.obstacle(problem.clone())),
+            Finding::Id { scope, id } => {
+                self.judge_id(Address { path: path.clone(), aliases: scope.clone() }, *id)
+            }
+            Finding::External { scope, id: Some(id), .. } => self.judge_expected_id(path, scope, *id),
+            Finding::Alias { scope, format, .. } => self.judge_alias(path, node, scope, *format),
+            Finding::Override { scope, entity } => self.judge_override(path, scope, entity),
+            _ => None,
+        };
+        [problem, None]
+    }
+
+    fn obstacle(&self, problem: Problem) -> Problem {
+        if self.purpose == Purpose::Ship { problem } else { problem.as_a(Severity::Warning) }
+    }
+
+    fn judge_target(
+        &self,
+        path: &ProjectPath,
+        reference: &Reference,
+        target: &ProjectPath,
+    ) -> Option<Problem> {
+        let node = self.nodes.get(target).filter(|_| reference.role.is_followed())?;
+        let is_unreadable = || node.findings().keys().any(|finding| matches!(finding, Finding::Fault(_)));
+        match (reference.role, &node.body) {
+            (Role::Model, Body::Media { .. }) => {
+                Some(self.obstacle(undeclared_sidecars(&format!("`{target}`"))))
+            }
+            (Role::Document, Body::Media { .. } | Body::Scanned { .. }) if !is_unreadable() => {
+                Some(malformed(
+                    format!("`{target}` is not a document of a known format"),
+                    "A resource is a document, such as a .material. For a format of your own, declare a provider.",
+                ))
+            }
+            _ => {
+                let first = node.referrer.as_ref().filter(|first| first.folder() != path.folder())?;
+                node.references().any(|it| it.base == Base::Referrer).then(|| {
+                    let message = format!("the names in `{target}` start from its referrer, but `{first}` names it too, from another folder");
+                    Problem::error(Code::Unsupported, message, "Keep its referrers in one folder, or give each a copy.")
+                })
+            }
+        }
+    }
+
+    fn judge_id(&self, here: Address, id: ResourceId) -> Option<Problem> {
+        if !self.twins.contains(&id) {
+            return None;
+        }
+        let mut others = self.definitions(id).filter(|other| **other != here);
+        if !self.is_used(&here.path) {
+            let message =
+                format!("nothing uses this document, and `{}` has the same id, {id}", others.next()?);
+            return Some(Problem::warning(Code::DuplicateId, message, "Delete it, or give it a new id."));
+        }
+        let message = format!("`{}` has the same id, {id}", others.find(|other| self.is_used(&other.path))?);
+        Some(Problem::error(
+            Code::DuplicateId,
+            message,
+            "If one is a copy of the other, give the copy a new id.",
+        ))
+    }
+
+    fn judge_expected_id(&self, path: &ProjectPath, scope: &Scope, expected: ResourceId) -> Option<Problem> {
+        let target = self.entry(path, scope)?.path;
+        let (_, found) = self.nodes[&target]
+            .ids()
+            .find(|(scope, _)| scope.is_empty())
+            .filter(|(_, id)| *id != expected)?;
+        let hint = match self.definitions(expected).next() {
+            Some(owner) => format!("`{owner}` has that id. Name that file, or change `id` here."),
+            None => "If the file was replaced on purpose, change `id` here.".into(),
+        };
+        Some(Problem::error(
+            Code::IdMismatch,
+            format!("`{target}` has the id {found}, but {expected} is expected"),
+            hint,
+        ))
+    }
+
+    fn judge_alias(
+        &self,
+        path: &ProjectPath,
+        node: &Node,
+        scope: &Scope,
+        wanted: Option<&str>,
+    ) -> Option<Problem> {
+        let alias = scope.last()?;
+        if node.format(scope).is_none() && node.external(scope).is_none() {
+            let message = format!("`{alias}` is not a key of this document's `resources`");
+            return Some(malformed(message, "Add the resource, or correct the alias."));
+        }
+        let target = self.entry(path, scope)?;
+        let (wanted, found) = (wanted?, self.nodes[&target.path].format(&target.aliases)?);
+        (found != wanted).then(|| {
+            let found = if found.is_empty() { "unknown" } else { kind_name(found) };
+            let message = format!(
+                "`{alias}` must be of the kind {}, but `{target}` is of the kind {found}",
+                kind_name(wanted)
+            );
+            malformed(message, "Name a resource of the right kind.")
+        })
+    }
+
+    fn judge_override(&self, path: &ProjectPath, scope: &Scope, entities: &str) -> Option<Problem> {
+        let mut prefab = self.entry(path, scope)?;
+        let mut ids = entities.split('/').peekable();
+        while let Some(id) = ids.next() {
+            let instance = self
+                .entity(&prefab, id)
+                .map(|entity| entity.components().and_then(|it| it.prefab()?.resource()));
+            let cause = match instance {
+                Some(_) if ids.peek().is_none() => return None,
+                Some(Some(alias)) => {
+                    prefab = self.resource(&prefab, &alias)?;
+                    continue;
+                }
+                Some(None) => format!("`{id}` in `{prefab}` places no prefab"),
+                None => format!("`{prefab}` has no entity `{id}`"),
+            };
+            let message = format!("the override of `{entities}` changes nothing: {cause}");
+            return Some(Problem::warning(
+                Code::Malformed,
+                message,
+                "Correct the id, or remove the override.",
+            ));
+        }
+        None
+    }
+
+    /// An entity of a world or prefab, embedded or not.
+    pub fn entity(&self, document: &Address, id: &str) -> Option<Entity<'_>> {
+        if document.aliases.is_empty() {
+            return self.document(&document.path)?.entity(id);
+        }
+        Prefab::new(self.value(document)?)
+            .entities()
+            .iter()
+            .flat_map(List::iter)
+            .find(|it| it.id().as_deref() == Some(id))
+    }
+}

@@ -1,0 +1,206 @@
+//! Grows a graph level by level. Replies are handled in request order, so no result depends on scheduling.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::load::{BATCH, Want};
+use super::{Body, Finder, Graph, Link, Node, Options, Purpose, Question, Root};
+use crate::job::{Io, Stage, Step};
+use crate::limits::Limit;
+use crate::path::{HostPath, ProjectPath};
+use crate::problem::{Problem, Result};
+use crate::reference::{Reference, Role};
+
+impl Graph {
+    /// Reads the closure of one file. It takes no lock; the commands and a workspace do.
+    pub fn open(file: HostPath, purpose: Purpose, options: Options) -> Step<Result<Self>> {
+        Step::start(async move |io| {
+            let folder = Root::find(&io, file.folder().unwrap_or_else(|| file.clone()), &options).await;
+            Ok(Self::of_file(&io, Root::open(&io, folder, &options).await?, &file, purpose).await?)
+        })
+    }
+
+    pub(crate) async fn of_file(
+        io: &Io,
+        root: Root,
+        file: &HostPath,
+        purpose: Purpose,
+    ) -> Result<Self, Problem> {
+        let mut graph = Self::new(root, purpose);
+        let mut finder = graph.finder();
+        let path = finder.find(io, &graph.root.place(io, file).await?).await?;
+        graph.add_roots(io, &mut finder, vec![path]).await?;
+        Ok(graph)
+    }
+
+    pub(crate) fn finder(&self) -> Finder {
+        let mut finder = Finder::new(&self.root, self.purpose);
+        finder.staged = self.staged.clone();
+        finder
+    }
+
+    /// Adds files that the finder found, and all that they need.
+    pub(crate) async fn add_roots(
+        &mut self,
+        io: &Io,
+        finder: &mut Finder,
+        roots: Vec<ProjectPath>,
+    ) -> Result<(), Problem> {
+        Arc::make_mut(&mut self.roots).extend(roots.iter().cloned());
+        self.reach(io, finder, roots).await.map(drop)
+    }
+
+    /// Adds documents that are not in the closure, so that they are checked too.
+    pub(crate) async fn add_strays(
+        &mut self,
+        io: &Io,
+        finder: &mut Finder,
+        mut found: Vec<ProjectPath>,
+    ) -> Result<(), Problem> {
+        found.retain(|path| !self.nodes.contains_key(path));
+        Arc::make_mut(&mut self.strays).extend(found.iter().cloned());
+        self.reach(io, finder, found).await.map(drop)
+    }
+
+    /// Loads those of `paths` that are new, and all that they need. It gives every file that it added.
+    pub(crate) async fn reach(
+        &mut self,
+        io: &Io,
+        finder: &mut Finder,
+        paths: Vec<ProjectPath>,
+    ) -> Result<Vec<ProjectPath>, Problem> {
+        let wants = paths
+            .into_iter()
+            .map(|path| (path.clone(), Want { path, expects_document: true, referrer: None }));
+        let mut loaded = self.load(io, wants.collect()).await?;
+        loaded.extend(self.link(io, finder, loaded.clone()).await?);
+        Ok(loaded)
+    }
+
+    /// Resolves each reference of `frontier` that has no link yet, and loads what those reach, to the end.
+    pub(super) async fn link(
+        &mut self,
+        io: &Io,
+        finder: &mut Finder,
+        mut frontier: Vec<ProjectPath>,
+    ) -> Result<Vec<ProjectPath>, Problem> {
+        let mut added = Vec::new();
+        for depth in 1.. {
+            let wants = self.link_level(io, finder, &frontier).await;
+            let Some(first) = wants.keys().next() else { break };
+            self.root
+                .limits
+                .allow(Limit::Depth, depth, "levels of dependencies")
+                .map_err(|it| it.in_file(first))?;
+            frontier = self.load(io, wants).await?;
+            added.extend(frontier.iter().cloned());
+        }
+        Ok(added)
+    }
+
+    async fn link_level(
+        &mut self,
+        io: &Io,
+        finder: &mut Finder,
+        frontier: &[ProjectPath],
+    ) -> BTreeMap<ProjectPath, Want> {
+        let (mut questions, mut counts) = (Vec::new(), Vec::new());
+        for path in frontier {
+            let (node, before) = (&self.nodes[path], questions.len());
+            let unlinked = node.references().filter(|reference| !node.links.contains_key(reference));
+            questions.extend(unlinked.map(|reference| self.question(path, node, reference)));
+            counts.push(questions.len() - before);
+        }
+        let mut answers = finder.resolve(io, &questions).await.into_iter();
+
+        let mut wants = BTreeMap::<ProjectPath, Want>::new();
+        for (path, _) in frontier.iter().zip(counts).filter(|(_, count)| *count > 0) {
+            let node = self.nodes[path].clone();
+            let mut links = (*node.links).clone();
+            for reference in node.references().filter(|reference| !node.links.contains_key(reference)) {
+                let mut link: Link = answers.next().unwrap_or_default();
+                if link.target.is_none()
+                    && node.document().is_none()
+                    && self.root.absent.contains(&reference.name)
+                {
+                    link.problem = None;
+                }
+                let expects_document = reference.role == Role::Document;
+                if let Some(target) = link
+                    .target
+                    .as_ref()
+                    .filter(|it| reference.role.is_followed() && self.lacks(it, expects_document))
+                {
+                    let new =
+                        || Want { path: target.clone(), expects_document, referrer: Some(path.clone()) };
+                    wants.entry(target.clone()).or_insert_with(new).expects_document |= expects_document;
+                }
+                links.insert(reference.clone(), link);
+            }
+            self.put(path, Some(Node { links: Arc::new(links), ..node }));
+        }
+        wants
+    }
+
+    fn question(&self, path: &ProjectPath, node: &Node, reference: &Reference) -> Question {
+        let recorded =
+            reference.fixed.then(|| self.root.resolved.get(&(path.clone(), reference.name.clone())));
+        match recorded.flatten() {
+            Some(target) => Question::listed(target.as_str()),
+            None => Question { base: node.base(path, reference), reference: reference.clone() },
+        }
+    }
+
+    /// Whether a file has yet to be loaded, or looked into now that it should be a document.
+    fn lacks(&self, path: &ProjectPath, expects_document: bool) -> bool {
+        self.nodes
+            .get(path)
+            .is_none_or(|node| expects_document && matches!(node.body, Body::Media { sniffed: false }))
+    }
+
+    async fn load(
+        &mut self,
+        io: &Io,
+        wants: BTreeMap<ProjectPath, Want>,
+    ) -> Result<Vec<ProjectPath>, Problem> {
+        let wants: Vec<_> =
+            wants.into_values().filter(|want| self.lacks(&want.path, want.expects_document)).collect();
+        let (root, known) = (self.root.clone(), (self.nodes.size() + wants.len()) as u64);
+        if let Some(last) = wants.last() {
+            root.limits.allow(Limit::Files, known, "files").map_err(|problem| problem.in_file(&last.path))?;
+        }
+        for batch in wants.chunks(BATCH) {
+            io.go_on()?;
+            io.report(Stage::Reading, self.nodes.size() as u64, known);
+            for (want, body) in batch.iter().zip(root.load(io, batch, self.document_bytes).await?) {
+                self.put(
+                    &want.path,
+                    Some(Node { body, links: Arc::default(), referrer: want.referrer.clone() }),
+                );
+                self.allow_documents(&want.path)?;
+            }
+        }
+        Ok(wants.into_iter().map(|want| want.path).collect())
+    }
+
+    pub(super) fn allow_documents(&self, last: &ProjectPath) -> Result<(), Problem> {
+        let limits = &self.root.limits;
+        let allowed = limits.allow(Limit::Documents, self.document_count, "documents");
+        allowed
+            .and(limits.allow(Limit::WorkspaceBytes, self.document_bytes, "bytes of documents"))
+            .map_err(|it| it.in_file(last))
+    }
+
+    /// Whether anything that matters needs the file: a root, or another document of a scanned folder.
+    pub(crate) fn is_used(&self, path: &ProjectPath) -> bool {
+        let (mut seen, mut waiting) = (BTreeSet::from([path.clone()]), vec![path.clone()]);
+        while let Some(next) = waiting.pop() {
+            if self.roots.contains(&next) || next != *path && self.strays.contains(&next) {
+                return true;
+            }
+            waiting
+                .extend(self.consumers(&next).into_iter().filter(|consumer| seen.insert(consumer.clone())));
+        }
+        false
+    }
+}

@@ -1,0 +1,190 @@
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use bytes::Bytes;
+
+use crate::document::Document;
+use crate::hash::Digest;
+use crate::json::Place;
+use crate::path::ProjectPath;
+use crate::problem::Problem;
+use crate::reference::{Base, Finding, Findings, Reference, ResourceId, Scope, tally};
+
+/// A file's content, in memory.
+#[derive(Clone, Debug)]
+pub enum Content {
+    /// A document.
+    Document(Document),
+    /// Anything else.
+    Bytes(Bytes),
+}
+
+impl Content {
+    /// The bytes that would be saved.
+    pub fn to_bytes(&self) -> Bytes {
+        match self {
+            Self::Document(document) => document.tree().to_bytes().into(),
+            Self::Bytes(bytes) => bytes.clone(),
+        }
+    }
+
+    /// The SHA-256 of those bytes.
+    pub fn digest(&self) -> Digest {
+        match self {
+            Self::Document(document) => document.tree().digest(),
+            Self::Bytes(bytes) => Digest::of(bytes),
+        }
+    }
+
+    /// The number of those bytes.
+    pub fn size(&self) -> u64 {
+        match self {
+            Self::Document(document) => document.tree().size(),
+            Self::Bytes(bytes) => bytes.len() as u64,
+        }
+    }
+
+    /// Whether both would be saved as the same bytes.
+    pub fn same_bytes(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Document(a), Self::Document(b)) => a.tree().same_bytes(b.tree()),
+            _ => self.to_bytes() == other.to_bytes(),
+        }
+    }
+}
+
+/// What is known of a file's content.
+#[derive(Clone)]
+pub(crate) enum Body {
+    Document(Document),
+    /// A model, whose bytes are not kept, or a file that could not be read.
+    Scanned {
+        findings: Arc<Findings>,
+        places: Arc<[(Finding, Place)]>,
+        digest: Option<Digest>,
+    },
+    /// No provider covers it. `sniffed` if it was looked at and is no document.
+    Media {
+        sniffed: bool,
+    },
+}
+
+impl Body {
+    pub fn scanned(places: Vec<(Finding, Place)>, digest: Option<Digest>) -> Self {
+        let findings = Arc::new(tally(places.iter().map(|(finding, _)| finding.clone())));
+        Self::Scanned { findings, places: places.into(), digest }
+    }
+
+    pub fn unreadable(problem: Problem, digest: Option<Digest>) -> Self {
+        let place = Place { position: problem.position, ..Place::default() };
+        Self::scanned(vec![(Finding::Fault(problem), place)], digest)
+    }
+}
+
+/// What came of resolving one reference.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Link {
+    pub target: Option<ProjectPath>,
+    /// Where the name points as written, so that a file made there later is noticed.
+    pub wanted: Option<ProjectPath>,
+    /// Whether it took more than the name as written to find the target.
+    pub inexact: bool,
+    pub problem: Option<Problem>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Node {
+    pub body: Body,
+    pub links: Arc<BTreeMap<Reference, Link>>,
+    /// The file through which this one was first reached.
+    pub referrer: Option<ProjectPath>,
+}
+
+static NO_FINDINGS: Findings = Findings::new();
+
+impl Node {
+    pub fn document(&self) -> Option<&Document> {
+        if let Body::Document(document) = &self.body { Some(document) } else { None }
+    }
+
+    pub fn findings(&self) -> &Findings {
+        match &self.body {
+            Body::Document(document) => document.findings(),
+            Body::Scanned { findings, .. } => findings,
+            Body::Media { .. } => &NO_FINDINGS,
+        }
+    }
+
+    /// Where each finding for which `wanted` holds was met, in the order met.
+    pub fn places(&self, wanted: impl Fn(&Finding) -> bool) -> Vec<(Finding, Place)> {
+        match &self.body {
+            Body::Document(document) => document.places(wanted),
+            Body::Scanned { places, .. } => {
+                places.iter().filter(|(finding, _)| wanted(finding)).cloned().collect()
+            }
+            Body::Media { .. } => Vec::new(),
+        }
+    }
+
+    /// The SHA-256 of the whole file, where all of it is or was in memory.
+    pub fn digest(&self) -> Option<Digest> {
+        match &self.body {
+            Body::Document(document) => Some(document.tree().digest()),
+            Body::Scanned { digest, .. } => *digest,
+            Body::Media { .. } => None,
+        }
+    }
+
+    pub fn references(&self) -> impl Iterator<Item = &Reference> {
+        self.findings()
+            .keys()
+            .map_while(|it| if let Finding::Reference(reference) = it { Some(reference) } else { None })
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = (&Scope, ResourceId)> {
+        let from_first = self.findings().range(Finding::Id { scope: Scope::new(), id: ResourceId::LEAST }..);
+        from_first
+            .map_while(|(it, _)| if let Finding::Id { scope, id } = it { Some((scope, *id)) } else { None })
+    }
+
+    /// The `format` of the document at `scope`, if there is a document.
+    pub fn format(&self, scope: &Scope) -> Option<&str> {
+        match self
+            .findings()
+            .range(Finding::Definition { scope: scope.clone(), format: String::new() }..)
+            .next()?
+        {
+            (Finding::Definition { scope: at, format }, _) if at == scope => Some(format),
+            _ => None,
+        }
+    }
+
+    /// The path that the external entry at `scope` gives, if there is such an entry.
+    pub fn external(&self, scope: &Scope) -> Option<&str> {
+        match self
+            .findings()
+            .range(Finding::External { scope: scope.clone(), name: String::new(), id: None }..)
+            .next()?
+        {
+            (Finding::External { scope: at, name, .. }, _) if at == scope => Some(name),
+            _ => None,
+        }
+    }
+
+    /// The folder that `reference` starts from, when this file lies at `path`.
+    pub fn base(&self, path: &ProjectPath, reference: &Reference) -> ProjectPath {
+        match reference.base {
+            Base::Document => path.folder(),
+            Base::Root => ProjectPath::root(),
+            Base::Referrer => self.referrer.as_ref().unwrap_or(path).folder(),
+        }
+    }
+
+    /// The files that belong in the closure because of this one.
+    pub fn dependencies(&self) -> impl Iterator<Item = &ProjectPath> {
+        self.links
+            .iter()
+            .filter(|(reference, _)| reference.role.is_followed())
+            .filter_map(|(_, link)| link.target.as_ref())
+    }
+}

@@ -1,0 +1,235 @@
+use std::collections::BTreeSet;
+use std::fmt;
+use std::sync::Arc;
+
+use rpds::{RedBlackTreeMapSync, RedBlackTreeSetSync};
+
+use super::{Link, Node, Purpose, Root};
+use crate::document::{Document, Header};
+use crate::json::{Pointer, Value};
+use crate::path::{ProjectPath, fold};
+use crate::reference::{Reference, ResourceId, Role};
+
+/// Where a document is: in a file of its own, or embedded in one.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Address {
+    /// The file.
+    pub path: ProjectPath,
+    /// The aliases that lead down to an embedded document. It is empty for the file's own.
+    pub aliases: Vec<String>,
+}
+
+/// One file naming another. They sort by the folded name, so that all who name a file in any case are together.
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Mention {
+    folded: Box<str>,
+    by: ProjectPath,
+    /// The file that it found, if that is followed.
+    uses: Option<ProjectPath>,
+}
+
+/// The closure of some roots. Cloning it is cheap.
+///
+/// ```
+/// use scenekeep_core::job::MemoryHost;
+/// use scenekeep_core::{Graph, HostPath, Options, Purpose};
+///
+/// let mut host = MemoryHost::from_iter([
+///     ("/kit/gate.gltf", r#"{"asset": {"version": "2.0"}, "images": [{"uri": "old%20brick.png"}]}"#),
+///     ("/kit/old brick.png", "…"),
+/// ]);
+/// let graph = Graph::open(HostPath::new("/kit/gate.gltf"), Purpose::Ship, Options::default()).run(&mut host)?;
+/// assert_eq!(graph.consumers(&"old brick.png".parse()?), ["gate.gltf".parse()?]);
+/// assert!(graph.problems().is_empty());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone)]
+pub struct Graph {
+    pub(crate) root: Arc<Root>,
+    pub(crate) purpose: Purpose,
+    pub(crate) nodes: RedBlackTreeMapSync<ProjectPath, Node>,
+    pub(crate) roots: Arc<BTreeSet<ProjectPath>>,
+    /// Documents that a scan of the folder found outside the closure.
+    pub(super) strays: Arc<BTreeSet<ProjectPath>>,
+    /// Files that exist (true) or don't (false) whatever the host says.
+    pub(crate) staged: RedBlackTreeMapSync<ProjectPath, bool>,
+    mentions: RedBlackTreeSetSync<Mention>,
+    definitions: RedBlackTreeSetSync<(ResourceId, Address)>,
+    /// Ids with more than one definition.
+    pub(super) twins: RedBlackTreeSetSync<ResourceId>,
+    pub(super) document_count: u64,
+    pub(super) document_bytes: u64,
+}
+
+impl Address {
+    /// Where the document is in its file.
+    pub fn pointer(&self) -> Pointer {
+        self.aliases.iter().flat_map(|alias| ["resources", alias, "embedded"]).collect()
+    }
+}
+
+impl From<ProjectPath> for Address {
+    fn from(path: ProjectPath) -> Self {
+        Self { path, aliases: Vec::new() }
+    }
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.path.fmt(f)?;
+        self.aliases.iter().try_for_each(|alias| write!(f, "#{alias}"))
+    }
+}
+
+fn mentions<'a>(path: &'a ProjectPath, node: &'a Node) -> impl Iterator<Item = Mention> {
+    node.links.iter().flat_map(move |(reference, link): (_, &Link)| {
+        let uses = link.target.clone().filter(|_| reference.role.is_followed());
+        let also_wanted = link.wanted.as_ref().filter(|_| link.wanted != link.target);
+        let named =
+            link.target.iter().map(move |it| (it, uses.clone())).chain(also_wanted.map(|it| (it, None)));
+        named.map(|(named, uses)| Mention { folded: fold(named.as_str()).into(), by: path.clone(), uses })
+    })
+}
+
+impl Graph {
+    pub(crate) fn new(root: Root, purpose: Purpose) -> Self {
+        let (nodes, roots, strays, staged, mentions, definitions, twins) = Default::default();
+        let root = Arc::new(root);
+        Self {
+            root,
+            purpose,
+            nodes,
+            roots,
+            strays,
+            staged,
+            mentions,
+            definitions,
+            twins,
+            document_count: 0,
+            document_bytes: 0,
+        }
+    }
+
+    /// The project that the graph is in.
+    pub fn root(&self) -> &Root {
+        &self.root
+    }
+
+    /// The files that the closure started from.
+    pub fn roots(&self) -> impl Iterator<Item = &ProjectPath> {
+        self.roots.iter()
+    }
+
+    /// Every file that has been reached, sorted.
+    pub fn files(&self) -> impl Iterator<Item = &ProjectPath> {
+        self.nodes.keys()
+    }
+
+    /// The document in a file.
+    pub fn document(&self, path: &ProjectPath) -> Option<&Document> {
+        self.nodes.get(path)?.document()
+    }
+
+    /// The top value of a document, embedded or not.
+    pub fn value(&self, address: &Address) -> Option<Value<'_>> {
+        let embedded = |value, alias: &String| Header::new(value).resources()?.get(alias)?.embedded();
+        address.aliases.iter().try_fold(self.document(&address.path)?.value(), embedded)
+    }
+
+    /// The document that `alias` stands for in the document at `address`.
+    pub fn resource(&self, address: &Address, alias: &str) -> Option<Address> {
+        self.entry(&address.path, &address.aliases.iter().cloned().chain([alias.to_owned()]).collect())
+    }
+
+    /// The document that the entry of `resources` at `scope` stands for.
+    pub(crate) fn entry(&self, path: &ProjectPath, scope: &Vec<String>) -> Option<Address> {
+        let node = self.nodes.get(path)?;
+        if node.format(scope).is_some() {
+            return Some(Address { path: path.clone(), aliases: scope.clone() });
+        }
+        let target =
+            node.links.get(&Reference::new(node.external(scope)?, Role::Document))?.target.clone()?;
+        self.document(&target).map(|_| target.into())
+    }
+
+    /// The file that `name` stands for where the file at `path` writes it.
+    pub fn target(&self, path: &ProjectPath, name: &str) -> Option<&ProjectPath> {
+        let named = self.nodes.get(path)?.links.range(Reference::new(name, Role::File)..);
+        named.take_while(|(reference, _)| reference.name == name).find_map(|(_, link)| link.target.as_ref())
+    }
+
+    /// The files that a file needs directly, sorted.
+    pub fn dependencies(&self, path: &ProjectPath) -> Vec<ProjectPath> {
+        let all: BTreeSet<_> = self.nodes.get(path).into_iter().flat_map(Node::dependencies).collect();
+        all.into_iter().cloned().collect()
+    }
+
+    /// The files that need a file directly, sorted.
+    pub fn consumers(&self, path: &ProjectPath) -> Vec<ProjectPath> {
+        self.mentions_of(path).filter(|it| it.uses.as_ref() == Some(path)).map(|it| it.by.clone()).collect()
+    }
+
+    /// The files that name `path`, in any case and whether or not they found it.
+    pub(crate) fn namers(&self, path: &ProjectPath) -> impl Iterator<Item = &ProjectPath> + use<'_> {
+        self.mentions_of(path).map(|mention| &mention.by)
+    }
+
+    fn mentions_of(&self, path: &ProjectPath) -> impl Iterator<Item = &Mention> + use<'_> {
+        let folded: Box<str> = fold(path.as_str()).into();
+        self.mentions
+            .range(Mention { folded: folded.clone(), ..Mention::default() }..)
+            .take_while(move |it| it.folded == folded)
+    }
+
+    /// Every document that has this id. More than one is a problem.
+    pub fn definitions(&self, id: ResourceId) -> impl Iterator<Item = &Address> {
+        self.definitions
+            .range((id, Address::default())..)
+            .take_while(move |(it, _)| *it == id)
+            .map(|(_, address)| address)
+    }
+
+    /// `starts` and all that they need, directly or not.
+    pub fn closure<'a>(&self, starts: impl IntoIterator<Item = &'a ProjectPath>) -> BTreeSet<ProjectPath> {
+        let mut waiting: Vec<_> = starts.into_iter().cloned().collect();
+        let mut reached: BTreeSet<_> = waiting.iter().cloned().collect();
+        while let Some(path) = waiting.pop() {
+            let needed = self.nodes.get(&path).into_iter().flat_map(Node::dependencies);
+            waiting.extend(needed.filter(|next| reached.insert((*next).clone())).cloned());
+        }
+        reached
+    }
+
+    /// Sets or removes a node, and keeps the indices in step.
+    pub(super) fn put(&mut self, path: &ProjectPath, new: Option<Node>) {
+        let old = self.nodes.get(path).cloned();
+        let address = |scope: &Vec<String>| Address { path: path.clone(), aliases: scope.clone() };
+        let size = |node: &Node| node.document().map(|document| document.tree().size_as_read());
+        if !matches!((&old, &new), (Some(old), Some(new)) if Arc::ptr_eq(&old.links, &new.links)) {
+            old.iter().flat_map(|node| mentions(path, node)).for_each(|it| _ = self.mentions.remove_mut(&it));
+            new.iter().flat_map(|node| mentions(path, node)).for_each(|it| self.mentions.insert_mut(it));
+        }
+        if !matches!((&old, &new), (Some(old), Some(new)) if std::ptr::eq(old.findings(), new.findings())) {
+            old.iter()
+                .flat_map(Node::ids)
+                .for_each(|(scope, id)| _ = self.definitions.remove_mut(&(id, address(scope))));
+            new.iter()
+                .flat_map(Node::ids)
+                .for_each(|(scope, id)| self.definitions.insert_mut((id, address(scope))));
+            for (_, id) in old.iter().chain(&new).flat_map(Node::ids) {
+                if self.definitions(id).nth(1).is_some() {
+                    self.twins.insert_mut(id);
+                } else {
+                    self.twins.remove_mut(&id);
+                }
+            }
+        }
+        let (was, is) = (old.as_ref().and_then(size), new.as_ref().and_then(size));
+        self.document_count = self.document_count + u64::from(is.is_some()) - u64::from(was.is_some());
+        self.document_bytes = self.document_bytes + is.unwrap_or(0) - was.unwrap_or(0);
+        match new {
+            Some(node) => self.nodes.insert_mut(path.clone(), node),
+            None => _ = self.nodes.remove_mut(path),
+        }
+    }
+}

@@ -1,0 +1,60 @@
+use std::collections::BTreeMap;
+
+use super::{Reference, ResourceId};
+use crate::problem::Problem;
+
+/// The aliases that lead from a file's own document down to an embedded one. It is empty for the file's own.
+pub(crate) type Scope = Vec<String>;
+
+/// One thing that a scan met.
+///
+/// A finding does not say where it was met. So the findings of a file are the sum of those of its entities, and
+/// an edit to one entity updates them without a look at the others.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Finding {
+    Reference(Reference),
+    /// A document, with its `format` if it has one.
+    Definition {
+        scope: Scope,
+        format: String,
+    },
+    Id {
+        scope: Scope,
+        id: ResourceId,
+    },
+    /// An external entry of `resources`. Its scope ends in its alias.
+    External {
+        scope: Scope,
+        name: String,
+        id: Option<ResourceId>,
+    },
+    /// The use of an alias, which ends the scope. `nests` if the target becomes part of the user, so that a loop
+    /// would never end.
+    Alias {
+        scope: Scope,
+        format: Option<&'static str>,
+        nests: bool,
+    },
+    /// An override of `entity` in the prefab whose alias ends the scope.
+    Override {
+        scope: Scope,
+        entity: String,
+    },
+    EngineShader(String),
+    /// An extension that a provider covers.
+    Extension(String),
+    Fault(Problem),
+    /// A fault that stops an export but not editing.
+    Obstacle(Problem),
+}
+
+/// Each distinct finding of a file, and how often it was met.
+pub(crate) type Findings = BTreeMap<Finding, u32>;
+
+pub(crate) fn tally(found: impl IntoIterator<Item = Finding>) -> Findings {
+    let mut findings = Findings::new();
+    for finding in found {
+        *findings.entry(finding).or_default() += 1;
+    }
+    findings
+}

@@ -1,0 +1,94 @@
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::Serialize;
+
+use crate::path::ProjectPath;
+
+/// A file's name as another file writes it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub struct Reference {
+    /// The name, as written.
+    pub name: String,
+    /// What is expected there.
+    pub role: Role,
+    /// Where a relative name starts.
+    pub base: Base,
+    /// How the name is read.
+    pub syntax: Syntax,
+    /// Whether the name is somewhere that Scenekeep never rewrites, such as a binary model.
+    pub fixed: bool,
+}
+
+/// What a reference expects to find.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Role {
+    /// Any file.
+    #[default]
+    File,
+    /// A model, whose sidecars must be known.
+    Model,
+    /// A document.
+    Document,
+    /// A file that only authors need, such as a shader's source. It is never followed or exported.
+    Source,
+    /// A string in data that no provider covers, which may or may not be a file's name.
+    Guess,
+}
+
+/// The folder that a relative name starts from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Base {
+    /// That of the file which holds the name.
+    #[default]
+    Document,
+    /// The project's root.
+    Root,
+    /// That of the file which names the file which holds the name.
+    Referrer,
+}
+
+/// How a name is read.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Syntax {
+    /// A path.
+    #[default]
+    Path,
+    /// A glTF URI: percent-decoded first, then literally.
+    Uri,
+    /// A path in an older model format. Wrong case is only a warning, and the last resort is the base name
+    /// beside the model.
+    Loose,
+}
+
+const ESCAPED_IN_URIS: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+
+impl Role {
+    /// Whether the file becomes part of the closure.
+    pub fn is_followed(self) -> bool {
+        !matches!(self, Self::Source | Self::Guess)
+    }
+}
+
+impl Syntax {
+    /// How `target` is written in this syntax, starting from `folder`.
+    pub fn spell(self, target: &ProjectPath, folder: &ProjectPath) -> String {
+        let path = target.relative_to(folder);
+        if self == Self::Uri { utf8_percent_encode(&path, ESCAPED_IN_URIS).to_string() } else { path }
+    }
+}
+
+impl Reference {
+    /// A path relative to the file that holds it.
+    pub fn new(name: impl Into<String>, role: Role) -> Self {
+        Self { name: name.into(), role, ..Self::default() }
+    }
+
+    /// A path from the root that is given outside the file that needs it, as in a plan.
+    pub(crate) fn listed(name: impl Into<String>) -> Self {
+        Self { base: Base::Root, fixed: true, ..Self::new(name, Role::File) }
+    }
+}

@@ -1,0 +1,129 @@
+use super::{Base, Finding, Providers, Reference, ResourceId, Role, Scope, Subject, Syntax};
+use crate::json::{Place, Tree, Value, quote};
+use crate::problem::{Code, Problem};
+
+/// Collects what a [`Provider`](super::Provider) meets in one file.
+pub struct Scan<'a> {
+    pub(crate) providers: &'a Providers,
+    pub(crate) scope: Scope,
+    pub(crate) syntax: Syntax,
+    pub(crate) fixed: bool,
+    pub(crate) file_size: u64,
+    /// A list of entities that the caller scans by itself.
+    pub(crate) skipped: Option<Value<'a>>,
+    pub(crate) found: Vec<(Finding, Value<'a>)>,
+    /// What was met in bytes, where there is no value to point at.
+    pub(crate) placed: Vec<(Finding, Place)>,
+}
+
+impl<'a> Scan<'a> {
+    pub(crate) fn new(providers: &'a Providers) -> Self {
+        let (scope, syntax, found, placed) = Default::default();
+        Self { providers, scope, syntax, fixed: false, file_size: 0, skipped: None, found, placed }
+    }
+
+    /// `value` names a file, relative to the file that holds it. `null` and `""` name nothing.
+    pub fn file(&mut self, value: Value<'a>, role: Role) {
+        self.file_from(value, role, Base::Document);
+    }
+
+    /// `value` names a file, relative to `base`.
+    pub fn file_from(&mut self, value: Value<'a>, role: Role, base: Base) {
+        if let Some(name) = self.name(value, "a file's path") {
+            let reference = Reference { name, role, base, syntax: self.syntax, fixed: self.fixed };
+            if !(self.syntax == Syntax::Uri
+                && reference.name.get(..5).is_some_and(|it| it.eq_ignore_ascii_case("data:")))
+            {
+                self.note(value, Finding::Reference(reference));
+            }
+        }
+    }
+
+    /// `value` is a key of its document's `resources`.
+    pub fn alias(&mut self, value: Value<'a>) {
+        self.alias_of(value, None, false);
+    }
+
+    /// `value` is its document's id.
+    pub fn id(&mut self, value: Value<'a>) {
+        match value.as_str().and_then(|text| ResourceId::parse(&text)) {
+            Some(id) => self.note(value, Finding::Id { scope: self.scope.clone(), id }),
+            None => self.problem(
+                value,
+                Problem::error(
+                    Code::Malformed,
+                    "a document's id must be a UUID",
+                    "Write a new one, such as `uuidgen` prints.",
+                ),
+            ),
+        }
+    }
+
+    /// Something is wrong with `value`. The scan fills in the file and the place.
+    pub fn problem(&mut self, value: Value<'a>, problem: Problem) {
+        self.note(value, Finding::Fault(problem));
+    }
+
+    /// The size of the whole file whose first bytes are being scanned.
+    pub fn file_size(&self) -> u64 {
+        self.file_size
+    }
+
+    /// Bytes name a file at `place`. Such a name is never rewritten.
+    pub fn file_in_bytes(&mut self, reference: Reference, place: Place) {
+        self.placed.push((Finding::Reference(Reference { fixed: true, ..reference }), place));
+    }
+
+    /// Something is wrong with the bytes. The scan fills in the file.
+    pub fn problem_in_bytes(&mut self, problem: Problem) {
+        let place = Place { position: problem.position, ..Place::default() };
+        self.placed.push((Finding::Fault(problem), place));
+    }
+
+    pub(crate) fn note(&mut self, value: Value<'a>, finding: Finding) {
+        self.found.push((finding, value));
+    }
+
+    /// The scope of the resource that is called `alias` here.
+    pub(crate) fn scope_of(&self, alias: &str) -> Scope {
+        self.scope.iter().cloned().chain([alias.to_owned()]).collect()
+    }
+
+    pub(crate) fn alias_of(&mut self, value: Value<'a>, format: Option<&'static str>, nests: bool) {
+        if let Some(alias) = self.name(value, "an alias") {
+            self.note(value, Finding::Alias { scope: self.scope_of(&alias), format, nests });
+        }
+    }
+
+    fn name(&mut self, value: Value<'a>, what: &str) -> Option<String> {
+        if value.as_str().is_none() && !value.is_null() {
+            let hint = "Write a string, or narrow the provider's pattern.";
+            self.problem(value, Problem::error(Code::Malformed, format!("{what} must be a string"), hint));
+        }
+        value.as_str().filter(|name| !name.is_empty()).map(Into::into)
+    }
+
+    /// Hands the payload of the extension `name` to its provider.
+    pub(crate) fn extension(&mut self, name: &str, payload: Value<'a>) {
+        if let Some(provider) = self.providers.added(&Subject::Extension(name.into())) {
+            self.note(payload, Finding::Extension(name.into()));
+            return provider.scan(payload, self);
+        }
+        let problem = Problem::error(
+            Code::UnknownExtension,
+            format!("nothing says which files the extension `{name}` names"),
+            format!(
+                "Add {{\"extension\": {}, \"files\": []}} to `providers` in scenekeep.json, with a pattern for each file it names.",
+                quote(name)
+            ),
+        );
+        self.note(payload, Finding::Obstacle(problem));
+    }
+
+    /// The findings for which `wanted` holds, each with its place in `tree`, which was scanned.
+    pub(crate) fn into_places(self, tree: &Tree, wanted: impl Fn(&Finding) -> bool) -> Vec<(Finding, Place)> {
+        let (findings, values): (Vec<_>, Vec<_>) =
+            self.found.into_iter().filter(|(it, _)| wanted(it)).unzip();
+        findings.into_iter().zip(tree.places(&values)).collect()
+    }
+}

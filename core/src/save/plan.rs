@@ -1,0 +1,62 @@
+use std::collections::BTreeMap;
+
+use super::{SaveError, Saved, commit};
+use crate::hash::{Digest, Entropy};
+use crate::job::{Part, Step};
+use crate::path::{HostPath, ProjectPath};
+
+/// One operation of a save. Each digest is that of the content which the caller last saw on disk.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the variants explain their fields")]
+pub enum FileChange {
+    /// Makes a file, and any folders above it. It never replaces one.
+    Create { path: ProjectPath, content: Part },
+    /// Gives a file new content. It keeps its permissions.
+    Replace { path: ProjectPath, old: Digest, content: Part },
+    /// Moves a file. It never replaces one.
+    Move { from: ProjectPath, to: ProjectPath, old: Digest },
+    /// Changes only the case or Unicode form of a file's or folder's own name. The plan's other paths, those inside
+    /// that folder included, use the old spelling.
+    Respell { path: ProjectPath, name: String },
+    /// Removes a file.
+    Delete { path: ProjectPath, old: Digest },
+}
+
+/// Changes to files that happen together or not at all.
+///
+/// ```
+/// use scenekeep_core::job::{MemoryHost, Part};
+/// use scenekeep_core::save::{FileChange, SavePlan};
+/// use scenekeep_core::{Digest, Entropy, HostPath};
+///
+/// let mut host = MemoryHost::from_iter([("/game/a.lua", "old")]);
+/// let mut plan = SavePlan::new(HostPath::new("/game"));
+/// plan.changes.push(FileChange::Move { from: "a.lua".parse()?, to: "scripts/a.lua".parse()?, old: Digest::of(b"old") });
+/// plan.changes.push(FileChange::Create { path: "b.lua".parse()?, content: Part::Bytes("new".into()) });
+/// plan.commit(Entropy([7; 16])).run(&mut host)?;
+/// assert_eq!(host.get("/game/scripts/a.lua").unwrap(), "old");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SavePlan {
+    /// The project's root.
+    pub root: HostPath,
+    /// What to do. No path may be in two of them, except that one may also be respelled.
+    pub changes: Vec<FileChange>,
+    /// The other files that the changes were validated against. The save is refused if one has changed.
+    pub depends: BTreeMap<ProjectPath, Digest>,
+}
+
+impl SavePlan {
+    /// A plan that changes nothing.
+    pub fn new(root: HostPath) -> Self {
+        Self { root, changes: Vec::new(), depends: BTreeMap::new() }
+    }
+
+    /// Carries the plan out. When it succeeds, the changes are durable.
+    pub fn commit(self, entropy: Entropy) -> Step<Result<Saved, SaveError>> {
+        Step::start(async move |io| commit(&io, self, entropy).await)
+    }
+}

@@ -1,0 +1,32 @@
+use crate::job::{Abilities, Failure, Io, Request, Stage};
+use crate::path::HostPath;
+
+/// Past this many syncs, one of the whole volume is quicker, though it also waits for other programs' writes.
+const MANY: usize = 128;
+
+/// One round: a batch of syncs with no order among them. `volume` is any folder on the same disk.
+///
+/// A failed sync is never tried again, because the data may be gone though reads still show it.
+pub(super) async fn round(
+    io: &Io,
+    abilities: Abilities,
+    volume: &HostPath,
+    files: Vec<HostPath>,
+    mut folders: Vec<HostPath>,
+) -> Result<(), (HostPath, Failure)> {
+    io.report(Stage::Syncing, 0, 0);
+    folders.retain(|_| abilities.sync_folders);
+    folders.sort_unstable();
+    folders.dedup();
+    let (requests, paths) = if abilities.sync_volume && files.len() + folders.len() > MANY {
+        (vec![Request::SyncVolume(volume.clone())], vec![volume.clone()])
+    } else {
+        let requests = files
+            .iter()
+            .cloned()
+            .map(Request::SyncFile)
+            .chain(folders.iter().cloned().map(Request::SyncFolder));
+        (requests.collect(), [files, folders].concat())
+    };
+    io.all(requests, &[]).await.map_err(|(at, failure)| (paths[at].clone(), failure))
+}

@@ -1,0 +1,195 @@
+//! Transactions as JSON.
+
+use base64::Engine;
+use base64::engine::general_purpose::{GeneralPurpose, GeneralPurposeConfig};
+
+use super::{Change, Edit, Revision, Transaction};
+use crate::document::{
+    List, Read, Shape, Text, Walk, check_version, choice, json_schema, malformed, problems_in, view,
+};
+use crate::hash::Digest;
+use crate::json::{Operation, Pointer, Tree, Type, Value};
+use crate::path::{PathError, ProjectPath};
+use crate::problem::{self, Code, Error, Problem, Result};
+
+choice! {
+    /// What an envelope asks for.
+    enum Verb { Edit "edit" }
+    /// What one step of a patch does.
+    enum Op { Add "add", Remove "remove", Replace "replace", Move "move", Copy "copy", Test "test" }
+}
+
+view! {
+    /// One operation on a workspace. Its paths start from the folder of the document that was opened.
+    struct Envelope, unknown Refuse {
+        /// Always `scenekeep.edit`.
+        protocol "protocol" required: Text<'a> = Shape::Choice(&["scenekeep.edit", "blitz3d.document-workspace-edit"]),
+        /// The version of the protocol.
+        version "version" required: u64,
+        /// The workspace's revision that the operation was made against.
+        expected_revision "expectedRevision": u64,
+        /// What to do.
+        operation "operation" required: Verb,
+        /// What the user did, in a few words.
+        label "label": Text<'a>,
+        /// At most one change for each file.
+        changes "changes" required: List<'a, ChangeEntry<'a>>,
+    }
+
+    /// A change to one file. It has one of `source`, `patch`, `bytes` and `delete`.
+    struct ChangeEntry, unknown Refuse, rule one_edit {
+        /// The file.
+        path "path" required: Text<'a>,
+        /// The file's revision that the change was made against. 0 makes the file.
+        revision "revision": u64,
+        /// The content on disk that the change was based on.
+        sha256 "sha256": Digest,
+        /// The whole of the file's new text, which is saved as given.
+        source "source": Text<'a>,
+        /// A JSON Patch (RFC 6902).
+        patch "patch": List<'a, PatchStep<'a>>,
+        /// The id of the entity at which the patch's paths start.
+        entity "entity": Text<'a>,
+        /// The whole of the file's new content, in base64.
+        bytes "bytes": Text<'a>,
+        /// `true` deletes the file.
+        delete "delete": bool,
+    }
+
+    /// One step of a JSON Patch.
+    struct PatchStep, unknown Refuse, rule has_operands {
+        /// What it does.
+        op "op" required: Op,
+        /// Where it does it.
+        path "path" required: Pointer,
+        /// The source of a `move` or `copy`.
+        source "from": Pointer,
+        /// The value of an `add`, `replace` or `test`.
+        operand "value": Value<'a>,
+    }
+}
+
+/// The JSON Schema of an edit's envelope.
+pub fn schema() -> serde_json::Value {
+    json_schema(&Envelope::SHAPE)
+}
+
+fn one_edit<'a>(value: Value<'a>, walk: &mut Walk<'_, 'a>) {
+    let given = ["source", "patch", "bytes", "delete"].into_iter().filter_map(|key| value.field(key));
+    if given.filter(|it| it.as_bool() != Some(false)).count() != 1 {
+        walk.fault(
+            value,
+            "a change has exactly one of `source`, `patch`, `bytes` and `delete`",
+            "Give one of the four.",
+        );
+    }
+    if let Some(entity) = value.field("entity").filter(|_| value.field("patch").is_none()) {
+        walk.fault(entity, "`entity` goes only with `patch`", "Remove it, or give a patch.");
+    }
+}
+
+fn has_operands<'a>(value: Value<'a>, walk: &mut Walk<'_, 'a>) {
+    let Some(op) = PatchStep::new(value).op() else { return };
+    let absent = match op {
+        Op::Add | Op::Replace | Op::Test => value.get("value").is_none().then_some("value"),
+        Op::Move | Op::Copy => value.field("from").is_none().then_some("from"),
+        Op::Remove => None,
+    };
+    if let Some(key) = absent {
+        walk.fault(value, format!("`{}` needs `{key}`", op.as_str()), format!("Add `{key}`."));
+    }
+}
+
+fn operation(step: PatchStep<'_>) -> Option<Operation> {
+    // Here `null` is a value like any other.
+    let (path, value) = (step.path()?, step.value().get("value").map(Value::to_json));
+    Some(match step.op()? {
+        Op::Add => Operation::Add { path, value: value? },
+        Op::Remove => Operation::Remove { path },
+        Op::Replace => Operation::Replace { path, value: value? },
+        Op::Move => Operation::Move { from: step.source()?, path },
+        Op::Copy => Operation::Copy { from: step.source()?, path },
+        Op::Test => Operation::Test { path, value: value? },
+    })
+}
+
+/// A fault, and the value that has it.
+type Fault<'a> = (Value<'a>, Problem);
+
+fn path_at<'a>(object: Value<'a>, key: &str, folder: &ProjectPath) -> Result<ProjectPath, Fault<'a>> {
+    let at = object.field(key).unwrap_or(object);
+    let name = at.as_str().unwrap_or_default();
+    folder.join(&name.replace('\\', "/")).map_err(|why| {
+        let code = if why == PathError::Nul { Code::Malformed } else { Code::OutsideRoot };
+        (
+            at,
+            Problem::error(
+                code,
+                format!("`{name}` is refused: {why}"),
+                "Write the path from the folder of the document that was opened.",
+            ),
+        )
+    })
+}
+
+fn change<'a>(entry: ChangeEntry<'a>, folder: &ProjectPath) -> Result<Change, Fault<'a>> {
+    let edit = if let Some(source) = entry.source() {
+        Edit::Bytes(source.into_owned().into())
+    } else if let Some(patch) = entry.patch() {
+        Edit::Patch {
+            entity: entry.entity().map(Into::into),
+            operations: patch.iter().filter_map(operation).collect(),
+        }
+    } else if let Some(text) = entry.bytes() {
+        // Tools wrap base64 in lines, and some leave the padding out.
+        let config = GeneralPurposeConfig::new()
+            .with_decode_padding_mode(base64::engine::DecodePaddingMode::Indifferent);
+        let bytes = GeneralPurpose::new(&base64::alphabet::STANDARD, config)
+            .decode(text.split_ascii_whitespace().collect::<String>());
+        let at = entry.value().field("bytes").unwrap_or(entry.value());
+        Edit::Bytes(
+            bytes
+                .map_err(|_| {
+                    (at, malformed("`bytes` is not base64", "Encode the file's content as `base64` does."))
+                })?
+                .into(),
+        )
+    } else {
+        Edit::Delete
+    };
+    Ok(Change {
+        path: path_at(entry.value(), "path", folder)?,
+        revision: entry.revision().map(Revision),
+        sha256: entry.sha256(),
+        edit,
+    })
+}
+
+impl Transaction {
+    /// Reads one envelope or an array of them. Their paths start from `folder`, and problems are blamed on the file `name`.
+    pub fn from_envelopes(bytes: impl Into<Vec<u8>>, name: &str, folder: &ProjectPath) -> Result<Vec<Self>> {
+        let tree = Tree::parse(bytes).map_err(|problem| problem.in_file(name))?;
+        let (envelopes, shape): (Vec<_>, _) = match tree.root().type_of() {
+            Type::Array => (tree.root().items().collect(), List::<Envelope<'_>>::SHAPE),
+            _ => (vec![tree.root()], Envelope::SHAPE),
+        };
+        let mut faults: Vec<_> =
+            envelopes.iter().filter_map(|envelope| check_version(*envelope).err()).collect();
+        let mut problems = if faults.is_empty() { problems_in(&tree, &shape) } else { Vec::new() };
+        let mut transactions = Vec::new();
+        for envelope in envelopes.into_iter().map(Envelope::new) {
+            let entries = envelope.changes().into_iter().flat_map(|list| list.iter());
+            transactions.push(Self {
+                label: envelope.label().unwrap_or_default().into(),
+                expected_revision: envelope.expected_revision().map(Revision),
+                changes: entries
+                    .filter_map(|entry| change(entry, folder).map_err(|fault| faults.push(fault)).ok())
+                    .collect(),
+            });
+        }
+        problems.extend(faults.into_iter().map(|(at, problem)| tree.place(at).mark(problem)));
+        let mut problems = problems.into_iter().map(|problem| problem.in_file(name)).collect();
+        problem::sort(&mut problems);
+        Error::unless_clean(problems).map(|_| transactions)
+    }
+}
