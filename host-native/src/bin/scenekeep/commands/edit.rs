@@ -1,0 +1,55 @@
+use std::io::Read;
+use std::path::PathBuf;
+
+use scenekeep::save::SaveError;
+use scenekeep::workspace::Transaction;
+use scenekeep::{Code, Problem, Workspace};
+use serde_json::json;
+
+use super::Context;
+use crate::outcome::Outcome;
+use crate::print::plain;
+
+#[derive(clap::Args)]
+pub struct Edit {
+    /// The document to open. Paths in the edits start from its folder
+    document: PathBuf,
+    /// A JSON file with one envelope or an array of them, or `-` for standard input
+    edits: PathBuf,
+}
+
+impl Edit {
+    pub fn run(&self, context: Context) -> Outcome {
+        self.apply(context).unwrap_or_else(Outcome::from)
+    }
+
+    fn apply(&self, Context { disk, options }: Context) -> Result<Outcome, SaveError> {
+        let (name, mut bytes) = (self.edits.to_string_lossy(), Vec::new());
+        let read = match &*name {
+            "-" => std::io::stdin().read_to_end(&mut bytes),
+            _ => std::fs::File::open(&self.edits).and_then(|mut file| file.read_to_end(&mut bytes)),
+        };
+        read.map_err(|error| {
+            let code =
+                if error.kind() == std::io::ErrorKind::NotFound { Code::MissingFile } else { Code::Io };
+            Problem::error(code, format!("can't read the edits: {error}"), "Check the path.").in_file(&name)
+        })?;
+
+        let mut workspace = Workspace::open_on(disk, &self.document, options)?;
+        let mut problems = Vec::new();
+        for transaction in Transaction::from_envelopes(bytes, &name, &workspace.opened().folder())? {
+            problems.extend(workspace.edit(transaction)?.problems);
+        }
+        let receipt = workspace.save_all()?;
+        let verb = |path| if workspace.content(path).is_some() { "Saved" } else { "Deleted" };
+        let lines: String = receipt
+            .replaced()
+            .iter()
+            .map(|path| format!("{} {}\n", verb(path), plain(path.as_str())))
+            .collect();
+        let text = if lines.is_empty() { "Nothing changed.\n".into() } else { lines };
+        Ok(Outcome::new(problems, text)
+            .with("replaced", json!(receipt.replaced()))
+            .with("unreplaced", json!([])))
+    }
+}

@@ -1,0 +1,59 @@
+//! The commands. Each reads its arguments, calls the library and words the result.
+
+mod edit;
+mod export;
+mod recover;
+
+use scenekeep::{Disk, Options, Problem, host_path};
+
+use crate::arguments::Arguments;
+use crate::outcome::Outcome;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Report every problem that an export would meet
+    ///
+    /// Given a folder, it checks every document in it. It writes nothing.
+    Check(export::Check),
+    /// Apply edits to a document and what it uses, and save them all as one
+    Edit(edit::Edit),
+    /// Settle an interrupted save
+    ///
+    /// With no direction it only reports one. Having nothing to recover is success.
+    Recover(recover::Recover),
+    /// Print the manifest that an export would have, and write nothing
+    Collect(export::Collect),
+    /// Write the files that ship to a new folder, with a manifest
+    Export(export::Export),
+    /// Check an export's hashes, and that it holds all that it needs
+    Verify(export::Verify),
+}
+
+/// What every command runs with.
+pub struct Context {
+    pub disk: Disk,
+    pub options: Options,
+}
+
+impl Context {
+    pub fn new(arguments: &Arguments, disk: Disk) -> Result<Self, Problem> {
+        let mut options = Options::default().strict(arguments.strict);
+        if let Some(root) = &arguments.root {
+            options = options.root(host_path(root)?);
+        }
+        Ok(Self { disk, options })
+    }
+}
+
+impl Command {
+    pub fn run(&self, context: Context) -> Outcome {
+        match self {
+            Self::Check(command) => command.run(context),
+            Self::Edit(command) => command.run(context),
+            Self::Recover(command) => command.run(context),
+            Self::Collect(command) => command.run(context),
+            Self::Export(command) => command.run(context),
+            Self::Verify(command) => command.run(context),
+        }
+    }
+}

@@ -1,0 +1,57 @@
+use std::path::PathBuf;
+
+use scenekeep::save::{Direction, Recovery};
+use serde_json::json;
+
+use super::Context;
+use crate::outcome::{Outcome, counted};
+use crate::print::plain;
+
+#[derive(clap::Args)]
+pub struct Recover {
+    /// The project's folder
+    dir: PathBuf,
+    /// How to settle the save
+    direction: Option<Way>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Way {
+    /// Make every file of the save old
+    Rollback,
+    /// Make every file of the save new
+    Finish,
+    /// Leave the project as it is, and set the save's files aside in .scenekeep
+    Keep,
+}
+
+impl Recover {
+    pub fn run(&self, Context { mut disk, options }: Context) -> Outcome {
+        let direction = self.direction.map(|way| match way {
+            Way::Rollback => Direction::Rollback,
+            Way::Finish => Direction::Finish,
+            Way::Keep => Direction::Keep,
+        });
+        disk.recover(&self.dir, direction, options).map_or_else(Outcome::from, |recovered| {
+            let text = match recovered.outcome {
+                Recovery::Finished => {
+                    format!("Finished the save of {}.\n", counted(recovered.replaced.len(), "file"))
+                }
+                Recovery::RolledBack => {
+                    format!("Rolled back the save of {}.\n", counted(recovered.unreplaced.len(), "file"))
+                }
+                Recovery::Kept => recovered
+                    .kept
+                    .iter()
+                    .map(|path| format!("Set aside {}\n", plain(path.as_str())))
+                    .collect(),
+                _ => "Nothing to recover.\n".into(),
+            };
+            Outcome::new(recovered.problems, text)
+                .with("outcome", json!(recovered.outcome))
+                .with("replaced", json!(recovered.replaced))
+                .with("unreplaced", json!(recovered.unreplaced))
+                .with("kept", json!(recovered.kept))
+        })
+    }
+}

@@ -1,0 +1,29 @@
+//! The `scenekeep` program.
+
+mod arguments;
+mod commands;
+mod outcome;
+mod print;
+mod progress;
+
+use std::process::ExitCode;
+
+use arguments::Arguments;
+use commands::Context;
+use outcome::Outcome;
+use progress::Watch;
+
+fn main() -> ExitCode {
+    let arguments = match Arguments::from_environment() {
+        Ok(arguments) => arguments,
+        Err(usage) => return print::usage(&usage),
+    };
+    let watch = Watch::new();
+    let mut outcome =
+        Context::new(&arguments, watch.disk()).map_or_else(Outcome::from, |it| arguments.command.run(it));
+    watch.finish();
+    if arguments.strict {
+        scenekeep::problem::make_strict(&mut outcome.problems);
+    }
+    print::outcome(outcome, arguments.json)
+}

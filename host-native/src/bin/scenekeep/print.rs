@@ -1,0 +1,84 @@
+//! Results go to standard output, and problems to standard error.
+
+use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::process::ExitCode;
+
+use scenekeep::problem::has_errors;
+use scenekeep::{Problem, Severity};
+use serde_json::json;
+
+use crate::outcome::Outcome;
+
+/// Text from a user's files, with anything that a terminal would obey spelled out.
+pub fn plain(text: &str) -> String {
+    let is_command =
+        |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.chars().map(|c| if is_command(c) { c.escape_default().to_string() } else { c.into() }).collect()
+}
+
+fn problem(problem: &Problem, colour: bool) -> String {
+    let paint =
+        |code: u8, word: &str| if colour { format!("\x1b[1;{code}m{word}\x1b[0m") } else { word.into() };
+    let label = match problem.severity {
+        Severity::Error => paint(31, "Error:"),
+        Severity::Warning => paint(33, "Warning:"),
+        Severity::Note => paint(34, "Note:"),
+    };
+    let mut place = problem.path.clone();
+    place.extend(problem.position.map(|at| format!(":{}:{}", at.line, at.column)));
+    place.extend((!problem.pointer.is_empty()).then(|| format!(" at {}", problem.pointer)));
+    let place = if place.is_empty() { place } else { format!("  in {}\n", plain(&place)) };
+    format!(
+        "{label} {} [{}]\n{place}  {} {}\n",
+        plain(&problem.message),
+        problem.code,
+        paint(36, "Hint:"),
+        plain(&problem.hint)
+    )
+}
+
+/// Writes to standard output. A reader that has gone away is no failure.
+fn to_stdout(text: &str) -> bool {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            _ = writeln!(io::stderr(), "Error: can't write to standard output: {error} [io]");
+            false
+        }
+        _ => true,
+    }
+}
+
+pub fn outcome(outcome: Outcome, as_json: bool) -> ExitCode {
+    let ok = !has_errors(&outcome.problems);
+    let text = if as_json {
+        let fields =
+            [("ok", json!(ok)), ("problems", json!(outcome.problems))].into_iter().chain(outcome.fields);
+        format!(
+            "{{{}}}\n",
+            fields.map(|(key, value)| format!("\"{key}\":{value}")).collect::<Vec<_>>().join(",")
+        )
+    } else {
+        let colour =
+            io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty());
+        _ = io::stderr()
+            .write_all(outcome.problems.iter().map(|it| problem(it, colour)).collect::<String>().as_bytes());
+        outcome.text
+    };
+    if to_stdout(&text) && ok { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+/// Prints help, the version or a complaint about the command line.
+pub fn usage(error: &clap::Error) -> ExitCode {
+    _ = error.print();
+    if !error.use_stderr() {
+        return ExitCode::SUCCESS;
+    }
+    if std::env::args_os().any(|word| word == "--json") {
+        let text = error.to_string();
+        let cause = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+        let message = cause.split_whitespace().collect::<Vec<_>>().join(" ");
+        outcome(Problem::error(scenekeep::Code::Malformed, message, "Run `scenekeep --help`.").into(), true);
+    }
+    ExitCode::from(2)
+}

@@ -1,0 +1,82 @@
+//! The progress bar, and Ctrl-C.
+
+use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use scenekeep::Disk;
+use scenekeep::job::{Progress, Stage};
+use signal_hook::consts::{SIGINT, SIGTERM};
+
+/// Quick work shows no bar.
+const QUIET: Duration = Duration::from_millis(200);
+
+#[derive(Clone)]
+pub struct Watch {
+    start: Instant,
+    interrupted: Arc<AtomicBool>,
+    /// It draws only on a terminal.
+    bar: Arc<Mutex<Option<(ProgressBar, Stage)>>>,
+}
+
+impl Watch {
+    /// The first Ctrl-C cancels the job, which cleans up. A second ends the program at once, which recovery allows for.
+    pub fn new() -> Self {
+        let interrupted = Arc::new(AtomicBool::new(false));
+        for signal in [SIGINT, SIGTERM] {
+            _ = signal_hook::flag::register_conditional_shutdown(signal, 1, interrupted.clone());
+            _ = signal_hook::flag::register(signal, interrupted.clone());
+        }
+        Self { start: Instant::now(), interrupted, bar: Arc::default() }
+    }
+
+    pub fn disk(&self) -> Disk {
+        let watch = self.clone();
+        Disk::new().on_progress(move |progress| {
+            watch.show(progress);
+            if watch.interrupted.load(Ordering::Relaxed) {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        })
+    }
+
+    fn show(&self, progress: Progress) {
+        let mut shown = self.bar.lock().unwrap_or_else(PoisonError::into_inner);
+        if self.start.elapsed() < QUIET {
+            return;
+        }
+        if shown.as_ref().is_none_or(|(_, stage)| *stage != progress.stage) {
+            shown.take().into_iter().for_each(|(bar, _)| bar.finish_and_clear());
+            let template = match progress.stage {
+                Stage::Reading => "Reading {wide_bar} {pos}/{len} files",
+                Stage::Hashing if progress.total > 0 => "Hashing {wide_bar} {bytes}/{total_bytes}",
+                Stage::Writing if progress.total > 0 => "Writing {wide_bar} {bytes}/{total_bytes}",
+                _ => "Waiting for the disk {spinner}",
+            };
+            let style =
+                ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+            let bar = ProgressBar::new(progress.total).with_position(progress.done).with_style(style);
+            if !bar.is_hidden() {
+                bar.enable_steady_tick(Duration::from_millis(100));
+            }
+            *shown = Some((bar, progress.stage));
+        }
+        if let Some((bar, _)) = &*shown {
+            bar.set_length(progress.total);
+            bar.set_position(progress.done);
+        }
+    }
+
+    pub fn finish(self) {
+        self.bar
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .take()
+            .into_iter()
+            .for_each(|(bar, _)| bar.finish_and_clear());
+    }
+}

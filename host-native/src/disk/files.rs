@@ -1,0 +1,81 @@
+//! One request, as calls to the file system.
+
+use std::fs;
+use std::io::{self, ErrorKind};
+
+use scenekeep_core::job::{Answer, Entry, EntryKind, Metadata, Request};
+
+use super::failure::patiently;
+use super::platform::{self, native};
+use super::stream;
+use crate::system::to_host;
+
+fn kind_of(kind: fs::FileType) -> EntryKind {
+    match kind {
+        _ if kind.is_symlink() => EntryKind::Link,
+        _ if kind.is_dir() => EntryKind::Folder,
+        _ if kind.is_file() => EntryKind::File,
+        _ => EntryKind::Other,
+    }
+}
+
+pub(super) fn perform(request: &Request) -> io::Result<Answer> {
+    match request {
+        Request::Abilities => return Ok(Answer::Abilities(platform::ABILITIES)),
+        Request::List(path) => {
+            let entry = |entry: io::Result<fs::DirEntry>| {
+                entry.and_then(|it| {
+                    Ok(Entry {
+                        name: it.file_name().to_string_lossy().into_owned(),
+                        kind: kind_of(it.file_type()?),
+                    })
+                })
+            };
+            let listing = fs::read_dir(native(path)?).map_err(|error| {
+                match native(path).is_ok_and(|it| it.is_file()) {
+                    true => ErrorKind::IsADirectory.into(),
+                    false => error,
+                }
+            });
+            return listing?.map(entry).collect::<Result<_, _>>().map(Answer::Entries);
+        }
+        Request::Inspect(path) => {
+            let path = native(path)?;
+            let found = fs::symlink_metadata(&path)?;
+            let (kind, size) = (kind_of(found.file_type()), if found.is_file() { found.len() } else { 0 });
+            let (read_only, volume, stamp) = platform::traits(&path, &found);
+            return Ok(Answer::Metadata(Metadata { kind, size, read_only, volume, stamp }));
+        }
+        Request::Locate(path) => {
+            return to_host(&fs::canonicalize(native(path)?)?)
+                .map(Answer::Path)
+                .ok_or_else(|| ErrorKind::InvalidFilename.into());
+        }
+        Request::Read { path, range } => return stream::read(path, range),
+        Request::Digest(path) => return stream::digest(path).map(Answer::Summary),
+        Request::Write { path, parts, like } => {
+            return stream::write(path, parts, like.as_ref()).map(Answer::Summary);
+        }
+        Request::Link { from, to } => fs::hard_link(native(from)?, native(to)?)?,
+        Request::Rename { from, to, replace: true } => patiently(|| fs::rename(native(from)?, native(to)?))?,
+        Request::Rename { from, to, replace: false } => {
+            patiently(|| platform::rename_new(&native(from)?, &native(to)?))?
+        }
+        Request::Remove(path) => patiently(|| fs::remove_file(native(path)?))?,
+        Request::MakeFolder(path) => fs::create_dir(native(path)?)?,
+        Request::RemoveFolder(path) => patiently(|| fs::remove_dir(native(path)?))?,
+        Request::SyncFile(path) => platform::sync_file(&native(path)?)?,
+        Request::SyncFolder(path) => platform::sync_folder(&native(path)?)?,
+        Request::SyncVolume(path) => platform::sync_volume(&native(path)?)?,
+        _ => return Err(ErrorKind::Unsupported.into()),
+    }
+    Ok(Answer::Done)
+}
+
+/// A rename that does not replace, where the system has no such call. Something could arrive between the two steps.
+pub(super) fn rename_if_vacant(from: &std::path::Path, to: &std::path::Path) -> io::Result<()> {
+    match fs::symlink_metadata(to) {
+        Ok(_) => Err(ErrorKind::AlreadyExists.into()),
+        Err(_) => fs::rename(from, to),
+    }
+}

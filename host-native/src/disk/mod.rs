@@ -1,0 +1,155 @@
+//! The disk host: it carries out the core's requests, and holds no policy.
+
+mod failure;
+mod files;
+mod locks;
+mod stream;
+
+#[cfg(windows)]
+#[path = "windows.rs"]
+mod platform;
+#[cfg(unix)]
+#[path = "unix.rs"]
+mod platform;
+
+use std::ops::ControlFlow;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use scenekeep_core::job::{Answer, Host, Progress, Reply, Request, Step};
+
+use locks::Locks;
+
+/// A file system commits syncs that wait together in one go, so a round gets more threads than there are cores.
+const SYNC_THREADS: usize = 16;
+
+type Observer = Arc<dyn Fn(Progress) -> ControlFlow<()> + Send + Sync>;
+
+/// The real file system.
+///
+/// ```
+/// use std::ops::ControlFlow;
+///
+/// use scenekeep::{Code, Disk, Options};
+///
+/// # let project = concat!(env!("CARGO_MANIFEST_DIR"), "/../testdata/courtyard");
+/// let mut disk = Disk::new().on_progress(|_progress| ControlFlow::Break(()));
+/// assert!(disk.collect(project, Options::default()).unwrap_err().has(Code::Cancelled));
+/// ```
+pub struct Disk {
+    locks: Locks,
+    patience: Duration,
+    observer: Option<Observer>,
+}
+
+impl Default for Disk {
+    fn default() -> Self {
+        Self { locks: Locks::default(), patience: Duration::from_secs(10), observer: None }
+    }
+}
+
+/// The clone has the same settings, and holds no lock.
+impl Clone for Disk {
+    fn clone(&self) -> Self {
+        Self { locks: Locks::default(), patience: self.patience, observer: self.observer.clone() }
+    }
+}
+
+impl Disk {
+    /// The disk, with default settings.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Calls `observer` before each batch of a job. `Break` cancels the job, which cleans up and ends.
+    #[must_use]
+    pub fn on_progress(
+        mut self,
+        observer: impl Fn(Progress) -> ControlFlow<()> + Send + Sync + 'static,
+    ) -> Self {
+        self.observer = Some(Arc::new(observer));
+        self
+    }
+
+    /// Sets how long to wait for a project that another program has locked. The default is ten seconds.
+    #[must_use]
+    pub fn patience(mut self, patience: Duration) -> Self {
+        self.patience = patience;
+        self
+    }
+
+    /// Runs a job of the core to its end.
+    pub fn run<T>(&mut self, mut step: Step<T>) -> T {
+        loop {
+            let Step::Wait(mut job) = step else { return step.run(self) };
+            if self.observer.as_ref().is_some_and(|observer| observer(job.progress()).is_break()) {
+                job.cancel();
+            }
+            let replies = self.perform(job.requests());
+            step = job.resume(replies);
+        }
+    }
+}
+
+fn is_sync(request: &Request) -> bool {
+    matches!(request, Request::SyncFile(_) | Request::SyncFolder(_))
+}
+
+/// Whether a request is worth another thread. The rest wait on one folder's lock, or take less time than a hand-over.
+fn is_heavy(request: &Request) -> bool {
+    is_sync(request)
+        || matches!(
+            request,
+            Request::Read { .. } | Request::Digest(_) | Request::Write { .. } | Request::List(_)
+        )
+}
+
+/// The pool for a batch, unless threads can't be had.
+fn pool(syncs: bool) -> Option<&'static ThreadPool> {
+    static POOLS: [OnceLock<Option<ThreadPool>>; 2] = [OnceLock::new(), OnceLock::new()];
+    let threads = if syncs { SYNC_THREADS } else { 0 };
+    let build = || {
+        ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .thread_name(|n| format!("scenekeep-io-{n}"))
+            .build()
+            .ok()
+    };
+    POOLS[usize::from(syncs)].get_or_init(build).as_ref()
+}
+
+impl Host for Disk {
+    fn perform(&mut self, requests: &[Request]) -> Vec<Reply> {
+        let one = |request: &Request| {
+            match request {
+                Request::Lock { path, exclusive } => {
+                    self.locks.take(path, *exclusive, self.patience).map(|()| Answer::Done)
+                }
+                Request::Unlock(path) => {
+                    self.locks.give_up(path);
+                    Ok(Answer::Done)
+                }
+                other => files::perform(other),
+            }
+            .map_err(failure::from_io)
+        };
+        let syncs = requests.iter().any(is_sync);
+        let is_worth_it = requests.len() > 256 || requests.len() > 1 && requests.iter().any(is_heavy);
+        let mut replies: Vec<_> = match is_worth_it.then(|| pool(syncs)).flatten() {
+            Some(pool) => {
+                pool.install(|| requests.par_iter().with_max_len(1 + requests.len() / 256).map(one).collect())
+            }
+            None => requests.iter().map(one).collect(),
+        };
+        if syncs && let Err(failure) = platform::end_round(requests).map_err(failure::from_io) {
+            replies.fill(Err(failure));
+        }
+        replies
+    }
+
+    fn release(&mut self) {
+        self.locks = Locks::default();
+    }
+}

@@ -1,0 +1,85 @@
+//! Reading, hashing and writing content. A file is hashed as it streams, through one small buffer per thread.
+
+use std::cell::RefCell;
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
+
+use scenekeep_core::HostPath;
+use scenekeep_core::hash::Hasher;
+use scenekeep_core::job::{Answer, Part, Summary};
+
+use super::failure::patiently;
+use super::platform::{self, native};
+
+/// Small enough to stay in a core's cache between the read, the hash and the write.
+const BUFFER: usize = 256 << 10;
+
+/// An ordinary file at the start of `range`, and its whole size.
+fn open(path: &HostPath, range: &Range<u64>) -> io::Result<(File, u64)> {
+    let path = native(path)?;
+    let mut file = patiently(|| platform::open_to_read(&path))?;
+    let metadata = file.metadata()?;
+    if !metadata.is_file() {
+        return Err(ErrorKind::IsADirectory.into());
+    }
+    if range.start > 0 {
+        file.seek(SeekFrom::Start(range.start.min(metadata.len())))?;
+    }
+    Ok((file, metadata.len()))
+}
+
+pub(super) fn read(path: &HostPath, range: &Range<u64>) -> io::Result<Answer> {
+    let (file, size) = open(path, range)?;
+    let length = range.end.min(size).saturating_sub(range.start);
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(usize::try_from(length).unwrap_or(usize::MAX))?;
+    file.take(length).read_to_end(&mut bytes)?;
+    Ok(Answer::Bytes { bytes: bytes.into(), size })
+}
+
+/// Passes `parts` to `sink` in pieces, and sums them up.
+fn pour(parts: &[Part], mut sink: impl FnMut(&[u8]) -> io::Result<()>) -> io::Result<Summary> {
+    thread_local!(static PIECE: RefCell<Vec<u8>> = RefCell::new(vec![0; BUFFER]));
+    let (mut hasher, mut size) = (Hasher::default(), 0);
+    let mut pass = |piece: &[u8]| {
+        hasher.update(piece);
+        size += piece.len() as u64;
+        sink(piece)
+    };
+    for part in parts {
+        match part {
+            Part::Bytes(bytes) => bytes.chunks(BUFFER).try_for_each(&mut pass)?,
+            Part::File { path, range } => {
+                let (file, whole) = open(path, range)?;
+                let mut rest = file.take(range.end.min(whole).saturating_sub(range.start));
+                PIECE.with_borrow_mut(|piece| {
+                    loop {
+                        match rest.read(piece) {
+                            Ok(0) => return Ok(()),
+                            Ok(length) => pass(&piece[..length])?,
+                            Err(error) if error.kind() == ErrorKind::Interrupted => {}
+                            Err(error) => return Err(error),
+                        }
+                    }
+                })?;
+            }
+        }
+    }
+    Ok(Summary { size, digest: hasher.finish() })
+}
+
+pub(super) fn digest(path: &HostPath) -> io::Result<Summary> {
+    pour(&[Part::file(path.clone())], |_| Ok(()))
+}
+
+pub(super) fn write(path: &HostPath, parts: &[Part], like: Option<&HostPath>) -> io::Result<Summary> {
+    let like = like.map(|like| fs::metadata(native(like)?)).transpose()?;
+    let mut file = File::create_new(native(path)?)?;
+    if let Some(like) = like {
+        platform::take_permissions(&file, &like)?;
+    }
+    let summary = pour(parts, |piece| file.write_all(piece))?;
+    platform::start_writeback(&file, summary.size);
+    Ok(summary)
+}

@@ -1,0 +1,26 @@
+//! Scenekeep on a real disk: the project layer of a 3D editor.
+//!
+//! [`Disk`] checks, exports and recovers projects, and [`Workspace`] edits and saves them. Every rule lives in
+//! [`scenekeep_core`], whose modules are re-exported here. This crate only carries out its requests.
+//!
+//! ```
+//! use scenekeep::{Disk, Options};
+//!
+//! # let project = concat!(env!("CARGO_MANIFEST_DIR"), "/../testdata/courtyard");
+//! # let scratch = tempfile::tempdir()?;
+//! # let out = scratch.path().join("out");
+//! let exported = Disk::new().export(project, &out, Options::default())?;
+//! assert!(exported.manifest.files.iter().any(|file| file.path.as_str() == "levels/main.world"));
+//! assert!(Disk::new().verify(&out, Options::default()).is_ok());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod disk;
+mod editing;
+mod operations;
+mod system;
+
+pub use disk::Disk;
+pub use editing::Workspace;
+pub use scenekeep_core::*;
+pub use system::{entropy, host_path};

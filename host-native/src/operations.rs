@@ -1,0 +1,49 @@
+//! The core's whole-project jobs, run on the disk.
+
+use std::path::Path;
+
+use scenekeep_core::export::{self, Exported, Report};
+use scenekeep_core::save::{self, Direction, Recovered, SaveError};
+use scenekeep_core::{Error, Options, Result};
+
+use crate::{Disk, entropy, host_path};
+
+impl Disk {
+    /// Reports every problem that an export of `source` would meet. A source is a plan, a document, a model or a
+    /// project's folder. Given a folder, it checks every document in it.
+    pub fn check(&mut self, source: impl AsRef<Path>, options: Options) -> Report {
+        host_path(source)
+            .map_or_else(|it| Error::from(it).into(), |source| self.run(export::check(source, options)))
+    }
+
+    /// The manifest that an export of `source` would have. It writes nothing.
+    pub fn collect(&mut self, source: impl AsRef<Path>, options: Options) -> Result<Exported> {
+        self.run(export::collect(host_path(source)?, options))
+    }
+
+    /// Exports `source` as a new folder. If it fails there is no destination, and nothing is left beside it.
+    pub fn export(
+        &mut self,
+        source: impl AsRef<Path>,
+        destination: impl AsRef<Path>,
+        options: Options,
+    ) -> Result<Exported> {
+        self.run(export::export(host_path(source)?, host_path(destination)?, options, entropy()))
+    }
+
+    /// Checks every hash of the export in `folder`, and that it holds all that its roots need.
+    pub fn verify(&mut self, folder: impl AsRef<Path>, options: Options) -> Report {
+        host_path(folder)
+            .map_or_else(|it| Error::from(it).into(), |folder| self.run(export::verify(folder, options)))
+    }
+
+    /// Settles the interrupted save of the project that holds `folder`. With no direction, it only reports one.
+    pub fn recover(
+        &mut self,
+        folder: impl AsRef<Path>,
+        direction: Option<Direction>,
+        options: Options,
+    ) -> Result<Recovered, SaveError> {
+        self.run(save::recover(host_path(folder)?, direction, options))
+    }
+}

@@ -1,0 +1,47 @@
+//! What the core takes as arguments, from the operating system.
+
+use std::hash::{BuildHasher, RandomState};
+use std::path::{Component, Path, PathBuf};
+
+use scenekeep_core::{Code, Entropy, HostPath, Problem};
+
+/// Fresh entropy.
+pub fn entropy() -> Entropy {
+    let mut bytes = [0; 16];
+    if getrandom::fill(&mut bytes).is_err() {
+        // It only makes names unique, so a save must not fail for want of it.
+        let half =
+            || u128::from(RandomState::new().hash_one((std::time::SystemTime::now(), std::process::id())));
+        bytes = (half() << 64 | half()).to_le_bytes();
+    }
+    Entropy(bytes)
+}
+
+/// `path` as the core names it. A relative one starts from the working directory.
+pub fn host_path(path: impl AsRef<Path>) -> Result<HostPath, Problem> {
+    let path = path.as_ref();
+    let refuse = |code, message: String, hint| Problem::error(code, message, hint).in_file(path.display());
+    let absolute = std::path::absolute(path).map_err(|error| {
+        refuse(Code::Io, format!("can't use the path: {error}"), "Give an absolute path.")
+    })?;
+
+    // `..` after a link leads to the parent of the link's target, which only the system knows.
+    let steps: Vec<_> = absolute.components().collect();
+    let (climbing, rest) =
+        steps.split_at(steps.iter().rposition(|step| *step == Component::ParentDir).map_or(0, |at| at + 1));
+    let mut resolved = PathBuf::from_iter(climbing);
+    resolved = resolved.canonicalize().unwrap_or(resolved);
+    resolved.extend(rest);
+    to_host(&resolved)
+        .ok_or_else(|| refuse(Code::NonPortableName, "the path is not valid Unicode".into(), "Rename it."))
+}
+
+pub(crate) fn to_host(path: &Path) -> Option<HostPath> {
+    let text = path.to_str()?;
+    if !cfg!(windows) {
+        return Some(HostPath::new(&format!("/{}", text.trim_start_matches('/'))));
+    }
+    let text = text.replace('\\', "/");
+    let plain = text.strip_prefix("//?/UNC/").map(|share| format!("//{share}"));
+    Some(HostPath::new(plain.as_deref().or(text.strip_prefix("//?/")).unwrap_or(&text)))
+}
