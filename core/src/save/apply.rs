@@ -71,15 +71,21 @@ impl Store<'_> {
             }
         }
         self.carry_out(survey, &removals, goal).await?;
-        for at in survey.respellings.clone() {
-            if survey.sides[at] != goal {
-                self.carry_out(survey, &[at], goal).await?;
-            }
+        self.sync_targets(survey).await?;
+
+        // A respelling renames what the steps above put in place, so it waits until they are durable.
+        let respellings: Vec<_> =
+            survey.respellings.iter().copied().filter(|at| survey.sides[*at] != goal).collect();
+        for at in &respellings {
+            self.carry_out(survey, &[*at], goal).await?;
         }
-        self.sync_existing(
-            operations.iter().flat_map(Operation::paths).map(|path| survey.place(&path.folder())).collect(),
-        )
-        .await
+        if respellings.is_empty() { Ok(()) } else { self.sync_targets(survey).await }
+    }
+
+    /// Round 2: the folder of every target.
+    pub async fn sync_targets(&self, survey: &Survey<'_>) -> Result<(), Problem> {
+        let targets = survey.journal.operations.iter().flat_map(Operation::paths);
+        self.sync_existing(targets.map(|path| survey.place(&path.folder())).collect()).await
     }
 
     async fn carry_out(&self, survey: &mut Survey<'_>, batch: &[usize], goal: Side) -> Result<(), Problem> {

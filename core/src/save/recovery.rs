@@ -45,6 +45,7 @@ pub fn recover(
             store.tidy(&contents).await?;
             return Ok(Recovered::default());
         };
+        store.clear(&contents.superseded).await?;
         match (store.read_journal(&store.journal(recorded)).await?, direction) {
             ((Some(Ok(journal)), _), Direction::Finish | Direction::Rollback) => {
                 store.settle(&journal, recorded, direction).await
@@ -109,12 +110,14 @@ impl Store<'_> {
 
         let mut problems = Vec::new();
         let any_new = survey.sides.contains(&Side::New);
+        let is_whole = (journal.operations.iter().enumerate())
+            .all(|(at, it)| it.staged().is_some() == staged[at] && it.kept().is_some() == kept[at]);
         let turned = match asked {
             Direction::Finish if recorded == Some(Direction::Rollback) => {
                 Some("an earlier recovery had begun to roll the save back")
             }
-            Direction::Finish if !any_new && !stuck(&survey, Side::New, &staged).is_empty() => {
-                Some("the save's new files never reached the disk")
+            Direction::Finish if !is_whole && survey.sides.iter().all(|side| *side == Side::Old) => {
+                Some("the save's files never all reached the disk")
             }
             _ => None,
         };
@@ -155,9 +158,9 @@ impl Store<'_> {
         }
 
         // After a kill, anything may be only in the page cache, so every round runs again in full.
-        let path_of = if goal == Side::New { Self::staged } else { Self::kept };
-        let mut files: Vec<_> =
-            (0..held.len()).filter(|at| held[*at]).map(|at| path_of(self, journal, at)).collect();
+        let present = |held: &[bool]| (0..held.len()).filter(|at| held[*at]).collect::<Vec<_>>().into_iter();
+        let mut files: Vec<_> = present(&staged).map(|at| self.staged(journal, at)).collect();
+        files.extend(present(&kept).map(|at| self.kept(journal, at)));
         files.push(self.journal(Some(direction)));
         let destinations = journal.operations.iter().zip(&survey.sides).filter(|(_, side)| **side != goal);
         let destinations = destinations.filter_map(|(operation, _)| match operation {
@@ -185,6 +188,7 @@ impl Store<'_> {
                 self.rewrite(journal, &files).await?;
             }
             self.sync_journal(files).await?;
+            self.sync_targets(&survey).await?;
             self.make_folders(&Vec::from_iter(folders)).await?;
             self.survey(journal).await
         };

@@ -31,6 +31,8 @@ pub(super) struct Store<'a> {
 pub(super) struct Contents {
     /// The journal, if there is one, by the direction that its name records.
     pub journal: Option<Option<Direction>>,
+    /// Its earlier names, where a power cut kept a new one and did not lose the old.
+    pub superseded: Vec<String>,
     /// The names that start with a save's id.
     pub ours: Vec<String>,
 }
@@ -84,7 +86,9 @@ impl<'a> Store<'a> {
             if kind != EntryKind::File && (is_ours || direction.is_some()) {
                 return Err(not_ours(&self.shown(&self.folder.child(&name)), kind));
             }
-            contents.journal = direction.or(contents.journal);
+            // The names sort in the order in which a journal takes them.
+            let earlier = direction.and_then(|direction| contents.journal.replace(direction));
+            contents.superseded.extend(earlier.map(|earlier| journal_name(earlier).into()));
             contents.ours.extend(is_ours.then_some(name));
         }
         Ok(contents)
