@@ -1,0 +1,6 @@
+//! What Scenekeep's cross-crate tests and benchmarks share.
+
+pub mod bench;
+pub mod conformance;
+pub mod scratch;
+pub mod simulator;

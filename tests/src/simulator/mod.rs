@@ -1,0 +1,22 @@
+//! The crash simulator: a disk that keeps only what it was made to sync, and searches through what can befall a job.
+//!
+//! - At a power cut any subset of the pending changes to folders survives, and unsynced data may be anything.
+//! - Syncing a file does not persist its name, and syncing a folder does not persist its files' content.
+//! - A kill keeps the cache, and a power cut may follow. Crashes happen inside a batch, and inside recovery.
+//! - Any request can fail, and a failed sync drops the data while reads still show it.
+
+mod disk;
+mod export;
+mod host;
+mod meddling;
+mod power;
+mod run;
+mod save;
+
+pub use disk::{Profile, SimDisk, State};
+pub use export::ExportTrial;
+pub use run::{Search, Tally};
+pub use save::SaveTrial;
+
+/// Where a simulated project lies.
+pub const ROOT: &str = "/project";

@@ -1,0 +1,10 @@
+//! The program, on a real disk, as a user runs it.
+
+mod commands {
+    mod edit;
+    mod export;
+    mod graph;
+    mod limits;
+    mod refusals;
+    mod usage;
+}

@@ -1,0 +1,44 @@
+//! One suite against every host, and what only a real disk can show.
+
+use std::time::Duration;
+
+use scenekeep::job::{FailureKind, Host, MemoryHost, Request};
+use scenekeep::{Disk, HostPath, host_path};
+use scenekeep_tests::conformance;
+use scenekeep_tests::scratch::Scratch;
+use scenekeep_tests::simulator::{Profile, ROOT, SimDisk};
+
+#[test]
+fn the_memory_host_conforms() {
+    conformance::run(&mut MemoryHost::default(), &HostPath::new("/"));
+}
+
+#[test]
+fn the_disk_conforms() {
+    let scratch = Scratch::empty();
+    conformance::run(&mut Disk::new(), &host_path(scratch.path("")).unwrap());
+}
+
+#[test]
+fn the_simulator_conforms_in_every_profile() {
+    for profile in Profile::ALL {
+        conformance::run(&mut SimDisk::new(profile, [("other", "")]), &HostPath::new(ROOT));
+    }
+}
+
+#[test]
+fn readers_share_a_lock_and_a_saver_holds_it_alone() {
+    let scratch = Scratch::with([("lock", "")]);
+    let lock = |disk: &mut Disk, exclusive| {
+        let path = host_path(scratch.path("lock")).unwrap();
+        disk.perform(&[Request::Lock { path, exclusive }]).remove(0).map(drop).map_err(|failure| failure.kind)
+    };
+    let [mut first, mut second, mut saver] = [(); 3].map(|()| Disk::new().patience(Duration::ZERO));
+    assert_eq!(
+        [lock(&mut first, false), lock(&mut second, false), lock(&mut saver, true)],
+        [Ok(()), Ok(()), Err(FailureKind::Busy)]
+    );
+    first.release();
+    drop(second);
+    assert_eq!([lock(&mut saver, true), lock(&mut first, false)], [Ok(()), Err(FailureKind::Busy)]);
+}
