@@ -32,6 +32,8 @@ pub mod save;
 
 pub mod workspace;
 
+pub mod project;
+
 pub mod export;
 
 pub use bytes::Bytes;

@@ -1,11 +1,14 @@
 use std::ops::Deref;
 use std::path::Path;
 
-use scenekeep_core::save::SaveError;
-use scenekeep_core::workspace::{self, Receipt, Revised, Transaction};
-use scenekeep_core::{Options, Result};
+use scenekeep_core::job::Step;
+use scenekeep_core::save::{SaveError, SavePlan};
+use scenekeep_core::workspace::{
+    self, Command, Prepared, Receipt, Relocation, Revised, Side, Snapshot, Transaction,
+};
+use scenekeep_core::{Bytes, Digest, Options, Problem, ProjectPath, Result};
 
-use crate::{Disk, entropy, host_path};
+use crate::{Disk, Watcher, entropy, host_path};
 
 /// A document's closure on the disk, and the edits staged on it. It dereferences to the core's
 /// [`Workspace`](workspace::Workspace), and through that to the current [`Snapshot`](workspace::Snapshot).
@@ -27,8 +30,9 @@ use crate::{Disk, entropy, host_path};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Workspace {
-    state: workspace::Workspace,
-    disk: Disk,
+    pub(crate) state: workspace::Workspace,
+    pub(crate) disk: Disk,
+    watcher: Option<Watcher>,
 }
 
 impl Workspace {
@@ -41,19 +45,140 @@ impl Workspace {
 
     /// Opens a document on a disk with settings of the caller's own.
     pub fn open_on(mut disk: Disk, document: impl AsRef<Path>, options: Options) -> Result<Self, SaveError> {
-        Ok(Self { state: disk.run(workspace::Workspace::open(host_path(document)?, options))?, disk })
+        let state = disk.run(workspace::Workspace::open(host_path(document)?, options))?;
+        Ok(Self { state, disk, watcher: None })
+    }
+
+    /// Starts with a document that has no file yet. Nothing is written until it is saved, there or
+    /// [elsewhere](Self::save_as).
+    pub fn create(
+        document: impl AsRef<Path>,
+        source: impl Into<Bytes>,
+        options: Options,
+    ) -> Result<Self, SaveError> {
+        let mut disk = Disk::new();
+        let state = disk.run(workspace::Workspace::create(host_path(document)?, source.into(), options))?;
+        Ok(Self { state, disk, watcher: None })
+    }
+
+    pub(crate) fn take(&mut self, job: Step<Result<Prepared>>) -> Result<Revised> {
+        self.state.accept(self.disk.run(job)?)
+    }
+
+    /// Carries a command out. If it is refused, nothing changes.
+    pub fn perform(&mut self, command: impl Into<Command>) -> Result<Revised> {
+        self.take(self.state.prepare(command.into()))
+    }
+
+    /// What a command, such as [`Action::Undo`](workspace::Action::Undo), would produce. Nothing changes.
+    pub fn preview(&self, command: impl Into<Command>) -> Result<Prepared> {
+        self.disk.clone().run(self.state.prepare(command.into()))
+    }
+
+    /// Makes a preview the current revision, unless the workspace has moved on.
+    pub fn accept(&mut self, prepared: Prepared) -> Result<Revised> {
+        self.state.accept(prepared)
     }
 
     /// Stages a transaction. If it is refused, nothing changes.
     pub fn edit(&mut self, transaction: Transaction) -> Result<Revised> {
-        self.state.accept(self.disk.run(self.state.edit(transaction))?)
+        self.perform(transaction)
     }
 
-    /// Saves every staged change as one commit. When it returns `Ok`, they are durable.
-    pub fn save_all(&mut self) -> Result<Receipt, SaveError> {
-        let receipt = self.disk.run(self.state.save_all(entropy()))?;
-        self.state.saved(&receipt);
+    /// Takes the last entry of the history back. It changes staged content, and never the disk.
+    pub fn undo(&mut self) -> Result<Revised> {
+        self.take(self.state.undo())
+    }
+
+    /// Makes the last entry that was undone again.
+    pub fn redo(&mut self) -> Result<Revised> {
+        self.take(self.state.redo())
+    }
+
+    /// Embeds, extracts, moves, consolidates or copies a document, as one entry of the history.
+    pub fn relocate(&mut self, relocation: Relocation) -> Result<Revised> {
+        self.take(self.state.relocate(relocation))
+    }
+
+    /// Has `validator` look at every save that would write anything. An error from it is a veto.
+    pub fn add_validator(
+        &mut self,
+        validator: impl Fn(&Snapshot, &SavePlan) -> Vec<Problem> + Send + Sync + 'static,
+    ) {
+        self.state.add_validator(validator);
+    }
+
+    fn commit(&mut self, job: Step<Result<Receipt, SaveError>>) -> Result<Receipt, SaveError> {
+        let receipt = self.disk.run(job)?;
+        self.saved(&receipt);
         Ok(receipt)
+    }
+
+    /// Saves every staged change and every open draft as one commit. When it returns `Ok`, they are durable.
+    pub fn save_all(&mut self) -> Result<Receipt, SaveError> {
+        self.commit(self.state.save_all(entropy()))
+    }
+
+    /// Saves one file. It is refused, with their names, if it needs other staged files.
+    pub fn save(&mut self, path: &ProjectPath) -> Result<Receipt, SaveError> {
+        self.commit(self.state.save(path, entropy()))
+    }
+
+    /// Saves a document in a new place, as the core's [`save_as`](workspace::Workspace::save_as) describes. To replace
+    /// a file, give the SHA-256 that it was seen to have.
+    pub fn save_as(
+        &mut self,
+        document: &ProjectPath,
+        destination: impl AsRef<Path>,
+        replacing: Option<Digest>,
+    ) -> Result<Receipt, SaveError> {
+        self.commit(self.state.save_as(document, host_path(destination)?, replacing, entropy()))
+    }
+
+    /// Learns of a save that was made with [`saving`](workspace::Workspace::saving) and run on another thread.
+    pub fn saved(&mut self, receipt: &Receipt) -> Option<Revised> {
+        let root = self.graph().root().folder().clone();
+        let revised = self.state.saved(receipt);
+        if root != *self.graph().root().folder() {
+            self.watcher = None;
+        }
+        revised
+    }
+
+    /// Starts to watch the project for what other programs change. `wake` is called on another thread when
+    /// [`poll`](Self::poll) has something to look at. A first save outside the root ends the watch.
+    pub fn watch(&mut self, wake: impl Fn() + Send + 'static) -> Result<(), Problem> {
+        let watcher = Watcher::new(self.graph().root().folder().as_str(), wake)?;
+        // Something may have changed since the files were read.
+        watcher.put_back(vec![ProjectPath::root()]);
+        self.watcher = Some(watcher);
+        Ok(())
+    }
+
+    /// Takes in what the watcher has seen: clean files reload, and dirty documents are merged. It gives `None`, at no
+    /// cost, if nothing has changed. Call it as often as you like.
+    pub fn poll(&mut self) -> Result<Option<Revised>> {
+        let Some(paths) = self.watcher.as_ref().map(Watcher::changed).filter(|it| !it.is_empty()) else {
+            return Ok(None);
+        };
+        self.look_at(paths.clone())
+            .inspect_err(|_| self.watcher.iter().for_each(|it| it.put_back(paths.clone())))
+    }
+
+    /// As [`poll`](Self::poll), with no watcher: it compares every open document with its file.
+    pub fn refresh(&mut self) -> Result<Option<Revised>> {
+        self.look_at(vec![ProjectPath::root()])
+    }
+
+    fn look_at(&mut self, paths: Vec<ProjectPath>) -> Result<Option<Revised>> {
+        let before = self.revision();
+        let revised = self.take(self.state.refresh(paths))?;
+        Ok(Some(revised).filter(|it| it.revision != before || !it.problems.is_empty()))
+    }
+
+    /// Merges a file's outside change, with `side` winning its [conflicts](Snapshot::conflicts). Ours is the editor's.
+    pub fn resolve(&mut self, path: &ProjectPath, side: Side) -> Result<Revised> {
+        self.take(self.state.resolve(path, side))
     }
 }
 

@@ -16,11 +16,16 @@
 //! ```
 
 mod disk;
+mod drafts;
 mod editing;
 mod operations;
+mod restructuring;
 mod system;
+mod watcher;
 
 pub use disk::Disk;
+pub use drafts::DraftMut;
 pub use editing::Workspace;
 pub use scenekeep_core::*;
 pub use system::{entropy, host_path};
+pub use watcher::Watcher;

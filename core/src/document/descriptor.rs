@@ -1,7 +1,7 @@
 //! `scenekeep.json`, which makes a folder a project.
 
 use super::{List, Map, Read, Shape, Text, Walk, check_version, choice, header, view};
-use crate::json::Value;
+use crate::json::{Pointer, Value};
 use crate::limits::Limit;
 use crate::path::is_absolute;
 use crate::problem::{Code, Problem};
@@ -159,6 +159,10 @@ pub(crate) struct DescriptorProvider;
 impl Provider for DescriptorProvider {
     fn subjects(&self) -> Vec<Subject> {
         vec![Subject::Format(FORMAT.into())]
+    }
+
+    fn list_key(&self, list: &Pointer) -> Option<String> {
+        (list.steps() == ["assets"]).then(|| "id".into())
     }
 
     fn scan<'a>(&self, value: Value<'a>, scan: &mut Scan<'a>) {

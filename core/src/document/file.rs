@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use super::hierarchy::{Hierarchy, scan_entities, scan_entity};
 use super::{Entity, Header, Kind, check_version, header};
-use crate::json::{Operation, Place, Pointer, Tree, Type, Value};
+use crate::json::{Operation, Place, Pointer, Reversible, Tree, Type, Value};
 use crate::path::ProjectPath;
 use crate::problem::Problem;
 use crate::reference::{Finding, Findings, Provider, Providers, Scan, Subject, tally};
@@ -84,15 +84,44 @@ impl Document {
 
     /// The document after `patch`. A change inside one entity costs the same however many there are.
     pub fn patched(&self, patch: &[Operation]) -> Result<Self, Problem> {
-        let (mut next, mut current) = (self.clone(), true);
+        Ok(self.patched_reversibly(patch)?.0)
+    }
+
+    /// The document after `patch`, and the way there and back, which comes from the patch and not from a comparison.
+    pub(crate) fn patched_reversibly(&self, patch: &[Operation]) -> Result<(Self, Reversible), Problem> {
+        let (mut next, mut current, mut way) = (self.clone(), true, Reversible::default());
         for operation in patch {
             for step in operation.simplified(&next.tree)? {
                 let before = next.clone();
                 next.tree = next.tree.patched(std::slice::from_ref(&step))?;
                 current = current && next.follow(&before, &step).is_some();
+                let (step, inverse) = step.with_inverse(&before.tree);
+                way.forward.push(step);
+                way.backward.push(inverse);
             }
         }
-        Ok(if current { next } else { next.rescanned() })
+        way.backward.reverse();
+        Ok((if current { next } else { next.rescanned() }, way))
+    }
+
+    /// The member that identifies the items of the list at `list`, if a provider names one.
+    pub(crate) fn list_key(&self, list: &Pointer) -> Option<String> {
+        let (mut document, mut steps, mut by_name) = (self.value(), list.steps(), self.by_name.as_ref());
+        while let [resources, alias, embedded, rest @ ..] = steps
+            && (resources == "resources" && embedded == "embedded")
+        {
+            (document, steps, by_name) = (document.get(resources)?.get(alias)?.get(embedded)?, rest, None);
+        }
+        let ask = |provider: &Arc<dyn Provider>, steps: &[String]| provider.list_key(&steps.iter().collect());
+        let part = (0..steps.len()).rev().find_map(|at| match &steps[at..] {
+            [key, name, rest @ ..] if key == "components" => ask(self.providers.for_component(name)?, rest),
+            [key, name, rest @ ..] if key == "extensions" => {
+                ask(self.providers.added(&Subject::Extension(name.clone()))?, rest)
+            }
+            _ => None,
+        });
+        let format = Header::new(document).format().unwrap_or_default();
+        part.or_else(|| self.providers.for_format(&format).chain(by_name).find_map(|it| ask(it, steps)))
     }
 
     pub(crate) fn findings(&self) -> &Arc<Findings> {

@@ -1,5 +1,5 @@
 use super::{Read, Shape, header, kinds};
-use crate::json::Value;
+use crate::json::{Pointer, Value};
 use crate::reference::{Provider, Scan, Subject};
 
 macro_rules! kinds {
@@ -90,5 +90,9 @@ impl Provider for Kind {
 
     fn scan<'a>(&self, document: Value<'a>, scan: &mut Scan<'a>) {
         header::scan_ours(*self, document, scan);
+    }
+
+    fn list_key(&self, list: &Pointer) -> Option<String> {
+        (self.has_entities() && list.steps() == ["entities"]).then(|| "id".into())
     }
 }

@@ -9,7 +9,7 @@ use crate::job::{Io, Stage, Step};
 use crate::limits::Limit;
 use crate::path::{HostPath, ProjectPath};
 use crate::problem::{Problem, Result};
-use crate::reference::{Reference, Role};
+use crate::reference::{Base, Reference, Role};
 
 impl Graph {
     /// Reads the closure of one file. It takes no lock; the commands and a workspace do.
@@ -78,7 +78,7 @@ impl Graph {
     }
 
     /// Resolves each reference of `frontier` that has no link yet, and loads what those reach, to the end.
-    pub(super) async fn link(
+    pub(crate) async fn link(
         &mut self,
         io: &Io,
         finder: &mut Finder,
@@ -189,6 +189,36 @@ impl Graph {
         allowed
             .and(limits.allow(Limit::WorkspaceBytes, self.document_bytes, "bytes of documents"))
             .map_err(|it| it.in_file(last))
+    }
+
+    /// Gives a referrer that is in use to each of `paths` whose names start from one and that has none. It gives those
+    /// files, whose names must be [linked](Self::link) again.
+    pub(crate) fn settle_referrers(
+        &mut self,
+        paths: impl IntoIterator<Item = ProjectPath>,
+    ) -> Vec<ProjectPath> {
+        let mut changed = Vec::new();
+        for path in paths {
+            let follows = |node: &&Node| node.references().any(|it| it.base == Base::Referrer);
+            let Some(node) = self.nodes.get(&path).filter(follows).cloned() else { continue };
+            let mut users = self.consumers(&path);
+            users.retain(|user| *user != path && self.is_used(user));
+            if !users.is_empty() && node.referrer.as_ref().is_none_or(|it| !users.contains(it)) {
+                self.put(
+                    &path,
+                    Some(Node { links: Arc::default(), referrer: users.into_iter().next(), ..node }),
+                );
+                changed.push(path);
+            }
+        }
+        changed
+    }
+
+    /// Forgets every file that the roots don't need.
+    pub(crate) fn prune(&mut self) {
+        let needed = self.closure(self.roots.iter());
+        let others: Vec<_> = self.files().filter(|path| !needed.contains(*path)).cloned().collect();
+        others.iter().for_each(|path| self.put(path, None));
     }
 
     /// Whether anything that matters needs the file: a root, or another document of a scanned folder.

@@ -83,6 +83,11 @@ impl Finder {
         Self { folder: root.folder.clone(), real: root.real.clone(), purpose, staged, listings, links }
     }
 
+    /// Takes `file` to exist. It must come before any question.
+    pub fn stage(&mut self, file: &ProjectPath) {
+        self.staged.insert_mut(file.clone(), true);
+    }
+
     pub(super) fn listing(&self, folder: &ProjectPath) -> Result<Result<&Listing, Problem>, Need> {
         let listing = self.listings.get(folder).ok_or_else(|| Need::Listing(folder.clone()))?;
         Ok(listing
@@ -135,6 +140,14 @@ impl Finder {
     /// Whether `path`, which has been looked up already, is a folder.
     pub fn is_folder(&self, path: &ProjectPath) -> bool {
         matches!(self.lookup(path, Likeness::Exact).as_deref(), Ok([Ok((_, EntryKind::Folder))]))
+    }
+
+    /// What is listed at each path under exactly that spelling, if anything is.
+    pub async fn kinds(&mut self, io: &Io, paths: &[ProjectPath]) -> Vec<Result<Option<EntryKind>, Problem>> {
+        let ask = |finder: &Self, path: &ProjectPath| {
+            Ok(finder.lookup(path, Likeness::Exact)?.pop().map(|hit| Ok(hit?.1)).transpose())
+        };
+        self.answer(io, paths, ask).await
     }
 
     /// Puts each of `questions` to `ask`, fetching what it needs in as few batches as the depth of folders allows.

@@ -20,6 +20,11 @@ pub enum Content {
 }
 
 impl Content {
+    /// The document, if it is one.
+    pub fn document(&self) -> Option<&Document> {
+        if let Self::Document(document) = self { Some(document) } else { None }
+    }
+
     /// The bytes that would be saved.
     pub fn to_bytes(&self) -> Bytes {
         match self {
@@ -48,6 +53,7 @@ impl Content {
     pub fn same_bytes(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Document(a), Self::Document(b)) => a.tree().same_bytes(b.tree()),
+            (Self::Bytes(a), Self::Bytes(b)) => std::ptr::eq(&**a, &**b) || a == b,
             _ => self.to_bytes() == other.to_bytes(),
         }
     }

@@ -62,6 +62,11 @@ pub struct Graph {
 }
 
 impl Address {
+    /// Where the entry `alias` of the document's `resources` is in its file.
+    pub(crate) fn entry_pointer(&self, alias: &str) -> Pointer {
+        self.pointer().child("resources").child(alias)
+    }
+
     /// Where the document is in its file.
     pub fn pointer(&self) -> Pointer {
         self.aliases.iter().flat_map(|alias| ["resources", alias, "embedded"]).collect()
@@ -174,6 +179,15 @@ impl Graph {
         self.mentions_of(path).map(|mention| &mention.by)
     }
 
+    /// The files that name anything at or below `path`, in any case.
+    pub(crate) fn namers_below(&self, path: &ProjectPath) -> BTreeSet<ProjectPath> {
+        let prefix: Box<str> =
+            if path.is_root() { "".into() } else { format!("{}/", fold(path.as_str())).into() };
+        let below = self.mentions.range(Mention { folded: prefix.clone(), ..Mention::default() }..);
+        let below = below.take_while(|it| it.folded.starts_with(&*prefix)).map(|it| &it.by);
+        below.chain(self.namers(path)).cloned().collect()
+    }
+
     fn mentions_of(&self, path: &ProjectPath) -> impl Iterator<Item = &Mention> + use<'_> {
         let folded: Box<str> = fold(path.as_str()).into();
         self.mentions
@@ -209,7 +223,7 @@ impl Graph {
             old.iter().flat_map(|node| mentions(path, node)).for_each(|it| _ = self.mentions.remove_mut(&it));
             new.iter().flat_map(|node| mentions(path, node)).for_each(|it| self.mentions.insert_mut(it));
         }
-        if !matches!((&old, &new), (Some(old), Some(new)) if std::ptr::eq(old.findings(), new.findings())) {
+        if !matches!((&old, &new), (Some(old), Some(new)) if old.ids().eq(new.ids())) {
             old.iter()
                 .flat_map(Node::ids)
                 .for_each(|(scope, id)| _ = self.definitions.remove_mut(&(id, address(scope))));

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use bytes::Bytes;
 
 use super::checks::Defect;
-use super::load::Want;
+use super::load::{BATCH, Want};
 use super::{Body, Content, Graph, Node, name_problems};
 use crate::job::Io;
 use crate::limits::Limit;
@@ -20,7 +20,7 @@ pub(crate) struct Update {
     /// Files whose problems may differ.
     affected: BTreeSet<ProjectPath>,
     /// Files that were read from the host because something now names them.
-    reached: BTreeSet<ProjectPath>,
+    pub reached: BTreeSet<ProjectPath>,
     /// Why new files can't go where they were put.
     obstacles: Vec<Problem>,
 }
@@ -57,15 +57,44 @@ impl Graph {
         io: &Io,
         changes: Vec<(ProjectPath, Option<Content>)>,
     ) -> Result<Update, Problem> {
+        let bodies = changes.into_iter().map(|(path, content)| (path.clone(), self.body_of(&path, content)));
+        self.replace(io, bodies.collect(), BTreeSet::new()).await
+    }
+
+    pub(crate) fn body_of(&self, path: &ProjectPath, content: Option<Content>) -> Option<Body> {
+        content.map(|content| match content {
+            Content::Document(document) => Body::Document(document),
+            Content::Bytes(bytes) => self.body(path, bytes),
+        })
+    }
+
+    /// Reads files from the host again. They must exist.
+    pub(crate) async fn reread(&self, io: &Io, paths: &[ProjectPath]) -> Result<Vec<Body>, Problem> {
+        let want = |path: &ProjectPath| {
+            let body = self.nodes.get(path).map(|node| &node.body);
+            let expects_document = !matches!(body, Some(Body::Media { sniffed: false }));
+            Want { path: path.clone(), expects_document, referrer: None }
+        };
+        let mut bodies = Vec::new();
+        for batch in paths.chunks(BATCH) {
+            bodies.extend(self.root.load(io, &batch.iter().map(want).collect::<Vec<_>>(), 0).await?);
+        }
+        Ok(bodies)
+    }
+
+    /// As [`Self::update`], given bodies. Every name in the files of `namers` is looked for again.
+    pub(crate) async fn replace(
+        &mut self,
+        io: &Io,
+        changes: Vec<(ProjectPath, Option<Body>)>,
+        mut namers: BTreeSet<ProjectPath>,
+    ) -> Result<Update, Problem> {
         let mut update = Update::default();
         let (mut come_or_gone, mut created) = (Vec::new(), Vec::new());
-        for (path, content) in changes {
+        for (path, body) in changes {
             let old = self.nodes.get(&path).cloned();
-            let mut new = content.map(|content| Node {
-                body: match content {
-                    Content::Document(document) => Body::Document(document),
-                    Content::Bytes(bytes) => self.body(&path, bytes),
-                },
+            let mut new = body.map(|body| Node {
+                body,
                 links: old.as_ref().map(|old| old.links.clone()).unwrap_or_default(),
                 referrer: old.as_ref().and_then(|old| old.referrer.clone()),
             });
@@ -94,11 +123,12 @@ impl Graph {
             self.put(&path, new);
             self.allow_documents(&path)?;
         }
-        if update.affected.is_empty() {
+        if update.affected.is_empty() && namers.is_empty() {
             return Ok(update);
         }
 
-        let namers: BTreeSet<_> = come_or_gone.iter().flat_map(|path| self.namers(path)).cloned().collect();
+        namers.extend(come_or_gone.iter().flat_map(|path| self.namers(path)).cloned());
+        namers.retain(|path| self.nodes.contains_key(path));
         for path in namers {
             let node = Node { links: Arc::default(), ..self.nodes[&path].clone() };
             self.put(&path, Some(node));
@@ -108,6 +138,11 @@ impl Graph {
         let frontier =
             update.affected.iter().filter(|path| self.nodes.contains_key(*path)).cloned().collect();
         update.reached.extend(self.link(io, &mut finder, frontier).await?);
+        let named = update.affected.iter().flat_map(|path| self.dependencies(path));
+        let near: BTreeSet<_> = named.chain(update.affected.iter().cloned()).collect();
+        let adopted = self.settle_referrers(near);
+        update.affected.extend(adopted.iter().cloned());
+        update.reached.extend(self.link(io, &mut finder, adopted).await?);
         update.affected.extend(update.reached.iter().cloned());
         // Which of two twins is in use can change with any link.
         update
@@ -123,8 +158,14 @@ impl Graph {
         Ok(update)
     }
 
-    /// The errors and warnings that `update` brought about, going from `before` to this graph.
-    pub(crate) fn new_problems(&self, before: &Self, update: Update) -> Vec<Problem> {
+    /// The errors and warnings that `update` brought about, going from `before` to this graph. Documents of the files
+    /// in `sources` have changed place, and bring their problems along under other paths and words.
+    pub(crate) fn new_problems(
+        &self,
+        before: &Self,
+        update: Update,
+        sources: &[ProjectPath],
+    ) -> Vec<Problem> {
         // A fault is new if it is in more places. Naming a missing file once more breaks nothing further.
         let weight = |graph: &Self, it: &Defect| match it.finding {
             Finding::Fault(_) => graph.nodes[&it.path].findings()[&it.finding],
@@ -138,6 +179,12 @@ impl Graph {
 
         let mut defects = self.defects(&affected);
         defects.retain(|it| old.get(&key(it)).is_none_or(|was| weight(self, it) > *was));
+        if !sources.is_empty() {
+            let kind = |it: &Defect| (it.problem.code, it.problem.severity);
+            let involved: Vec<_> = sources.iter().chain(&update.affected).collect();
+            let inherited: BTreeSet<_> = before.defects(&involved).iter().map(kind).collect();
+            defects.retain(|it| !inherited.contains(&kind(it)));
+        }
         // A file that was only reached had its own problems on disk already. It blocks only if it can't be read
         // or clashes with the rest.
         defects.retain(|it| {

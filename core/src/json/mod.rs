@@ -32,6 +32,7 @@ pub(crate) use encoding::looks_like_object;
 pub use locate::Place;
 pub use merge_patch::merge_patch;
 pub use patch::Operation;
+pub(crate) use patch::Reversible;
 pub use pointer::Pointer;
 pub use string::quote;
 pub use tree::Tree;

@@ -30,6 +30,7 @@ enum Edit<'a> {
     Add(Value<'a>),
     Replace(Value<'a>),
     Remove,
+    Rename(&'a str),
 }
 
 impl Operation {
@@ -85,6 +86,32 @@ impl Operation {
             simple => vec![simple.clone()],
         })
     }
+
+    /// A simple step that is valid on `tree`, with `-` as an index, and the step that takes it back.
+    pub(crate) fn with_inverse(self, tree: &Tree) -> (Self, Self) {
+        let mut path = self.path().clone();
+        let list = path.split_last().and_then(|(parent, _)| {
+            Some((tree.root().at(&parent).filter(|it| it.type_of() == Type::Array)?.len(), parent))
+        });
+        let old = tree.root().at(&path).map(Value::to_json);
+        match (self, old) {
+            (Self::Add { value, .. }, old) if list.is_some() || old.is_none() => {
+                if let Some((len, parent)) = list.filter(|_| old.is_none()) {
+                    path = parent.child(len);
+                }
+                (Self::Add { path: path.clone(), value }, Self::Remove { path })
+            }
+            (step @ Self::Remove { .. }, Some(value)) => (step, Self::Add { path, value }),
+            (step, old) => (step, Self::Replace { path, value: old.unwrap_or_else(Json::null) }),
+        }
+    }
+}
+
+/// A patch of additions, removals and replacements, and the one that takes it back.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Reversible {
+    pub forward: Vec<Operation>,
+    pub backward: Vec<Operation>,
 }
 
 impl Tree {
@@ -110,6 +137,17 @@ impl Tree {
             }
             tree.root = Editor { style: &style, path, edit }.apply(tree.root(), path.steps(), "", true)?;
         }
+        Ok(tree)
+    }
+
+    /// The tree with the member at `path` under the name `key`, in the same place.
+    pub(crate) fn with_key(&self, path: &Pointer, key: &str) -> Result<Self, Problem> {
+        if path.split_last().is_some_and(|(parent, _)| self.root().at(&parent.child(key)).is_some()) {
+            return Err(refuse(path, &format!("there is a key `{key}` already"), "Remove one of the two."));
+        }
+        let editor = Editor { style: &self.style(), path, edit: Edit::Rename(key) };
+        let mut tree = self.clone();
+        tree.root = editor.apply(self.root(), path.steps(), "", true)?;
         Ok(tree)
     }
 }
@@ -157,7 +195,7 @@ impl Editor<'_> {
         let Some((step, rest)) = steps.split_first() else {
             return match self.edit {
                 Edit::Add(value) | Edit::Replace(value) => self.lay_out(value, indent, own_line),
-                Edit::Remove => {
+                Edit::Remove | Edit::Rename(_) => {
                     Err(refuse(self.path, "a patch can't remove the whole document", "Use `delete`."))
                 }
             };
@@ -194,6 +232,9 @@ impl Editor<'_> {
             }
             _ if index == len => return Err(absent(self.path)),
             Edit::Remove if rest.is_empty() => container.remove(index),
+            Edit::Rename(key) if rest.is_empty() && keyed => {
+                container.set(index, Entry { key: quote(key).into(), ..container.entry(index) });
+            }
             _ => {
                 let entry = container.entry(index);
                 let starts_line = indentation(&entry.lead);

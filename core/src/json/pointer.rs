@@ -49,6 +49,11 @@ impl Pointer {
         Self([self.steps(), rest.steps()].concat())
     }
 
+    /// The pointer to the container, and the last step. The whole document has neither.
+    pub fn split_last(&self) -> Option<(Self, &str)> {
+        self.0.split_last().map(|(last, parent)| (Self(parent.to_vec()), &**last))
+    }
+
     /// Whether this names `other` or something inside it.
     pub fn starts_with(&self, other: &Self) -> bool {
         self.0.starts_with(&other.0)

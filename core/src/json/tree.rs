@@ -75,6 +75,11 @@ impl Tree {
         bytes
     }
 
+    /// Other text in this file's encoding.
+    pub(crate) fn encoded(&self, text: &str) -> Vec<u8> {
+        [self.encoding.mark(), &self.encoding.encode(text)].concat()
+    }
+
     /// The length of [`Self::to_bytes`].
     pub fn size(&self) -> u64 {
         let mut size = 0;

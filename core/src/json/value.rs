@@ -263,6 +263,13 @@ impl<'a> Value<'a> {
         }
     }
 
+    /// The length of the value's text, as it is laid out in its document.
+    pub(crate) fn text_len(self) -> u64 {
+        let mut length = 0;
+        self.write(&mut |piece| length += piece.len() as u64);
+        length
+    }
+
     /// Passes the value's text, as it is laid out in its document, to `out` in pieces.
     pub(super) fn write(self, out: &mut dyn FnMut(&'a str)) {
         match self.0 {

@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::{Base, Finding, Pattern, Provider, Reads, Reference, Role, Scan, Subject};
-use crate::json::{Place, Value};
+use crate::json::{Place, Pointer, Value};
 
 /// A provider made of patterns, as a descriptor or a plan declares it.
 ///
@@ -73,6 +73,10 @@ impl Provider for Declaration {
             scan.alias(alias);
         }
         self.sidecars().for_each(|sidecar| scan.note(value, sidecar));
+    }
+
+    fn list_key(&self, list: &Pointer) -> Option<String> {
+        self.keys.iter().find(|(pattern, _)| pattern.matches(list)).map(|(_, key)| key.clone())
     }
 
     fn reads(&self) -> Reads {

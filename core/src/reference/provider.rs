@@ -4,7 +4,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::Scan;
-use crate::json::Value;
+use crate::json::{Pointer, Value};
 use crate::path::{ProjectPath, has_suffix, normalized};
 
 /// What a provider speaks for.
@@ -68,6 +68,11 @@ pub trait Provider: Send + Sync {
 
     /// Reports what a document, component or extension names.
     fn scan<'a>(&self, _value: Value<'a>, _scan: &mut Scan<'a>) {}
+
+    /// The member that identifies the items of the list at `list`, so that a merge can match them.
+    fn list_key(&self, _list: &Pointer) -> Option<String> {
+        None
+    }
 
     /// How files are taken.
     fn reads(&self) -> Reads {

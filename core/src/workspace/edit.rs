@@ -1,58 +1,63 @@
-//! Works a transaction out on a snapshot.
+//! Works a transaction's changes out on a snapshot.
 
 use std::collections::BTreeSet;
 
-use super::snapshot::Tracked;
-use super::state::stale;
-use super::{Change, Edit, Prepared, Revised, Revision, Snapshot, Transaction};
+use bytes::Bytes;
+
+use super::snapshot::{Tracked, stale};
+use super::transition::Transition;
+use super::{Change, Edit, Revision, Snapshot};
 use crate::document::{Document, check_version, malformed};
 use crate::graph::{Content, Question, read_whole};
 use crate::job::Io;
 use crate::json::{Operation, Tree};
 use crate::limits::Limit;
-use crate::path::ProjectPath;
-use crate::problem::{Code, Error, Problem, Result, make_strict};
+use crate::path::{HostPath, ProjectPath, fold};
+use crate::problem::{Code, Error, Problem, Result, Severity};
 
 impl Snapshot {
-    pub(super) async fn edit(mut self, io: &Io, transaction: Transaction, strict: bool) -> Result<Prepared> {
-        self.expect(transaction.expected_revision)?;
-        let (mut problems, mut changes, mut seen) = (Vec::new(), Vec::new(), BTreeSet::new());
-        for change in transaction.changes {
+    /// What each change does to its file. Nothing is staged yet.
+    pub(super) async fn work_out(&mut self, io: &Io, changes: Vec<Change>) -> Result<Vec<Transition>> {
+        let (mut problems, mut transitions, mut seen) = (Vec::new(), Vec::new(), BTreeSet::new());
+        // A file may take the place of one that differs only in case.
+        let folded = |change: &Change| fold(change.path.as_str()).into_owned();
+        let deleted: BTreeSet<_> =
+            changes.iter().filter(|it| matches!(it.edit, Edit::Delete)).map(folded).collect();
+        for change in changes {
+            let respells = change.revision == Some(Revision::NONE) && deleted.contains(&folded(&change));
             let path = change.path.clone();
-            let content = match seen.insert(path.clone()) {
-                true => self.work_out(io, change).await,
+            let transition = match seen.insert(path.clone()) {
+                true => self.work_out_one(io, change, respells).await,
                 false => Err(malformed(
                     "the edit changes this file twice",
                     "Put all of a file's changes in one patch.",
                 )),
             };
-            match content {
-                Ok(content) => changes.push((path, content)),
+            match transition {
+                Ok(transition) => transitions.push(transition),
                 Err(problem) => problems.push(problem.in_file(path)),
             }
         }
-        Error::unless_clean(problems)?;
-
-        let before = self.graph.clone();
-        for (path, content) in &changes {
-            if let Some(tracked) = self.tracked.get_mut(path) {
-                (tracked.revision, tracked.staged) = (tracked.revision.next(), content.clone());
-            }
-        }
-        let update = self.graph.update(io, changes).await?;
-        let mut problems = self.graph.new_problems(&before, update);
-        if strict {
-            make_strict(&mut problems);
-        }
-        self.revision = self.revision.next();
-        Ok(Prepared {
-            revised: Revised { revision: self.revision, problems: Error::unless_clean(problems)? },
-            next: self,
-        })
+        Error::unless_clean(problems).map(|_| transitions)
     }
 
-    /// Starts to keep a file's revisions, reading it from the host if it is not in memory.
-    pub(super) async fn track(&mut self, io: &Io, path: &ProjectPath) -> Result<(), Problem> {
+    /// Reads a file of any kind, which is held to `decodedBytes`.
+    pub(super) async fn read(&self, io: &Io, file: HostPath) -> Result<Bytes, Problem> {
+        let limits = &self.graph.root.limits;
+        if let Ok((_, found)) = &io.follow(vec![file.clone()]).await[0] {
+            limits.allow(Limit::DecodedBytes, found.size, "bytes in one file")?;
+        }
+        read_whole(io, file, &limits.with(Limit::DocumentBytes, limits.get(Limit::DecodedBytes))).await
+    }
+
+    /// Starts to keep a file's saved and staged content, reading it from the host if it is not in memory. With
+    /// `may_be_new`, a file of another spelling is no fault here: staging tells whether the two collide.
+    pub(super) async fn track(
+        &mut self,
+        io: &Io,
+        path: &ProjectPath,
+        may_be_new: bool,
+    ) -> Result<(), Problem> {
         if self.tracked.contains_key(path) {
             return Ok(());
         }
@@ -63,8 +68,9 @@ impl Snapshot {
                 (Some(found), _) if found == *path => {
                     _ = self.graph.reach(io, &mut finder, vec![found]).await?
                 }
+                (Some(_), _) if may_be_new => {}
                 (_, Some(problem)) if problem.code != Code::MissingFile => {
-                    return Err(problem.as_a(crate::problem::Severity::Error));
+                    return Err(problem.as_a(Severity::Error));
                 }
                 _ => {}
             }
@@ -72,12 +78,7 @@ impl Snapshot {
         let saved = match self.graph.nodes.get(path) {
             Some(node) if node.document().is_none() => {
                 // Its bytes are kept so that the change can be undone even after it is saved.
-                let limits = self
-                    .graph
-                    .root
-                    .limits
-                    .with(Limit::DocumentBytes, self.graph.root.limits.get(Limit::DecodedBytes));
-                let content = Content::Bytes(read_whole(io, self.graph.root.folder.at(path), &limits).await?);
+                let content = Content::Bytes(self.read(io, self.graph.root.folder.at(path)).await?);
                 if node.digest().is_some_and(|read| read != content.digest()) {
                     return Err(crate::save::conflict(path, false));
                 }
@@ -85,18 +86,14 @@ impl Snapshot {
             }
             _ => self.content(path),
         };
-        self.tracked.insert_mut(
-            path.clone(),
-            Tracked { revision: self.revision_of(path), staged: saved.clone(), saved },
-        );
+        self.tracked.insert_mut(path.clone(), Tracked { staged: saved.clone(), saved });
         Ok(())
     }
 
-    /// The file's content after `change`.
-    async fn work_out(&mut self, io: &Io, change: Change) -> Result<Option<Content>, Problem> {
-        let path = &change.path;
-        self.track(io, path).await?;
-        let Tracked { staged: old, saved, .. } = &self.tracked[path];
+    async fn work_out_one(&mut self, io: &Io, change: Change, respells: bool) -> Result<Transition, Problem> {
+        let (path, creates) = (&change.path, change.revision == Some(Revision::NONE));
+        self.track(io, path, respells).await?;
+        let Tracked { staged: old, saved } = &self.tracked[path];
         if change.sha256.is_some_and(|based_on| saved.as_ref().map(Content::digest) != Some(based_on)) {
             let hint = "Read the file again, and make the edit against what it holds now.";
             return Err(Problem::error(
@@ -105,7 +102,6 @@ impl Snapshot {
                 hint,
             ));
         }
-        let creates = change.revision == Some(Revision::NONE);
         match (old, change.revision) {
             (Some(_), _) if creates && change.sha256.is_none() => {
                 let hint = "Choose another path. To replace the file, give its revision or its `sha256`.";
@@ -118,46 +114,46 @@ impl Snapshot {
             (Some(_), Some(expected)) if !creates && expected != self.revision_of(path) => {
                 return Err(stale("file", self.revision_of(path), expected));
             }
-            (None, _) if !(creates && matches!(change.edit, Edit::Bytes(_))) => {
+            (None, _) if !(creates && matches!(change.edit, Edit::Bytes(_) | Edit::CopyOf(_))) => {
                 let hint = "Check the path. To make the file, give its whole content and revision 0.";
                 return Err(Problem::error(Code::MissingFile, "the file does not exist", hint));
             }
             _ => {}
         }
 
-        let old_document = if let Some(Content::Document(document)) = old { Some(document) } else { None };
+        let old_document = old.as_ref().and_then(Content::document);
         if let Some(document) = old_document.filter(|document| document.kind().is_some())
             && let Err((_, problem)) = check_version(document.value())
             && problem.code == Code::NewerFormat
         {
             return Err(problem);
         }
-        let new = match (change.edit, old) {
-            (Edit::Bytes(bytes), _) => self.graph.content(path, bytes)?,
+        let (new, way) = match (change.edit, old) {
+            (Edit::Bytes(bytes), _) => (self.graph.content(path, bytes)?, None),
+            (Edit::CopyOf(source), _) => (self.graph.content(path, self.read(io, source).await?)?, None),
             (Edit::Patch { entity, operations }, Some(Content::Document(document))) => {
-                Content::Document(document.patched(&rooted(document, entity, operations)?)?)
+                let (new, way) = document.patched_reversibly(&rooted(document, entity, operations)?)?;
+                (Content::Document(new), Some(way))
             }
             (Edit::Patch { entity: None, operations }, Some(Content::Bytes(bytes))) => {
-                self.graph.content(path, Tree::parse(&**bytes)?.patched(&operations)?.to_bytes().into())?
+                let bytes = Tree::parse(&**bytes)?.patched(&operations)?.to_bytes();
+                (self.graph.content(path, bytes.into())?, None)
             }
             (Edit::Patch { .. }, _) => {
                 return Err(malformed("the file has no entities", "Leave `entity` out."));
             }
-            (Edit::Delete, _) => return Ok(None),
+            (Edit::Delete, _) => return Ok(Transition::new(path, old.clone(), None, None)),
         };
-        let new_format =
-            if let Content::Document(document) = &new { document.header().format() } else { None };
         let has_provider = |format: &str| self.graph.root.providers.for_format(format).next().is_some();
         if let Some(format) = old_document.and_then(|document| document.header().format())
             && !creates
+            && new.document().and_then(|document| document.header().format()).as_ref() != Some(&format)
             && has_provider(&format)
-            && new_format.as_ref() != Some(&format)
         {
             let message = format!("an edit can't change a document's `format`, which is `{format}`");
             return Err(malformed(message, "Make a new document of the other kind.").at("/format"));
         }
-        drop(new_format);
-        Ok(Some(new))
+        Ok(Transition::new(path, old.clone(), Some(new), way))
     }
 }
 

@@ -1,27 +1,31 @@
-//! Transactions as JSON.
+//! Commands as JSON.
 
 use base64::Engine;
 use base64::engine::general_purpose::{GeneralPurpose, GeneralPurposeConfig};
 
-use super::{Change, Edit, Revision, Transaction};
+use super::{Action, Alias, Change, Command, Edit, Relocation, Revision};
 use crate::document::{
     List, Read, Shape, Text, Walk, check_version, choice, json_schema, malformed, problems_in, view,
 };
-use crate::hash::Digest;
+use crate::graph::Address;
+use crate::hash::{Digest, Entropy};
 use crate::json::{Operation, Pointer, Tree, Type, Value};
 use crate::path::{PathError, ProjectPath};
 use crate::problem::{self, Code, Error, Problem, Result};
 
 choice! {
     /// What an envelope asks for.
-    enum Verb { Edit "edit" }
+    enum Verb {
+        Edit "edit", Undo "undo", Redo "redo", Embed "embed", Extract "extract", Move "move",
+        Consolidate "consolidate", Copy "copy"
+    }
     /// What one step of a patch does.
     enum Op { Add "add", Remove "remove", Replace "replace", Move "move", Copy "copy", Test "test" }
 }
 
 view! {
     /// One operation on a workspace. Its paths start from the folder of the document that was opened.
-    struct Envelope, unknown Refuse {
+    struct Envelope, unknown Refuse, rule has_fields {
         /// Always `scenekeep.edit`.
         protocol "protocol" required: Text<'a> = Shape::Choice(&["scenekeep.edit", "blitz3d.document-workspace-edit"]),
         /// The version of the protocol.
@@ -32,8 +36,20 @@ view! {
         operation "operation" required: Verb,
         /// What the user did, in a few words.
         label "label": Text<'a>,
-        /// At most one change for each file.
-        changes "changes" required: List<'a, ChangeEntry<'a>>,
+        /// For `edit`: at most one change for each file.
+        changes "changes": List<'a, ChangeEntry<'a>>,
+        /// For `edit`: edits that follow each other with the same number are undone as one.
+        gesture "gesture": u64,
+        /// The document that moves, or whose `resources` holds `alias`.
+        document "document": Text<'a>,
+        /// The aliases that lead from `document` down to an embedded document that holds `alias`.
+        within "within": List<'a, Text<'a>>,
+        /// The resource to embed, extract, consolidate or copy.
+        alias "alias": Text<'a>,
+        /// The new file. A `copy` without one is embedded.
+        destination "destination": Text<'a>,
+        /// For `move`: whether the old file is deleted. It is kept by default.
+        remove_old "removeOld": bool,
     }
 
     /// A change to one file. It has one of `source`, `patch`, `bytes` and `delete`.
@@ -72,6 +88,29 @@ view! {
 /// The JSON Schema of an edit's envelope.
 pub fn schema() -> serde_json::Value {
     json_schema(&Envelope::SHAPE)
+}
+
+fn has_fields<'a>(value: Value<'a>, walk: &mut Walk<'_, 'a>) {
+    let Some(verb) = Envelope::new(value).operation() else { return };
+    let (needed, optional): (&[_], &[_]) = match verb {
+        Verb::Edit => (&["changes"], &["gesture"]),
+        Verb::Undo | Verb::Redo => (&[], &[]),
+        Verb::Embed | Verb::Consolidate => (&["document", "alias"], &["within"]),
+        Verb::Extract => (&["document", "alias", "destination"], &["within"]),
+        Verb::Copy => (&["document", "alias"], &["within", "destination"]),
+        Verb::Move => (&["document", "destination"], &["removeOld"]),
+    };
+    for key in ["changes", "gesture", "document", "within", "alias", "destination", "removeOld"] {
+        match value.field(key) {
+            None if needed.contains(&key) => {
+                walk.fault(value, format!("`{}` needs `{key}`", verb.as_str()), format!("Add `{key}`."));
+            }
+            Some(at) if !needed.contains(&key) && !optional.contains(&key) => {
+                walk.fault(at, format!("`{}` takes no `{key}`", verb.as_str()), format!("Remove `{key}`."));
+            }
+            _ => {}
+        }
+    }
 }
 
 fn one_edit<'a>(value: Value<'a>, walk: &mut Walk<'_, 'a>) {
@@ -165,9 +204,41 @@ fn change<'a>(entry: ChangeEntry<'a>, folder: &ProjectPath) -> Result<Change, Fa
     })
 }
 
-impl Transaction {
-    /// Reads one envelope or an array of them. Their paths start from `folder`, and problems are blamed on the file `name`.
-    pub fn from_envelopes(bytes: impl Into<Vec<u8>>, name: &str, folder: &ProjectPath) -> Result<Vec<Self>> {
+fn relocation<'a>(
+    envelope: Envelope<'a>,
+    folder: &ProjectPath,
+    entropy: Entropy,
+) -> Result<Relocation, Fault<'a>> {
+    let (document, to) = ("document", "destination");
+    let path = |key| path_at(envelope.value(), key, folder);
+    let aliases = envelope.within().iter().flat_map(List::iter).map(Into::into).collect();
+    let alias = Alias::new(Address { path: path(document)?, aliases }, envelope.alias().unwrap_or_default());
+    Ok(match envelope.operation() {
+        Some(Verb::Embed) => Relocation::Embed(alias),
+        Some(Verb::Consolidate) => Relocation::Consolidate(alias),
+        Some(Verb::Extract) => Relocation::Extract { alias, destination: path(to)? },
+        Some(Verb::Copy) => Relocation::Copy {
+            alias,
+            destination: envelope.destination().map(|_| path(to)).transpose()?,
+            entropy,
+        },
+        _ => Relocation::Move {
+            document: path(document)?,
+            destination: path(to)?,
+            remove_old: envelope.remove_old().unwrap_or(false),
+        },
+    })
+}
+
+impl Command {
+    /// Reads one envelope or an array of them. Their paths start from `folder`, problems are blamed on the file `name`,
+    /// and `entropy` gives copies their ids.
+    pub fn from_envelopes(
+        bytes: impl Into<Vec<u8>>,
+        name: &str,
+        folder: &ProjectPath,
+        entropy: Entropy,
+    ) -> Result<Vec<Self>> {
         let tree = Tree::parse(bytes).map_err(|problem| problem.in_file(name))?;
         let (envelopes, shape): (Vec<_>, _) = match tree.root().type_of() {
             Type::Array => (tree.root().items().collect(), List::<Envelope<'_>>::SHAPE),
@@ -176,20 +247,28 @@ impl Transaction {
         let mut faults: Vec<_> =
             envelopes.iter().filter_map(|envelope| check_version(*envelope).err()).collect();
         let mut problems = if faults.is_empty() { problems_in(&tree, &shape) } else { Vec::new() };
-        let mut transactions = Vec::new();
-        for envelope in envelopes.into_iter().map(Envelope::new) {
-            let entries = envelope.changes().into_iter().flat_map(|list| list.iter());
-            transactions.push(Self {
-                label: envelope.label().unwrap_or_default().into(),
+        let mut commands = Vec::new();
+        for (envelope, index) in envelopes.into_iter().map(Envelope::new).zip(0..) {
+            let action = match envelope.operation() {
+                None | Some(Verb::Edit) => {
+                    let entries = envelope.changes().into_iter().flat_map(|list| list.iter());
+                    let changes =
+                        entries.filter_map(|it| change(it, folder).map_err(|it| faults.push(it)).ok());
+                    Ok(Action::Edit { changes: changes.collect(), gesture: envelope.gesture() })
+                }
+                Some(Verb::Undo) => Ok(Action::Undo),
+                Some(Verb::Redo) => Ok(Action::Redo),
+                Some(_) => relocation(envelope, folder, entropy.derive(index)).map(Action::Relocate),
+            };
+            commands.extend(action.map_err(|fault| faults.push(fault)).map(|action| Self {
+                label: envelope.label().map(Into::into),
                 expected_revision: envelope.expected_revision().map(Revision),
-                changes: entries
-                    .filter_map(|entry| change(entry, folder).map_err(|fault| faults.push(fault)).ok())
-                    .collect(),
-            });
+                action,
+            }));
         }
         problems.extend(faults.into_iter().map(|(at, problem)| tree.place(at).mark(problem)));
         let mut problems = problems.into_iter().map(|problem| problem.in_file(name)).collect();
         problem::sort(&mut problems);
-        Error::unless_clean(problems).map(|_| transactions)
+        Error::unless_clean(problems).map(|_| commands)
     }
 }

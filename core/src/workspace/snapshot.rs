@@ -1,11 +1,14 @@
 use std::fmt;
+use std::sync::Arc;
 
 use rpds::RedBlackTreeMapSync;
 use serde::Serialize;
 
+use super::outside::Clash;
 use crate::document::Document;
 use crate::graph::{Content, Graph};
 use crate::path::ProjectPath;
+use crate::problem::{Code, Problem};
 
 /// Counts the changes to a workspace or to one file. It starts at 1 and only grows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -28,10 +31,9 @@ impl fmt::Display for Revision {
     }
 }
 
-/// A file that has been edited at some time. `None` is no file.
+/// A file that has been edited. `None` is no file. A document is dropped from these once it is saved.
 #[derive(Clone)]
 pub(super) struct Tracked {
-    pub revision: Revision,
     pub staged: Option<Content>,
     pub saved: Option<Content>,
 }
@@ -54,11 +56,23 @@ pub struct Snapshot {
     pub(super) opened: ProjectPath,
     pub(super) graph: Graph,
     pub(super) tracked: RedBlackTreeMapSync<ProjectPath, Tracked>,
+    /// Those that are past the first.
+    pub(super) revisions: RedBlackTreeMapSync<ProjectPath, Revision>,
+    /// Outside changes that could not be merged.
+    pub(super) clashes: RedBlackTreeMapSync<ProjectPath, Clash>,
+    /// Tells this state from any other, even from a fork's at the same revision.
+    pub(super) stamp: Arc<()>,
+    pub(super) strict: bool,
     /// How many times the workspace has learnt of a save.
     pub(super) saves: u64,
 }
 
 impl Snapshot {
+    pub(super) fn new(graph: Graph, opened: ProjectPath, strict: bool) -> Self {
+        let (tracked, revisions, clashes, stamp, saves) = Default::default();
+        Self { revision: Revision::FIRST, opened, graph, tracked, revisions, clashes, stamp, strict, saves }
+    }
+
     /// The workspace's revision.
     pub fn revision(&self) -> Revision {
         self.revision
@@ -89,10 +103,9 @@ impl Snapshot {
 
     /// A file's revision, which is [`Revision::NONE`] if it is not open or has been deleted.
     pub fn revision_of(&self, path: &ProjectPath) -> Revision {
-        match self.tracked.get(path) {
-            _ if !self.graph.nodes.contains_key(path) => Revision::NONE,
-            Some(tracked) => tracked.revision,
-            None => Revision::FIRST,
+        match self.graph.nodes.contains_key(path) {
+            true => self.revisions.get(path).copied().unwrap_or(Revision::FIRST),
+            false => Revision::NONE,
         }
     }
 
@@ -105,4 +118,50 @@ impl Snapshot {
     pub fn dirty(&self) -> Vec<ProjectPath> {
         self.tracked.iter().filter(|(_, tracked)| tracked.is_dirty()).map(|(path, _)| path.clone()).collect()
     }
+
+    /// A file's content as it was last read or saved, if it is a document or has been edited.
+    pub fn saved_content(&self, path: &ProjectPath) -> Option<Content> {
+        self.tracked.get(path).map_or_else(|| self.content(path), |tracked| tracked.saved.clone())
+    }
+
+    /// Whether the file's content, or its absence, is in memory.
+    pub(super) fn holds(&self, path: &ProjectPath) -> bool {
+        self.tracked.contains_key(path) || self.document(path).is_some()
+    }
+
+    /// Learns what the disk holds now.
+    pub(super) fn learn(&mut self, path: &ProjectPath, saved: Option<Content>) {
+        if !self.holds(path) {
+            return;
+        }
+        if self.clashes.get(path).is_some_and(|clash| same(clash.disk.as_ref(), saved.as_ref())) {
+            self.clashes.remove_mut(path);
+        }
+        let tracked = Tracked { staged: self.content(path), saved };
+        let is_clean = !tracked.is_dirty();
+        match is_clean {
+            true => _ = self.graph.staged.remove_mut(path),
+            false => self.graph.staged.insert_mut(path.clone(), tracked.staged.is_some()),
+        }
+        match is_clean && self.document(path).is_some() {
+            true => _ = self.tracked.remove_mut(path),
+            false => self.tracked.insert_mut(path.clone(), tracked),
+        }
+    }
+
+    pub(super) fn expect(&self, revision: Option<Revision>) -> Result<(), Problem> {
+        match revision.filter(|expected| *expected != self.revision) {
+            Some(expected) => Err(stale("workspace", self.revision, expected).in_file(&self.opened)),
+            None => Ok(()),
+        }
+    }
+}
+
+pub(super) fn stale(what: &str, actual: Revision, expected: Revision) -> Problem {
+    let message = format!("the {what} is at revision {actual}, but the edit was made against {expected}");
+    Problem::error(
+        Code::StaleRevision,
+        message,
+        "Make the edit against the current revision. What is just opened is at 1.",
+    )
 }

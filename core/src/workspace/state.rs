@@ -1,9 +1,15 @@
+use std::collections::BTreeMap;
 use std::ops::Deref;
+use std::sync::Arc;
 
-use super::{Receipt, Revision, Snapshot, Transaction};
+use bytes::Bytes;
+
+use super::history::{Direction, History};
+use super::prepared::Effect;
+use super::saving::Validator;
+use super::{Change, Draft, DraftId, Prepared, Revised, Snapshot, Transaction};
 use crate::graph::{Graph, Options, Purpose, Root};
-use crate::hash::Entropy;
-use crate::job::Step;
+use crate::job::{Io, Step};
 use crate::path::HostPath;
 use crate::problem::{Code, Problem, Result};
 use crate::save::{ReadLock, SaveError};
@@ -32,26 +38,19 @@ use crate::save::{ReadLock, SaveError};
 #[derive(Clone)]
 pub struct Workspace {
     pub(super) current: Snapshot,
-    strict: bool,
-}
-
-/// A change that has been worked out and found valid, for [`Workspace::accept`].
-pub struct Prepared {
-    pub(super) next: Snapshot,
-    pub(super) revised: Revised,
-}
-
-/// What a new revision brought.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Revised {
-    /// The workspace's new revision.
-    pub revision: Revision,
-    /// New warnings.
-    pub problems: Vec<Problem>,
+    pub(super) history: History,
+    pub(super) drafts: BTreeMap<DraftId, Draft>,
+    pub(super) drafts_opened: u64,
+    pub(super) validators: Vec<Validator>,
+    pub(super) options: Options,
 }
 
 impl Workspace {
+    pub(super) fn new(current: Snapshot, options: Options) -> Self {
+        let (history, drafts, drafts_opened, validators) = Default::default();
+        Self { current, history, drafts, drafts_opened, validators, options }
+    }
+
     /// Opens a document and all that it needs. Missing or damaged parts are problems of its graph, not a refusal.
     pub fn open(document: HostPath, options: Options) -> Step<Result<Self, SaveError>> {
         Step::start(async move |io| {
@@ -66,9 +65,19 @@ impl Workspace {
                 }
             };
             let opened = graph.roots().next().cloned().unwrap_or_default();
-            let current =
-                Snapshot { revision: Revision::FIRST, opened, graph, tracked: Default::default(), saves: 0 };
-            Ok(Self { current, strict: options.strict })
+            Ok(Self::new(Snapshot::new(graph, opened, options.strict), options))
+        })
+    }
+
+    /// Starts with a document that has no file yet. Nothing is written until it is saved, there or
+    /// [elsewhere](Self::save_as).
+    pub fn create(document: HostPath, source: Bytes, options: Options) -> Step<Result<Self, SaveError>> {
+        Step::start(async move |io| {
+            let blank = Snapshot::blank(&io, &document, &options).await?;
+            let transaction =
+                Transaction::new("").with(Change::bytes(blank.opened.clone(), source).creating());
+            let made = blank.perform(&io, transaction.into()).await?.next;
+            Ok(Self::new(Snapshot { revision: super::Revision::FIRST, ..made }, options))
         })
     }
 
@@ -77,50 +86,75 @@ impl Workspace {
         self.current.clone()
     }
 
-    /// Works a transaction out. It needs the host only if it names files that are not open yet, or makes or deletes any.
-    pub fn edit(&self, transaction: Transaction) -> Step<Result<Prepared>> {
-        let (snapshot, strict) = (self.snapshot(), self.strict);
-        Step::start(async move |io| snapshot.edit(&io, transaction, strict).await)
+    /// What can be undone and redone.
+    pub fn history(&self) -> &History {
+        &self.history
     }
 
     /// Makes a prepared change the current revision. It is refused if another was accepted since it was prepared.
     pub fn accept(&mut self, prepared: Prepared) -> Result<Revised> {
-        let Prepared { mut next, revised } = prepared;
-        self.current.expect(Some(Revision(next.revision.0 - 1)))?;
-        if next.saves != self.current.saves {
+        let Prepared { base, mut next, revised, effect, applied, is_exclusive } = prepared;
+        // An outside change was judged against what had been saved when its job began.
+        let missed_a_save = matches!(effect, Effect::Outside) && next.saves != self.saves;
+        let is_behind = |it: &super::draft::Applied| {
+            self.drafts.get(&it.id).is_none_or(|draft| !Arc::ptr_eq(&draft.stamp, &it.stamp))
+        };
+        if !Arc::ptr_eq(&base, &self.stamp) || missed_a_save || applied.iter().any(is_behind) {
+            let message = format!(
+                "the workspace has moved on, to revision {}, since this was worked out",
+                self.revision
+            );
+            return Err(Problem::error(Code::StaleRevision, message, "Work it out again.")
+                .in_file(&self.opened)
+                .into());
+        }
+        if is_exclusive {
+            self.no_draft_waits()?;
+        }
+        if next.saves != self.saves {
             // A save ended while the change was being worked out.
-            next.saves = self.current.saves;
-            for (path, tracked) in self.current.tracked.iter() {
-                next.tracked.get_mut(path).into_iter().for_each(|it| it.saved = tracked.saved.clone());
+            next.saves = self.saves;
+            let paths: Vec<_> = next.tracked.keys().chain(self.tracked.keys()).cloned().collect();
+            for path in paths.iter().filter(|path| self.holds(path)) {
+                next.learn(path, self.saved_content(path));
             }
         }
+        let is_news = next.revision != self.revision;
         self.current = next;
+        match effect {
+            Effect::Record(entry) => self.history.record(entry, &self.current.graph.root.limits),
+            Effect::Replay(direction, entry) => self.history.replayed(direction, entry),
+            Effect::Restart => self.history = History::default(),
+            Effect::Outside if is_news => self.history.seal(),
+            Effect::Outside => {}
+        }
+        if is_news {
+            self.update_drafts(applied);
+        }
         Ok(revised)
     }
 
-    /// Saves every staged change as one commit. It is a conflict if any open document has changed on disk.
-    pub fn save_all(&self, entropy: Entropy) -> Step<Result<Receipt, SaveError>> {
-        let snapshot = self.snapshot();
-        Step::start(async move |io| snapshot.save_all(&io, entropy).await)
+    pub(super) fn replay(&self, direction: Direction) -> Step<Result<Prepared>> {
+        let (snapshot, entry) = (self.snapshot(), self.history.next(direction));
+        Step::start(async move |io| {
+            let entry = entry.map_err(|problem| problem.in_file(&snapshot.opened))?;
+            snapshot.replay(&io, &entry, direction).await
+        })
     }
 }
 
 impl Snapshot {
-    pub(super) fn expect(&self, revision: Option<Revision>) -> Result<(), Problem> {
-        match revision.filter(|expected| *expected != self.revision) {
-            Some(expected) => Err(stale("workspace", self.revision, expected).in_file(&self.opened)),
-            None => Ok(()),
-        }
+    /// A workspace for `document` with nothing in it, not even that.
+    pub(super) async fn blank(io: &Io, document: &HostPath, options: &Options) -> Result<Self, SaveError> {
+        let folder = Root::find(io, document.folder().unwrap_or_else(|| document.clone()), options).await;
+        let lock = ReadLock::take(io, &folder).await?;
+        let root = Root::open(io, folder, options).await?;
+        lock.release(io).await;
+        let opened = root.place(io, document).await?;
+        let mut graph = Graph::new(root, Purpose::Edit);
+        graph.roots = Arc::new([opened.clone()].into());
+        Ok(Self::new(graph, opened, options.strict))
     }
-}
-
-pub(super) fn stale(what: &str, actual: Revision, expected: Revision) -> Problem {
-    let message = format!("the {what} is at revision {actual}, but the edit was made against {expected}");
-    Problem::error(
-        Code::StaleRevision,
-        message,
-        "Make the edit against the current revision. What is just opened is at 1.",
-    )
 }
 
 impl Deref for Workspace {

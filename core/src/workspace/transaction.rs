@@ -3,7 +3,7 @@ use bytes::Bytes;
 use super::Revision;
 use crate::hash::Digest;
 use crate::json::Operation;
-use crate::path::ProjectPath;
+use crate::path::{HostPath, ProjectPath};
 
 /// Changes to one or more files that are staged together or not at all.
 ///
@@ -24,6 +24,8 @@ pub struct Transaction {
     pub label: String,
     /// The workspace's revision that the changes were made against. Without it, any will do.
     pub expected_revision: Option<Revision>,
+    /// Transactions that follow each other with the same gesture are undone as one.
+    pub gesture: Option<u64>,
     /// At most one for each file.
     pub changes: Vec<Change>,
 }
@@ -55,6 +57,8 @@ pub enum Edit {
         /// The patch.
         operations: Vec<Operation>,
     },
+    /// It gets the content that a file on the host has now. That file may lie outside the project.
+    CopyOf(HostPath),
     /// It is deleted.
     Delete,
 }
@@ -69,6 +73,13 @@ impl Transaction {
     #[must_use]
     pub fn with(mut self, change: Change) -> Self {
         self.changes.push(change);
+        self
+    }
+
+    /// Makes it part of a gesture, such as one drag. Give each gesture a number of its own.
+    #[must_use]
+    pub fn joining(mut self, gesture: u64) -> Self {
+        self.gesture = Some(gesture);
         self
     }
 
@@ -99,6 +110,11 @@ impl Change {
     /// Patches one entity of a world or prefab.
     pub fn patch_entity(path: ProjectPath, entity: impl Into<String>, operations: Vec<Operation>) -> Self {
         Self::new(path, Edit::Patch { entity: Some(entity.into()), operations })
+    }
+
+    /// Makes a file as a copy of one on the host, such as a texture that the user dropped in.
+    pub fn copy_in(path: ProjectPath, source: HostPath) -> Self {
+        Self::new(path, Edit::CopyOf(source)).creating()
     }
 
     /// Deletes a file.

@@ -2,8 +2,8 @@ use std::io::Read;
 use std::path::PathBuf;
 
 use scenekeep::save::SaveError;
-use scenekeep::workspace::Transaction;
-use scenekeep::{Code, Problem, Workspace};
+use scenekeep::workspace::Command;
+use scenekeep::{Code, Problem, Workspace, entropy};
 use serde_json::json;
 
 use super::Context;
@@ -37,9 +37,14 @@ impl Edit {
 
         let mut workspace = Workspace::open_on(disk, &self.document, options)?;
         let mut problems = Vec::new();
-        for transaction in Transaction::from_envelopes(bytes, &name, &workspace.opened().folder())? {
-            problems.extend(workspace.edit(transaction)?.problems);
+        for command in Command::from_envelopes(bytes, &name, &workspace.opened().folder(), entropy())? {
+            problems.extend(workspace.perform(command)?.problems);
         }
+        // A later envelope may have taken back what an earlier one was warned of.
+        let standing = if problems.is_empty() { Vec::new() } else { workspace.graph().problems() };
+        problems.retain(|it| {
+            it.code != Code::DuplicateId || standing.iter().any(|other| other.message == it.message)
+        });
         let receipt = workspace.save_all()?;
         let verb = |path| if workspace.content(path).is_some() { "Saved" } else { "Deleted" };
         let lines: String = receipt

@@ -2,6 +2,8 @@
 
 mod edit;
 mod export;
+mod merge;
+mod mv;
 mod recover;
 
 use scenekeep::{Disk, Options, Problem, host_path};
@@ -17,6 +19,12 @@ pub enum Command {
     Check(export::Check),
     /// Apply edits to a document and what it uses, and save them all as one
     Edit(edit::Edit),
+    /// Move a document, a media file or a folder, and update everything that names it
+    Mv(mv::Mv),
+    /// Merge two versions of a document, as a git merge driver
+    ///
+    /// The result replaces OURS. A conflict gets markers around both values, and exit status 1.
+    Merge(merge::Merge),
     /// Settle an interrupted save
     ///
     /// With no direction it only reports one. Having nothing to recover is success.
@@ -50,6 +58,8 @@ impl Command {
         match self {
             Self::Check(command) => command.run(context),
             Self::Edit(command) => command.run(context),
+            Self::Mv(command) => command.run(context),
+            Self::Merge(command) => command.run(context),
             Self::Recover(command) => command.run(context),
             Self::Collect(command) => command.run(context),
             Self::Export(command) => command.run(context),

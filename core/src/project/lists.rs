@@ -1,0 +1,93 @@
+//! The paths and globs that plans and the descriptor list. They start from the root, and some are keys.
+
+use crate::graph::Places;
+use crate::json::{Json, Operation, Pointer, Tree, Value};
+use crate::path::ProjectPath;
+use crate::problem::{Code, Problem};
+use crate::reference::{Glob, Pattern};
+
+const VALUES: [&str; 7] = [
+    "/roots/*",
+    "/files/*",
+    "/ignore/*",
+    "/dependencies/*/*",
+    "/extensions/*/*",
+    "/providers/*/path",
+    "/providers/*/sidecars/*",
+];
+const KEYS: [&str; 2] = ["dependencies", "import"];
+
+/// A line's new text, if it names something that moves. In a glob, that is the folders before the first wildcard.
+fn moved(line: &str, places: Places<'_>) -> Option<String> {
+    let slashed = line.replace('\\', "/");
+    let old = ProjectPath::new(&slashed).ok()?;
+    let new = Some(places(&old)).filter(|new| *new != old)?;
+    let end = if slashed.ends_with('/') { "/" } else { "" };
+    if !Glob::is_pattern(old.as_str()) {
+        return Some(format!("{new}{end}"));
+    }
+    let kept = old.as_str().rsplit('/').zip(new.as_str().rsplit('/')).take_while(|(a, b)| a == b).count();
+    let steps: Vec<_> = new.steps().collect();
+    let (changed, rest) = steps.split_at(steps.len() - kept);
+    let changed =
+        changed.iter().map(|step| if rest.is_empty() { (*step).into() } else { globset::escape(step) });
+    Some(changed.chain(rest.iter().map(|step| (*step).into())).collect::<Vec<_>>().join("/") + end)
+}
+
+/// A plan or the descriptor, which goes from `path` to its place, with every listed path at its own.
+pub(super) fn relisted(tree: &Tree, path: &ProjectPath, places: Places<'_>) -> Result<Tree, Problem> {
+    let patterns = VALUES.iter().filter_map(|pattern| Pattern::parse(pattern).ok());
+    let values = patterns.flat_map(|pattern| pattern.find(tree.root()));
+    let mut lines: Vec<_> = values.filter_map(|it| Some((it, moved(&it.as_str()?, places)?))).collect();
+    let folder = places(path).folder();
+    if let Some(root) =
+        tree.root().field("projectRoot").filter(|_| folder.steps().count() != path.folder().steps().count())
+    {
+        lines.push((
+            root,
+            if folder.is_root() { ".".into() } else { ProjectPath::root().relative_to(&folder) },
+        ));
+    }
+    let (values, texts): (Vec<_>, Vec<_>) = lines.into_iter().unzip();
+    let patch = tree.places(&values).into_iter().zip(texts);
+    let patch =
+        patch.map(|(place, text)| Operation::Replace { path: place.pointer, value: Json::string(&text) });
+    let mut new = tree.patched(&patch.collect::<Vec<_>>())?;
+    for map in KEYS {
+        for (key, _) in tree.root().field(map).into_iter().flat_map(Value::members) {
+            if let Some(name) = moved(&key, places) {
+                new = new.with_key(&Pointer::from_iter([map, &key]), &name)?;
+            }
+        }
+    }
+    Ok(new)
+}
+
+/// Warns of each file that a plan ships by a glob or a folder, and that no line of the `new` plan takes at its new place.
+pub(super) fn dropped(old: &Tree, new: &Tree, moves: &[(ProjectPath, ProjectPath)]) -> Vec<Problem> {
+    let lines = |tree: &Tree| {
+        let values =
+            ["roots", "files"].into_iter().filter_map(|key| tree.root().field(key)).flat_map(Value::items);
+        let line = |text: &str| {
+            (text.to_owned(), ProjectPath::new(&text.replace('\\', "/")).ok(), Glob::parse(text).ok())
+        };
+        values.filter_map(|value| Some(line(&value.as_str()?))).collect::<Vec<_>>()
+    };
+    let taker = |lines: &[(String, Option<ProjectPath>, Option<Glob>)], file: &ProjectPath| {
+        let found = lines.iter().find(|(_, path, glob)| {
+            path.as_ref().is_some_and(|it| file.below(it).is_some())
+                || glob.as_ref().is_some_and(|it| it.matches(file))
+        });
+        found.map(|(text, ..)| text.clone())
+    };
+    let (old, new) = (lines(old), lines(new));
+    let warnings = moves.iter().filter(|(_, to)| taker(&new, to).is_none()).filter_map(|(from, to)| {
+        let message = format!("`{}` took in `{from}`, and does not take in `{to}`", taker(&old, from)?);
+        Some(Problem::warning(
+            Code::NotCarried,
+            message,
+            "If nothing that ships names the file, list it in the plan.",
+        ))
+    });
+    warnings.collect()
+}

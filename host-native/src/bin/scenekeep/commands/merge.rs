@@ -1,0 +1,42 @@
+use std::path::PathBuf;
+
+use scenekeep::json::Json;
+use scenekeep::workspace::{Conflict, Versions};
+use serde_json::json;
+
+use super::Context;
+use crate::outcome::Outcome;
+
+#[derive(clap::Args)]
+pub struct Merge {
+    /// What both sides started from, or an empty file (git's %O)
+    base: PathBuf,
+    /// Our version, which the result replaces (git's %A)
+    ours: PathBuf,
+    /// Their version (git's %B)
+    theirs: PathBuf,
+    /// Where the document belongs, which finds its project's providers (git's %P)
+    #[arg(long, value_name = "P", allow_hyphen_values = true)]
+    path: Option<PathBuf>,
+}
+
+impl Merge {
+    pub fn run(&self, Context { mut disk, options }: Context) -> Outcome {
+        let files = Versions { base: &*self.base, ours: &*self.ours, theirs: &*self.theirs };
+        disk.merge(files, self.path.as_deref(), options).map_or_else(Outcome::from, |merged| {
+            Outcome::new(merged.problems, "")
+                .with("conflicts", merged.conflicts.iter().map(described).collect())
+        })
+    }
+}
+
+/// Each value is given as its text, so that numbers stay exact and an absent value differs from `null`.
+fn described(conflict: &Conflict) -> serde_json::Value {
+    let text = |value: &Option<Json>| value.as_ref().map(|it| it.value().compact());
+    json!({
+        "entity": conflict.entity,
+        "field": conflict.field.to_string(),
+        "ours": text(&conflict.ours),
+        "theirs": text(&conflict.theirs),
+    })
+}

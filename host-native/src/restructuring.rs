@@ -1,0 +1,48 @@
+//! Moves and merges, which need no open workspace.
+
+use std::path::Path;
+
+use scenekeep_core::project::{self, MovePlan, Moved};
+use scenekeep_core::save::SaveError;
+use scenekeep_core::workspace::{self, MergedFile, Versions};
+use scenekeep_core::{Options, Result};
+
+use crate::{Disk, entropy, host_path};
+
+impl Disk {
+    /// Moves a document, a media file or a folder, and updates everything in the project that names it, in one save.
+    pub fn move_path(
+        &mut self,
+        from: impl AsRef<Path>,
+        to: impl AsRef<Path>,
+        options: Options,
+    ) -> Result<Moved, SaveError> {
+        self.run(project::move_path(host_path(from)?, host_path(to)?, options, entropy()))
+    }
+
+    /// What [`Self::move_path`] would do. It writes nothing.
+    pub fn plan_move(
+        &mut self,
+        from: impl AsRef<Path>,
+        to: impl AsRef<Path>,
+        options: Options,
+    ) -> Result<MovePlan, SaveError> {
+        self.run(project::plan_move(host_path(from)?, host_path(to)?, options))
+    }
+
+    /// Merges three versions of a document, and replaces ours with the result. `place` is where the document belongs
+    /// in its project.
+    pub fn merge(
+        &mut self,
+        files: Versions<&Path>,
+        place: Option<&Path>,
+        options: Options,
+    ) -> Result<MergedFile> {
+        let files = Versions {
+            base: host_path(files.base)?,
+            ours: host_path(files.ours)?,
+            theirs: host_path(files.theirs)?,
+        };
+        self.run(workspace::merge_files(files, place.map(host_path).transpose()?, options, entropy()))
+    }
+}
