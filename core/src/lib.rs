@@ -14,6 +14,8 @@ pub mod problem;
 
 pub mod hash;
 
+pub mod time;
+
 pub mod limits;
 
 pub mod json;
@@ -43,3 +45,4 @@ pub use limits::{Limit, Limits};
 pub use path::{HostPath, ProjectPath};
 pub use problem::{Code, Error, Problem, Result, Severity};
 pub use reference::ResourceId;
+pub use time::{Moment, Time};

@@ -8,7 +8,7 @@ use scenekeep_core::workspace::{
 };
 use scenekeep_core::{Bytes, Digest, Options, Problem, ProjectPath, Result};
 
-use crate::{Disk, Watcher, entropy, host_path};
+use crate::{Disk, Watcher, host_path, moment};
 
 /// A document's closure on the disk, and the edits staged on it. It dereferences to the core's
 /// [`Workspace`](workspace::Workspace), and through that to the current [`Snapshot`](workspace::Snapshot).
@@ -116,12 +116,12 @@ impl Workspace {
 
     /// Saves every staged change and every open draft as one commit. When it returns `Ok`, they are durable.
     pub fn save_all(&mut self) -> Result<Receipt, SaveError> {
-        self.commit(self.state.save_all(entropy()))
+        self.commit(self.state.save_all(moment()))
     }
 
     /// Saves one file. It is refused, with their names, if it needs other staged files.
     pub fn save(&mut self, path: &ProjectPath) -> Result<Receipt, SaveError> {
-        self.commit(self.state.save(path, entropy()))
+        self.commit(self.state.save(path, moment()))
     }
 
     /// Saves a document in a new place, as the core's [`save_as`](workspace::Workspace::save_as) describes. To replace
@@ -132,7 +132,7 @@ impl Workspace {
         destination: impl AsRef<Path>,
         replacing: Option<Digest>,
     ) -> Result<Receipt, SaveError> {
-        self.commit(self.state.save_as(document, host_path(destination)?, replacing, entropy()))
+        self.commit(self.state.save_as(document, host_path(destination)?, replacing, moment()))
     }
 
     /// Learns of a save that was made with [`saving`](workspace::Workspace::saving) and run on another thread.

@@ -27,5 +27,5 @@ pub use disk::Disk;
 pub use drafts::DraftMut;
 pub use editing::Workspace;
 pub use scenekeep_core::*;
-pub use system::{entropy, host_path};
+pub use system::{entropy, host_path, moment};
 pub use watcher::Watcher;

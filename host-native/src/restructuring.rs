@@ -7,7 +7,7 @@ use scenekeep_core::save::SaveError;
 use scenekeep_core::workspace::{self, MergedFile, Versions};
 use scenekeep_core::{Options, Result};
 
-use crate::{Disk, entropy, host_path};
+use crate::{Disk, entropy, host_path, moment};
 
 impl Disk {
     /// Moves a document, a media file or a folder, and updates everything in the project that names it, in one save.
@@ -17,7 +17,7 @@ impl Disk {
         to: impl AsRef<Path>,
         options: Options,
     ) -> Result<Moved, SaveError> {
-        self.run(project::move_path(host_path(from)?, host_path(to)?, options, entropy()))
+        self.run(project::move_path(host_path(from)?, host_path(to)?, options, moment()))
     }
 
     /// What [`Self::move_path`] would do. It writes nothing.

@@ -2,19 +2,28 @@
 
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Component, Path, PathBuf};
+use std::time::{SystemTime, UNIX_EPOCH};
 
-use scenekeep_core::{Code, Entropy, HostPath, Problem};
+use scenekeep_core::{Code, Entropy, HostPath, Moment, Problem, Time};
 
 /// Fresh entropy.
 pub fn entropy() -> Entropy {
     let mut bytes = [0; 16];
     if getrandom::fill(&mut bytes).is_err() {
         // It only makes names unique, so a save must not fail for want of it.
-        let half =
-            || u128::from(RandomState::new().hash_one((std::time::SystemTime::now(), std::process::id())));
+        let half = || u128::from(RandomState::new().hash_one((SystemTime::now(), std::process::id())));
         bytes = (half() << 64 | half()).to_le_bytes();
     }
     Entropy(bytes)
+}
+
+/// The time now, with fresh entropy.
+pub fn moment() -> Moment {
+    Moment { time: to_time(SystemTime::now()), entropy: entropy() }
+}
+
+pub(crate) fn to_time(time: SystemTime) -> Time {
+    Time(time.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as u64))
 }
 
 /// `path` as the core names it. A relative one starts from the working directory.

@@ -92,6 +92,11 @@ fn content(it: &mut Subject<'_>) {
     assert_eq!(it.write("empty", "again"), Err(Exists));
     assert_eq!(it.read("empty").unwrap(), "");
     assert_eq!(it.on(Request::SyncFile, "large"), Ok(Answer::Done));
+
+    let time = scenekeep::Time(1_700_000_000_000);
+    if it.ask(Request::SetModified { path: it.at("large"), time }).is_ok() {
+        assert!([time, Default::default()].contains(&it.inspect("large").unwrap().modified));
+    }
 }
 
 fn absence(it: &mut Subject<'_>) {

@@ -2,9 +2,9 @@
 
 use scenekeep::job::Part;
 use scenekeep::save::{FileChange, SavePlan, Saved};
-use scenekeep::{Digest, Entropy, HostPath, ProjectPath};
+use scenekeep::{Digest, HostPath, ProjectPath};
 use scenekeep_tests::scratch::document;
-use scenekeep_tests::simulator::{ExportTrial, Profile, ROOT, SaveTrial, Search, SimDisk, Tally};
+use scenekeep_tests::simulator::{ExportTrial, MOMENT, Profile, ROOT, SaveTrial, Search, SimDisk, Tally};
 
 const FILES: [&str; 5] = ["main.world", "art/brick.png", "art/old.png", "art/Gate.glb", "read.material"];
 /// A project that has been saved before.
@@ -64,7 +64,7 @@ fn trial(profile: Profile, first_save: bool, changes: Vec<FileChange>) -> SaveTr
     let mut plan = SavePlan::new(HostPath::new(ROOT));
     plan.changes = changes;
     plan.depends.insert(path("read.material"), old("read.material"));
-    SaveTrial::new(disk, move || plan.clone().commit(Entropy([1; 16]).derive(0)))
+    SaveTrial::new(disk, move || plan.clone().commit(MOMENT))
 }
 
 #[track_caller]
@@ -89,6 +89,7 @@ fn the_four_operations_give_the_expected_files() {
     let expected = [
         ("art/Gate.glb", "art/Gate.glb"),
         ("main.world", "new main.world"),
+        ("main.world.bak", "main.world"),
         ("moved/brick.png", "art/brick.png"),
         ("new/deep/a.prefab", "new new/deep/a.prefab"),
         ("read.material", "read.material"),
@@ -140,15 +141,15 @@ fn a_rename_that_only_changes_case_leaves_one_file_at_every_step() {
 #[test]
 fn leaving_out_any_round_loses_work() {
     let changes = || vec![replace("main.world"), replace("art/brick.png"), create("new/a.prefab")];
-    // Rounds 1, 2 and 3, and between the first two the round for new folders.
-    for round in 0..4 {
+    // Rounds 1, 2 and 3, between the first two the round for new folders, and last the round for backups.
+    for round in 0..5 {
         let lost =
             trial(Profile::Posix, false, changes()).crashes(Search::seeded(64, 1).without_round(round), 0);
         assert!(lost.is_err(), "leaving out round {round} went unnoticed");
     }
     trial(Profile::Posix, false, changes())
-        .crashes(Search::seeded(64, 1).without_round(4), 0)
-        .expect("there is no fifth round");
+        .crashes(Search::seeded(64, 1).without_round(5), 0)
+        .expect("there is no sixth round");
 }
 
 #[test]

@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::recipe::{Line, Recipe};
-use crate::graph::{Finder, Graph, MANIFEST_NAME, Question, Wanted, name_problems};
+use crate::graph::{Finder, Graph, MANIFEST_NAME, Question, name_problems};
 use crate::job::Io;
 use crate::json::Place;
 use crate::path::{ProjectPath, is_absolute};
 use crate::problem::{self, Code, Problem};
-use crate::reference::{Glob, Providers, Reads, Reference, Role};
+use crate::reference::{Glob, Reference, Role};
 
 /// The files that ship.
 pub(super) struct Selection {
@@ -17,20 +17,6 @@ pub(super) struct Selection {
     /// The closure and the files that are only copied.
     pub files: BTreeSet<ProjectPath>,
     pub problems: Vec<Problem>,
-}
-
-/// Every file that a provider takes for a document, at or below a folder.
-struct Documents<'a>(&'a Providers, &'a ProjectPath);
-
-impl Wanted for Documents<'_> {
-    fn file(&self, path: &ProjectPath) -> bool {
-        path.below(self.1).is_some()
-            && self.0.for_file(path).is_some_and(|provider| provider.reads() == Reads::Document)
-    }
-
-    fn folder(&self, path: &ProjectPath) -> bool {
-        path.below(self.1).is_some() || self.1.below(path).is_some()
-    }
 }
 
 /// The files that `lines` name, each with the first line that does.
@@ -100,7 +86,7 @@ pub(super) async fn select(
 
     if let Some(folder) = scanned {
         let root = graph.root.clone();
-        let (documents, blocked) = finder.walk(io, &Documents(&root.providers, folder), &root.ignore).await;
+        let (documents, blocked) = finder.by_suffix(io, &root, folder).await;
         // What the export does not reach can't break it.
         problems.extend(blocked.into_iter().map(|problem| problem.as_a(problem::Severity::Warning)));
         graph.add_strays(io, &mut finder, documents).await?;

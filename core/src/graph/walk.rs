@@ -1,11 +1,12 @@
 //! Scans of a project's folders.
 
 use super::finder::Need;
-use super::{Finder, MANIFEST_NAME};
+use super::{Finder, MANIFEST_NAME, Question, Root};
+use crate::document::DESCRIPTOR_NAME;
 use crate::job::{EntryKind, Io};
 use crate::path::{ProjectPath, has_suffix};
 use crate::problem::{Code, Problem};
-use crate::reference::Glob;
+use crate::reference::{Glob, Providers, Reads};
 
 /// What a scan wants.
 pub(crate) trait Wanted: Sync {
@@ -23,6 +24,20 @@ impl Wanted for Glob {
     }
 }
 
+/// Every file that a provider takes for a document, at or below a folder.
+struct Documents<'a>(&'a Providers, &'a ProjectPath);
+
+impl Wanted for Documents<'_> {
+    fn file(&self, path: &ProjectPath) -> bool {
+        path.below(self.1).is_some()
+            && self.0.for_file(path).is_some_and(|provider| provider.reads() == Reads::Document)
+    }
+
+    fn folder(&self, path: &ProjectPath) -> bool {
+        path.below(self.1).is_some() || self.1.below(path).is_some()
+    }
+}
+
 #[derive(Default)]
 struct Level {
     files: Vec<ProjectPath>,
@@ -31,6 +46,29 @@ struct Level {
 }
 
 impl Finder {
+    /// The documents at or below `folder` that have a known or declared suffix, as [`Self::walk`] gives them.
+    pub async fn by_suffix(
+        &mut self,
+        io: &Io,
+        root: &Root,
+        folder: &ProjectPath,
+    ) -> (Vec<ProjectPath>, Vec<Problem>) {
+        self.walk(io, &Documents(&root.providers, folder), &root.ignore).await
+    }
+
+    /// Those, and the descriptor and its plan: all of a project's text that is its users' work.
+    pub async fn documents(&mut self, io: &Io, root: &Root, folder: &ProjectPath) -> Vec<ProjectPath> {
+        let plan = root.descriptor().and_then(|descriptor| descriptor.export());
+        let questions: Vec<_> =
+            [DESCRIPTOR_NAME].into_iter().chain(plan.as_deref()).map(Question::listed).collect();
+        let own = self.resolve(io, &questions).await.into_iter().filter_map(|link| link.target);
+        let mut all: Vec<_> = own.filter(|path| path.below(folder).is_some()).collect();
+        all.extend(self.by_suffix(io, root, folder).await.0);
+        all.sort_unstable();
+        all.dedup();
+        all
+    }
+
     /// The wanted files, sorted, and what stood in the way of finding more.
     ///
     /// It passes over dot-folders, backups, damaged files that were set aside, earlier exports and what `ignore` matches.

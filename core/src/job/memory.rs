@@ -8,6 +8,7 @@ use super::{
     Abilities, Answer, Entry, EntryKind, FailureKind, Host, Metadata, Part, Reply, Request, Summary,
 };
 use crate::path::HostPath;
+use crate::time::Time;
 
 /// A host whose files are a map of bytes. Names are case-sensitive, and there are no symbolic links.
 ///
@@ -29,7 +30,7 @@ pub struct MemoryHost {
 #[derive(Clone, Debug)]
 enum Node {
     Folder,
-    File { bytes: Bytes, stamp: u64 },
+    File { bytes: Bytes, stamp: u64, modified: Time },
 }
 
 impl MemoryHost {
@@ -74,7 +75,7 @@ impl MemoryHost {
 
     fn put(&mut self, path: &HostPath, bytes: Bytes) {
         self.writes += 1;
-        self.nodes.insert(path.to_string(), Node::File { bytes, stamp: self.writes });
+        self.nodes.insert(path.to_string(), Node::File { bytes, stamp: self.writes, modified: Time(0) });
     }
 
     fn node(&self, path: &HostPath) -> Result<&Node, FailureKind> {
@@ -133,17 +134,18 @@ impl MemoryHost {
             }
             Request::Inspect(path) => {
                 let node = self.node(path)?;
-                let (size, stamp) = if let Node::File { bytes, stamp } = node {
-                    (bytes.len() as u64, *stamp)
-                } else {
-                    (0, 0)
+                let (size, stamp, modified) = match node {
+                    Node::File { bytes, stamp, modified } => (bytes.len() as u64, *stamp, *modified),
+                    Node::Folder => Default::default(),
                 };
+                let kind = kind(node);
                 return Ok(Answer::Metadata(Metadata {
-                    kind: kind(node),
+                    kind,
                     size,
                     read_only: false,
                     volume: 0,
                     stamp,
+                    modified,
                 }));
             }
             Request::Locate(path) => return self.node(path).map(|_| Answer::Path(path.clone())),
@@ -166,6 +168,10 @@ impl MemoryHost {
                 return Ok(Answer::Summary(Summary::of(&bytes)));
             }
             Request::Rename { from, to, replace } => self.rename(from, to, *replace)?,
+            Request::SetModified { path, time } => match self.nodes.get_mut(path.as_str()).ok_or(NotFound)? {
+                Node::File { modified, .. } => *modified = *time,
+                Node::Folder => return Err(WrongKind),
+            },
             Request::Remove(path) => {
                 self.file(path)?;
                 self.nodes.remove(path.as_str());

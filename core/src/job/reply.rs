@@ -5,6 +5,7 @@ use bytes::Bytes;
 use crate::hash::Digest;
 use crate::path::HostPath;
 use crate::problem::{Code, Problem};
+use crate::time::Time;
 
 /// What came of one request. A failure is a reply too.
 pub type Reply = Result<Answer, Failure>;
@@ -82,6 +83,8 @@ pub struct Metadata {
     pub volume: u64,
     /// Changes whenever the host can tell that the file did. Saves never rely on it.
     pub stamp: u64,
+    /// When a file was last changed, or 0 if that is not known. Only the age of a backup is told by it.
+    pub modified: Time,
 }
 
 /// The size and SHA-256 of a file's content.

@@ -3,6 +3,7 @@ use std::ops::Range;
 use bytes::Bytes;
 
 use crate::path::HostPath;
+use crate::time::Time;
 
 /// One thing for a host to do. Each says which [`Answer`](super::Answer) it gets; the rest get `Done`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -49,6 +50,13 @@ pub enum Request {
         to: HostPath,
         /// Whether a file at `to` is replaced. Otherwise anything there is the failure `Exists`.
         replace: bool,
+    },
+    /// Sets the time at which a file was last changed. A host that can't may fail.
+    SetModified {
+        /// The file.
+        path: HostPath,
+        /// Its new time.
+        time: Time,
     },
     /// Removes a file or a link.
     Remove(HostPath),

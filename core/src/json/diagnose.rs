@@ -21,6 +21,14 @@ pub(super) enum Expected {
 
 const RESTORE: &str = "Restore the file from version control or a backup.";
 
+const LFS_POINTER: &str = "version https://git-lfs.github.com/spec/";
+
+/// Whether bytes that are not JSON are damaged. An unfinished merge or a file that was never fetched is not.
+pub(crate) fn is_damage(bytes: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(bytes).replace('\0', "");
+    conflict_marker(&text).is_none() && !text.starts_with(LFS_POINTER)
+}
+
 pub(super) fn diagnose(text: &str, offset: usize, expected: Expected) -> Problem {
     let code = match expected {
         Expected::Shallower | Expected::Smaller => Code::LimitExceeded,
@@ -46,7 +54,7 @@ fn conflict_marker(text: &str) -> Option<usize> {
 fn cause(text: &str, offset: usize, expected: Expected) -> (usize, String, &'static str) {
     let (before, rest) = (text[..offset].trim_end(), &text[offset..]);
     let here = |message: &str, hint| (offset, message.to_owned(), hint);
-    if text.starts_with("version https://git-lfs.github.com/spec/") {
+    if text.starts_with(LFS_POINTER) {
         return here("the file is a Git LFS pointer, not the content", "Run `git lfs pull`.");
     }
     let Some(next) = rest.chars().next() else {

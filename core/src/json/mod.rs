@@ -27,6 +27,7 @@ mod value;
 #[cfg(test)]
 pub(crate) mod tests;
 
+pub(crate) use diagnose::is_damage;
 pub use diff::diff;
 pub(crate) use encoding::looks_like_object;
 pub use locate::Place;

@@ -3,12 +3,12 @@
 use super::survey::{Survey, contents, not_plain};
 use crate::document::{DESCRIPTOR_NAME, malformed};
 use crate::graph::{Finder, Options, Purpose, Root, name_problems};
-use crate::hash::Entropy;
 use crate::job::{EntryKind, Io, Part, Request, Step};
 use crate::json::Tree;
 use crate::path::{HostPath, ProjectPath, fold};
 use crate::problem::{self, Code, Error, Problem, Result, make_strict};
 use crate::save::{FileChange, ReadLock, SaveError, SavePlan, commit};
+use crate::time::Moment;
 
 /// What a move does.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -48,14 +48,15 @@ pub fn plan_move(from: HostPath, to: HostPath, options: Options) -> Step<Result<
 ///
 /// ```
 /// use scenekeep_core::job::MemoryHost;
-/// use scenekeep_core::{Entropy, HostPath, Options, project};
+/// use scenekeep_core::{Entropy, HostPath, Moment, Options, Time, project};
 ///
 /// let mut host = MemoryHost::from_iter([
 ///     ("/kit/gate.gltf", r#"{"asset": {"version": "2.0"}, "images": [{"uri": "a.png"}]}"#),
 ///     ("/kit/a.png", "…"),
 /// ]);
 /// let (from, to) = (HostPath::new("/kit/a.png"), HostPath::new("/kit/maps/old brick.png"));
-/// project::move_path(from, to, Options::default(), Entropy([7; 16])).run(&mut host)?;
+/// let moment = Moment { time: Time(0), entropy: Entropy([7; 16]) };
+/// project::move_path(from, to, Options::default(), moment).run(&mut host)?;
 /// assert!(host.get("/kit/gate.gltf").unwrap().ends_with(br#""maps/old%20brick.png"}]}"#));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
@@ -63,22 +64,20 @@ pub fn move_path(
     from: HostPath,
     to: HostPath,
     options: Options,
-    entropy: Entropy,
+    moment: Moment,
 ) -> Step<Result<Moved, SaveError>> {
-    Step::start(async move |io| {
-        MovePlan::make(&io, &from, &to, &options).await?.carry_out(&io, entropy).await
-    })
+    Step::start(async move |io| MovePlan::make(&io, &from, &to, &options).await?.carry_out(&io, moment).await)
 }
 
 impl MovePlan {
     /// Carries the move out. It is a conflict if a document has changed since the plan was made.
-    pub fn commit(self, entropy: Entropy) -> Step<Result<Moved, SaveError>> {
-        Step::start(async move |io| self.carry_out(&io, entropy).await)
+    pub fn commit(self, moment: Moment) -> Step<Result<Moved, SaveError>> {
+        Step::start(async move |io| self.carry_out(&io, moment).await)
     }
 
-    async fn carry_out(self, io: &Io, entropy: Entropy) -> Result<Moved, SaveError> {
+    async fn carry_out(self, io: &Io, moment: Moment) -> Result<Moved, SaveError> {
         let root = self.save.root.clone();
-        commit(io, self.save, entropy).await?;
+        commit(io, self.save, moment).await?;
         // Empty folders hold no work, so they follow outside the journal, and one that can't is left.
         let outer = self.folders.iter().take(1).flat_map(|(_, to)| to.folders());
         for folder in outer.chain(self.folders.iter().map(|(_, to)| to.clone())) {

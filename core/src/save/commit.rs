@@ -1,6 +1,6 @@
 //! The commit. `docs/safety.md` says why each step is safe.
 
-use super::journal::{Journal, Operation};
+use super::journal::{Backups, Journal, Operation};
 use super::store::Store;
 use super::survey::{Side, Survey, conflict};
 use super::{FileChange, SaveError, SavePlan, Saved};
@@ -8,9 +8,11 @@ use crate::hash::{Digest, Entropy};
 use crate::job::{Answer, Io, Part, Request, Stage};
 use crate::path::HostPath;
 use crate::problem::{Code, Error, Problem};
+use crate::time::Moment;
 
-pub(crate) async fn commit(io: &Io, plan: SavePlan, entropy: Entropy) -> Result<Saved, SaveError> {
-    let (mut journal, contents) = draft(io, plan.changes, plan.depends, entropy).await?;
+pub(crate) async fn commit(io: &Io, plan: SavePlan, moment: Moment) -> Result<Saved, SaveError> {
+    let (mut journal, contents) = draft(io, plan.changes, plan.depends, moment.entropy).await?;
+    journal.backups = plan.backups.then_some(Backups { time: moment.time, forced: plan.migrated });
     if journal.operations.is_empty() {
         return Ok(Saved::default());
     }
@@ -48,7 +50,7 @@ pub(crate) async fn commit(io: &Io, plan: SavePlan, entropy: Entropy) -> Result<
     };
     let done = async {
         store.apply(&mut survey, Side::New).await?;
-        store.retire(&journal, None).await
+        store.retire(&journal, None, Side::New).await
     };
     match done.await {
         Ok(()) => Ok(Saved { replaced: survey.split().0 }),
@@ -205,7 +207,7 @@ impl Store<'_> {
     async fn abandon(&self, journal: &Journal, error: Error) -> Result<Error, SaveError> {
         let undone = async {
             self.remove_folders(&journal.folders).await?;
-            self.retire(journal, None).await
+            self.retire(journal, None, Side::Old).await
         };
         let Err(problem) = undone.await else { return Ok(error) };
         let survey =

@@ -10,6 +10,7 @@ use crate::graph::STATE_FOLDER;
 use crate::hash::Digest;
 use crate::path::{ProjectPath, fold};
 use crate::problem::{Code, Problem};
+use crate::time::Time;
 
 const FORMAT: &str = "scenekeep.journal";
 const VERSION: u64 = 1;
@@ -24,6 +25,16 @@ pub(super) struct Journal {
     /// The folders that the save makes, outermost first.
     pub folders: Vec<ProjectPath>,
     pub depends: BTreeMap<ProjectPath, Digest>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub backups: Option<Backups>,
+}
+
+/// What taking the save's backups needs to know.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Backups {
+    pub time: Time,
+    /// Files whose backup is refreshed however recent it is.
+    pub forced: BTreeSet<ProjectPath>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -83,7 +94,38 @@ fn is_reserved(name: &str) -> bool {
 
 impl Journal {
     pub fn new(id: String, operations: Vec<Operation>, depends: BTreeMap<ProjectPath, Digest>) -> Self {
-        Self { format: FORMAT.into(), version: VERSION, id, operations, folders: Vec::new(), depends }
+        Self {
+            format: FORMAT.into(),
+            version: VERSION,
+            id,
+            operations,
+            folders: Vec::new(),
+            depends,
+            backups: None,
+        }
+    }
+
+    /// How a path is spelled once the respellings for which `is_done` holds have happened.
+    pub fn respelled(
+        &self,
+        path: &ProjectPath,
+        respellings: &[usize],
+        is_done: impl Fn(usize) -> bool,
+    ) -> ProjectPath {
+        let done = respellings.iter().rev().filter(|at| is_done(**at)).map(|at| &self.operations[*at]);
+        done.fold(path.clone(), |path, operation| match path.below(operation.path()) {
+            Some("") => operation.result(),
+            Some(rest) => operation.result().child(rest),
+            None => path,
+        })
+    }
+
+    /// The operations that respell, outermost first.
+    pub fn respellings(&self) -> Vec<usize> {
+        let mut all: Vec<_> = (0..self.operations.len()).collect();
+        all.retain(|at| matches!(self.operations[*at], Operation::Respell { .. }));
+        all.sort_by_key(|at| self.operations[*at].path().steps().count());
+        all
     }
 
     pub fn encode(&self) -> Vec<u8> {

@@ -8,7 +8,7 @@ use crate::job::Request;
 use crate::problem::{Code, Problem};
 
 /// What a file of the journal's folder is called once it is set aside, such as `kept-<id>-0-old-main.world`.
-fn readable(name: &str, journal: Option<&Journal>) -> String {
+pub(super) fn readable(name: &str, journal: Option<&Journal>) -> String {
     let steps: Vec<_> = name.split('.').collect();
     let operation = journal
         .filter(|it| it.id == steps[0])

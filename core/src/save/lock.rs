@@ -45,6 +45,10 @@ impl Store<'_> {
         self.io.one(Request::Lock { path: self.lock_file(), exclusive }).await.map(drop)
     }
 
+    pub async fn unlock(&self) {
+        _ = self.io.one(Request::Unlock(self.lock_file())).await;
+    }
+
     pub fn lock_problem(&self, failure: &Failure) -> Problem {
         if failure.kind != FailureKind::Busy {
             return failure.problem("lock the project", self.shown(&self.lock_file()));

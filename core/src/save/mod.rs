@@ -5,6 +5,8 @@
 //! destination and then published by a rename.
 
 mod apply;
+mod backup;
+pub mod checkpoint;
 mod commit;
 mod journal;
 mod keep;
@@ -12,6 +14,7 @@ mod lock;
 mod outcome;
 mod plan;
 mod recovery;
+mod repair;
 mod staging;
 mod store;
 mod survey;
@@ -23,5 +26,6 @@ pub(crate) use lock::ReadLock;
 pub use outcome::{Direction, Recovered, Recovery, SaveError, Saved};
 pub use plan::{FileChange, SavePlan};
 pub use recovery::recover;
+pub use repair::{Repaired, Restored, repair};
 pub(crate) use staging::Staging;
 pub(crate) use survey::conflict;

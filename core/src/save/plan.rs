@@ -1,9 +1,10 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{SaveError, Saved, commit};
-use crate::hash::{Digest, Entropy};
+use crate::hash::Digest;
 use crate::job::{Part, Step};
 use crate::path::{HostPath, ProjectPath};
+use crate::time::Moment;
 
 /// One operation of a save. Each digest is that of the content which the caller last saw on disk.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,13 +29,14 @@ pub enum FileChange {
 /// ```
 /// use scenekeep_core::job::{MemoryHost, Part};
 /// use scenekeep_core::save::{FileChange, SavePlan};
-/// use scenekeep_core::{Digest, Entropy, HostPath};
+/// use scenekeep_core::{Digest, Entropy, HostPath, Moment, Time};
 ///
 /// let mut host = MemoryHost::from_iter([("/game/a.lua", "old")]);
 /// let mut plan = SavePlan::new(HostPath::new("/game"));
 /// plan.changes.push(FileChange::Move { from: "a.lua".parse()?, to: "scripts/a.lua".parse()?, old: Digest::of(b"old") });
 /// plan.changes.push(FileChange::Create { path: "b.lua".parse()?, content: Part::Bytes("new".into()) });
-/// plan.commit(Entropy([7; 16])).run(&mut host)?;
+/// let moment = Moment { time: Time(0), entropy: Entropy([7; 16]) };
+/// plan.commit(moment).run(&mut host)?;
 /// assert_eq!(host.get("/game/scripts/a.lua").unwrap(), "old");
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
@@ -47,16 +49,20 @@ pub struct SavePlan {
     pub changes: Vec<FileChange>,
     /// The other files that the changes were validated against. The save is refused if one has changed.
     pub depends: BTreeMap<ProjectPath, Digest>,
+    /// Whether a replaced file is kept as `NAME.bak`, and a deleted one in `.scenekeep/deleted`. It is on by default.
+    pub backups: bool,
+    /// Files that change format, whose backup is refreshed however recent it is.
+    pub migrated: BTreeSet<ProjectPath>,
 }
 
 impl SavePlan {
     /// A plan that changes nothing.
     pub fn new(root: HostPath) -> Self {
-        Self { root, changes: Vec::new(), depends: BTreeMap::new() }
+        Self { root, changes: Vec::new(), depends: BTreeMap::new(), backups: true, migrated: BTreeSet::new() }
     }
 
     /// Carries the plan out. When it succeeds, the changes are durable.
-    pub fn commit(self, entropy: Entropy) -> Step<Result<Saved, SaveError>> {
-        Step::start(async move |io| commit(&io, self, entropy).await)
+    pub fn commit(self, moment: Moment) -> Step<Result<Saved, SaveError>> {
+        Step::start(async move |io| commit(&io, self, moment).await)
     }
 }

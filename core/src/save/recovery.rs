@@ -200,7 +200,7 @@ impl Store<'_> {
             if goal == Side::Old {
                 self.remove_folders(&journal.folders).await?;
             }
-            self.retire(journal, Some(direction)).await
+            self.retire(journal, Some(direction), goal).await
         };
         done.await.map_err(|problem| self.interrupted(&survey, Some(problem)))?;
         let (replaced, unreplaced) = survey.split();

@@ -2,10 +2,14 @@
 
 use super::Direction;
 use super::journal::{Journal, is_id};
+use super::survey::Side;
 use crate::graph::STATE_FOLDER;
 use crate::job::{Abilities, Entry, EntryKind, FailureKind, Io, Request};
 use crate::path::{HostPath, ProjectPath};
 use crate::problem::{Code, Problem};
+
+/// How the name of a retired journal ends if its save is done.
+const DONE: &str = "done";
 
 /// The journal's name says whether a recovery has begun, and in which direction.
 pub(super) fn journal_name(direction: Option<Direction>) -> &'static str {
@@ -94,18 +98,27 @@ impl<'a> Store<'a> {
         Ok(contents)
     }
 
-    /// Ends the journal durably, and then clears what is left.
+    /// Ends the journal durably, with its files on `side`. Then it takes any backups, and clears what is left.
     ///
     /// The journal is renamed and not removed, so that one of our names outlasts it. Whoever finds such a name knows
     /// that the last round may not have run.
-    pub async fn retire(&self, journal: &Journal, direction: Option<Direction>) -> Result<(), Problem> {
+    pub async fn retire(
+        &self,
+        journal: &Journal,
+        direction: Option<Direction>,
+        side: Side,
+    ) -> Result<(), Problem> {
+        let ending = if side == Side::New { DONE } else { "undone" };
         let rename =
-            Request::Rename { from: self.journal(direction), to: self.own(journal, "done"), replace: true };
+            Request::Rename { from: self.journal(direction), to: self.own(journal, ending), replace: true };
         let renamed = self.io.all(vec![rename], &[FailureKind::NotFound]).await;
         renamed.map_err(|(_, failure)| {
             failure.problem("retire the journal", self.shown(&self.journal(direction)))
         })?;
         self.sync(Vec::new(), vec![self.folder.clone()]).await?;
+        if side == Side::New {
+            self.back_up(journal, false).await;
+        }
         // The save is settled. What can't be cleared now is cleared by the next save or recovery.
         if let Ok(contents) = self.contents().await {
             _ = self.clear(&contents.ours).await;
@@ -120,6 +133,12 @@ impl<'a> Store<'a> {
         }
         // Otherwise a power cut could revive its journal without the files that the journal needs.
         self.sync(Vec::new(), vec![self.folder.clone()]).await?;
+        for name in contents.ours.iter().filter(|name| name.split_once('.').is_some_and(|(_, it)| it == DONE))
+        {
+            if let Ok((Some(Ok(journal)), _)) = self.read_journal(&self.folder.child(name)).await {
+                self.back_up(&journal, true).await;
+            }
+        }
         self.clear(&contents.ours).await
     }
 

@@ -49,14 +49,7 @@ pub(super) struct Survey<'a> {
 impl Survey<'_> {
     /// How a path of the journal is spelled now, given the respellings that have happened.
     pub fn place(&self, path: &ProjectPath) -> ProjectPath {
-        let done = self.respellings.iter().rev().filter(|at| self.sides[**at] == Side::New);
-        done.map(|at| &self.journal.operations[*at]).fold(path.clone(), |path, operation| {
-            match path.below(operation.path()) {
-                Some("") => operation.result(),
-                Some(rest) => operation.result().child(rest),
-                None => path,
-            }
-        })
+        self.journal.respelled(path, &self.respellings, |at| self.sides[at] == Side::New)
     }
 
     /// The files that are new, and those that are not.
@@ -107,9 +100,8 @@ impl Store<'_> {
 
     pub async fn survey<'j>(&self, journal: &'j Journal) -> Result<Survey<'j>, Problem> {
         let operations = &journal.operations;
-        let (mut respellings, others): (Vec<_>, Vec<_>) =
-            (0..operations.len()).partition(|at| matches!(operations[*at], Operation::Respell { .. }));
-        respellings.sort_by_key(|at| operations[*at].path().steps().count());
+        let respellings = journal.respellings();
+        let others: Vec<_> = (0..operations.len()).filter(|at| !respellings.contains(at)).collect();
         let mut survey =
             Survey { journal, sides: vec![Side::Old; operations.len()], respellings: respellings.clone() };
 

@@ -74,7 +74,14 @@ fn slice(bytes: &Bytes, range: &std::ops::Range<u64>) -> Bytes {
 }
 
 fn metadata(kind: EntryKind, size: u64) -> Answer {
-    Answer::Metadata(Metadata { kind, size, read_only: false, volume: 0, stamp: 0 })
+    Answer::Metadata(Metadata {
+        modified: Default::default(),
+        kind,
+        size,
+        read_only: false,
+        volume: 0,
+        stamp: 0,
+    })
 }
 
 impl Overlay {

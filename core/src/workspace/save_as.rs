@@ -8,6 +8,7 @@ use crate::job::{Io, Step};
 use crate::path::{HostPath, ProjectPath};
 use crate::problem::{Code, Problem, Result};
 use crate::save::SaveError;
+use crate::time::Moment;
 
 /// The deepest folder that holds all of `files`, which can be the [root](Options::root) of files with no project. The
 /// top of a disk is none, unless the files lie right there.
@@ -45,7 +46,7 @@ impl Workspace {
         document: &ProjectPath,
         destination: HostPath,
         replacing: Option<Digest>,
-        entropy: Entropy,
+        moment: Moment,
     ) -> Step<Result<Receipt, SaveError>> {
         if let Err(problem) = self.no_draft_waits() {
             return Step::Done(Err(problem.into()));
@@ -54,7 +55,7 @@ impl Workspace {
             (self.saving(SaveScope::Staged), document.clone(), self.options.clone());
         Step::start(async move |io| {
             let base = &saving.snapshot;
-            let ids = base.saved_content(&document).map(|_| entropy.derive(1));
+            let ids = base.saved_content(&document).map(|_| moment.entropy.derive(1));
             saving.staged = match base.graph.root.place(&io, &destination).await {
                 Ok(path) if path == document => None,
                 Ok(path) => Some(base.saved_elsewhere(&io, &document, &path, replacing, ids).await?),
@@ -64,7 +65,7 @@ impl Workspace {
                     Some(base.transplanted(&io, &destination, change, &options).await?)
                 }
             };
-            saving.run(&io, entropy).await
+            saving.run(&io, moment).await
         })
     }
 }

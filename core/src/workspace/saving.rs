@@ -6,13 +6,13 @@ use std::sync::Arc;
 
 use super::{Draft, DraftId, Prepared, Revised, Revision, Snapshot, Workspace};
 use crate::graph::Content;
-use crate::hash::Entropy;
 use crate::job::{Io, Part, Step};
 use crate::json::Tree;
 use crate::limits::Limit;
 use crate::path::{ProjectPath, fold};
 use crate::problem::{Error, Problem, Result};
 use crate::save::{FileChange, SaveError, SavePlan, commit};
+use crate::time::Moment;
 
 pub(super) type Validator = Arc<dyn Fn(&Snapshot, &SavePlan) -> Vec<Problem> + Send + Sync>;
 
@@ -80,13 +80,14 @@ impl fmt::Debug for Receipt {
 
 impl Saving {
     /// Starts the save. The work up to its first batch is done on the calling thread.
-    pub fn start(self, entropy: Entropy) -> Step<Result<Receipt, SaveError>> {
-        Step::start(async move |io| self.run(&io, entropy).await)
+    pub fn start(self, moment: Moment) -> Step<Result<Receipt, SaveError>> {
+        Step::start(async move |io| self.run(&io, moment).await)
     }
 
-    pub(super) async fn run(mut self, io: &Io, entropy: Entropy) -> Result<Receipt, SaveError> {
+    pub(super) async fn run(mut self, io: &Io, moment: Moment) -> Result<Receipt, SaveError> {
         if !self.drafts.is_empty() {
-            self.staged = Some(self.snapshot.clone().apply_drafts(io, self.drafts, entropy.derive(0)).await?);
+            self.staged =
+                Some(self.snapshot.clone().apply_drafts(io, self.drafts, moment.entropy.derive(0)).await?);
         }
         let snapshot = self.staged.as_ref().map_or(&self.snapshot, Prepared::snapshot);
         let targets = snapshot.targets(&self.scope);
@@ -99,7 +100,7 @@ impl Saving {
             problems.extend(self.validators.iter().flat_map(|validator| validator(snapshot, &plan)));
         }
         let problems = Error::unless_clean(problems)?;
-        let mut replaced = commit(io, plan, entropy).await?.replaced;
+        let mut replaced = commit(io, plan, moment).await?.replaced;
         replaced.sort();
         replaced.dedup();
         let contents = targets.into_iter().map(|path| (path.clone(), snapshot.content(&path))).collect();
@@ -143,6 +144,9 @@ impl Snapshot {
             let Some(content) = self.content(path) else { continue };
             let (content, path) = (self.checked(path, &content)?, path.clone());
             if let Some(saved) = self.saved_content(&path) {
+                if matches!(saved, Content::Bytes(_)) && self.document(&path).is_some() {
+                    plan.migrated.insert(path.clone());
+                }
                 plan.changes.push(FileChange::Replace { path, old: saved.digest(), content });
             } else if let Some((from, old)) = deleted.get_mut(&spelling(&path)).and_then(Vec::pop) {
                 plan.changes.push(FileChange::Replace { path: from.clone(), old, content });
@@ -231,13 +235,13 @@ impl Workspace {
     }
 
     /// Saves every staged change and every open draft as one commit.
-    pub fn save_all(&self, entropy: Entropy) -> Step<Result<Receipt, SaveError>> {
-        self.saving(SaveScope::All).start(entropy)
+    pub fn save_all(&self, moment: Moment) -> Step<Result<Receipt, SaveError>> {
+        self.saving(SaveScope::All).start(moment)
     }
 
     /// Saves one file. It is refused, with their names, if it needs other staged files.
-    pub fn save(&self, path: &ProjectPath, entropy: Entropy) -> Step<Result<Receipt, SaveError>> {
-        self.saving(SaveScope::Files(vec![path.clone()])).start(entropy)
+    pub fn save(&self, path: &ProjectPath, moment: Moment) -> Step<Result<Receipt, SaveError>> {
+        self.saving(SaveScope::Files(vec![path.clone()])).start(moment)
     }
 
     /// Learns of a save. A file that was edited again while it was being saved stays dirty.

@@ -20,7 +20,7 @@ use crate::save::{ReadLock, SaveError};
 /// use scenekeep_core::job::MemoryHost;
 /// use scenekeep_core::json::{Json, Operation, Pointer};
 /// use scenekeep_core::workspace::{Change, Transaction, Workspace};
-/// use scenekeep_core::{Entropy, HostPath, Options};
+/// use scenekeep_core::{Entropy, HostPath, Moment, Options, Time};
 ///
 /// let source = r#"{"format": "scenekeep.sound", "version": 1, "id": "af3c4e4b-111a-4005-a514-2dc66d9d8b88", "volume": 1}"#;
 /// let mut host = MemoryHost::from_iter([("/game/bell.sound", source)]);
@@ -30,7 +30,8 @@ use crate::save::{ReadLock, SaveError};
 /// let transaction = Transaction::new("Quieter").with(Change::patch("bell.sound".parse()?, vec![quieter]));
 /// workspace.accept(workspace.edit(transaction).run(&mut host)?)?;
 ///
-/// let receipt = workspace.save_all(Entropy([7; 16])).run(&mut host)?;
+/// let moment = Moment { time: Time(0), entropy: Entropy([7; 16]) };
+/// let receipt = workspace.save_all(moment).run(&mut host)?;
 /// workspace.saved(&receipt);
 /// assert!(host.get("/game/bell.sound").unwrap().ends_with(br#""volume": 0.5}"#));
 /// # Ok::<(), Box<dyn std::error::Error>>(())

@@ -2,13 +2,14 @@
 
 use std::fs;
 use std::io::{self, ErrorKind};
+use std::time::{Duration, UNIX_EPOCH};
 
 use scenekeep_core::job::{Answer, Entry, EntryKind, Metadata, Request};
 
 use super::failure::patiently;
 use super::platform::{self, native};
 use super::stream;
-use crate::system::to_host;
+use crate::system::{to_host, to_time};
 
 fn kind_of(kind: fs::FileType) -> EntryKind {
     match kind {
@@ -44,7 +45,8 @@ pub(super) fn perform(request: &Request) -> io::Result<Answer> {
             let found = fs::symlink_metadata(&path)?;
             let (kind, size) = (kind_of(found.file_type()), if found.is_file() { found.len() } else { 0 });
             let (read_only, volume, stamp) = platform::traits(&path, &found);
-            return Ok(Answer::Metadata(Metadata { kind, size, read_only, volume, stamp }));
+            let modified = found.modified().map(to_time).unwrap_or_default();
+            return Ok(Answer::Metadata(Metadata { kind, size, read_only, volume, stamp, modified }));
         }
         Request::Locate(path) => {
             return to_host(&fs::canonicalize(native(path)?)?)
@@ -60,6 +62,10 @@ pub(super) fn perform(request: &Request) -> io::Result<Answer> {
         Request::Rename { from, to, replace: true } => patiently(|| fs::rename(native(from)?, native(to)?))?,
         Request::Rename { from, to, replace: false } => {
             patiently(|| platform::rename_new(&native(from)?, &native(to)?))?
+        }
+        Request::SetModified { path, time } => {
+            let file = fs::File::options().write(true).open(native(path)?)?;
+            file.set_modified(UNIX_EPOCH + Duration::from_millis(time.0))?;
         }
         Request::Remove(path) => patiently(|| fs::remove_file(native(path)?))?,
         Request::MakeFolder(path) => fs::create_dir(native(path)?)?,

@@ -2,7 +2,7 @@
 
 use scenekeep::job::FailureKind::{Exists, Unsupported};
 use scenekeep::job::{Answer, Entry, EntryKind, FailureKind, Host, Metadata, Part, Reply, Request, Summary};
-use scenekeep::{Bytes, HostPath};
+use scenekeep::{Bytes, HostPath, Time};
 
 use super::SimDisk;
 use super::disk::{Change, Data, Id, Inode};
@@ -87,6 +87,7 @@ impl SimDisk {
                     read_only: false,
                     volume: 0,
                     stamp: 0,
+                    modified: Time(0),
                 }));
             }
             Request::Locate(path) => return self.find(path).map(|_| Answer::Path(path.clone())),
@@ -118,7 +119,8 @@ impl SimDisk {
                 self.flush(Some(id), Data::Durable);
             }
             Request::Lock { path, .. } => self.find(path).map(drop)?,
-            Request::Unlock(_) => {}
+            // No time is kept, so every backup is due.
+            Request::Unlock(_) | Request::SetModified { .. } => {}
             _ => return Err(Unsupported),
         }
         Ok(Answer::Done)

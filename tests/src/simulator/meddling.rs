@@ -68,7 +68,9 @@ impl<T> SaveTrial<'_, T> {
                     let settled = recovered.is_ok() && direction != Direction::Keep;
                     let others_are = |side: &super::State| {
                         let is_file = |(other, content): &(&String, &Option<Bytes>)| {
-                            content.is_some() && (reverts || !other.eq_ignore_ascii_case(path))
+                            content.is_some()
+                                && !other.ends_with(".bak")
+                                && (reverts || !other.eq_ignore_ascii_case(path))
                         };
                         project.iter().filter(is_file).eq(side.iter().filter(is_file))
                     };

@@ -13,6 +13,8 @@ mod power;
 mod run;
 mod save;
 
+use scenekeep::{Entropy, Moment, Time};
+
 pub use disk::{Profile, SimDisk, State};
 pub use export::ExportTrial;
 pub use run::{Search, Tally};
@@ -20,3 +22,6 @@ pub use save::SaveTrial;
 
 /// Where a simulated project lies.
 pub const ROOT: &str = "/project";
+
+/// When a simulated save happens.
+pub const MOMENT: Moment = Moment { time: Time(1_800_000_000_000), entropy: Entropy(*b"a simulated save") };

@@ -13,6 +13,7 @@ pub struct Search {
     random: fastrand::Rng,
     seen: HashSet<(u64, u8)>,
     pub(super) tally: Tally,
+    pub(super) is_failing: bool,
     /// The round of syncs, counted from 0 in the job under trial, that the disk only pretends to run.
     pub(super) omitted_round: Option<usize>,
 }
@@ -68,6 +69,7 @@ impl Search {
             seen: HashSet::new(),
             tally: Tally::default(),
             omitted_round: None,
+            is_failing: false,
         }
     }
 

@@ -29,6 +29,14 @@ pub(super) fn recovery(direction: Direction) -> Step<Result<Recovered, SaveError
     recover(HostPath::new(ROOT), Some(direction), Options::default())
 }
 
+pub(super) fn without_backups(state: &State) -> State {
+    state
+        .iter()
+        .filter(|(path, _)| !path.ends_with(".bak"))
+        .map(|(path, content)| (path.clone(), content.clone()))
+        .collect()
+}
+
 impl<'a, T> SaveTrial<'a, T> {
     /// `save` must start the same job each time, and that job must change the project on `disk`.
     pub fn new(disk: SimDisk, save: impl Fn() -> Step<Result<T, SaveError>> + 'a) -> Self {
@@ -54,6 +62,7 @@ impl<'a, T> SaveTrial<'a, T> {
 
     /// Fails each request of the save in every way, and each request of recovering from a kill in the middle of it.
     pub fn failures(&self, mut search: Search) -> Result<Tally, String> {
+        search.is_failing = true;
         for (kind, lasting) in failures() {
             for after in 0.. {
                 let mut disk = self.disk.clone();
@@ -163,9 +172,18 @@ impl<'a, T> SaveTrial<'a, T> {
                 .map_err(|error| format!("{direction:?} failed with {error} in {}", shown(disk)))?
                 .outcome;
             let project = after.project();
-            let side = if project == self.new { Demand::New } else { Demand::Old };
+            // A failure may cost a backup, but a crash may not.
+            let is = |side: &State| {
+                project == *side || search.is_failing && without_backups(&project) == without_backups(side)
+            };
+            let side = if is(&self.new) { Demand::New } else { Demand::Old };
+            let everything = after.state(ROOT);
+            let mut deleted =
+                self.old.iter().filter(|(path, _)| !self.new.keys().any(|it| it.eq_ignore_ascii_case(path)));
+            let is_lost = deleted.any(|(_, content)| !everything.values().any(|it| it == content));
             let complaint = match (outcome, side) {
                 (_, Demand::Old) if project != self.old => Some("a mixture"),
+                _ if is_lost && !search.is_failing => Some("no copy of a deleted file"),
                 _ if demand != Demand::Either && demand != side => Some("the opposite of what was reported"),
                 (Recovery::Finished, Demand::Old) | (Recovery::RolledBack, Demand::New) => {
                     Some("the opposite of what it said")

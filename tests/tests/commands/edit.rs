@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 use scenekeep::job::{FailureKind, Host, Reply, Request};
 use scenekeep::json::{Json, Operation, Pointer};
 use scenekeep::workspace::{Change, Transaction};
-use scenekeep::{Code, Digest, Disk, Options, Workspace, entropy};
+use scenekeep::{Code, Digest, Disk, Options, Workspace, moment};
 use scenekeep_tests::scratch::{Scratch, document, files_of};
 use serde_json::{Value, json};
 
@@ -225,7 +225,7 @@ fn interrupted() -> Scratch {
     let scratch = courtyard_with(envelope(json!([polish()])));
     let stone = scratch.read(STONE);
     let state: &scenekeep::workspace::Workspace = &edited(&scratch);
-    let error = state.save_all(entropy()).run(&mut Held(Disk::new())).unwrap_err();
+    let error = state.save_all(moment()).run(&mut Held(Disk::new())).unwrap_err();
     assert!(
         error.is_interrupted()
             && error
