@@ -38,6 +38,8 @@ pub mod project;
 
 pub mod export;
 
+pub mod scene;
+
 pub use bytes::Bytes;
 pub use graph::{Graph, Options, Purpose};
 pub use hash::{Digest, Entropy};

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use scenekeep_core::export::{self, Exported, Report};
 use scenekeep_core::save::{self, Direction, Recovered, SaveError};
+use scenekeep_core::scene::{self, Converted, Output, Input, Settings};
 use scenekeep_core::{Error, Options, Result};
 
 use crate::{Disk, entropy, host_path};
@@ -35,6 +36,20 @@ impl Disk {
     pub fn verify(&mut self, folder: impl AsRef<Path>, options: Options) -> Report {
         host_path(folder)
             .map_or_else(|it| Error::from(it).into(), |folder| self.run(export::verify(folder, options)))
+    }
+
+    /// Converts a world, a prefab or a model to a new file, with any sidecars beside it. If it fails, nothing is written.
+    ///
+    /// To replace files, or to convert bytes, run [`scene::convert`].
+    pub fn convert(
+        &mut self,
+        input: impl AsRef<Path>,
+        output: impl AsRef<Path>,
+        settings: Settings,
+        options: Options,
+    ) -> Result<Converted> {
+        let (input, output) = (Input::File(host_path(input)?), Output::New(host_path(output)?));
+        self.run(scene::convert(input, output, settings, options, entropy()))
     }
 
     /// Settles the interrupted save of the project that holds `folder`. With no direction, it only reports one.

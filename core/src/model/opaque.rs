@@ -25,7 +25,7 @@ pub(super) struct Unscannable;
 impl Provider for Unscannable {
     fn subjects(&self) -> Vec<Subject> {
         suffixes(
-            ".3ds .b3d .blend .dae .fbx .iqm .lwo .lws .md2 .md3 .md5mesh .ms3d .obj .ply .usd .usda .usdc .x .x3d",
+            ".3ds .b3d .blend .dae .iqm .lwo .lws .md2 .md3 .md5mesh .ms3d .ply .usd .usda .usdc .x .x3d",
         )
     }
 

@@ -2,9 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use bytes::Bytes;
+
 use super::sync::round;
 use crate::hash::{Digest, Entropy};
-use crate::job::{Abilities, EntryKind, Failure, FailureKind, Io, Request};
+use crate::job::{Abilities, EntryKind, Failure, FailureKind, Io, Part, Request};
 use crate::path::{HostPath, ProjectPath};
 use crate::problem::{Code, Problem};
 
@@ -198,6 +200,71 @@ impl Staging {
             self.remove_tree(&self.destination, None).await;
         }
         published
+    }
+
+    /// Writes a file at `destination` and its sidecars beside it, durably. Each is a name and its content, and the first
+    /// is the destination's. That goes in last, so that whoever finds it finds the rest.
+    pub async fn publish_files(
+        io: &Io,
+        destination: &HostPath,
+        files: Vec<(String, Vec<Bytes>)>,
+        overwrite: bool,
+        entropy: Entropy,
+    ) -> Result<(), Problem> {
+        let mut staging = Self::new(io, destination, entropy).await;
+        let published = staging.stage_and_move(files, overwrite).await;
+        staging.close().await;
+        published
+    }
+
+    async fn stage_and_move(&mut self, files: Vec<(String, Vec<Bytes>)>, overwrite: bool) -> Result<(), Problem> {
+        let taken = |path: &HostPath| {
+            let mut problem = Self::exists(path);
+            problem.hint = "Choose another path, or replace a file with `--overwrite`.".into();
+            problem
+        };
+        self.is_taken("").await?;
+        let targets: Vec<_> = files.iter().map(|(name, _)| self.parent.child(name)).collect();
+        let mut replaces = Vec::new();
+        for (target, found) in targets.iter().zip(self.io.inspect(targets.clone()).await) {
+            match found.map_err(|failure| self.failed(&failure))? {
+                Some(found) if !overwrite || found.kind == EntryKind::Folder => return Err(taken(target)),
+                found => replaces.push(found.map(|it| it.kind)),
+            }
+        }
+        self.begin(&[]).await?;
+        let staged: Vec<_> = (0..files.len()).map(|at| self.folder.child(&at.to_string())).collect();
+        let writes = files.into_iter().enumerate().map(|(at, (_, parts))| Request::Write {
+            path: staged[at].clone(),
+            parts: parts.into_iter().map(Part::Bytes).collect(),
+            like: (replaces[at] == Some(EntryKind::File)).then(|| targets[at].clone()),
+        });
+        self.io.all(writes.collect(), &[]).await.map_err(|(_, failure)| self.failed(&failure))?;
+        self.sync(staged.clone(), Vec::new()).await?;
+        self.io.go_on()?;
+
+        let mut created = Vec::new();
+        let moved = async {
+            for at in (0..staged.len()).rev() {
+                let rename = Request::Rename { from: staged[at].clone(), to: targets[at].clone(), replace: overwrite };
+                match self.io.one(rename).await {
+                    Ok(_) => created.extend(replaces[at].is_none().then(|| targets[at].clone())),
+                    Err(failure) if failure.kind == FailureKind::Exists => return Err(taken(&targets[at])),
+                    Err(failure) => return Err(failure.problem("write the output", &targets[at])),
+                }
+            }
+            let above = self.made.iter().filter_map(HostPath::folder);
+            self.sync(Vec::new(), above.chain([self.parent.clone()]).collect()).await
+        };
+        let moved = moved.await;
+        if moved.is_ok() {
+            self.made.retain(|folder| *folder == self.holder);
+        } else {
+            for path in created.into_iter().rev() {
+                _ = self.io.one(Request::Remove(path)).await;
+            }
+        }
+        moved
     }
 
     /// Removes whatever was not published. What can't be removed is left for the next attempt.

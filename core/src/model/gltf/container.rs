@@ -52,6 +52,24 @@ pub(crate) fn json(bytes: &[u8]) -> Result<&[u8], Problem> {
     Ok(&chunk[..chunk.iter().rposition(|byte| *byte != 0).map_or(0, |last| last + 1)])
 }
 
+/// Where the binary chunk of a GLB is, if it has one.
+pub(crate) fn binary_range(bytes: &[u8]) -> Result<Option<Range<usize>>, Problem> {
+    let end = declared_size(bytes).unwrap_or(0) as usize;
+    let bytes = bytes.get(..end).ok_or_else(|| damaged("it is shorter than its header says"))?;
+    let mut at = json_range(bytes)?.end;
+    while let Some(length) = word(bytes, at) {
+        let chunk = at.saturating_add(8)..at.saturating_add(8).saturating_add(length as usize);
+        if chunk.end > end {
+            return Err(damaged("it ends inside a chunk"));
+        }
+        if bytes[at + 4..].starts_with(b"BIN\0") {
+            return Ok(Some(chunk));
+        }
+        at = chunk.end;
+    }
+    Ok(None)
+}
+
 pub(crate) fn wrong_version(version: &str) -> Problem {
     Problem::error(
         Code::Unsupported,

@@ -3,7 +3,7 @@
 use super::container;
 use crate::json::{Place, Tree, Type, Value};
 use crate::problem::{Code, Problem};
-use crate::reference::{Finding, Provider, Reads, Role, Scan, Subject, Syntax};
+use crate::reference::{Finding, Role, Scan, Subject, Syntax};
 
 /// Extensions that name no file, or only in the places that `scan_root` looks at.
 const KNOWN: &[&str] = &[
@@ -34,30 +34,11 @@ const KNOWN: &[&str] = &[
 ];
 const KNOWN_FAMILIES: &[&str] = &["KHR_materials_", "EXT_materials_", "ADOBE_materials_", "MSFT_packing_"];
 
-fn is_known(name: &str) -> bool {
+pub(crate) fn is_known(name: &str) -> bool {
     KNOWN.contains(&name) || KNOWN_FAMILIES.iter().any(|family| name.starts_with(family))
 }
 
-pub(crate) struct GltfProvider;
-
-impl Provider for GltfProvider {
-    fn subjects(&self) -> Vec<Subject> {
-        [".gltf", ".glb"].map(|suffix| Subject::Suffix(suffix.into())).into()
-    }
-
-    fn reads(&self) -> Reads {
-        Reads::Bytes
-    }
-
-    fn needs(&self, head: &[u8]) -> u64 {
-        if container::is_glb(head) {
-            container::json_range(head).map_or(0, |json| json.end as u64)
-        } else {
-            u64::MAX
-        }
-    }
-
-    fn scan_bytes(&self, bytes: &[u8], scan: &mut Scan<'_>) {
+pub(crate) fn scan(bytes: &[u8], scan: &mut Scan<'_>) {
         let binary = container::is_glb(bytes);
         if binary && container::declared_size(bytes).is_some_and(|declared| declared > scan.file_size()) {
             return scan.problem_in_bytes(container::damaged("it is shorter than its header says"));
@@ -74,7 +55,6 @@ impl Provider for GltfProvider {
         scan.placed.extend(
             placed.map(|(it, place)| (it, Place { position: place.position.filter(|_| !binary), ..place })),
         );
-    }
 }
 
 fn scan_root<'a>(root: Value<'a>, scan: &mut Scan<'a>) {
@@ -114,7 +94,7 @@ fn scan_root<'a>(root: Value<'a>, scan: &mut Scan<'a>) {
     }
 }
 
-fn each_extension<'a>(value: Value<'a>, visit: &mut impl FnMut(&str, Value<'a>)) {
+pub(crate) fn each_extension<'a>(value: Value<'a>, visit: &mut impl FnMut(&str, Value<'a>)) {
     for (key, child) in value.entries() {
         if key == "extensions" {
             child.members().for_each(|(name, payload)| visit(&name, payload));

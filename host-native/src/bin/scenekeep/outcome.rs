@@ -2,7 +2,7 @@
 
 use scenekeep::export::Report;
 use scenekeep::save::SaveError;
-use scenekeep::{Error, Problem};
+use scenekeep::{Bytes, Error, Problem};
 use serde_json::{Value, json};
 
 #[derive(Default)]
@@ -12,11 +12,15 @@ pub struct Outcome {
     pub text: String,
     /// What `--json` adds to `ok` and `problems`.
     pub fields: Vec<(&'static str, Value)>,
+    /// A file for standard output. Where there is one, even an empty one, `--json` goes to standard error.
+    pub piped: Option<Vec<Bytes>>,
+    /// Whether the command line was at fault.
+    pub is_misuse: bool,
 }
 
 impl Outcome {
     pub fn new(problems: Vec<Problem>, text: impl Into<String>) -> Self {
-        Self { problems, text: text.into(), fields: Vec::new() }
+        Self { problems, text: text.into(), ..Self::default() }
     }
 
     pub fn with(mut self, key: &'static str, value: Value) -> Self {

@@ -38,9 +38,9 @@ fn problem(problem: &Problem, colour: bool) -> String {
 }
 
 /// Writes to standard output. A reader that has gone away is no failure.
-fn to_stdout(text: &str) -> bool {
+fn to_stdout(parts: &[impl AsRef<[u8]>]) -> bool {
     let mut stdout = io::stdout().lock();
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+    match parts.iter().try_for_each(|part| stdout.write_all(part.as_ref())).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             _ = writeln!(io::stderr(), "Error: can't write to standard output: {error} [io]");
             false
@@ -65,7 +65,14 @@ pub fn outcome(outcome: Outcome, as_json: bool) -> ExitCode {
             .write_all(outcome.problems.iter().map(|it| problem(it, colour)).collect::<String>().as_bytes());
         outcome.text
     };
-    if to_stdout(&text) && ok { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    let is_written = match &outcome.piped {
+        Some(parts) => {
+            _ = io::stderr().write_all(text.as_bytes());
+            to_stdout(parts)
+        }
+        None => to_stdout(&[text]),
+    };
+    ExitCode::from(if outcome.is_misuse { 2 } else { u8::from(!(is_written && ok)) })
 }
 
 /// Prints help, the version or a complaint about the command line.

@@ -1,5 +1,6 @@
 //! The commands. Each reads its arguments, calls the library and words the result.
 
+mod convert;
 mod edit;
 mod export;
 mod merge;
@@ -33,6 +34,11 @@ pub enum Command {
     Collect(export::Collect),
     /// Write the files that ship to a new folder, with a manifest
     Export(export::Export),
+    /// Convert a world, a prefab or a model to glb, gltf, obj or world
+    ///
+    /// The input may be a world, a prefab, glTF, GLB, OBJ or FBX, and is told by its bytes. Whatever the output can't
+    /// hold is a warning. A glTF that Scenekeep wrote converts back to the same world.
+    Convert(convert::Convert),
     /// Check an export's hashes, and that it holds all that it needs
     Verify(export::Verify),
 }
@@ -63,6 +69,7 @@ impl Command {
             Self::Recover(command) => command.run(context),
             Self::Collect(command) => command.run(context),
             Self::Export(command) => command.run(context),
+            Self::Convert(command) => command.run(context),
             Self::Verify(command) => command.run(context),
         }
     }

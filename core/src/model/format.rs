@@ -1,0 +1,67 @@
+//! Telling a model's format from its bytes.
+
+use super::{gltf, obj};
+use crate::json::looks_like_object;
+use crate::reference::{Provider, Reads, Scan, Subject};
+
+/// A format that can be read into a [`Model`](super::Model).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ModelFormat {
+    Gltf,
+    Obj,
+    Fbx,
+}
+
+impl ModelFormat {
+    pub fn of(bytes: &[u8]) -> Option<Self> {
+        let head = &bytes[..bytes.len().min(4096)];
+        let has = |mark: &[u8]| head.windows(mark.len()).any(|it| it == mark);
+        if gltf::container::is_glb(head) || looks_like_object(head) {
+            Some(Self::Gltf)
+        } else if head.starts_with(b"Kaydara FBX Binary") || has(b"FBXHeaderExtension") || has(b"; FBX ") {
+            Some(Self::Fbx)
+        } else {
+            obj::is_obj(bytes).then_some(Self::Obj)
+        }
+    }
+}
+
+/// Scans a model as what its bytes say it is.
+pub(crate) struct ModelProvider {
+    pub subject: Subject,
+    /// What bytes of no known format were meant to be, so that the complaint fits.
+    pub usual: ModelFormat,
+}
+
+impl Provider for ModelProvider {
+    fn subjects(&self) -> Vec<Subject> {
+        vec![self.subject.clone()]
+    }
+
+    fn reads(&self) -> Reads {
+        Reads::Bytes
+    }
+
+    fn needs(&self, head: &[u8]) -> u64 {
+        if gltf::container::is_glb(head) {
+            gltf::container::json_range(head).map_or(0, |json| json.end as u64)
+        } else {
+            u64::MAX
+        }
+    }
+
+    fn scan_bytes(&self, bytes: &[u8], scan: &mut Scan<'_>) {
+        match ModelFormat::of(bytes).unwrap_or(self.usual) {
+            ModelFormat::Gltf => gltf::scan(bytes, scan),
+            ModelFormat::Obj => obj::scan(bytes, scan),
+            #[cfg(feature = "fbx")]
+            ModelFormat::Fbx => super::fbx::scan(bytes, scan),
+            #[cfg(not(feature = "fbx"))]
+            ModelFormat::Fbx => {
+                let mut problem = super::undeclared_sidecars("this model");
+                problem.message += ": this build of Scenekeep lacks the feature `fbx`";
+                scan.placed.push((crate::reference::Finding::Obstacle(problem), Default::default()));
+            }
+        }
+    }
+}

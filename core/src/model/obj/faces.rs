@@ -1,0 +1,192 @@
+//! The geometry of an OBJ: one mesh for each object or group, and one primitive for each of its materials.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use glam::Vec3;
+use rustc_hash::FxHashMap;
+
+use super::lines::{self, number};
+use super::{libraries, mtl, polygon};
+use crate::json::quote;
+use crate::limits::{Limit, Limits};
+use crate::model::builder::{Builder, Geometry, LINES, POINTS, TRIANGLES};
+use crate::model::gltf::links::List;
+use crate::model::{Model, Sidecars, not_carried};
+use crate::path::ProjectPath;
+use crate::problem::{Code, Position, Problem};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Normal {
+    Given(usize),
+    /// The mean of the faces around the position that are in this smoothing group.
+    Smooth(u32),
+    /// That of the face on this line.
+    Flat(u32),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Corner {
+    position: usize,
+    coordinate: Option<usize>,
+    normal: Normal,
+}
+
+/// The corners of one object that have one material and one mode.
+type Parts = BTreeMap<(Option<usize>, u8), Vec<Corner>>;
+
+#[derive(Default)]
+struct Pools {
+    positions: Vec<[f32; 3]>,
+    /// Empty, or as long as `positions` up to the last that has a colour.
+    colours: Vec<[f32; 4]>,
+    coordinates: Vec<[f32; 2]>,
+    normals: Vec<[f32; 3]>,
+}
+
+impl Pools {
+    fn corner(&self, word: &str, otherwise: Normal) -> Option<Corner> {
+        let mut fields = word.split('/');
+        let mut index = |length: usize| match fields.next().filter(|it| !it.is_empty()) {
+            None => Some(None),
+            Some(field) => {
+                let written: isize = field.parse().ok()?;
+                let index = if written < 0 { length.checked_add_signed(written) } else { written.unsigned_abs().checked_sub(1) };
+                Some(index.filter(|it| *it < length))
+            }
+        };
+        let (position, coordinate) = (index(self.positions.len())??, index(self.coordinates.len())?);
+        Some(Corner { position, coordinate, normal: index(self.normals.len())?.map_or(otherwise, Normal::Given) })
+    }
+
+    fn geometry(&self, corners: &[Corner], mode: u8) -> Geometry {
+        let mut sums = FxHashMap::<_, Vec3>::default();
+        let lacks_normal = |corner: &Corner| !matches!(corner.normal, Normal::Given(_));
+        for triangle in corners.chunks(3).filter(|it| mode == TRIANGLES && it.iter().any(lacks_normal)) {
+            let normal = polygon::normal(&[0, 1, 2].map(|at| self.positions[triangle[at].position].into()));
+            triangle.iter().for_each(|it| *sums.entry((it.position, it.normal)).or_default() += normal);
+        }
+        let has_coordinates = corners.iter().any(|corner| corner.coordinate.is_some());
+        let (mut geometry, mut known) = (Geometry::default(), FxHashMap::default());
+        for corner in corners {
+            let index = *known.entry(*corner).or_insert_with(|| {
+                geometry.positions.push(self.positions[corner.position]);
+                geometry.normals.extend((mode == TRIANGLES).then(|| match corner.normal {
+                    Normal::Given(at) => self.normals[at],
+                    made => sums[&(corner.position, made)].into(),
+                }));
+                let coordinate = corner.coordinate.map_or([0.0; 2], |at| self.coordinates[at]);
+                geometry.coordinates.extend(has_coordinates.then_some(coordinate));
+                let colour = self.colours.get(corner.position).copied().unwrap_or([1.0; 4]);
+                geometry.colours.extend((!self.colours.is_empty()).then_some(colour));
+                geometry.positions.len() as u32 - 1
+            });
+            geometry.indices.push(index);
+        }
+        geometry
+    }
+
+    /// Takes in a `v`, `vt` or `vn`. One that can't be read still takes its number, so that the rest keep theirs.
+    fn add(&mut self, keyword: &str, rest: &str) -> bool {
+        let (mut numbers, mut count) = ([0.0; 6], 0);
+        for (slot, number) in numbers.iter_mut().zip(rest.split_whitespace().map_while(number)) {
+            (*slot, count) = (number, count + 1);
+        }
+        let [x, y, z, red, green, blue] = numbers;
+        match keyword {
+            "vt" => self.coordinates.push([x, 1.0 - y]),
+            "vn" => self.normals.push([x, y, z]),
+            _ => {
+                if count == 6 {
+                    self.colours.resize(self.positions.len(), [1.0; 4]);
+                    self.colours.push([linear(red), linear(green), linear(blue), 1.0]);
+                }
+                self.positions.push([x, y, z]);
+            }
+        }
+        count >= if keyword == "vt" { 1 } else { 3 }
+    }
+}
+
+/// Colours on vertices are sRGB in an OBJ.
+fn linear(value: f32) -> f32 {
+    if value <= 0.04045 { value / 12.92 } else { libm::powf((value + 0.055) / 1.055, 2.4) }
+}
+
+pub(crate) fn read(path: &ProjectPath, bytes: &[u8], sidecars: &dyn Sidecars, limits: &Limits) -> Result<Model, Problem> {
+    let (text, mut builder, mut surfaces) = (lines::decode(bytes), Builder::default(), BTreeMap::new());
+    let mut opened = BTreeSet::new();
+    for statement in lines::statements(&text).filter(|it| it.keyword() == "mtllib") {
+        for name in libraries(statement.rest()).into_iter().filter(|name| opened.insert(name.to_string())) {
+            match sidecars.fetch(path, name, &mut builder.problems) {
+                Ok((path, bytes)) => mtl::read((&path, &bytes), (sidecars, limits), &mut builder, &mut surfaces),
+                Err(problem) => builder.problems.push(problem),
+            }
+        }
+    }
+
+    let stem = path.name().rsplit_once('.').map_or(path.name(), |it| it.0);
+    let (mut pools, mut objects) = (Pools::default(), vec![(stem.to_owned(), Parts::new())]);
+    let (mut surface, mut smoothing, mut bad_lines, mut lost) = (None, None, Vec::new(), BTreeSet::new());
+    for statement in lines::statements(&text) {
+        let (keyword, rest) = (statement.keyword(), statement.rest());
+        match keyword {
+            "v" | "vt" | "vn" => bad_lines.extend((!pools.add(keyword, rest)).then_some(statement.line)),
+            "o" | "g" if !rest.is_empty() => {
+                objects.pop_if(|(_, parts)| parts.is_empty());
+                objects.push((rest.into(), Parts::new()));
+                limits.allow(Limit::Entities, objects.len() as u64, "objects in one model")?;
+            }
+            "s" => smoothing = if rest == "on" { Some(1) } else { rest.parse().ok().filter(|it| *it > 0) },
+            "usemtl" => {
+                surface = Some(*surfaces.entry(rest.into()).or_insert_with(|| {
+                    builder.surfaces.push(mtl::plain(rest));
+                    builder.surfaces.len() - 1
+                }));
+            }
+            "f" | "l" | "p" => {
+                let (mode, least) = [(TRIANGLES, 3), (LINES, 2), (POINTS, 1)]["flp".find(keyword).unwrap_or(0)];
+                let normal = smoothing.map_or(Normal::Flat(statement.line), Normal::Smooth);
+                let corners: Option<Vec<_>> = rest.split_whitespace().map(|it| pools.corner(it, normal)).collect();
+                let (Some(corners), Some((_, parts))) = (corners.filter(|it| it.len() >= least), objects.last_mut()) else {
+                    bad_lines.push(statement.line);
+                    continue;
+                };
+                let part = parts.entry((surface, mode)).or_default();
+                match mode {
+                    TRIANGLES if corners.len() > 3 => {
+                        let points: Vec<Vec3> = corners.iter().map(|it| pools.positions[it.position].into()).collect();
+                        part.extend(polygon::triangles(&points).as_flattened().iter().map(|at| corners[*at]));
+                    }
+                    LINES => part.extend(corners.windows(2).flatten()),
+                    _ => part.extend(corners),
+                }
+            }
+            "curv" | "curv2" | "surf" => _ = lost.insert("free-form curves and surfaces"),
+            _ => {}
+        }
+    }
+    if let Some(line) = bad_lines.first().copied() {
+        let message = format!("this line can't be read, and is left out ({} such in all)", bad_lines.len());
+        let problem = Problem::warning(Code::Malformed, message, "Export the model again, or restore it.");
+        builder.problems.push(problem.on(Some(Position { line, column: 1 })));
+    }
+    let losses = lost.iter().map(|it| not_carried(format!("{it} are left out"), "Export the model as polygons."));
+    builder.problems.extend(losses);
+
+    // A scan may be nothing but vertices.
+    if let [(_, parts)] = &mut objects[..]
+        && parts.is_empty()
+        && !pools.positions.is_empty()
+    {
+        let point = |position| Corner { position, coordinate: None, normal: Normal::Flat(0) };
+        parts.insert((None, POINTS), (0..pools.positions.len()).map(point).collect());
+    }
+    let mut roots = Vec::new();
+    for (name, parts) in objects.iter().filter(|(_, parts)| !parts.is_empty()) {
+        let primitives = parts.iter().map(|((surface, mode), it)| builder.primitive(pools.geometry(it, *mode), *mode, *surface));
+        let mesh = Builder::mesh(name, &primitives.collect::<Vec<_>>());
+        let mesh = builder.push(List::Meshes, mesh);
+        roots.push(builder.push(List::Nodes, format!(r#"{{"name":{},"mesh":{mesh}}}"#, quote(name))));
+    }
+    builder.finish(path, roots)
+}

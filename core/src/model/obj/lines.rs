@@ -1,0 +1,67 @@
+//! The text of an OBJ or an MTL, which declares no encoding, as statements.
+
+use std::borrow::Cow;
+
+/// Where Windows-1252 differs from Latin-1: the bytes from 0x80.
+const WINDOWS_1252: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8d}Ž\u{8f}\u{90}‘’“”•–—˜™š›œ\u{9d}žŸ";
+
+/// UTF-16 by its mark, else UTF-8, else Windows-1252.
+pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
+        String::from_utf16_lossy(&rest.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>()).into()
+    };
+    match bytes {
+        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => str::from_utf8(rest).map_or_else(
+            |_| {
+                let special = |byte: u8| WINDOWS_1252.chars().nth(byte.checked_sub(0x80).filter(|it| *it < 32)?.into());
+                rest.iter().map(|byte| special(*byte).unwrap_or(char::from(*byte))).collect()
+            },
+            Cow::from,
+        ),
+    }
+}
+
+/// One line, with those that continue it.
+pub(super) struct Statement<'a> {
+    pub line: u32,
+    text: Cow<'a, str>,
+}
+
+impl Statement<'_> {
+    pub fn keyword(&self) -> &str {
+        self.text.split([' ', '\t']).next().unwrap_or_default()
+    }
+
+    /// What follows the keyword. A `#` starts a comment only after a space, since names may hold one.
+    pub fn rest(&self) -> &str {
+        let rest = &self.text[self.keyword().len()..];
+        let is_comment = |at: &usize| rest[..*at].ends_with([' ', '\t']) && !rest[..*at].trim().is_empty();
+        rest[..rest.match_indices('#').map(|(at, _)| at).find(is_comment).unwrap_or(rest.len())].trim()
+    }
+}
+
+pub(super) fn statements(text: &str) -> impl Iterator<Item = Statement<'_>> {
+    let end = if text.contains('\n') { '\n' } else { '\r' };
+    let mut lines = text.split(end).map(str::trim).zip(1..);
+    std::iter::from_fn(move || {
+        let (first, line) = lines.find(|(text, _)| !text.is_empty() && !text.starts_with('#'))?;
+        let mut text = Cow::from(first);
+        while text.ends_with('\\') {
+            let joined = text.to_mut();
+            joined.pop();
+            joined.extend([" ", lines.next().map_or("", |it| it.0)]);
+        }
+        Some(Statement { line, text })
+    })
+}
+
+/// A finite number. Some exporters write their locale's decimal comma.
+pub(super) fn number(word: &str) -> Option<f32> {
+    word.parse().or_else(|_| word.replace(',', ".").parse()).ok().filter(|it: &f32| it.is_finite())
+}
+
+pub(super) fn unquoted(name: &str) -> &str {
+    name.strip_prefix('"').and_then(|it| it.strip_suffix('"')).unwrap_or(name)
+}

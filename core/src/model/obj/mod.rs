@@ -1,0 +1,40 @@
+//! Wavefront OBJ, and its material libraries.
+
+mod faces;
+mod lines;
+mod mtl;
+mod polygon;
+
+pub(super) use faces::read;
+pub(super) use mtl::MtlProvider;
+
+use crate::json::Place;
+use crate::problem::Position;
+use crate::reference::{Reference, Role, Scan, Syntax};
+
+/// Whether the first statements are ones that an OBJ starts with. The format has no mark of its own.
+pub(super) fn is_obj(bytes: &[u8]) -> bool {
+    let text = lines::decode(&bytes[..bytes.len().min(1 << 20)]);
+    let is_vertex = |rest: &str| rest.split_whitespace().next().and_then(lines::number).is_some();
+    lines::statements(&text).take(64).any(|it| match it.keyword() {
+        "v" | "vn" | "vt" => is_vertex(it.rest()),
+        keyword => keyword == "mtllib",
+    })
+}
+
+fn note(scan: &mut Scan<'_>, name: &str, line: u32) {
+    let reference = Reference { syntax: Syntax::Loose, ..Reference::new(name, Role::File) };
+    scan.file_in_bytes(reference, Place { position: Some(Position { line, column: 1 }), ..Place::default() });
+}
+
+/// The libraries on a `mtllib` line: several if each word ends as one does, and otherwise one with spaces in its name.
+fn libraries(rest: &str) -> Vec<&str> {
+    let words: Vec<_> = rest.split_whitespace().collect();
+    if words.iter().all(|word| crate::path::has_suffix(word, ".mtl")) { words } else { vec![lines::unquoted(rest)] }
+}
+
+pub(super) fn scan(bytes: &[u8], scan: &mut Scan<'_>) {
+    for statement in lines::statements(&lines::decode(bytes)).filter(|it| it.keyword() == "mtllib") {
+        libraries(statement.rest()).into_iter().for_each(|name| note(scan, name, statement.line));
+    }
+}

@@ -1,0 +1,81 @@
+//! Images: carried as they are where glTF allows it, and decoded only where it does not.
+
+use std::io::Cursor;
+
+use bytes::Bytes;
+use image::{DynamicImage, ImageError, ImageFormat, ImageReader};
+
+use crate::limits::{Limit, Limits};
+use crate::problem::{Code, Problem};
+
+/// An image file's bytes.
+#[derive(Clone)]
+pub(crate) struct Picture {
+    pub bytes: Bytes,
+    pub mime: String,
+}
+
+fn mime_of(bytes: &[u8]) -> Option<&'static str> {
+    let marks: [(usize, &[u8], _); 6] = [
+        (0, b"\x89PNG\r\n\x1a\n", "image/png"),
+        (0, b"\xff\xd8\xff", "image/jpeg"),
+        (8, b"WEBP", "image/webp"),
+        (0, b"\xabKTX 20", "image/ktx2"),
+        (4, b"ftypavif", "image/avif"),
+        (0, b"DDS ", "image/vnd-ms.dds"),
+    ];
+    marks.into_iter().find(|(at, mark, _)| bytes.get(*at..).is_some_and(|it| it.starts_with(mark))).map(|it| it.2)
+}
+
+/// The pixels of a PNG, JPEG, BMP or TGA.
+pub(crate) fn decode(bytes: &[u8], limits: &Limits) -> Result<DynamicImage, Problem> {
+    // TGA is the one that has no mark.
+    let format = image::guess_format(bytes).unwrap_or(ImageFormat::Tga);
+    let reader = || {
+        let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
+        let mut most = image::Limits::no_limits();
+        most.max_alloc = Some(limits.get(Limit::DecodedBytes));
+        reader.limits(most);
+        reader
+    };
+    let unreadable = |error: ImageError| {
+        Problem::error(Code::Unsupported, format!("the image can't be read: {error}"), "Save it as a PNG or a JPEG.")
+    };
+    let (width, height) = reader().into_dimensions().map_err(unreadable)?;
+    let size = (u64::from(width) * u64::from(height)).saturating_mul(4);
+    limits.allow(Limit::DecodedBytes, size, "bytes in one decoded image")?;
+    reader().decode().map_err(unreadable)
+}
+
+impl Picture {
+    /// Bytes as they are, if they are a known image or `declared` says what they are.
+    pub fn new(bytes: Bytes, declared: Option<&str>) -> Option<Self> {
+        let mime = mime_of(&bytes).or(declared.filter(|it| !matches!(*it, "image/png" | "image/jpeg")))?.into();
+        (!bytes.is_empty()).then_some(Self { bytes, mime })
+    }
+
+    /// Whether every reader of glTF takes it.
+    pub fn is_plain(&self) -> bool {
+        matches!(&*self.mime, "image/png" | "image/jpeg")
+    }
+
+    /// Bytes as a PNG or a JPEG, encoded again only if they are neither.
+    pub fn plain(bytes: Bytes, limits: &Limits) -> Result<Self, Problem> {
+        match Self::new(bytes.clone(), None).filter(Self::is_plain) {
+            Some(picture) => Ok(picture),
+            None => Ok(Self::png(&decode(&bytes, limits)?)),
+        }
+    }
+
+    fn png(image: &DynamicImage) -> Self {
+        let mut bytes = Cursor::new(Vec::new());
+        // Writing to memory can't fail, and PNG holds every colour type that `decode` gives.
+        _ = image.write_to(&mut bytes, ImageFormat::Png);
+        Self { bytes: bytes.into_inner().into(), mime: "image/png".into() }
+    }
+
+    /// One pixel, to stand in for a texture that is missing.
+    pub fn dot(colour: [u8; 3]) -> Self {
+        Self::png(&image::RgbImage::from_pixel(1, 1, colour.into()).into())
+    }
+}

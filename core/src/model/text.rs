@@ -1,0 +1,116 @@
+//! Writing compact JSON straight into a buffer, with every number and string as it was read.
+
+use std::borrow::Cow;
+
+use crate::json::{Type, Value, quote};
+
+pub(crate) fn push_index(out: &mut String, index: usize) {
+    if index >= 10 {
+        push_index(out, index / 10);
+    }
+    out.push(char::from(b'0' + (index % 10) as u8));
+}
+
+pub(crate) fn push_quoted(out: &mut String, text: &str) {
+    if text.bytes().any(|byte| byte < b' ' || byte == b'\\') {
+        return out.push_str(&quote(text));
+    }
+    out.push('"');
+    let mut start = 0;
+    for (at, _) in text.bytes().enumerate().filter(|(_, byte)| *byte == b'"') {
+        out.push_str(&text[start..at]);
+        out.push('\\');
+        start = at;
+    }
+    out.push_str(&text[start..]);
+    out.push('"');
+}
+
+/// Starts an item of the list or object that `out` ends inside.
+pub(crate) fn push_comma(out: &mut String) {
+    if !out.ends_with(['{', '[']) {
+        out.push(',');
+    }
+}
+
+/// Starts a member of the object that `out` ends inside.
+pub(crate) fn push_key(out: &mut String, key: &str) {
+    push_comma(out);
+    push_quoted(out, key);
+    out.push(':');
+}
+
+pub(crate) fn push_member(out: &mut String, key: &str, json: &str) {
+    push_key(out, key);
+    out.push_str(json);
+}
+
+/// Adds a member that is a list, unless it would be empty, which glTF forbids.
+pub(crate) fn push_list(out: &mut String, key: &str, items: &[String]) {
+    if !items.is_empty() {
+        push_member(out, key, "[");
+        for item in items {
+            push_comma(out);
+            out.push_str(item);
+        }
+        out.push(']');
+    }
+}
+
+pub(crate) fn push_value(out: &mut String, value: Value<'_>) {
+    match value.type_of() {
+        Type::Object => {
+            out.push('{');
+            for (key, member) in value.members() {
+                push_key(out, &key);
+                push_value(out, member);
+            }
+            out.push('}');
+        }
+        Type::Array => {
+            out.push('[');
+            for item in value.items() {
+                push_comma(out);
+                push_value(out, item);
+            }
+            out.push(']');
+        }
+        _ => match (value.as_number(), value.as_str()) {
+            (Some(number), _) => out.push_str(number),
+            (_, Some(Cow::Borrowed(plain))) => out.extend(["\"", plain, "\""]),
+            _ => out.push_str(&value.compact()),
+        },
+    }
+}
+
+/// Adds a member to the finished object that `out` ends with.
+pub(crate) fn add_member(out: &mut String, key: &str, json: &str) {
+    out.pop();
+    push_member(out, key, json);
+    out.push('}');
+}
+
+/// `object` with some members set to other JSON, or with `None` removed. The rest keep their order.
+pub(crate) fn object_with(object: Value<'_>, changes: &[(&str, Option<String>)]) -> String {
+    let mut out = String::with_capacity(96);
+    out.push('{');
+    for (key, member) in object.members() {
+        match changes.iter().find(|(changed, _)| *changed == key) {
+            Some((_, Some(json))) => push_member(&mut out, &key, json),
+            Some((_, None)) => {}
+            None => {
+                push_key(&mut out, &key);
+                push_value(&mut out, member);
+            }
+        }
+    }
+    for (key, json) in changes.iter().filter(|(key, _)| object.get(key).is_none()) {
+        json.iter().for_each(|json| push_member(&mut out, key, json));
+    }
+    out + "}"
+}
+
+/// The JSON of something that we author. Its keys are strings, so it can't fail.
+pub(crate) fn json(value: &(impl serde::Serialize + ?Sized)) -> String {
+    serde_json::to_string(value).unwrap_or_else(|_| "null".into())
+}

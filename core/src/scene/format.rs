@@ -1,0 +1,131 @@
+//! What a conversion is asked for, and what it gives.
+
+use bytes::Bytes;
+
+use crate::path::has_suffix;
+use crate::problem::Problem;
+
+/// A format that can be written. FBX is only read.
+///
+/// ```
+/// use scenekeep_core::scene::Format;
+///
+/// assert_eq!(Format::of_name("Town.GLB"), Some(Format::Glb));
+/// assert!(!Format::Obj.keeps_scene());
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// glTF in one binary file.
+    Glb,
+    /// glTF as JSON, with one `.bin`.
+    Gltf,
+    /// Geometry in world space, with a `.mtl` and its textures.
+    Obj,
+    /// One of our worlds.
+    World,
+}
+
+impl Format {
+    /// Every format.
+    pub const ALL: &[Self] = &[Self::Glb, Self::Gltf, Self::Obj, Self::World];
+
+    /// Its name, which is also its suffix without the dot.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Glb => "glb",
+            Self::Gltf => "gltf",
+            Self::Obj => "obj",
+            Self::World => "world",
+        }
+    }
+
+    /// The format that a file's name asks for.
+    pub fn of_name(name: &str) -> Option<Self> {
+        let by_suffix = Self::ALL.iter().copied().find(|it| has_suffix(name, &format!(".{}", it.as_str())));
+        by_suffix.or(has_suffix(name, ".prefab").then_some(Self::World))
+    }
+
+    /// Whether a world can be read back from it. A menu should warn before it offers one that can't.
+    pub fn keeps_scene(self) -> bool {
+        self != Self::Obj
+    }
+}
+
+/// How to convert.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Settings {
+    pub(super) format: Format,
+    pub(super) record: bool,
+    pub(super) keep_going: bool,
+}
+
+impl Settings {
+    /// Converts to `format`, with the record, and stops at a model that is missing.
+    pub fn new(format: Format) -> Self {
+        Self { format, record: true, keep_going: false }
+    }
+
+    /// Whether glTF gets the record from which the world is read back. Leave it out of what ships.
+    #[must_use]
+    pub fn record(mut self, record: bool) -> Self {
+        self.record = record;
+        self
+    }
+
+    /// Makes warnings of the errors that still leave a result, such as a missing model.
+    #[must_use]
+    pub fn keep_going(mut self, keep_going: bool) -> Self {
+        self.keep_going = keep_going;
+        self
+    }
+}
+
+/// One file to save.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct OutputFile {
+    /// Its name. All the files of a conversion go in one folder.
+    pub name: String,
+    /// Its content, in pieces that share the memory of the files that they came from.
+    pub parts: Vec<Bytes>,
+}
+
+impl OutputFile {
+    pub(super) fn new(name: &str, bytes: impl Into<Bytes>) -> Self {
+        Self { name: name.into(), parts: vec![bytes.into()] }
+    }
+
+    /// The content in one piece.
+    pub fn to_bytes(&self) -> Bytes {
+        if let [whole] = &self.parts[..] { whole.clone() } else { self.parts.concat().into() }
+    }
+
+    /// The length of the content.
+    pub fn size(&self) -> u64 {
+        self.parts.iter().map(|part| part.len() as u64).sum()
+    }
+}
+
+/// What came of a conversion.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Converted {
+    /// The export, and then its sidecars.
+    pub files: Vec<OutputFile>,
+    /// Problems, in the order met. With an error among them, the files are valid but lack something.
+    pub problems: Vec<Problem>,
+    /// Whether the input is Scenekeep's: a document, or, when a world is read from glTF, one that has our record.
+    pub ours: bool,
+}
+
+/// A file's name without its suffix.
+pub(super) fn stem(name: &str) -> &str {
+    name.rsplit_once('.').map(|(stem, _)| stem).filter(|stem| !stem.is_empty()).unwrap_or(name)
+}
+
+/// The name of the sidecar `stem` + `ending`, which is never that of the export itself.
+pub(super) fn sidecar(export: &str, stem: &str, ending: &str) -> String {
+    let name = format!("{stem}{ending}");
+    if name.eq_ignore_ascii_case(export) { name + ending } else { name }
+}

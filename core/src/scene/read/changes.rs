@@ -1,0 +1,116 @@
+//! Tells what somebody changed from what an editor changes by merely opening and saving a file.
+//!
+//! Blender rounds to 32 bits, refactors mirrored scales, numbers repeated names, cuts long ones, and poses an animated
+//! node at its first key.
+
+use glam::{DMat3, DMat4, DQuat, DVec3};
+use serde_json::{Map, Value as Patch, json};
+
+use crate::document::{Entity, Light, Property};
+use crate::json::Value;
+use crate::model::Pose;
+use crate::scene::tracks::tracks;
+
+/// Bytes that a name keeps when it is cut to fit.
+const SHORTEST_CUT: usize = 56;
+
+/// Equal but for some roundings to 32 bits. `floor` is the length below which the tolerance stops shrinking.
+fn near(one: DVec3, other: DVec3, tolerance: f64, floor: f64) -> bool {
+    one.distance(other) <= tolerance * one.length().max(other.length()).max(floor)
+}
+
+fn same_place(one: DVec3, other: DVec3) -> bool {
+    near(one, other, 2e-6, 25.0)
+}
+
+fn same_axes(one: DMat4, other: DMat4) -> bool {
+    let (one, other) = (DMat3::from_mat4(one), DMat3::from_mat4(other));
+    (0..3).all(|at| near(one.col(at), other.col(at), 1e-4, 1e-6))
+}
+
+pub(super) fn same_matrix(one: DMat4, other: DMat4) -> bool {
+    same_place(one.w_axis.truncate(), other.w_axis.truncate()) && same_axes(one, other)
+}
+
+/// Numbers that have been through 32 bits, in the few digits that those hold.
+fn short(numbers: &[f64]) -> Patch {
+    let short = |it: &f64| match format!("{:.6e}", if it.abs() < 1e-7 { 0.0 } else { *it }).parse::<f64>().unwrap_or(*it) {
+        whole if whole.fract() == 0.0 && whole.abs() < 1e15 => json!(whole as i64),
+        other => json!(other),
+    };
+    numbers.iter().map(short).collect()
+}
+
+pub(super) fn pose_of(entity: Entity<'_>) -> Pose {
+    entity.components().and_then(|it| it.transform()).map(|it| Pose::read(it.value())).unwrap_or_default()
+}
+
+/// The members of a transform that must change for `was` to become `now`, unless they are those of a key in `keys`.
+pub(super) fn transform_patch(was: Pose, keys: &[Pose], now: DMat4) -> Map<String, Patch> {
+    let (mut patch, mut poses) = (Map::new(), [was].into_iter().chain(keys.iter().copied()));
+    if !poses.clone().any(|it| same_place(it.translation.into(), now.w_axis.truncate())) {
+        patch.insert("translation".into(), short(&now.w_axis.truncate().to_array()));
+    }
+    let turned = |rotation, scale| Pose { rotation, scale, ..was }.to_matrix();
+    let scales = poses.clone();
+    if poses.any(|one| scales.clone().any(|other| same_axes(turned(one.rotation, other.scale), now))) {
+        return patch;
+    }
+    // A mirror can be put on any axis. Leaving it where it was changes the fewest numbers.
+    let mut pose = Pose::of_matrix(now);
+    let signs = DVec3::from(was.scale).signum();
+    if (signs.element_product() < 0.0) == (now.determinant() < 0.0) {
+        pose = Pose::of_matrix(now * DMat4::from_scale(signs));
+        pose.scale = (DVec3::from(pose.scale) * signs).into();
+    }
+    if !same_axes(turned(was.rotation, pose.scale), now) {
+        let rotation = DQuat::from_array(pose.rotation);
+        patch.insert("rotation".into(), short(&if rotation.w < 0.0 { -rotation } else { rotation }.to_array()));
+    }
+    if !same_axes(turned(pose.rotation, was.scale), turned(pose.rotation, pose.scale)) {
+        patch.insert("scale".into(), short(&pose.scale));
+    }
+    patch
+}
+
+/// The poses that an animated entity may have been left in.
+pub(super) fn first_keys(entity: Entity<'_>) -> Vec<Pose> {
+    let first = |keys: crate::scene::tracks::Keys| {
+        let (mut pose, number) = (pose_of(entity), |at: usize| f64::from(keys.values[at]));
+        match keys.property {
+            Property::Translation => pose.translation = std::array::from_fn(number),
+            Property::Rotation => pose.rotation = std::array::from_fn(number),
+            Property::Scale => pose.scale = std::array::from_fn(number),
+        }
+        pose
+    };
+    tracks(entity).flatten().take(64).map(first).collect()
+}
+
+/// A name without the number that tells it from its namesakes, as in `Lamp.001`.
+fn unnumbered(name: &str) -> &str {
+    let is_number = |it: &str| it.len() >= 3 && it.bytes().all(|it| it.is_ascii_digit());
+    name.rsplit_once('.').filter(|(_, number)| is_number(number)).map_or(name, |it| it.0)
+}
+
+/// Whether `now` is what an editor makes of the name `was`. `is_taken` if another node has that name.
+pub(super) fn same_name(was: &str, now: &str, is_taken: bool) -> bool {
+    let stem = unnumbered(now);
+    was == now
+        || stem == was
+        || is_taken && stem == unnumbered(was)
+        || stem.len() >= SHORTEST_CUT && was.starts_with(stem)
+        || was.is_empty() && stem.starts_with("Node")
+}
+
+/// The members of a light that must change for it to shine as glTF's `now` does.
+pub(super) fn light_patch(was: Light<'_>, now: Value<'_>) -> Map<String, Patch> {
+    let read = |it: Light<'_>| (DVec3::from(it.color().unwrap_or([1.0; 3])).max(DVec3::ZERO), it.intensity().unwrap_or(1.0));
+    let ((old_colour, old_strength), (colour, strength)) = (read(was), read(Light::new(now)));
+    let mut patch = Map::new();
+    if old_strength >= 0.0 && strength >= 0.0 && !near(old_colour * old_strength, colour * strength, 1e-3, 1e-9) {
+        patch.extend((!near(old_colour, colour, 1e-3, 1e-3)).then(|| ("color".into(), short(&colour.to_array()))));
+        patch.extend(((old_strength - strength).abs() > 1e-3 * strength).then(|| ("intensity".into(), short(&[strength])[0].clone())));
+    }
+    patch
+}

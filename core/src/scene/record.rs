@@ -1,0 +1,113 @@
+//! The record: what a glTF needs beyond itself to become the same world again.
+//!
+//! It is one JSON string in `extras.scenekeep` of the scene and of each node. Blender hands a string back as it was,
+//! but mangles structured extras and drops those of the root.
+
+use glam::DMat4;
+
+use super::{Node, Scene};
+use crate::document::{List, Read, Text, view};
+use crate::json::{Json, Type, Value, quote};
+use crate::model::gltf::Fields;
+use crate::model::text::{json, object_with, push_index, push_list, push_quoted, push_value};
+use crate::path::ProjectPath;
+use crate::problem::Problem;
+
+pub(super) const KEY: &str = "scenekeep";
+pub(super) const VERSION: u64 = 1;
+
+view! {
+    /// The record of a scene.
+    pub(super) struct SceneRecord {
+        /// The version of the record's format.
+        version "version": u64,
+        /// Where the document was, from its project's root.
+        path "path": Text<'a>,
+        /// The document, with no entities.
+        document "document": Value<'a>,
+        /// A second copy of the record of each entity that has a light or a camera, since an exporter may leave those out.
+        spares "spares": List<'a, NodeRecord<'a>>,
+    }
+
+    /// The record of a node. One that has no `entity` is a part of a model or of an instance.
+    pub(super) struct NodeRecord {
+        /// Where the entity was in the list.
+        index "index": u64,
+        /// The entity.
+        entity "entity": Value<'a>,
+        /// Whether its `parent` could not be followed, so that it was written as a top node.
+        loose "loose": bool,
+        /// For an entity of an instance, the ids that lead to it.
+        inner "inner": Text<'a>,
+        /// A part's matrix, which is empty for the identity. It is absent if the part moves by itself.
+        at "at": Value<'a>,
+    }
+}
+
+/// The record of a scene or a node, if it has one.
+pub(super) fn of(holder: Value<'_>) -> Option<Result<Json, Problem>> {
+    Some(Json::parse(holder.get("extras")?.text(KEY)?))
+}
+
+/// The `extras` that hold `record`.
+pub(super) fn push_extras(out: &mut String, record: &str) {
+    out.push_str(r#","extras":{"scenekeep":"#);
+    push_quoted(out, record);
+    out.push('}');
+}
+
+pub(super) fn has_optic(entity: Value<'_>, kind: &str) -> bool {
+    entity.get("components").and_then(|it| it.get(kind)).is_some_and(|it| it.type_of() == Type::Object)
+}
+
+pub(super) fn of_scene(scene: &Scene, document: Value<'_>, path: &ProjectPath) -> String {
+    let has_list = document.get("entities").is_some_and(|it| it.type_of() == Type::Array);
+    let document = object_with(document, &Vec::from_iter(has_list.then(|| ("entities", Some("[]".into())))));
+    let mut out = format!(r#"{{"version":{VERSION},"path":{},"document":{document}"#, quote(path.as_str()));
+    let own = scene.nodes.iter().enumerate().take_while(|(_, node)| node.instance.is_none());
+    let optics = own.filter(|(_, node)| ["light", "camera"].iter().any(|it| has_optic(node.entity.value(), it)));
+    let spare = |(index, node)| {
+        let mut record = String::new();
+        push_entity(&mut record, index, node);
+        record
+    };
+    push_list(&mut out, "spares", &optics.map(spare).collect::<Vec<_>>());
+    out + "}"
+}
+
+/// Appends the record of the scene's node at `index`.
+pub(super) fn push_entity(out: &mut String, index: usize, node: &Node) {
+    if node.instance.is_some() {
+        out.push_str(r#"{"inner":"#);
+        push_quoted(out, node.id.split_once('/').map_or("", |it| it.1));
+        if node.entity().components().and_then(|it| it.animation()).is_none() {
+            out.extend([r#","at":"#, &matrix(node.pose.to_matrix())]);
+        }
+        return out.push('}');
+    }
+    out.push_str(r#"{"index":"#);
+    push_index(out, index);
+    if node.parent.is_none() && node.entity().parent().is_some() {
+        out.push_str(r#","loose":true"#);
+    }
+    out.push_str(r#","entity":"#);
+    push_value(out, node.entity.value());
+    out.push('}');
+}
+
+/// The record of a model's node, given its matrix if that stays as it is.
+pub(super) fn of_part(at: Option<DMat4>) -> String {
+    at.map_or("{}".into(), |at| format!(r#"{{"at":{}}}"#, matrix(at)))
+}
+
+fn matrix(matrix: DMat4) -> String {
+    if matrix == DMat4::IDENTITY { "[]".into() } else { json(&matrix.to_cols_array().map(|it| it as f32)) }
+}
+
+impl NodeRecord<'_> {
+    /// A part's matrix as it was written.
+    pub(super) fn matrix(self) -> Option<DMat4> {
+        let at = self.at()?;
+        if at.is_empty() { Some(DMat4::IDENTITY) } else { Read::read(at).map(|it| DMat4::from_cols_array(&it)) }
+    }
+}
