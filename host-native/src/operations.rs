@@ -4,7 +4,7 @@ use std::path::Path;
 
 use scenekeep_core::export::{self, Exported, Report};
 use scenekeep_core::save::{self, Direction, Recovered, SaveError};
-use scenekeep_core::scene::{self, Converted, Output, Input, Settings};
+use scenekeep_core::scene::{self, Converted, Input, Output, Settings};
 use scenekeep_core::{Error, Options, Result};
 
 use crate::{Disk, entropy, host_path};

@@ -46,7 +46,9 @@ fn accessor(view: usize, count: usize, width: usize, component: ComponentType) -
         byte_offset: None,
         count: count.into(),
         component_type: Valid(GenericComponentType(component)),
-        type_: Valid(*[Type::Scalar, Type::Vec2, Type::Vec3, Type::Vec4].get(width - 1).unwrap_or(&Type::Mat4)),
+        type_: Valid(
+            *[Type::Scalar, Type::Vec2, Type::Vec3, Type::Vec4].get(width - 1).unwrap_or(&Type::Mat4),
+        ),
         min: None,
         max: None,
         name: None,
@@ -136,14 +138,17 @@ impl Builder {
     }
 
     fn material(&mut self, surface: usize, geometry: &Geometry) -> usize {
-        let fitted = self.surfaces[surface].fitted(!geometry.coordinates.is_empty(), !geometry.normals.is_empty());
+        let fitted =
+            self.surfaces[surface].fitted(!geometry.coordinates.is_empty(), !geometry.normals.is_empty());
         let key = (surface, fitted.textures);
         if let Some(known) = self.materials.get(&key) {
             return *known;
         }
         if fitted.textures != self.surfaces[surface].textures {
             let name = fitted.name.as_deref().unwrap_or_default();
-            let message = format!("a texture of `{name}` is left off a mesh that has no texture coordinates or normals");
+            let message = format!(
+                "a texture of `{name}` is left off a mesh that has no texture coordinates or normals"
+            );
             self.problems.push(not_carried(message, "Export the model with both."));
         }
         let text = fitted.to_json(|name| _ = self.used.insert(name));
@@ -169,13 +174,15 @@ impl Builder {
             attributes.extend((!numbers.is_empty()).then(|| (name, self.floats(numbers, width, VERTICES))));
         }
         if !geometry.joints.is_empty() {
-            let bytes: Vec<_> = geometry.joints.as_flattened().iter().flat_map(|it| it.to_le_bytes()).collect();
+            let bytes: Vec<_> =
+                geometry.joints.as_flattened().iter().flat_map(|it| it.to_le_bytes()).collect();
             let accessor = json(&accessor(self.next_view(), geometry.joints.len(), 4, ComponentType::U16));
             attributes.insert("JOINTS_0", self.store(&bytes, VERTICES, accessor));
         }
         let (component, size) =
             if geometry.positions.len() < 0xffff { (ComponentType::U16, 2) } else { (ComponentType::U32, 4) };
-        let bytes: Vec<_> = geometry.indices.iter().flat_map(|it| it.to_le_bytes().into_iter().take(size)).collect();
+        let bytes: Vec<_> =
+            geometry.indices.iter().flat_map(|it| it.to_le_bytes().into_iter().take(size)).collect();
         let accessor = json(&accessor(self.next_view(), geometry.indices.len(), 1, component));
         let indices = self.store(&bytes, Some(34963), accessor);
 
@@ -184,7 +191,11 @@ impl Builder {
             push_member(&mut out, "material", &self.material(surface, &geometry).to_string());
         }
         let moves = geometry.targets.iter().map(|it| self.floats(it.as_flattened(), 3, VERTICES));
-        push_list(&mut out, "targets", &moves.map(|it| format!(r#"{{"POSITION":{it}}}"#)).collect::<Vec<_>>());
+        push_list(
+            &mut out,
+            "targets",
+            &moves.map(|it| format!(r#"{{"POSITION":{it}}}"#)).collect::<Vec<_>>(),
+        );
         out + "}"
     }
 

@@ -24,7 +24,10 @@ fn mime_of(bytes: &[u8]) -> Option<&'static str> {
         (4, b"ftypavif", "image/avif"),
         (0, b"DDS ", "image/vnd-ms.dds"),
     ];
-    marks.into_iter().find(|(at, mark, _)| bytes.get(*at..).is_some_and(|it| it.starts_with(mark))).map(|it| it.2)
+    marks
+        .into_iter()
+        .find(|(at, mark, _)| bytes.get(*at..).is_some_and(|it| it.starts_with(mark)))
+        .map(|it| it.2)
 }
 
 /// The pixels of a PNG, JPEG, BMP or TGA.
@@ -39,7 +42,11 @@ pub(crate) fn decode(bytes: &[u8], limits: &Limits) -> Result<DynamicImage, Prob
         reader
     };
     let unreadable = |error: ImageError| {
-        Problem::error(Code::Unsupported, format!("the image can't be read: {error}"), "Save it as a PNG or a JPEG.")
+        Problem::error(
+            Code::Unsupported,
+            format!("the image can't be read: {error}"),
+            "Save it as a PNG or a JPEG.",
+        )
     };
     let (width, height) = reader().into_dimensions().map_err(unreadable)?;
     let size = (u64::from(width) * u64::from(height)).saturating_mul(4);
@@ -50,7 +57,8 @@ pub(crate) fn decode(bytes: &[u8], limits: &Limits) -> Result<DynamicImage, Prob
 impl Picture {
     /// Bytes as they are, if they are a known image or `declared` says what they are.
     pub fn new(bytes: Bytes, declared: Option<&str>) -> Option<Self> {
-        let mime = mime_of(&bytes).or(declared.filter(|it| !matches!(*it, "image/png" | "image/jpeg")))?.into();
+        let mime =
+            mime_of(&bytes).or(declared.filter(|it| !matches!(*it, "image/png" | "image/jpeg")))?.into();
         (!bytes.is_empty()).then_some(Self { bytes, mime })
     }
 

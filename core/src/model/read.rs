@@ -69,7 +69,11 @@ impl Model {
             )),
             None => Err(Problem::error(
                 Code::Unsupported,
-                if bytes.is_empty() { "the file is empty" } else { "the bytes are not glTF, GLB, OBJ or FBX" },
+                if bytes.is_empty() {
+                    "the file is empty"
+                } else {
+                    "the bytes are not glTF, GLB, OBJ or FBX"
+                },
                 "Export the model in one of those formats.",
             )),
         };

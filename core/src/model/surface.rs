@@ -97,7 +97,9 @@ impl Surface {
                 index: it.index,
                 scale: 1.0,
                 tex_coord: 0,
-                extensions: it.extensions.map(|it| gltf_json::extensions::material::NormalTexture { others: it.others }),
+                extensions: it
+                    .extensions
+                    .map(|it| gltf_json::extensions::material::NormalTexture { others: it.others }),
                 extras: None,
             }),
             occlusion_texture: info(3).map(|it| material::OcclusionTexture {
@@ -114,8 +116,9 @@ impl Surface {
         // glTF allows an unlit material no other extension.
         let extension = match self.unlit {
             true => Some(("KHR_materials_unlit", "{}".into())),
-            false => (strength > 1.0)
-                .then(|| ("KHR_materials_emissive_strength", format!(r#"{{"emissiveStrength":{}}}"#, json(&strength)))),
+            false => (strength > 1.0).then(|| {
+                ("KHR_materials_emissive_strength", format!(r#"{{"emissiveStrength":{}}}"#, json(&strength)))
+            }),
         };
         if let Some((name, payload)) = extension {
             used(name);

@@ -217,7 +217,11 @@ impl Staging {
         published
     }
 
-    async fn stage_and_move(&mut self, files: Vec<(String, Vec<Bytes>)>, overwrite: bool) -> Result<(), Problem> {
+    async fn stage_and_move(
+        &mut self,
+        files: Vec<(String, Vec<Bytes>)>,
+        overwrite: bool,
+    ) -> Result<(), Problem> {
         let taken = |path: &HostPath| {
             let mut problem = Self::exists(path);
             problem.hint = "Choose another path, or replace a file with `--overwrite`.".into();
@@ -246,7 +250,8 @@ impl Staging {
         let mut created = Vec::new();
         let moved = async {
             for at in (0..staged.len()).rev() {
-                let rename = Request::Rename { from: staged[at].clone(), to: targets[at].clone(), replace: overwrite };
+                let rename =
+                    Request::Rename { from: staged[at].clone(), to: targets[at].clone(), replace: overwrite };
                 match self.io.one(rename).await {
                     Ok(_) => created.extend(replaces[at].is_none().then(|| targets[at].clone())),
                     Err(failure) if failure.kind == FailureKind::Exists => return Err(taken(&targets[at])),

@@ -45,9 +45,16 @@ pub enum Output {
 }
 
 /// Converts a world, a prefab or a model, and saves the result. If it fails, nothing is written.
-pub fn convert(input: Input, output: Output, settings: Settings, options: Options, entropy: Entropy) -> Step<Result<Converted>> {
+pub fn convert(
+    input: Input,
+    output: Output,
+    settings: Settings,
+    options: Options,
+    entropy: Entropy,
+) -> Step<Result<Converted>> {
     Step::start(async move |io| {
-        let (Output::New(destination) | Output::Overwrite(destination) | Output::Unsaved(destination)) = &output;
+        let (Output::New(destination) | Output::Overwrite(destination) | Output::Unsaved(destination)) =
+            &output;
         let mut converted = make(&io, &input, destination, settings, &options, entropy).await?;
         if options.strict {
             make_strict(&mut converted.problems);
@@ -55,7 +62,14 @@ pub fn convert(input: Input, output: Output, settings: Settings, options: Option
         converted.problems = Error::unless_clean(converted.problems)?;
         if !matches!(output, Output::Unsaved(_)) {
             let files = converted.files.iter().map(|file| (file.name.clone(), file.parts.clone())).collect();
-            let published = Staging::publish_files(&io, destination, files, matches!(output, Output::Overwrite(_)), entropy).await;
+            let published = Staging::publish_files(
+                &io,
+                destination,
+                files,
+                matches!(output, Output::Overwrite(_)),
+                entropy,
+            )
+            .await;
             published.map_err(|problem| Error::from(problem).and(converted.problems.clone()))?;
         }
         Ok(converted)
@@ -76,7 +90,8 @@ pub fn convert_bytes(
     files.iter().for_each(|(path, bytes)| host.insert(root.at(path).as_str(), bytes.clone()));
     let (input, destination) = (Input::File(root.at(source)), root.at(destination));
     let options = Options::default().root(root);
-    Step::start(async move |io| make(&io, &input, &destination, settings, &options, entropy).await).run(&mut host)
+    Step::start(async move |io| make(&io, &input, &destination, settings, &options, entropy).await)
+        .run(&mut host)
 }
 
 /// Has one file read as a document, whatever it is called.
@@ -100,7 +115,12 @@ fn is_document(head: &[u8], is_named_so: bool) -> Option<bool> {
 }
 
 /// The graph of the input, its path there, and its bytes if it is a model and they have been read.
-async fn open(io: &Io, input: &Input, folder: HostPath, options: &Options) -> Result<(Graph, ProjectPath, Files), Problem> {
+async fn open(
+    io: &Io,
+    input: &Input,
+    folder: HostPath,
+    options: &Options,
+) -> Result<(Graph, ProjectPath, Files), Problem> {
     let (Input::File(file) | Input::Bytes(file, _)) = input;
     let read = async |end| {
         let reply = io.read(vec![(file.clone(), 0..end)]).await.remove(0);
@@ -110,20 +130,31 @@ async fn open(io: &Io, input: &Input, folder: HostPath, options: &Options) -> Re
     let path = root.place(io, file).await?;
     let (head, size) = match input {
         Input::Bytes(_, bytes) => (bytes.clone(), bytes.len() as u64),
-        Input::File(_) => match io.follow(vec![file.clone()]).await.remove(0).map_err(|it| it.problem("open it", file))? {
-            (_, found) if found.kind == EntryKind::Folder => {
-                return Err(Problem::error(Code::Unsupported, "this is a folder", "Give a world, a prefab or a model.").in_file(file));
+        Input::File(_) => {
+            match io.follow(vec![file.clone()]).await.remove(0).map_err(|it| it.problem("open it", file))? {
+                (_, found) if found.kind == EntryKind::Folder => {
+                    return Err(Problem::error(
+                        Code::Unsupported,
+                        "this is a folder",
+                        "Give a world, a prefab or a model.",
+                    )
+                    .in_file(file));
+                }
+                (_, found) => (read(HEAD).await?, found.size),
             }
-            (_, found) => (read(HEAD).await?, found.size),
-        },
+        }
     };
     let is_named_so = root.providers.for_file(&path).is_some_and(|it| it.reads() == Reads::Document);
     let is_document = match is_document(&head, is_named_so) {
         Some(known) => known,
         None => {
-            root.limits.allow(crate::limits::Limit::DocumentBytes, size, "bytes in one document").map_err(|it| it.in_file(&path))?;
+            root.limits
+                .allow(crate::limits::Limit::DocumentBytes, size, "bytes in one document")
+                .map_err(|it| it.in_file(&path))?;
             let tree = Tree::parse(if head.len() as u64 == size { head.clone() } else { read(size).await? });
-            tree.map_or(is_named_so, |it| it.root().get("format").is_some() && it.root().get("asset").is_none())
+            tree.map_or(is_named_so, |it| {
+                it.root().get("format").is_some() && it.root().get("asset").is_none()
+            })
         }
     };
     let subject = Subject::Path(path.as_str().into());
@@ -146,18 +177,30 @@ async fn open(io: &Io, input: &Input, folder: HostPath, options: &Options) -> Re
             (graph, path.clone(), Files::from([(path, head)]))
         }
     };
-    let unreadable = (is_document && graph.document(&path).is_none()).then(|| graph.problems().into_iter().find(|it| it.path == path.as_str()));
+    let unreadable = (is_document && graph.document(&path).is_none())
+        .then(|| graph.problems().into_iter().find(|it| it.path == path.as_str()));
     unreadable.flatten().map_or(Ok((graph, path, files)), Err)
 }
 
-async fn make(io: &Io, input: &Input, destination: &HostPath, settings: Settings, options: &Options, entropy: Entropy) -> Result<Converted> {
+async fn make(
+    io: &Io,
+    input: &Input,
+    destination: &HostPath,
+    settings: Settings,
+    options: &Options,
+    entropy: Entropy,
+) -> Result<Converted> {
     let (Input::File(file) | Input::Bytes(file, _)) = input;
     let folder = Root::find(io, file.folder().unwrap_or_else(|| file.clone()), options).await;
     let gather = async || -> Result<_> {
         let (graph, source, files) = open(io, input, folder.clone(), options).await?;
         let is_document = graph.document(&source).is_some();
-        let scene = (is_document && settings.format != Format::World).then(|| Scene::resolve(&graph, &source)).transpose()?;
-        let wanted = scene.as_ref().map_or_else(|| BTreeSet::from_iter((!is_document).then(|| source.clone())), wanted_by);
+        let scene = (is_document && settings.format != Format::World)
+            .then(|| Scene::resolve(&graph, &source))
+            .transpose()?;
+        let wanted = scene
+            .as_ref()
+            .map_or_else(|| BTreeSet::from_iter((!is_document).then(|| source.clone())), wanted_by);
         let fetched = fetch_closure(io, &graph, &wanted, files).await?;
         Ok((graph, source, scene, fetched))
     };
@@ -174,7 +217,10 @@ async fn make(io: &Io, input: &Input, destination: &HostPath, settings: Settings
         _ => write_resolved(sources, &source, scene, destination.name(), settings),
     };
     let mut converted = converted.map_err(|error| error.and(fetched.problems.clone()))?;
-    converted.problems.splice(..0, graph.root.problems.iter().map(|it| it.clone().as_a(Severity::Warning)).chain(fetched.problems));
+    converted.problems.splice(
+        ..0,
+        graph.root.problems.iter().map(|it| it.clone().as_a(Severity::Warning)).chain(fetched.problems),
+    );
     Ok(converted)
 }
 
@@ -194,7 +240,8 @@ async fn read_to(
     let place = place.unwrap_or_else(|| ProjectPath::root().child(destination.name()));
 
     let model = root.folder.at(source);
-    let common = std::iter::successors(Some(folder.clone()), HostPath::folder).find_map(|it| model.inside(&it).zip(destination.inside(&it)));
+    let common = std::iter::successors(Some(folder.clone()), HostPath::folder)
+        .find_map(|it| model.inside(&it).zip(destination.inside(&it)));
     let asset = common.map_or_else(|| model.to_string(), |(model, world)| model.relative_to(&world.folder()));
     let (mut converted, names_model) = read_as(sources, source, &place, &asset, entropy)?;
     if names_model && model.inside(&its_root).is_none() {

@@ -23,7 +23,8 @@ use crate::problem::{Code, Problem, Result, Severity};
 use crate::reference::{Reference, Role};
 
 /// The faults of a document that change what is drawn.
-const FAULTS: &[Code] = &[Code::Malformed, Code::DuplicateId, Code::IdMismatch, Code::Cycle, Code::NewerFormat];
+const FAULTS: &[Code] =
+    &[Code::Malformed, Code::DuplicateId, Code::IdMismatch, Code::Cycle, Code::NewerFormat];
 
 pub(super) struct Expansion<'g> {
     pub graph: &'g Graph,
@@ -51,21 +52,36 @@ struct Batch {
 impl Scene {
     /// Resolves the world or prefab at `path`. It fails only if that is no such document, or is past a limit.
     pub fn resolve(graph: &Graph, path: &ProjectPath) -> Result<Self> {
-        let Some(document) = graph.document(path).filter(|it| it.kind().is_some_and(Kind::has_entities)) else {
-            let problem = Problem::error(Code::Unsupported, "this is not a world or a prefab", "Give a world, a prefab or a model.");
+        let Some(document) = graph.document(path).filter(|it| it.kind().is_some_and(Kind::has_entities))
+        else {
+            let problem = Problem::error(
+                Code::Unsupported,
+                "this is not a world or a prefab",
+                "Give a world, a prefab or a model.",
+            );
             return Err(problem.in_file(path).into());
         };
-        check_version(document.value()).map_err(|(at, it)| document.tree().place(at).mark(it).in_file(path))?;
+        check_version(document.value())
+            .map_err(|(at, it)| document.tree().place(at).mark(it).in_file(path))?;
         let (plain_materials, distinct_materials, files, resources, cycles, cuts) = Default::default();
         let scene = Self { nodes: Vec::new(), materials: Vec::new(), problems: Vec::new() };
         let visited = BTreeSet::from([path.clone()]);
-        let mut expansion =
-            Expansion { graph, scene, plain_materials, distinct_materials, files, resources, visited, cycles, cuts };
+        let mut expansion = Expansion {
+            graph,
+            scene,
+            plain_materials,
+            distinct_materials,
+            files,
+            resources,
+            visited,
+            cycles,
+            cuts,
+        };
         expansion.run(path.clone().into()).map_err(|it| it.in_file(path))?;
 
         let Expansion { mut scene, visited, cycles, .. } = expansion;
         let mut faults = graph.problems();
-        faults.retain(|it| FAULTS.contains(&it.code) && it.path.parse().is_ok_and(|path| visited.contains(&path)));
+        faults.retain(|it| FAULTS.contains(&it.code) && visited.iter().any(|path| path.as_str() == it.path));
         if !faults.iter().any(|it| it.code == Code::Cycle) {
             faults.extend(cycles);
         }
@@ -78,9 +94,13 @@ impl Scene {
     fn place_in_world(&mut self) {
         let (mut done, mut waiting) = (vec![false; self.nodes.len()], Vec::new());
         for start in 0..self.nodes.len() {
-            waiting.extend(std::iter::successors(Some(start), |at| self.nodes[*at].parent).take_while(|at| !done[*at]));
+            waiting.extend(
+                std::iter::successors(Some(start), |at| self.nodes[*at].parent).take_while(|at| !done[*at]),
+            );
             while let Some(at) = waiting.pop() {
-                let above = self.nodes[at].parent.map(|it| (DMat4::from_cols_array(&self.nodes[it].world), self.nodes[it].shown));
+                let above = self.nodes[at]
+                    .parent
+                    .map(|it| (DMat4::from_cols_array(&self.nodes[it].world), self.nodes[it].shown));
                 let (node, (matrix, shown)) = (&mut self.nodes[at], above.unwrap_or((DMat4::IDENTITY, true)));
                 node.world = (matrix * node.pose.to_matrix()).to_cols_array();
                 node.shown &= shown;
@@ -109,7 +129,8 @@ impl Expansion<'_> {
         let prefix = batch.instance.map_or(String::new(), |at| format!("{}/", self.scene.nodes[at].id));
         let mut by_entity = FxHashMap::<&str, Vec<_>>::default();
         for (ids, patch) in &batch.overrides {
-            let (first, rest) = ids.split_once('/').map_or((&**ids, None), |(first, rest)| (first, Some(rest)));
+            let (first, rest) =
+                ids.split_once('/').map_or((&**ids, None), |(first, rest)| (first, Some(rest)));
             by_entity.entry(first).or_default().push((rest, patch));
         }
         let (start, mut ids) = (self.scene.nodes.len(), FxHashMap::default());
@@ -121,9 +142,16 @@ impl Expansion<'_> {
             if let Some(document) = self.prefab_of(&entity) {
                 let steps = ["components", "prefab", "overrides"];
                 let own = entity.get(&steps).into_iter().flat_map(Value::members);
-                let own = own.filter_map(|(ids, _)| Some((ids.to_string(), entity.part(&[&steps[..], &[&ids]].concat())?)));
-                let outer = patches.iter().filter_map(|(rest, patch)| Some(((*rest)?.to_owned(), (*patch).clone())));
-                batches.push_back(Batch { document, instance: Some(start + at), overrides: own.chain(outer).collect() });
+                let own = own.filter_map(|(ids, _)| {
+                    Some((ids.to_string(), entity.part(&[&steps[..], &[&ids]].concat())?))
+                });
+                let outer =
+                    patches.iter().filter_map(|(rest, patch)| Some(((*rest)?.to_owned(), (*patch).clone())));
+                batches.push_back(Batch {
+                    document,
+                    instance: Some(start + at),
+                    overrides: own.chain(outer).collect(),
+                });
             }
             let (drawings, material) = self.drawings(&entity);
             self.scene.nodes.push(Node {
@@ -145,10 +173,17 @@ impl Expansion<'_> {
         let parent_of = |node: &Node| ids.get(&node.entity().parent().filter(|it| !it.is_empty())?).copied();
         let mut parents: Vec<_> = nodes.iter().map(parent_of).collect();
         for at in cut_loops(&mut parents) {
-            let problem = Problem::error(Code::Cycle, format!("`{}` is its own ancestor", nodes[at].id), "Remove one entity's `parent`.");
+            let problem = Problem::error(
+                Code::Cycle,
+                format!("`{}` is its own ancestor", nodes[at].id),
+                "Remove one entity's `parent`.",
+            );
             self.cycles.push(problem.in_file(&batch.document.path));
         }
-        nodes.iter_mut().zip(parents).for_each(|(node, parent)| node.parent = parent.map(|at| start + at).or(batch.instance));
+        nodes
+            .iter_mut()
+            .zip(parents)
+            .for_each(|(node, parent)| node.parent = parent.map(|at| start + at).or(batch.instance));
     }
 
     fn prefab_of(&mut self, entity: &Layers) -> Option<Address> {
@@ -180,13 +215,16 @@ impl Expansion<'_> {
         // An alias that is not there, or is of another kind, is among the faults of the document that uses it.
         let entry = self.graph.value(by).and_then(|it| Header::new(it).resources()?.get(alias)?.path());
         if let Some(name) = entry.filter(|name| !name.is_empty()) {
-            let is_linked = |it: &crate::graph::Node| it.links.contains_key(&Reference::new(&*name, Role::Document));
+            let is_linked =
+                |it: &crate::graph::Node| it.links.contains_key(&Reference::new(&*name, Role::Document));
             if self.graph.nodes.get(&by.path).is_some_and(is_linked) {
                 let file = self.file(by, &name, Severity::Error);
                 self.visited.extend(file);
             }
         }
-        let fits = |it: Value<'_>| Header::new(it).format().as_deref() == Some(kind.format()) && check_version(it).is_ok();
+        let fits = |it: Value<'_>| {
+            Header::new(it).format().as_deref() == Some(kind.format()) && check_version(it).is_ok()
+        };
         let found = self.graph.resource(by, alias).filter(|it| self.graph.value(it).is_some_and(fits));
         self.resources.insert(key, found.clone());
         found

@@ -36,8 +36,13 @@ impl Layers {
 
     /// The part at `steps`.
     pub fn part(&self, steps: &[&str]) -> Option<Self> {
-        let overrides = self.overrides.iter().filter_map(|(by, it)| Some((by.clone(), at(it.value(), steps)?.to_json())));
-        Some(Self { merged: self.get(steps)?.to_json(), base: self.base.clone(), overrides: overrides.collect() })
+        let overrides =
+            self.overrides.iter().filter_map(|(by, it)| Some((by.clone(), at(it.value(), steps)?.to_json())));
+        Some(Self {
+            merged: self.get(steps)?.to_json(),
+            base: self.base.clone(),
+            overrides: overrides.collect(),
+        })
     }
 
     /// The file or alias at `steps`, and the document that wrote it.

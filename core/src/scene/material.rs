@@ -46,7 +46,9 @@ impl Expansion<'_> {
     /// The index of the material that `alias` stands for, with `overrides` on it. Either may be absent.
     pub fn material(&mut self, alias: Option<(&Address, &str)>, overrides: Option<Layers>) -> Option<usize> {
         let address = alias.and_then(|(by, alias)| self.resource(by, alias, Kind::Material));
-        if let Some(known) = address.as_ref().filter(|_| overrides.is_none()).and_then(|it| self.plain_materials.get(it)) {
+        if let Some(known) =
+            address.as_ref().filter(|_| overrides.is_none()).and_then(|it| self.plain_materials.get(it))
+        {
             return Some(*known);
         }
         let mut next = match overrides.as_ref().and_then(|it| it.name(&["parent"])) {
@@ -56,7 +58,8 @@ impl Expansion<'_> {
         let mut line = Vec::from_iter(address.clone());
         while let Some(parent) = next {
             if line.contains(&parent) {
-                let problem = Problem::error(Code::Cycle, "the material is its own ancestor", "Remove one `parent`.");
+                let problem =
+                    Problem::error(Code::Cycle, "the material is its own ancestor", "Remove one `parent`.");
                 self.report_cycle(problem.in_file(&parent.path));
                 break;
             }
@@ -72,7 +75,8 @@ impl Expansion<'_> {
         if let Some(overrides) = &overrides {
             let name = Material::new(layers.merged.value()).value().field("name").map(Value::to_json);
             inherited(&mut layers, overrides.merged.value());
-            let named = Json::object(name.iter().map(|it| ("name", it.value()))).unwrap_or_else(|_| Json::null());
+            let named =
+                Json::object(name.iter().map(|it| ("name", it.value()))).unwrap_or_else(|_| Json::null());
             layers.apply(&Layers::new(&overrides.base, named.value()));
             layers.apply(overrides);
         }

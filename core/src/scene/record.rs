@@ -65,7 +65,8 @@ pub(super) fn of_scene(scene: &Scene, document: Value<'_>, path: &ProjectPath) -
     let document = object_with(document, &Vec::from_iter(has_list.then(|| ("entities", Some("[]".into())))));
     let mut out = format!(r#"{{"version":{VERSION},"path":{},"document":{document}"#, quote(path.as_str()));
     let own = scene.nodes.iter().enumerate().take_while(|(_, node)| node.instance.is_none());
-    let optics = own.filter(|(_, node)| ["light", "camera"].iter().any(|it| has_optic(node.entity.value(), it)));
+    let optics =
+        own.filter(|(_, node)| ["light", "camera"].iter().any(|it| has_optic(node.entity.value(), it)));
     let spare = |(index, node)| {
         let mut record = String::new();
         push_entity(&mut record, index, node);
@@ -108,6 +109,10 @@ impl NodeRecord<'_> {
     /// A part's matrix as it was written.
     pub(super) fn matrix(self) -> Option<DMat4> {
         let at = self.at()?;
-        if at.is_empty() { Some(DMat4::IDENTITY) } else { Read::read(at).map(|it| DMat4::from_cols_array(&it)) }
+        if at.is_empty() {
+            Some(DMat4::IDENTITY)
+        } else {
+            Read::read(at).map(|it| DMat4::from_cols_array(&it))
+        }
     }
 }

@@ -16,7 +16,11 @@ const SPHERE_RINGS: usize = 16;
 const SPHERE_SEGMENTS: usize = 32;
 
 /// Adds a grid whose `vertex` gives a position and a normal. Seen from the front, columns run right and rows run down.
-fn grid(geometry: &mut Geometry, [columns, rows]: [usize; 2], vertex: impl Fn([usize; 2], [f64; 2]) -> [DVec3; 2]) {
+fn grid(
+    geometry: &mut Geometry,
+    [columns, rows]: [usize; 2],
+    vertex: impl Fn([usize; 2], [f64; 2]) -> [DVec3; 2],
+) {
     let start = geometry.positions.len();
     for (row, column) in (0..rows).flat_map(|row| (0..columns).map(move |column| (row, column))) {
         let along = [column as f64 / (columns - 1) as f64, row as f64 / (rows - 1) as f64];
@@ -43,13 +47,16 @@ fn model(name: &str, geometry: Geometry, path: &ProjectPath) -> Result<Model, Pr
 pub(super) fn shape(shape: MeshShape, size: [f64; 3], path: &ProjectPath) -> Result<Model, Problem> {
     let (mut geometry, size) = (Geometry::default(), DVec3::from(size));
     let mut face = |normal: DVec3, down: DVec3, depth: f64| {
-        let at = |[u, v]: [f64; 2]| (normal * depth + normal.cross(down) * (u - 0.5) + down * (v - 0.5)) * size;
+        let at =
+            |[u, v]: [f64; 2]| (normal * depth + normal.cross(down) * (u - 0.5) + down * (v - 0.5)) * size;
         grid(&mut geometry, [2, 2], |_, along| [at(along), normal]);
     };
     match shape {
         MeshShape::Plane => face(DVec3::Y, DVec3::Z, 0.0),
         MeshShape::Box => {
-            [DVec3::X, DVec3::NEG_X, DVec3::Z, DVec3::NEG_Z].into_iter().for_each(|it| face(it, DVec3::NEG_Y, 0.5));
+            [DVec3::X, DVec3::NEG_X, DVec3::Z, DVec3::NEG_Z]
+                .into_iter()
+                .for_each(|it| face(it, DVec3::NEG_Y, 0.5));
             face(DVec3::Y, DVec3::Z, 0.5);
             face(DVec3::NEG_Y, DVec3::NEG_Z, 0.5);
         }
@@ -69,7 +76,12 @@ pub(super) fn shape(shape: MeshShape, size: [f64; 3], path: &ProjectPath) -> Res
     model(shape.as_str(), geometry, path)
 }
 
-pub(super) fn terrain(heightmap: Option<&[u8]>, size: [f64; 3], path: &ProjectPath, limits: &Limits) -> Result<Model, Problem> {
+pub(super) fn terrain(
+    heightmap: Option<&[u8]>,
+    size: [f64; 3],
+    path: &ProjectPath,
+    limits: &Limits,
+) -> Result<Model, Problem> {
     let image = heightmap.map(|bytes| picture::decode(bytes, limits)).transpose()?.map(|it| it.into_luma16());
     let pixels = image.as_ref().map_or([1, 1], |it| [it.width() as usize, it.height() as usize]);
     let [columns, rows] = pixels.map(|it| it.max(2));
@@ -77,9 +89,14 @@ pub(super) fn terrain(heightmap: Option<&[u8]>, size: [f64; 3], path: &ProjectPa
     limits.allow(Limit::DecodedBytes, columns as u64 * rows as u64 * 56, "bytes in one terrain's mesh")?;
     let point = |column: usize, row: usize| {
         let (column, row) = (column.min(columns - 1), row.min(rows - 1));
-        let [x, y] = [(column, pixels[0]), (row, pixels[1])].map(|(at, most)| at.min(most.saturating_sub(1)) as u32);
-        let height = image.as_ref().and_then(|it| it.get_pixel_checked(x, y)).map_or(0.0, |it| f64::from(it[0]) / 65535.0);
-        DVec3::new(column as f64 / (columns - 1) as f64 - 0.5, height, row as f64 / (rows - 1) as f64 - 0.5) * DVec3::from(size)
+        let [x, y] =
+            [(column, pixels[0]), (row, pixels[1])].map(|(at, most)| at.min(most.saturating_sub(1)) as u32);
+        let height = image
+            .as_ref()
+            .and_then(|it| it.get_pixel_checked(x, y))
+            .map_or(0.0, |it| f64::from(it[0]) / 65535.0);
+        DVec3::new(column as f64 / (columns - 1) as f64 - 0.5, height, row as f64 / (rows - 1) as f64 - 0.5)
+            * DVec3::from(size)
     };
     let mut geometry = Geometry::default();
     grid(&mut geometry, [columns, rows], |[column, row], _| {

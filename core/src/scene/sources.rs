@@ -49,31 +49,45 @@ pub(super) fn wanted_by(scene: &Scene) -> BTreeSet<ProjectPath> {
 
 /// Where a texture that is not beside its material library would be beside the OBJ.
 fn beside_model(graph: &Graph, library: &ProjectPath, name: &str) -> Option<ProjectPath> {
-    let model = graph.nodes.get(library)?.referrer.as_ref().filter(|_| has_suffix(library.as_str(), ".mtl"))?;
+    let model =
+        graph.nodes.get(library)?.referrer.as_ref().filter(|_| has_suffix(library.as_str(), ".mtl"))?;
     model.folder().join(&name.replace('\\', "/")).ok()
 }
 
 /// Adds `wanted` and all that they need to `files`.
-pub(super) async fn fetch_closure(io: &Io, graph: &Graph, wanted: &BTreeSet<ProjectPath>, files: Files) -> Result<Fetched, Problem> {
+pub(super) async fn fetch_closure(
+    io: &Io,
+    graph: &Graph,
+    wanted: &BTreeSet<ProjectPath>,
+    files: Files,
+) -> Result<Fetched, Problem> {
     let closure = graph.closure(wanted);
-    let unfound = closure.iter().filter_map(|path| Some((path, graph.nodes.get(path)?))).flat_map(|(path, node)| {
-        let names = node.links.iter().filter(|(_, link)| link.target.is_none());
-        names.filter_map(move |(reference, _)| beside_model(graph, path, &reference.name))
-    });
+    let unfound =
+        closure.iter().filter_map(|path| Some((path, graph.nodes.get(path)?))).flat_map(|(path, node)| {
+            let names = node.links.iter().filter(|(_, link)| link.target.is_none());
+            names.filter_map(move |(reference, _)| beside_model(graph, path, &reference.name))
+        });
     let guesses: Vec<_> = unfound.collect();
     let questions: Vec<_> = guesses.iter().map(|path| Question::listed(path.as_str())).collect();
     let found = graph.finder().resolve(io, &questions).await.into_iter().map(|link| link.target);
     let guessed = guesses.into_iter().zip(found).filter_map(|(key, path)| Some((key, path?)));
     let all = closure.iter().map(|path| (path.clone(), path.clone())).chain(guessed);
-    let (keys, paths): (Vec<_>, Vec<_>) =
-        all.filter(|(key, _)| !files.contains_key(key)).map(|(key, path)| (key, graph.root.folder.at(&path))).unzip();
+    let (keys, paths): (Vec<_>, Vec<_>) = all
+        .filter(|(key, _)| !files.contains_key(key))
+        .map(|(key, path)| (key, graph.root.folder.at(&path)))
+        .unzip();
 
     let (mut fetched, mut reads) = (Fetched { files, problems: Vec::new() }, Vec::new());
     for (key, found) in keys.into_iter().zip(io.follow(paths).await) {
-        let allowed = found.map_err(|failure| failure.problem("read the file", &key)).and_then(|(path, metadata)| {
-            graph.root.limits.allow(Limit::DecodedBytes, metadata.size, "bytes in one file").map_err(|it| it.in_file(&key))?;
-            Ok((path, 0..metadata.size))
-        });
+        let allowed =
+            found.map_err(|failure| failure.problem("read the file", &key)).and_then(|(path, metadata)| {
+                graph
+                    .root
+                    .limits
+                    .allow(Limit::DecodedBytes, metadata.size, "bytes in one file")
+                    .map_err(|it| it.in_file(&key))?;
+                Ok((path, 0..metadata.size))
+            });
         match allowed {
             Ok(read) => reads.push((key, read)),
             Err(problem) => fetched.problems.push(problem.as_a(Severity::Warning)),
@@ -85,7 +99,9 @@ pub(super) async fn fetch_closure(io: &Io, graph: &Graph, wanted: &BTreeSet<Proj
     for (key, reply) in keys.into_iter().zip(io.read(reads).await) {
         match reply {
             Ok((bytes, _)) => _ = fetched.files.insert(key, bytes),
-            Err(failure) => fetched.problems.push(failure.problem("read the file", &key).as_a(Severity::Warning)),
+            Err(failure) => {
+                fetched.problems.push(failure.problem("read the file", &key).as_a(Severity::Warning))
+            }
         }
     }
     Ok(fetched)
@@ -97,7 +113,12 @@ fn link<'g>(graph: &'g Graph, by: &ProjectPath, name: &str) -> Option<&'g Link> 
 }
 
 /// The file that `name` stands for in the file at `by`. Remarks on the name go into `problems`.
-pub(super) fn locate(graph: &Graph, by: &ProjectPath, name: &str, problems: &mut Vec<Problem>) -> Result<ProjectPath, Problem> {
+pub(super) fn locate(
+    graph: &Graph,
+    by: &ProjectPath,
+    name: &str,
+    problems: &mut Vec<Problem>,
+) -> Result<ProjectPath, Problem> {
     let placed = |problem: Problem| {
         let names_it = |finding: &Finding| matches!(finding, Finding::Reference(it) if it.name == name);
         let place = graph.nodes.get(by).and_then(|node| node.places(names_it).into_iter().next());
@@ -105,7 +126,13 @@ pub(super) fn locate(graph: &Graph, by: &ProjectPath, name: &str, problems: &mut
     };
     let Link { target, problem, .. } = link(graph, by, name).cloned().unwrap_or_default();
     let Some(target) = target else {
-        let unknown = || Problem::error(Code::MissingFile, format!("`{name}` was not found"), "Restore the file, or correct its name.");
+        let unknown = || {
+            Problem::error(
+                Code::MissingFile,
+                format!("`{name}` was not found"),
+                "Restore the file, or correct its name.",
+            )
+        };
         return Err(placed(problem.unwrap_or_else(unknown)));
     };
     problems.extend(problem.map(|it| placed(it).as_a(Severity::Warning)));
@@ -126,7 +153,8 @@ impl Sources<'_> {
     pub fn bytes(&self, path: &ProjectPath) -> Result<Bytes, Problem> {
         self.files.get(path).cloned().ok_or_else(|| {
             let hint = "Make sure that it can be read, and is among the files given.";
-            Problem::error(Code::MissingFile, format!("the bytes of `{path}` were not supplied"), hint).in_file(path)
+            Problem::error(Code::MissingFile, format!("the bytes of `{path}` were not supplied"), hint)
+                .in_file(path)
         })
     }
 
@@ -136,11 +164,19 @@ impl Sources<'_> {
 }
 
 impl Sidecars for Sources<'_> {
-    fn fetch(&self, by: &ProjectPath, name: &str, problems: &mut Vec<Problem>) -> Result<(ProjectPath, Bytes), Problem> {
+    fn fetch(
+        &self,
+        by: &ProjectPath,
+        name: &str,
+        problems: &mut Vec<Problem>,
+    ) -> Result<(ProjectPath, Bytes), Problem> {
         let path = locate(self.graph, by, name, problems).or_else(|problem| {
             // The graph has not looked into a file whose suffix it does not know, but the caller may have.
             let as_written = || by.folder().join(name).ok().filter(|_| link(self.graph, by, name).is_none());
-            beside_model(self.graph, by, name).or_else(as_written).filter(|it| self.files.contains_key(it)).ok_or(problem)
+            beside_model(self.graph, by, name)
+                .or_else(as_written)
+                .filter(|it| self.files.contains_key(it))
+                .ok_or(problem)
         })?;
         Ok((path.clone(), self.bytes(&path)?))
     }

@@ -15,7 +15,8 @@ pub(super) struct Keys {
 impl Keys {
     fn read(track: Track<'_>) -> Option<Self> {
         let property = track.property()?;
-        let times = track.times()?.value().items().map(|it| Some(it.as_f64()? as f32)).collect::<Option<Vec<_>>>()?;
+        let times =
+            track.times()?.value().items().map(|it| Some(it.as_f64()? as f32)).collect::<Option<Vec<_>>>()?;
         let mut values = Vec::new();
         for key in track.values()?.value().items() {
             match property {
@@ -24,7 +25,8 @@ impl Keys {
             }
         }
         let is_stepped = track.interpolation() == Some(Interpolation::Step);
-        let keys = Self { clip: track.clip().unwrap_or_default().into(), property, is_stepped, times, values };
+        let keys =
+            Self { clip: track.clip().unwrap_or_default().into(), property, is_stepped, times, values };
         let in_order = *keys.times.first()? >= 0.0 && keys.times.is_sorted_by(|a, b| a < b);
         let is_finite = keys.times.iter().chain(&keys.values).all(|it| it.is_finite());
         (in_order && is_finite && keys.values.len() == keys.times.len() * keys.width()).then_some(keys)

@@ -11,7 +11,13 @@ use crate::problem::{Code, Error, Problem, Result, Severity};
 /// Writes the world, prefab or model at `source` as glTF, GLB or OBJ. `name` is the export's own file name.
 ///
 /// A model that is missing, damaged or not in `files` becomes an empty node, and an error beside the result.
-pub fn write(graph: &Graph, source: &ProjectPath, files: &Files, name: &str, settings: Settings) -> Result<Converted> {
+pub fn write(
+    graph: &Graph,
+    source: &ProjectPath,
+    files: &Files,
+    name: &str,
+    settings: Settings,
+) -> Result<Converted> {
     let scene = graph.document(source).map(|_| Scene::resolve(graph, source)).transpose()?;
     write_resolved(Sources { graph, files }, source, scene, name, settings)
 }
@@ -27,7 +33,9 @@ pub(super) fn write_resolved(
     let mut problems = scene.as_mut().map(|it| std::mem::take(&mut it.problems)).unwrap_or_default();
     let (limits, ours) = (sources.limits(), scene.is_some());
     let files = (|| match (scene, settings.format) {
-        (_, Format::World) => Err(Problem::error(Code::Unsupported, "a world is not an export", "Use `scene::read`.")),
+        (_, Format::World) => {
+            Err(Problem::error(Code::Unsupported, "a world is not an export", "Use `scene::read`."))
+        }
         (Some(scene), Format::Obj) => {
             // Going by way of glTF gives both formats one reading of a scene.
             let settings = Settings::new(Format::Glb).record(false);

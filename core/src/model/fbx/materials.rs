@@ -23,11 +23,18 @@ fn colour(map: &MaterialMap, factor: &MaterialMap, otherwise: f64) -> [f64; 3] {
 }
 
 /// Gives `builder` one surface for each material, in order.
-pub(super) fn read(scene: &ufbx::Scene, path: &ProjectPath, sidecars: &dyn Sidecars, limits: &Limits, builder: &mut Builder) {
+pub(super) fn read(
+    scene: &ufbx::Scene,
+    path: &ProjectPath,
+    sidecars: &dyn Sidecars,
+    limits: &Limits,
+    builder: &mut Builder,
+) {
     let mut carried = BTreeSet::new();
     for material in &scene.materials {
         let maps = &material.pbr;
-        let ([red, green, blue], alpha) = (colour(&maps.base_color, &maps.base_factor, 1.0), scalar(&maps.opacity, 1.0));
+        let ([red, green, blue], alpha) =
+            (colour(&maps.base_color, &maps.base_factor, 1.0), scalar(&maps.opacity, 1.0));
         let mut surface = Surface {
             name: Some(material.element.name.to_string()),
             base_color: [red, green, blue, alpha],
@@ -37,8 +44,15 @@ pub(super) fn read(scene: &ufbx::Scene, path: &ProjectPath, sidecars: &dyn Sidec
             alpha_mode: if alpha < 1.0 { AlphaMode::Blend } else { AlphaMode::Opaque },
             ..Surface::default()
         };
-        for (slot, map) in [(0, &maps.base_color), (1, &maps.normal_map), (3, &maps.ambient_occlusion), (4, &maps.emission_color)] {
-            let Some(texture) = map.texture.as_ref().and_then(|it| it.file_textures.first()) else { continue };
+        for (slot, map) in [
+            (0, &maps.base_color),
+            (1, &maps.normal_map),
+            (3, &maps.ambient_occlusion),
+            (4, &maps.emission_color),
+        ] {
+            let Some(texture) = map.texture.as_ref().and_then(|it| it.file_textures.first()) else {
+                continue;
+            };
             let Some(file) = scene.texture_files.get(texture.file_index as usize) else { continue };
             carried.insert(file.index);
             let name = name_of(&file.relative_filename, &file.absolute_filename);
@@ -65,7 +79,8 @@ pub(super) fn read(scene: &ufbx::Scene, path: &ProjectPath, sidecars: &dyn Sidec
         builder.surfaces.push(surface);
     }
     let lost = scene.texture_files.iter().filter(|file| !carried.contains(&file.index));
-    let lost: Vec<_> = lost.map(|it| format!("`{}`", name_of(&it.relative_filename, &it.absolute_filename))).collect();
+    let lost: Vec<_> =
+        lost.map(|it| format!("`{}`", name_of(&it.relative_filename, &it.absolute_filename))).collect();
     if !lost.is_empty() {
         let message = format!("these textures have no slot in glTF, and are left out: {}", lost.join(", "));
         builder.problems.push(not_carried(message, "Bake them into the colour or normal map."));

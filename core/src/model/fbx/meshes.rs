@@ -37,16 +37,22 @@ fn skin_of(mesh: &ufbx::Mesh) -> Option<&ufbx::SkinDeformer> {
 
 /// A vertex's four greatest weights. One that has none follows the joint after the bones, which is the mesh's own node.
 fn influences(skin: &ufbx::SkinDeformer, vertex: usize) -> ([u16; 4], [f32; 4]) {
-    let span = skin.vertices.get(vertex).map_or((0, 0), |it| (it.weight_begin as usize, it.num_weights as usize));
+    let span =
+        skin.vertices.get(vertex).map_or((0, 0), |it| (it.weight_begin as usize, it.num_weights as usize));
     let (mut joints, mut weights, mut count) = ([0; 4], [0.0f32; 4], 0);
-    for weight in skin.weights.iter().skip(span.0).take(span.1).filter(|it| (1e-6..1e6).contains(&it.weight)) {
+    for weight in skin.weights.iter().skip(span.0).take(span.1).filter(|it| (1e-6..1e6).contains(&it.weight))
+    {
         let joint = weight.cluster_index as u16;
         if count < 4 && !joints[..count].contains(&joint) {
             (joints[count], weights[count], count) = (joint, weight.weight as f32, count + 1);
         }
     }
     let sum: f32 = weights.iter().sum();
-    if count == 0 { ([skin.clusters.len() as u16, 0, 0, 0], [1.0, 0.0, 0.0, 0.0]) } else { (joints, weights.map(|it| it / sum)) }
+    if count == 0 {
+        ([skin.clusters.len() as u16, 0, 0, 0], [1.0, 0.0, 0.0, 0.0])
+    } else {
+        (joints, weights.map(|it| it / sum))
+    }
 }
 
 fn geometry(mesh: &ufbx::Mesh, faces: &[u32]) -> Geometry {
@@ -60,8 +66,11 @@ fn geometry(mesh: &ufbx::Mesh, faces: &[u32]) -> Geometry {
             // An index of -1 stands for a value that the file leaves out.
             let at = |indices: &[u32]| indices.get(corner).map(|it| *it as usize);
             let (normals, uvs, colours) = (&mesh.vertex_normal, &mesh.vertex_uv, &mesh.vertex_color);
-            let normal = at(&normals.indices).and_then(|at| normals.values.get(at)).map_or([0.0; 3], |it| narrow(*it));
-            let uv = at(&uvs.indices).and_then(|at| uvs.values.get(at)).map_or([0.0; 2], |it| [it.x as f32, 1.0 - it.y as f32]);
+            let normal =
+                at(&normals.indices).and_then(|at| normals.values.get(at)).map_or([0.0; 3], |it| narrow(*it));
+            let uv = at(&uvs.indices)
+                .and_then(|at| uvs.values.get(at))
+                .map_or([0.0; 2], |it| [it.x as f32, 1.0 - it.y as f32]);
             let colour = at(&colours.indices).and_then(|at| colours.values.get(at));
             let colour = colour.map_or([1.0; 4], |it| [it.x, it.y, it.z, it.w].map(|it| it as f32));
             let key = (vertex, normal.map(f32::to_bits), uv.map(f32::to_bits), colour.map(f32::to_bits));
@@ -90,11 +99,13 @@ fn make(mesh: &ufbx::Mesh, materials: &[u32], name: &str, builder: &mut Builder)
     for part in &mesh.material_parts {
         let geometry = geometry(mesh, &part.face_indices);
         let surface = materials.get(part.index as usize).map(|it| *it as usize);
-        primitives.extend((!geometry.indices.is_empty()).then(|| builder.primitive(geometry, TRIANGLES, surface)));
+        primitives
+            .extend((!geometry.indices.is_empty()).then(|| builder.primitive(geometry, TRIANGLES, surface)));
     }
     let mut text = (!primitives.is_empty()).then(|| Builder::mesh(name, &primitives))?;
     let finite = |it: f64| if (it as f32).is_finite() { it } else { 0.0 };
-    let (names, weights): (Vec<_>, Vec<_>) = targets(mesh).iter().map(|(it, _)| (&*it.element.name, finite(it.weight))).unzip();
+    let (names, weights): (Vec<_>, Vec<_>) =
+        targets(mesh).iter().map(|(it, _)| (&*it.element.name, finite(it.weight))).unzip();
     if !names.is_empty() {
         add_member(&mut text, "weights", &json(&weights));
         add_member(&mut text, "extras", &format!(r#"{{"targetNames":{}}}"#, json(&names)));
@@ -108,25 +119,38 @@ impl Meshes {
         let Some(mesh) = node.mesh.as_deref() else { return };
         let materials = node.materials.iter().map(|it| it.element.typed_id).collect();
         let made = self.made.entry((mesh.element.typed_id, materials));
-        let Some(index) = *made.or_insert_with_key(|key| make(mesh, &key.1, &node.element.name, builder)) else { return };
+        let Some(index) = *made.or_insert_with_key(|key| make(mesh, &key.1, &node.element.name, builder))
+        else {
+            return;
+        };
         push_member(out, "mesh", &index.to_string());
         self.morphed.extend((!targets(mesh).is_empty()).then_some(node.element.typed_id as usize));
 
         let Some(skin) = skin_of(mesh) else {
-            let message = format!("the skin of `{}` has no bones or repeats one, and is left out", node.element.name);
+            let message =
+                format!("the skin of `{}` has no bones or repeats one, and is left out", node.element.name);
             let lost = crate::model::not_carried(message, "Bind the mesh again.");
             return builder.problems.extend((!mesh.skin_deformers.is_empty()).then_some(lost));
         };
-        let bones = skin.clusters.iter().filter_map(|it| Some((it.bone_node.as_ref()?.element.typed_id, matrix(&it.geometry_to_bone))));
+        let bones = skin
+            .clusters
+            .iter()
+            .filter_map(|it| Some((it.bone_node.as_ref()?.element.typed_id, matrix(&it.geometry_to_bone))));
         let mut joints: Vec<_> = bones.collect();
         if (0..mesh.num_vertices).any(|at| usize::from(influences(skin, at).0[0]) == skin.clusters.len()) {
             // A node can be a joint only once, so where the mesh's own is a bone, the root stands in for it.
             let is_bone = joints.iter().any(|it| it.0 == node.element.typed_id);
-            joints.push(if is_bone { (0, matrix(&node.geometry_to_world)) } else { (node.element.typed_id, glam::DMat4::IDENTITY) });
+            joints.push(if is_bone {
+                (0, matrix(&node.geometry_to_world))
+            } else {
+                (node.element.typed_id, glam::DMat4::IDENTITY)
+            });
         }
         let numbers: Vec<_> = joints.iter().flat_map(|it| it.1.to_cols_array().map(|it| it as f32)).collect();
-        let (matrices, joints) = (builder.floats(&numbers, 16, None), json(&Vec::from_iter(joints.iter().map(|it| it.0))));
-        let skin = builder.push(List::Skins, format!(r#"{{"joints":{joints},"inverseBindMatrices":{matrices}}}"#));
+        let (matrices, joints) =
+            (builder.floats(&numbers, 16, None), json(&Vec::from_iter(joints.iter().map(|it| it.0))));
+        let skin =
+            builder.push(List::Skins, format!(r#"{{"joints":{joints},"inverseBindMatrices":{matrices}}}"#));
         push_member(out, "skin", &skin.to_string());
     }
 }

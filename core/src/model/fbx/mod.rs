@@ -27,7 +27,8 @@ fn memory(limits: &Limits) -> ufbx::AllocatorOpts {
 
 fn load(bytes: &[u8], options: LoadOpts<'_>, limits: &Limits) -> Result<SceneRoot, Problem> {
     let (temp_allocator, result_allocator) = (memory(limits), memory(limits));
-    let options = LoadOpts { temp_allocator, result_allocator, file_format: ufbx::FileFormat::Fbx, ..options };
+    let options =
+        LoadOpts { temp_allocator, result_allocator, file_format: ufbx::FileFormat::Fbx, ..options };
     ufbx::load_memory(bytes, options).map_err(|error| match error.type_ {
         ufbx::ErrorType::MemoryLimit => Problem::error(
             Code::LimitExceeded,
@@ -51,7 +52,10 @@ pub(super) fn scan(bytes: &[u8], scan: &mut Scan<'_>) {
     };
     let mut note = |name: &str, role| {
         if !name.is_empty() {
-            scan.file_in_bytes(Reference { syntax: Syntax::Loose, ..Reference::new(name, role) }, Place::default());
+            scan.file_in_bytes(
+                Reference { syntax: Syntax::Loose, ..Reference::new(name, role) },
+                Place::default(),
+            );
         }
     };
     for file in scene.texture_files.iter().filter(|file| file.content.is_empty()) {
@@ -105,7 +109,12 @@ fn camera(camera: &ufbx::Camera) -> Option<Fitted> {
     Some(optics::camera(Camera::new(Json::new(&component).ok()?.value())))
 }
 
-pub(super) fn read(path: &ProjectPath, bytes: &[u8], sidecars: &dyn Sidecars, limits: &Limits) -> Result<Model, Problem> {
+pub(super) fn read(
+    path: &ProjectPath,
+    bytes: &[u8],
+    sidecars: &dyn Sidecars,
+    limits: &Limits,
+) -> Result<Model, Problem> {
     let axes = ufbx::CoordinateAxes::right_handed_y_up();
     let options = LoadOpts {
         target_axes: axes,
@@ -136,7 +145,11 @@ pub(super) fn read(path: &ProjectPath, bytes: &[u8], sidecars: &dyn Sidecars, li
         let rotation = super::pose::unit([turn.x, turn.y, turn.z, turn.w]);
         Pose { translation: finite(translation), rotation, scale: finite(scale) }.push_members(&mut out);
         if !node.children.is_empty() {
-            push_member(&mut out, "children", &json(&Vec::from_iter(node.children.iter().map(|it| it.element.typed_id))));
+            push_member(
+                &mut out,
+                "children",
+                &json(&Vec::from_iter(node.children.iter().map(|it| it.element.typed_id))),
+            );
         }
         meshes.attach(node, &mut builder, &mut out);
         if let Some(camera) = node.camera.as_deref().and_then(camera) {
@@ -159,7 +172,8 @@ pub(super) fn read(path: &ProjectPath, bytes: &[u8], sidecars: &dyn Sidecars, li
     }
     motion::read(&scene, &meshes, limits, &mut builder);
 
-    let is_wide = |it: &&ufbx::Ref<ufbx::Light>| matches!(it.type_, ufbx::LightType::Area | ufbx::LightType::Volume);
+    let is_wide =
+        |it: &&ufbx::Ref<ufbx::Light>| matches!(it.type_, ufbx::LightType::Area | ufbx::LightType::Volume);
     let lost = [
         (scene.nurbs_curves.len() + scene.nurbs_surfaces.len() + scene.line_curves.len(), "curves and NURBS"),
         (scene.cache_deformers.len(), "geometry caches"),
@@ -167,8 +181,14 @@ pub(super) fn read(path: &ProjectPath, bytes: &[u8], sidecars: &dyn Sidecars, li
         (scene.audio_clips.len(), "audio clips"),
         (scene.lights.as_ref().iter().filter(is_wide).count(), "the shapes of area lights"),
         (scene.meshes.iter().filter(|it| it.uv_sets.len() > 1).count(), "second sets of texture coordinates"),
-        (scene.meshes.iter().filter(|it| it.num_line_faces + it.num_point_faces > 0).count(), "loose edges and points"),
-        (scene.skin_deformers.iter().filter(|it| it.max_weights_per_vertex > 4).count(), "weights past a vertex's four greatest"),
+        (
+            scene.meshes.iter().filter(|it| it.num_line_faces + it.num_point_faces > 0).count(),
+            "loose edges and points",
+        ),
+        (
+            scene.skin_deformers.iter().filter(|it| it.max_weights_per_vertex > 4).count(),
+            "weights past a vertex's four greatest",
+        ),
     ];
     for (count, what) in lost.into_iter().filter(|(count, _)| *count > 0) {
         let hint = "Export the model as glTF from the program that made it.";

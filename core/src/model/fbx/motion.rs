@@ -16,9 +16,16 @@ struct Take {
 
 impl Take {
     /// Adds a channel. Keys whose times can't be told apart in 32 bits, or lie before the start, become one.
-    fn add(&mut self, builder: &mut Builder, (node, path, width): (usize, &str, usize), keys: impl Iterator<Item = (f64, Vec<f64>)>) {
+    fn add(
+        &mut self,
+        builder: &mut Builder,
+        (node, path, width): (usize, &str, usize),
+        keys: impl Iterator<Item = (f64, Vec<f64>)>,
+    ) {
         let (mut times, mut values) = (Vec::<f32>::new(), Vec::new());
-        for (time, value) in keys.map(|(time, value)| (time.max(0.0) as f32, value)).filter(|it| it.0.is_finite()) {
+        for (time, value) in
+            keys.map(|(time, value)| (time.max(0.0) as f32, value)).filter(|it| it.0.is_finite())
+        {
             if times.last().is_some_and(|last| *last >= time) {
                 values.truncate(values.len() - value.len());
             } else {
@@ -29,7 +36,8 @@ impl Take {
         if !times.is_empty() {
             let (input, output) = (builder.floats(&times, 1, None), builder.floats(&values, width, None));
             let sampler = self.samplers.len();
-            self.channels.push(format!(r#"{{"sampler":{sampler},"target":{{"node":{node},"path":"{path}"}}}}"#));
+            self.channels
+                .push(format!(r#"{{"sampler":{sampler},"target":{{"node":{node},"path":"{path}"}}}}"#));
             self.samplers.push(format!(r#"{{"input":{input},"output":{output}}}"#));
         }
     }
@@ -39,14 +47,16 @@ impl Take {
 fn weight_at(keys: &[ufbx::BakedVec3], time: f64) -> Option<f64> {
     let next = keys.partition_point(|key| key.time < time);
     let (before, after) = (keys.get(next.saturating_sub(1))?, keys.get(next).or(keys.last())?);
-    let along = if after.time > before.time { (time - before.time) / (after.time - before.time) } else { 0.0 };
+    let along =
+        if after.time > before.time { (time - before.time) / (after.time - before.time) } else { 0.0 };
     Some((before.value.x + (after.value.x - before.value.x) * along) / 100.0)
 }
 
 pub(super) fn read(scene: &ufbx::Scene, meshes: &Meshes, limits: &Limits, builder: &mut Builder) {
     for stack in &scene.anim_stacks {
         let (temp_allocator, result_allocator) = (memory(limits), memory(limits));
-        let options = ufbx::BakeOpts { temp_allocator, result_allocator, trim_start_time: true, ..Default::default() };
+        let options =
+            ufbx::BakeOpts { temp_allocator, result_allocator, trim_start_time: true, ..Default::default() };
         let Ok(baked) = ufbx::bake_anim(scene, &stack.anim, options) else {
             let message = format!("the take `{}` can't be evaluated, and is left out", stack.element.name);
             builder.problems.push(not_carried(message, "Bake it in the program that made it."));
@@ -58,23 +68,35 @@ pub(super) fn read(scene: &ufbx::Scene, meshes: &Meshes, limits: &Limits, builde
             for (path, keys) in [("translation", &node.translation_keys), ("scale", &node.scale_keys)] {
                 take.add(builder, (at, path, 3), keys.iter().map(|it| (it.time, vector(it.value).into())));
             }
-            let turn = |it: &ufbx::BakedQuat| (it.time, pose::unit([it.value.x, it.value.y, it.value.z, it.value.w]).into());
+            let turn = |it: &ufbx::BakedQuat| {
+                (it.time, pose::unit([it.value.x, it.value.y, it.value.z, it.value.w]).into())
+            };
             take.add(builder, (at, "rotation", 4), node.rotation_keys.iter().map(turn));
         }
-        for (at, mesh) in meshes.morphed.iter().filter_map(|at| Some((*at, scene.nodes.get(*at)?.mesh.as_deref()?))) {
+        for (at, mesh) in
+            meshes.morphed.iter().filter_map(|at| Some((*at, scene.nodes.get(*at)?.mesh.as_deref()?)))
+        {
             let keys_of = |channel: &ufbx::BlendChannel| {
                 let element = baked.elements.iter().find(|it| it.element_id == channel.element.element_id)?;
                 Some(&*element.props.iter().find(|it| it.name == "DeformPercent")?.keys)
             };
-            let curves: Vec<_> = targets(mesh).iter().map(|(it, _)| (it.weight, keys_of(it).unwrap_or_default())).collect();
-            let mut times: Vec<_> = curves.iter().flat_map(|(_, keys)| keys.iter().map(|it| it.time)).collect();
+            let curves: Vec<_> =
+                targets(mesh).iter().map(|(it, _)| (it.weight, keys_of(it).unwrap_or_default())).collect();
+            let mut times: Vec<_> =
+                curves.iter().flat_map(|(_, keys)| keys.iter().map(|it| it.time)).collect();
             times.sort_by(f64::total_cmp);
-            let weights = |time| (time, curves.iter().map(|(rest, keys)| weight_at(keys, time).unwrap_or(*rest)).collect());
+            let weights = |time| {
+                (time, curves.iter().map(|(rest, keys)| weight_at(keys, time).unwrap_or(*rest)).collect())
+            };
             take.add(builder, (at, "weights", 1), times.into_iter().map(weights));
         }
         if !take.channels.is_empty() {
-            let (name, samplers, channels) = (quote(&stack.element.name), take.samplers.join(","), take.channels.join(","));
-            builder.push(List::Animations, format!(r#"{{"name":{name},"samplers":[{samplers}],"channels":[{channels}]}}"#));
+            let (name, samplers, channels) =
+                (quote(&stack.element.name), take.samplers.join(","), take.channels.join(","));
+            builder.push(
+                List::Animations,
+                format!(r#"{{"name":{name},"samplers":[{samplers}],"channels":[{channels}]}}"#),
+            );
         }
     }
 }

@@ -39,7 +39,8 @@ impl Layout {
             "MAT4" => (16, 4),
             _ => return None,
         };
-        let (component, count) = (accessor.index("componentType")?, accessor.index("count").filter(|it| *it > 0)?);
+        let (component, count) =
+            (accessor.index("componentType")?, accessor.index("count").filter(|it| *it > 0)?);
         let normalized = accessor.get("normalized").and_then(Value::as_bool) == Some(true);
         Some(Self { count, width, component, size: size_of(component)?, rows, normalized })
     }
@@ -48,12 +49,17 @@ impl Layout {
     pub fn of_sparse(self, sparse: Value<'_>) -> Option<[Self; 2]> {
         let count = sparse.index("count").filter(|count| (1..=self.count).contains(count))?;
         let component = sparse.get("indices")?.index("componentType")?;
-        let indices = Self { count, width: 1, component, size: size_of(component)?, rows: 1, normalized: false };
+        let indices =
+            Self { count, width: 1, component, size: size_of(component)?, rows: 1, normalized: false };
         Some([indices, Self { count, ..self }])
     }
 
     fn column(self) -> usize {
-        if self.rows == self.width { self.rows * self.size } else { (self.rows * self.size).next_multiple_of(4) }
+        if self.rows == self.width {
+            self.rows * self.size
+        } else {
+            (self.rows * self.size).next_multiple_of(4)
+        }
     }
 
     /// Bytes in one element.
@@ -84,8 +90,10 @@ impl Layout {
 
     fn read(self, model: &Model, holder: Value<'_>) -> Option<Vec<f64>> {
         let index = holder.index("bufferView")?;
-        let (bytes, (start, stride)) = (model.view(index)?, self.place_in(model.item("bufferViews", index)?, holder)?);
-        let offsets: Vec<_> = (0..self.width).map(|at| at / self.rows * self.column() + at % self.rows * self.size).collect();
+        let (bytes, (start, stride)) =
+            (model.view(index)?, self.place_in(model.item("bufferViews", index)?, holder)?);
+        let offsets: Vec<_> =
+            (0..self.width).map(|at| at / self.rows * self.column() + at % self.rows * self.size).collect();
         let mut numbers = Vec::with_capacity(self.count * self.width);
         for element in bytes[start..].chunks(stride).take(self.count) {
             numbers.extend(offsets.iter().map(|offset| self.number(&element[*offset..])));
@@ -112,7 +120,9 @@ impl Numbers {
         if let Some(sparse) = accessor.get("sparse") {
             let [indices, values] = layout.of_sparse(sparse)?;
             let values = values.read(model, sparse.get("values")?)?;
-            for (at, value) in indices.read(model, sparse.get("indices")?)?.into_iter().zip(values.chunks(layout.width)) {
+            for (at, value) in
+                indices.read(model, sparse.get("indices")?)?.into_iter().zip(values.chunks(layout.width))
+            {
                 all.chunks_mut(layout.width).nth(at as usize)?.copy_from_slice(value);
             }
         }

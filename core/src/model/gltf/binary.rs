@@ -55,7 +55,10 @@ impl Binary {
             moved(binary, range.index("buffer")?, range.index("byteOffset").unwrap_or(0))
         };
         let place = |buffer: u8, offset: u64| {
-            vec![("buffer", Some(buffer.to_string())), ("byteOffset", (offset > 0).then(|| offset.to_string()))]
+            vec![
+                ("buffer", Some(buffer.to_string())),
+                ("byteOffset", (offset > 0).then(|| offset.to_string())),
+            ]
         };
         let mut changes = match find(self, view) {
             Some(offset) => place(0, offset),
@@ -106,9 +109,14 @@ impl Binary {
         let total = 20 + json.len() as u64 + if chunk > 0 { 8 + chunk } else { 0 };
         let Ok(total) = u32::try_from(total) else {
             let message = format!("the GLB would be {total} bytes, and the format holds at most 4 GiB");
-            return Err(Problem::error(Code::LimitExceeded, message, "Convert to `gltf`, or split the scene."));
+            return Err(Problem::error(
+                Code::LimitExceeded,
+                message,
+                "Convert to `gltf`, or split the scene.",
+            ));
         };
-        let head = [*b"glTF", 2u32.to_le_bytes(), total.to_le_bytes(), (json.len() as u32).to_le_bytes(), *b"JSON"];
+        let head =
+            [*b"glTF", 2u32.to_le_bytes(), total.to_le_bytes(), (json.len() as u32).to_le_bytes(), *b"JSON"];
         let mut parts = vec![head.concat().into(), json.into()];
         parts.extend((chunk > 0).then(|| [(chunk as u32).to_le_bytes(), *b"BIN\0"].concat().into()));
         parts.extend(self.into_parts());

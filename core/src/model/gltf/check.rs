@@ -64,8 +64,12 @@ impl Checked {
         let cutter = Cutter { lengths: lists.map(|list| list.map_or(0, Value::len)), dropped };
         limits.allow(Limit::Entities, cutter.lengths[List::Nodes as usize] as u64, "nodes in one model")?;
         let forest = Forest::of(model);
-        let mut checked =
-            Self { templates: Default::default(), channels: Vec::new(), flaw: forest.faults.first().cloned(), forest };
+        let mut checked = Self {
+            templates: Default::default(),
+            channels: Vec::new(),
+            flaw: forest.faults.first().cloned(),
+            forest,
+        };
         let views = model.all("bufferViews");
         for (list, items) in List::ALL.iter().copied().zip(lists) {
             for (index, item) in items.into_iter().flat_map(Value::items).enumerate() {
@@ -99,7 +103,9 @@ impl Checked {
         let rule = List::Animations.rule().step("channels").and_then(|it| it.step(""));
         let samplers = animation.get("samplers").map_or(0, Value::len);
         let cut = |channel: Value<'_>| match (channel.index("sampler"), channel.get("target")) {
-            (Some(sampler), Some(_)) if sampler < samplers => cutter.cut(channel, List::Animations, rule, &[]),
+            (Some(sampler), Some(_)) if sampler < samplers => {
+                cutter.cut(channel, List::Animations, rule, &[])
+            }
             _ => Err("has a channel with no sampler or no target".into()),
         };
         self.channels.push(animation.list("channels").map(cut).collect::<Result<_, _>>()?);
@@ -125,9 +131,14 @@ fn check_view(model: &Model, view: Value<'_>) -> Result<(), String> {
     }
 }
 
-fn check_accessor(accessor: Value<'_>, views: &[Value<'_>], limits: &Limits) -> Result<Result<(), String>, Problem> {
+fn check_accessor(
+    accessor: Value<'_>,
+    views: &[Value<'_>],
+    limits: &Limits,
+) -> Result<Result<(), String>, Problem> {
     let Some(layout) = Layout::of(accessor) else { return Ok(Err("has no valid type or count".into())) };
-    let fits = |layout: Layout, holder: Value<'_>| layout.place_in(*views.get(holder.index("bufferView")?)?, holder);
+    let fits =
+        |layout: Layout, holder: Value<'_>| layout.place_in(*views.get(holder.index("bufferView")?)?, holder);
     let sparse_fits = |sparse: Value<'_>| {
         let [indices, values] = layout.of_sparse(sparse)?;
         fits(indices, sparse.get("indices")?).and(fits(values, sparse.get("values")?))
@@ -146,7 +157,8 @@ fn check_mesh(model: &Model, mesh: Value<'_>) -> Result<(), String> {
     mesh.list("primitives").next().ok_or("has no primitives")?;
     for primitive in mesh.list("primitives") {
         let attributes = primitive.get("attributes").into_iter().flat_map(Value::members);
-        let mut counts = attributes.filter_map(|(_, it)| model.item("accessors", as_index(it)?)?.index("count"));
+        let mut counts =
+            attributes.filter_map(|(_, it)| model.item("accessors", as_index(it)?)?.index("count"));
         let first = counts.next().ok_or("has a primitive with no attributes")?;
         if counts.any(|count| count != first) {
             return Err("has attributes of different lengths".into());

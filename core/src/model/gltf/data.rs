@@ -71,8 +71,14 @@ impl Gathering<'_> {
         data_of(uri).unwrap_or_else(|| Ok(self.sidecars.fetch(self.path, uri, &mut self.problems)?.1))
     }
 
-    fn buffer(&mut self, index: usize, buffer: Value<'_>, chunk: Option<Bytes>) -> Result<Option<Bytes>, Problem> {
-        let fault = |cause: String| damaged(format!("buffer {index} {cause}")).at(format!("/buffers/{index}"));
+    fn buffer(
+        &mut self,
+        index: usize,
+        buffer: Value<'_>,
+        chunk: Option<Bytes>,
+    ) -> Result<Option<Bytes>, Problem> {
+        let fault =
+            |cause: String| damaged(format!("buffer {index} {cause}")).at(format!("/buffers/{index}"));
         let length = buffer.index("byteLength").ok_or_else(|| fault("has no length".into()))?;
         let is_fallback = MESHOPT.iter().any(|name| buffer.extension(name).is_some());
         let bytes = match (buffer.text("uri"), chunk) {
@@ -86,7 +92,13 @@ impl Gathering<'_> {
         }
     }
 
-    fn picture(&mut self, root: Value<'_>, index: usize, image: Value<'_>, limits: &Limits) -> Option<Picture> {
+    fn picture(
+        &mut self,
+        root: Value<'_>,
+        index: usize,
+        image: Value<'_>,
+        limits: &Limits,
+    ) -> Option<Picture> {
         let uri = image.text("uri")?;
         let names_it = |value: Value<'_>| value.index("source") == Some(index);
         let found = self.bytes(&uri).and_then(|bytes| {
@@ -115,7 +127,9 @@ impl Gathering<'_> {
                 let value = Json::new(&index).unwrap_or_else(|_| Json::null());
                 self.mends.push(Operation::Add { path: place.child("source"), value });
             }
-            let bumps = |material: Value<'_>| material.get("normalTexture").and_then(|it| it.index("index")) == Some(at);
+            let bumps = |material: Value<'_>| {
+                material.get("normalTexture").and_then(|it| it.index("index")) == Some(at)
+            };
             is_normal_map |= (names_it(texture) || !claims.is_empty()) && root.list("materials").any(bumps);
         }
         Some(Picture::dot(if is_normal_map { [128, 128, 255] } else { [255; 3] }))
@@ -124,13 +138,16 @@ impl Gathering<'_> {
     /// Moves the files that two extensions name into the JSON.
     fn inline_extension_files(&mut self, root: Value<'_>) -> Result<(), Problem> {
         let lights = root.extension("EXT_lights_ies").into_iter().flat_map(|it| it.list("lights"));
-        for (index, uri) in lights.enumerate().filter_map(|(index, light)| Some((index, light.text("uri")?))) {
+        for (index, uri) in lights.enumerate().filter_map(|(index, light)| Some((index, light.text("uri")?)))
+        {
             let data = format!("data:application/x-ies-lm-63;base64,{}", STANDARD.encode(self.bytes(&uri)?));
-            let path = Pointer::from_iter(["extensions", "EXT_lights_ies", "lights"]).child(index).child("uri");
+            let path =
+                Pointer::from_iter(["extensions", "EXT_lights_ies", "lights"]).child(index).child("uri");
             self.mends.push(Operation::Replace { path, value: Json::string(&data) });
         }
         if let Some(uri) = root.extension("EXT_structural_metadata").and_then(|it| it.text("schemaUri")) {
-            let schema = Tree::parse(self.bytes(&uri)?).map_err(|it| damaged(format!("`{uri}`: {}", it.message)))?;
+            let schema =
+                Tree::parse(self.bytes(&uri)?).map_err(|it| damaged(format!("`{uri}`: {}", it.message)))?;
             let place = Pointer::from_iter(["extensions", "EXT_structural_metadata"]);
             self.mends.push(Operation::Remove { path: place.child("schemaUri") });
             self.mends.push(Operation::Add { path: place.child("schema"), value: schema.root().to_json() });

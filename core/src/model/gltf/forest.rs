@@ -69,7 +69,9 @@ impl Forest {
             for root in scene.list("nodes") {
                 match as_index(root).and_then(&mut take) {
                     Some(root) => roots.push(root),
-                    None => faults.push(damaged("the scene lists something that is not a top node").at("/scenes")),
+                    None => {
+                        faults.push(damaged("the scene lists something that is not a top node").at("/scenes"))
+                    }
                 }
             }
             roots.extend(cut.into_iter().filter_map(take));
@@ -77,7 +79,12 @@ impl Forest {
             nodes.iter().flat_map(|node| lower_details(*node)).for_each(|at| _ = take(at));
             roots.extend((0..nodes.len()).filter_map(take));
         }
-        Self { parents, children, roots, faults: faults.into_iter().map(|it| it.in_file(&model.path)).collect() }
+        Self {
+            parents,
+            children,
+            roots,
+            faults: faults.into_iter().map(|it| it.in_file(&model.path)).collect(),
+        }
     }
 
     /// `tops` and all below them, each before its children. It does not go below a node for which `enter` is false.

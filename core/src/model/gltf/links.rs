@@ -124,7 +124,8 @@ pub(crate) struct Rule {
 impl Rule {
     fn add(&mut self, paths: [&'static str; 2], list: List) {
         let steps = paths.into_iter().flat_map(|path| path.split('/')).filter(|step| !step.is_empty());
-        let spelled = steps.flat_map(|it| it.strip_prefix('@').map_or(vec![it], |name| vec!["extensions", name]));
+        let spelled =
+            steps.flat_map(|it| it.strip_prefix('@').map_or(vec![it], |name| vec!["extensions", name]));
         let last = spelled.fold(self, |rule, step| {
             let at = rule.steps.iter().position(|(it, _)| *it == step).unwrap_or_else(|| {
                 rule.steps.push((step, Self::default()));

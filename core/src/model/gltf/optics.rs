@@ -34,9 +34,11 @@ pub(crate) fn light(light: Light<'_>) -> Fitted {
     ranges.changed = colour.iter().any(|it| *it < 0.0);
     // A colour past 1 is the same light as a paler, stronger one.
     let excess = colour.into_iter().fold(1.0, f64::max);
-    let intensity = ranges.keep(Some(light.intensity().unwrap_or(1.0) * excess), |it| it >= 0.0).unwrap_or(1.0);
+    let intensity =
+        ranges.keep(Some(light.intensity().unwrap_or(1.0) * excess), |it| it >= 0.0).unwrap_or(1.0);
     let colour = json(&colour.map(|it| it.max(0.0) / excess));
-    let mut out = format!(r#"{{"type":"{}","color":{colour},"intensity":{}"#, kind.as_str(), json(&intensity));
+    let mut out =
+        format!(r#"{{"type":"{}","color":{colour},"intensity":{}"#, kind.as_str(), json(&intensity));
     if let Some(range) = light.range().filter(|it| *it > 0.0 && kind != LightType::Directional) {
         push_member(&mut out, "range", &json(&range));
     }
@@ -46,7 +48,11 @@ pub(crate) fn light(light: Light<'_>) -> Fitted {
         let inner = light.inner_cone_angle().unwrap_or(0.0);
         ranges.changed |= (outer - asked).abs() > 1e-4 || inner > asked;
         let inner = inner.clamp(0.0, outer - 1e-5);
-        push_member(&mut out, "spot", &format!(r#"{{"innerConeAngle":{},"outerConeAngle":{}}}"#, json(&inner), json(&outer)));
+        push_member(
+            &mut out,
+            "spot",
+            &format!(r#"{{"innerConeAngle":{},"outerConeAngle":{}}}"#, json(&inner), json(&outer)),
+        );
     }
     Fitted { json: out + "}", changed: ranges.changed }
 }
@@ -68,6 +74,7 @@ pub(crate) fn camera(camera: Camera<'_>) -> Fitted {
         perspective = Some(Perspective { aspect_ratio, yfov, zfar, znear, extensions: None, extras: None });
     }
     let type_ = Valid(if is_flat { Type::Orthographic } else { Type::Perspective });
-    let camera = gltf_json::Camera { name: None, orthographic, perspective, type_, extensions: None, extras: None };
+    let camera =
+        gltf_json::Camera { name: None, orthographic, perspective, type_, extensions: None, extras: None };
     Fitted { json: json(&camera), changed: ranges.changed }
 }

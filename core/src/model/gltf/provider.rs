@@ -39,22 +39,22 @@ pub(crate) fn is_known(name: &str) -> bool {
 }
 
 pub(crate) fn scan(bytes: &[u8], scan: &mut Scan<'_>) {
-        let binary = container::is_glb(bytes);
-        if binary && container::declared_size(bytes).is_some_and(|declared| declared > scan.file_size()) {
-            return scan.problem_in_bytes(container::damaged("it is shorter than its header says"));
-        }
-        // Lines and columns inside a binary file would only mislead.
-        let tree = match container::json(bytes).and_then(Tree::parse) {
-            Ok(tree) => tree,
-            Err(problem) => return scan.problem_in_bytes(if binary { problem.on(None) } else { problem }),
-        };
-        let mut inner = Scan::new(scan.providers);
-        (inner.syntax, inner.fixed) = (Syntax::Uri, binary);
-        scan_root(tree.root(), &mut inner);
-        let placed = inner.into_places(&tree, |_| true).into_iter();
-        scan.placed.extend(
-            placed.map(|(it, place)| (it, Place { position: place.position.filter(|_| !binary), ..place })),
-        );
+    let binary = container::is_glb(bytes);
+    if binary && container::declared_size(bytes).is_some_and(|declared| declared > scan.file_size()) {
+        return scan.problem_in_bytes(container::damaged("it is shorter than its header says"));
+    }
+    // Lines and columns inside a binary file would only mislead.
+    let tree = match container::json(bytes).and_then(Tree::parse) {
+        Ok(tree) => tree,
+        Err(problem) => return scan.problem_in_bytes(if binary { problem.on(None) } else { problem }),
+    };
+    let mut inner = Scan::new(scan.providers);
+    (inner.syntax, inner.fixed) = (Syntax::Uri, binary);
+    scan_root(tree.root(), &mut inner);
+    let placed = inner.into_places(&tree, |_| true).into_iter();
+    scan.placed.extend(
+        placed.map(|(it, place)| (it, Place { position: place.position.filter(|_| !binary), ..place })),
+    );
 }
 
 fn scan_root<'a>(root: Value<'a>, scan: &mut Scan<'a>) {

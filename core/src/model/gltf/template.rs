@@ -56,7 +56,13 @@ struct Cut<'a> {
 impl Cutter<'_> {
     /// The template of an object that is, or is in, an item of `list`, without the members in `omitted`. The error says
     /// which index leads nowhere.
-    pub fn cut(&self, object: Value<'_>, list: List, rule: Option<&Rule>, omitted: &[&str]) -> Result<Template, String> {
+    pub fn cut(
+        &self,
+        object: Value<'_>,
+        list: List,
+        rule: Option<&Rule>,
+        omitted: &[&str],
+    ) -> Result<Template, String> {
         if object.type_of() != Type::Object {
             return Err("is not an object".into());
         }
@@ -96,12 +102,20 @@ impl Cut<'_> {
         Ok(())
     }
 
-    fn object(&mut self, object: Value<'_>, name: &str, rule: Option<&Rule>, omitted: &[&str]) -> Result<(), String> {
+    fn object(
+        &mut self,
+        object: Value<'_>,
+        name: &str,
+        rule: Option<&Rule>,
+        omitted: &[&str],
+    ) -> Result<(), String> {
         self.template.text.push('{');
         for (key, member) in object.members().filter(|(key, _)| !omitted.contains(&&**key)) {
             let (rule, dropped) = (rule.and_then(|rule| rule.step(&key)), self.cutter.dropped);
             let is_gone = |list: List| !dropped.is_empty() && dropped.contains(list.place().0);
-            if name == "extensions" && dropped.contains(&*key) || rule.and_then(|it| it.list).is_some_and(is_gone) {
+            if name == "extensions" && dropped.contains(&*key)
+                || rule.and_then(|it| it.list).is_some_and(is_gone)
+            {
                 continue;
             }
             push_key(&mut self.template.text, &key);
@@ -121,7 +135,9 @@ impl Cut<'_> {
     /// An animated property's JSON Pointer, such as `/materials/2/emissiveFactor`.
     fn pointer(&mut self, value: Value<'_>) -> Result<(), String> {
         let text = value.as_str().unwrap_or_default();
-        let split = |list: &List| Some((*list, text.strip_prefix(&list.pointer())?.strip_prefix('/')?.split_once('/')?));
+        let split = |list: &List| {
+            Some((*list, text.strip_prefix(&list.pointer())?.strip_prefix('/')?.split_once('/')?))
+        };
         let Some((list, (index, rest))) = List::ALL.iter().find_map(split) else {
             push_value(&mut self.template.text, value);
             return Ok(());

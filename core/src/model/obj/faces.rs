@@ -50,12 +50,20 @@ impl Pools {
             None => Some(None),
             Some(field) => {
                 let written: isize = field.parse().ok()?;
-                let index = if written < 0 { length.checked_add_signed(written) } else { written.unsigned_abs().checked_sub(1) };
+                let index = if written < 0 {
+                    length.checked_add_signed(written)
+                } else {
+                    written.unsigned_abs().checked_sub(1)
+                };
                 Some(index.filter(|it| *it < length))
             }
         };
         let (position, coordinate) = (index(self.positions.len())??, index(self.coordinates.len())?);
-        Some(Corner { position, coordinate, normal: index(self.normals.len())?.map_or(otherwise, Normal::Given) })
+        Some(Corner {
+            position,
+            coordinate,
+            normal: index(self.normals.len())?.map_or(otherwise, Normal::Given),
+        })
     }
 
     fn geometry(&self, corners: &[Corner], mode: u8) -> Geometry {
@@ -112,13 +120,20 @@ fn linear(value: f32) -> f32 {
     if value <= 0.04045 { value / 12.92 } else { libm::powf((value + 0.055) / 1.055, 2.4) }
 }
 
-pub(crate) fn read(path: &ProjectPath, bytes: &[u8], sidecars: &dyn Sidecars, limits: &Limits) -> Result<Model, Problem> {
+pub(crate) fn read(
+    path: &ProjectPath,
+    bytes: &[u8],
+    sidecars: &dyn Sidecars,
+    limits: &Limits,
+) -> Result<Model, Problem> {
     let (text, mut builder, mut surfaces) = (lines::decode(bytes), Builder::default(), BTreeMap::new());
     let mut opened = BTreeSet::new();
     for statement in lines::statements(&text).filter(|it| it.keyword() == "mtllib") {
         for name in libraries(statement.rest()).into_iter().filter(|name| opened.insert(name.to_string())) {
             match sidecars.fetch(path, name, &mut builder.problems) {
-                Ok((path, bytes)) => mtl::read((&path, &bytes), (sidecars, limits), &mut builder, &mut surfaces),
+                Ok((path, bytes)) => {
+                    mtl::read((&path, &bytes), (sidecars, limits), &mut builder, &mut surfaces)
+                }
                 Err(problem) => builder.problems.push(problem),
             }
         }
@@ -144,17 +159,22 @@ pub(crate) fn read(path: &ProjectPath, bytes: &[u8], sidecars: &dyn Sidecars, li
                 }));
             }
             "f" | "l" | "p" => {
-                let (mode, least) = [(TRIANGLES, 3), (LINES, 2), (POINTS, 1)]["flp".find(keyword).unwrap_or(0)];
+                let (mode, least) =
+                    [(TRIANGLES, 3), (LINES, 2), (POINTS, 1)]["flp".find(keyword).unwrap_or(0)];
                 let normal = smoothing.map_or(Normal::Flat(statement.line), Normal::Smooth);
-                let corners: Option<Vec<_>> = rest.split_whitespace().map(|it| pools.corner(it, normal)).collect();
-                let (Some(corners), Some((_, parts))) = (corners.filter(|it| it.len() >= least), objects.last_mut()) else {
+                let corners: Option<Vec<_>> =
+                    rest.split_whitespace().map(|it| pools.corner(it, normal)).collect();
+                let (Some(corners), Some((_, parts))) =
+                    (corners.filter(|it| it.len() >= least), objects.last_mut())
+                else {
                     bad_lines.push(statement.line);
                     continue;
                 };
                 let part = parts.entry((surface, mode)).or_default();
                 match mode {
                     TRIANGLES if corners.len() > 3 => {
-                        let points: Vec<Vec3> = corners.iter().map(|it| pools.positions[it.position].into()).collect();
+                        let points: Vec<Vec3> =
+                            corners.iter().map(|it| pools.positions[it.position].into()).collect();
                         part.extend(polygon::triangles(&points).as_flattened().iter().map(|at| corners[*at]));
                     }
                     LINES => part.extend(corners.windows(2).flatten()),
@@ -170,7 +190,8 @@ pub(crate) fn read(path: &ProjectPath, bytes: &[u8], sidecars: &dyn Sidecars, li
         let problem = Problem::warning(Code::Malformed, message, "Export the model again, or restore it.");
         builder.problems.push(problem.on(Some(Position { line, column: 1 })));
     }
-    let losses = lost.iter().map(|it| not_carried(format!("{it} are left out"), "Export the model as polygons."));
+    let losses =
+        lost.iter().map(|it| not_carried(format!("{it} are left out"), "Export the model as polygons."));
     builder.problems.extend(losses);
 
     // A scan may be nothing but vertices.
@@ -183,7 +204,9 @@ pub(crate) fn read(path: &ProjectPath, bytes: &[u8], sidecars: &dyn Sidecars, li
     }
     let mut roots = Vec::new();
     for (name, parts) in objects.iter().filter(|(_, parts)| !parts.is_empty()) {
-        let primitives = parts.iter().map(|((surface, mode), it)| builder.primitive(pools.geometry(it, *mode), *mode, *surface));
+        let primitives = parts
+            .iter()
+            .map(|((surface, mode), it)| builder.primitive(pools.geometry(it, *mode), *mode, *surface));
         let mesh = Builder::mesh(name, &primitives.collect::<Vec<_>>());
         let mesh = builder.push(List::Meshes, mesh);
         roots.push(builder.push(List::Nodes, format!(r#"{{"name":{},"mesh":{mesh}}}"#, quote(name))));

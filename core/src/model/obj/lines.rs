@@ -15,7 +15,8 @@ pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
         [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
         [0xef, 0xbb, 0xbf, rest @ ..] | rest => str::from_utf8(rest).map_or_else(
             |_| {
-                let special = |byte: u8| WINDOWS_1252.chars().nth(byte.checked_sub(0x80).filter(|it| *it < 32)?.into());
+                let special =
+                    |byte: u8| WINDOWS_1252.chars().nth(byte.checked_sub(0x80).filter(|it| *it < 32)?.into());
                 rest.iter().map(|byte| special(*byte).unwrap_or(char::from(*byte))).collect()
             },
             Cow::from,

@@ -30,7 +30,11 @@ fn note(scan: &mut Scan<'_>, name: &str, line: u32) {
 /// The libraries on a `mtllib` line: several if each word ends as one does, and otherwise one with spaces in its name.
 fn libraries(rest: &str) -> Vec<&str> {
     let words: Vec<_> = rest.split_whitespace().collect();
-    if words.iter().all(|word| crate::path::has_suffix(word, ".mtl")) { words } else { vec![lines::unquoted(rest)] }
+    if words.iter().all(|word| crate::path::has_suffix(word, ".mtl")) {
+        words
+    } else {
+        vec![lines::unquoted(rest)]
+    }
 }
 
 pub(super) fn scan(bytes: &[u8], scan: &mut Scan<'_>) {

@@ -39,7 +39,8 @@ struct Map<'a> {
 impl<'a> Map<'a> {
     fn read(statement: &'a Statement<'_>) -> Option<Self> {
         let keyword = statement.keyword().to_ascii_lowercase();
-        let is_map = keyword.starts_with("map_") || ["bump", "disp", "decal", "refl", "norm"].contains(&&*keyword);
+        let is_map =
+            keyword.starts_with("map_") || ["bump", "disp", "decal", "refl", "norm"].contains(&&*keyword);
         let rest = (is_map && keyword != "map_aat").then(|| statement.rest())?;
         let start_of = |word: &str| word.as_ptr().addr() - rest.as_ptr().addr();
         let (mut words, mut name) = (rest.split_whitespace().peekable(), None);
@@ -50,7 +51,8 @@ impl<'a> Map<'a> {
                 | "-colorspace" | "-cc" => _ = words.next(),
                 "-mm" => (0..2).for_each(|_| _ = words.next_if(|it| number(it).is_some())),
                 option @ ("-o" | "-s" | "-t") => {
-                    let numbers = std::iter::from_fn(|| words.next_if(|it| number(it).is_some()).and_then(number));
+                    let numbers =
+                        std::iter::from_fn(|| words.next_if(|it| number(it).is_some()).and_then(number));
                     for (axis, number) in numbers.take(3).enumerate() {
                         match (option, axis) {
                             ("-o", ..2) => map.offset[axis] = number,
@@ -126,7 +128,8 @@ pub(super) fn read(
         surface.alpha_mode = if surface.base_color[3] < 1.0 { AlphaMode::Blend } else { AlphaMode::Opaque };
     }
     if !lost.is_empty() {
-        let message = format!("these maps have no slot in glTF, and are left out: {}", Vec::from_iter(lost).join(", "));
+        let message =
+            format!("these maps have no slot in glTF, and are left out: {}", Vec::from_iter(lost).join(", "));
         builder.problems.push(not_carried(message, "Bake them into the colour or normal map.").in_file(path));
     }
 }

@@ -13,7 +13,8 @@ pub(super) fn normal(corners: &[Vec3]) -> Vec3 {
 /// The triangles of a face of three or more corners, which may be concave, with its winding.
 pub(super) fn triangles(corners: &[Vec3]) -> Vec<[usize; 3]> {
     let up = normal(corners);
-    let turn = |a: usize, b: usize, c: usize| (corners[b] - corners[a]).cross(corners[c] - corners[a]).dot(up);
+    let turn =
+        |a: usize, b: usize, c: usize| (corners[b] - corners[a]).cross(corners[c] - corners[a]).dot(up);
     let (mut left, mut found) = (Vec::from_iter(0..corners.len()), Vec::new());
     while (4..=MOST_CLIPPED).contains(&left.len()) {
         let around = |at: usize| [left[at - 1], left[at % left.len()], left[(at + 1) % left.len()]];

@@ -28,14 +28,20 @@ impl Expansion<'_> {
             while let Some(instance) = waiting.pop() {
                 let Some(instance) = instance.components().and_then(|it| it.prefab()) else { continue };
                 waiting.extend(instance.overrides().iter().flat_map(|it| it.iter()).map(|(_, patch)| patch));
-                let Some(prefab) = instance.resource().and_then(|it| self.resource(document, &it, Kind::Prefab)) else {
+                let Some(prefab) =
+                    instance.resource().and_then(|it| self.resource(document, &it, Kind::Prefab))
+                else {
                     continue;
                 };
                 total = total.saturating_add(match counts.get(&prefab).copied() {
                     Some(Some(count)) => count,
                     None => self.count(&prefab, counts, depth + 1)?,
                     Some(None) => {
-                        let problem = Problem::error(Code::Cycle, format!("`{prefab}` contains itself"), "Remove one instance.");
+                        let problem = Problem::error(
+                            Code::Cycle,
+                            format!("`{prefab}` contains itself"),
+                            "Remove one instance.",
+                        );
                         self.cycles.push(problem.in_file(&document.path));
                         self.cuts.insert((document.clone(), prefab));
                         0

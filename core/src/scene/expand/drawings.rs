@@ -25,10 +25,14 @@ impl Expansion<'_> {
     fn mesh(&mut self, entity: &Layers) -> Option<Drawing> {
         let mesh = Mesh::new(entity.get(&["components", "mesh"])?);
         let Some((by, name)) = entity.name(&["components", "mesh", "asset"]) else {
-            return Some(Drawing::Shape { shape: mesh.shape()?, size: mesh.size().map_or([1.0; 3], |it| it.0) });
+            return Some(Drawing::Shape {
+                shape: mesh.shape()?,
+                size: mesh.size().map_or([1.0; 3], |it| it.0),
+            });
         };
         let index = |it: u64| it.try_into().unwrap_or(usize::MAX);
-        let part = mesh.node().map(index).map(ModelPart::Node).or(mesh.mesh().map(index).map(ModelPart::Mesh));
+        let part =
+            mesh.node().map(index).map(ModelPart::Node).or(mesh.mesh().map(index).map(ModelPart::Mesh));
         let path = self.file(by, &name, Severity::Error)?;
         Some(Drawing::Model { path, part: part.unwrap_or(ModelPart::Whole), materials: BTreeMap::new() })
     }
@@ -39,7 +43,8 @@ impl Expansion<'_> {
         let appearance = Appearance::new(self.graph.value(&address)?);
         let path = self.file(&address, &appearance.model().filter(|it| !it.is_empty())?, Severity::Error)?;
         let swaps = appearance.materials().into_iter().flat_map(|it| it.iter());
-        let materials = swaps.filter_map(|(name, alias)| Some((name.into(), self.material(Some((&address, &alias)), None)?)));
+        let materials = swaps
+            .filter_map(|(name, alias)| Some((name.into(), self.material(Some((&address, &alias)), None)?)));
         Some(Drawing::Model { path, part: ModelPart::Whole, materials: materials.collect() })
     }
 
@@ -56,6 +61,10 @@ impl Expansion<'_> {
             let mask = layer.mask().filter(|it| !it.is_empty());
             (material, mask.and_then(|name| self.file(&address, &name, Severity::Warning)))
         });
-        Some(Drawing::Terrain { heightmap, size: terrain.size().map_or([1.0; 3], |it| it.0), layers: layers.collect() })
+        Some(Drawing::Terrain {
+            heightmap,
+            size: terrain.size().map_or([1.0; 3], |it| it.0),
+            layers: layers.collect(),
+        })
     }
 }

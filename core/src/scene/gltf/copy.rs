@@ -72,7 +72,11 @@ impl<'a> Copy<'a> {
             && let Some((picture, image)) = model.picture(index).zip(model.item("images", index))
         {
             let text = self.text(&self.stock.checked.templates[list as usize][index]);
-            return self.assembly.image(&picture, text, image.get("extensions").or(image.get("extras")).is_some());
+            return self.assembly.image(
+                &picture,
+                text,
+                image.get("extensions").or(image.get("extras")).is_some(),
+            );
         }
         let next = self.assembly.lists[list as usize].len();
         if list == List::Variants
@@ -97,10 +101,14 @@ impl<'a> Copy<'a> {
     pub fn all_shared(mut self) {
         let stock = self.stock;
         // Buffer views come with what uses them, so that an image that is there already does not bring its bytes.
-        let is_wanted = |list: &List| !list.is_structure() && *list != List::Views && !stock.dropped.contains(list.place().0);
+        let is_wanted = |list: &List| {
+            !list.is_structure() && *list != List::Views && !stock.dropped.contains(list.place().0)
+        };
         for list in List::ALL.iter().copied().filter(is_wanted) {
             let indices = 0..stock.checked.templates[list as usize].len();
-            indices.filter(|at| !stock.private.contains(&(list, *at))).for_each(|at| _ = self.number(list, at));
+            indices
+                .filter(|at| !stock.private.contains(&(list, *at)))
+                .for_each(|at| _ = self.number(list, at));
         }
         self.finish();
     }
@@ -125,13 +133,18 @@ impl<'a> Copy<'a> {
 
     fn view(&mut self, view: Value<'_>) -> String {
         let (stock, runs) = (self.stock, &mut self.shared.runs);
-        self.assembly.binary.moved_view(view, |name| !stock.dropped.contains(name), |binary, buffer, offset| {
-            let (bytes, runs) = (stock.model.buffers[buffer].as_ref()?, &mut runs[buffer]);
-            let at = runs.partition_point(|(range, _)| range.end <= offset);
-            let (range, start) = runs.get_mut(at)?;
-            let start = *start.get_or_insert_with(|| binary.push(bytes.slice(range.clone()), range.start));
-            Some(start + (offset - range.start) as u64)
-        })
+        self.assembly.binary.moved_view(
+            view,
+            |name| !stock.dropped.contains(name),
+            |binary, buffer, offset| {
+                let (bytes, runs) = (stock.model.buffers[buffer].as_ref()?, &mut runs[buffer]);
+                let at = runs.partition_point(|(range, _)| range.end <= offset);
+                let (range, start) = runs.get_mut(at)?;
+                let start =
+                    *start.get_or_insert_with(|| binary.push(bytes.slice(range.clone()), range.start));
+                Some(start + (offset - range.start) as u64)
+            },
+        )
     }
 
     /// `text`, the copy of the mesh at `index`, in the materials of this placement.
@@ -143,10 +156,14 @@ impl<'a> Copy<'a> {
             let mut changes = Vec::new();
             if let Some(surface) = self.dress.all.or_else(|| self.dress.by_name.get(&*name?).copied()) {
                 let has = |name| primitive.get("attributes").is_some_and(|it| it.get(name).is_some());
-                let material = self.assembly.material(surface, has("TEXCOORD_0"), has("NORMAL"), model.path.as_str());
+                let material =
+                    self.assembly.material(surface, has("TEXCOORD_0"), has("NORMAL"), model.path.as_str());
                 changes.push(("material", Some(material.to_string())));
                 let extensions = primitive.get("extensions").filter(|_| self.dress.all.is_some());
-                changes.extend(extensions.map(|it| ("extensions", Some(object_with(it, &[("KHR_materials_variants", None)])))));
+                changes
+                    .extend(extensions.map(|it| {
+                        ("extensions", Some(object_with(it, &[("KHR_materials_variants", None)])))
+                    }));
             }
             primitives.push(object_with(primitive, &changes));
         }

@@ -22,7 +22,8 @@ use crate::scene::tracks::tracks;
 use crate::scene::{Drawing, ModelPart, Node, OutputFile, Scene, Settings, record, shapes};
 
 /// The components that glTF has a place for.
-const CARRIED: [&str; 9] = ["transform", "mesh", "material", "prefab", "light", "camera", "animation", "appearance", "terrain"];
+const CARRIED: [&str; 9] =
+    ["transform", "mesh", "material", "prefab", "light", "camera", "animation", "appearance", "terrain"];
 
 /// What makes two drawings the same geometry.
 #[derive(PartialEq, Eq, Hash)]
@@ -54,7 +55,8 @@ pub(crate) fn write_scene(
     problems: &mut Vec<Problem>,
 ) -> Result<Vec<OutputFile>, Problem> {
     let (assembly, grafts, clips, scratch) = Default::default();
-    let mut writer = Writer { sources, source, with_record: settings.record, assembly, grafts, clips, scratch };
+    let mut writer =
+        Writer { sources, source, with_record: settings.record, assembly, grafts, clips, scratch };
     let written = writer.write(&scene);
     let Writer { mut assembly, grafts, .. } = writer;
     drop(grafts);
@@ -67,19 +69,28 @@ pub(crate) fn write_scene(
 fn geometry_of(drawing: &Drawing) -> (Geometry<'_>, ModelPart) {
     match drawing {
         Drawing::Model { path, part, .. } => (Geometry::Model(path), *part),
-        Drawing::Shape { shape, size } => (Geometry::Shape(shape.as_str(), size.map(f64::to_bits)), ModelPart::Mesh(0)),
-        Drawing::Terrain { heightmap, size, .. } => (Geometry::Terrain(heightmap.as_ref(), size.map(f64::to_bits)), ModelPart::Mesh(0)),
+        Drawing::Shape { shape, size } => {
+            (Geometry::Shape(shape.as_str(), size.map(f64::to_bits)), ModelPart::Mesh(0))
+        }
+        Drawing::Terrain { heightmap, size, .. } => {
+            (Geometry::Terrain(heightmap.as_ref(), size.map(f64::to_bits)), ModelPart::Mesh(0))
+        }
     }
 }
 
 impl<'a> Writer<'a> {
     fn write(&mut self, scene: &'a Scene) -> Result<(), Problem> {
         // Everything is read, checked and counted first, so that nothing is half placed and no refusal comes late.
-        let plans: Vec<_> = scene.nodes.iter().flat_map(|node| &node.drawings).map(|it| self.plan(it)).collect();
+        let plans: Vec<_> =
+            scene.nodes.iter().flat_map(|node| &node.drawings).map(|it| self.plan(it)).collect();
         let sum = |of: fn(&Plan) -> u64| plans.iter().flatten().map(of).fold(0, u64::saturating_add);
         let nodes = sum(|it| it.nodes).saturating_add(scene.nodes.len() as u64);
         self.sources.limits().allow(Limit::Entities, nodes, "nodes, with prefabs and models expanded,")?;
-        self.sources.limits().allow(Limit::DecodedBytes, sum(|it| it.bytes), "bytes of nodes and animations")?;
+        self.sources.limits().allow(
+            Limit::DecodedBytes,
+            sum(|it| it.bytes),
+            "bytes of nodes and animations",
+        )?;
 
         self.assembly.add_surfaces(&scene.materials, self.sources);
         let (mut children, mut roots) = (vec![Vec::new(); scene.nodes.len()], Vec::new());
@@ -93,7 +104,10 @@ impl<'a> Writer<'a> {
         }
         for (clip, (samplers, channels)) in std::mem::take(&mut self.clips) {
             let (name, samplers, channels) = (quote(&clip), samplers.join(","), channels.join(","));
-            self.assembly.push(List::Animations, format!(r#"{{"name":{name},"samplers":[{samplers}],"channels":[{channels}]}}"#));
+            self.assembly.push(
+                List::Animations,
+                format!(r#"{{"name":{name},"samplers":[{samplers}],"channels":[{channels}]}}"#),
+            );
         }
 
         let nothing = Json::null();
@@ -101,7 +115,10 @@ impl<'a> Writer<'a> {
         let mut out = self.assembly.scene_extensions.take().unwrap_or_else(|| "{}".into());
         out.pop();
         push_key(&mut out, "name");
-        push_quoted(&mut out, &document.get("name").and_then(|it| it.as_str()).unwrap_or(stem(self.source.name()).into()));
+        push_quoted(
+            &mut out,
+            &document.get("name").and_then(|it| it.as_str()).unwrap_or(stem(self.source.name()).into()),
+        );
         if !roots.is_empty() {
             push_key(&mut out, "nodes");
             push_indices(&mut out, roots);
@@ -120,12 +137,18 @@ impl<'a> Writer<'a> {
                 Drawing::Model { path, .. } => sources.model(path),
                 Drawing::Shape { shape, size } => shapes::shape(*shape, *size, self.source),
                 Drawing::Terrain { heightmap, size, .. } => {
-                    let (path, bytes) = (heightmap.as_ref().unwrap_or(self.source), heightmap.as_ref().map(|it| sources.bytes(it)));
-                    let made = bytes.transpose().and_then(|it| shapes::terrain(it.as_deref(), *size, path, sources.limits()));
+                    let (path, bytes) = (
+                        heightmap.as_ref().unwrap_or(self.source),
+                        heightmap.as_ref().map(|it| sources.bytes(it)),
+                    );
+                    let made = bytes
+                        .transpose()
+                        .and_then(|it| shapes::terrain(it.as_deref(), *size, path, sources.limits()));
                     made.map_err(|it| it.in_file(path))
                 }
             };
-            let stock = model.and_then(|model| Stock::new(model, self.with_record, sources.limits(), assembly));
+            let stock =
+                model.and_then(|model| Stock::new(model, self.with_record, sources.limits(), assembly));
             stock.map(Graft::new).map_err(|problem| assembly.problems.push(problem)).ok()
         });
         graft.as_mut()?.plan(part, &mut assembly.problems)
@@ -147,7 +170,11 @@ impl<'a> Writer<'a> {
                 dress.all = layers.first().and_then(|(material, _)| *material);
                 if layers.len() > 1 {
                     let what = "glTF can't blend materials, so a terrain shows only its bottom layer";
-                    self.assembly.losses.add(what, "To see the others there, bake them into that layer's texture.", &node.id);
+                    self.assembly.losses.add(
+                        what,
+                        "To see the others there, bake them into that layer's texture.",
+                        &node.id,
+                    );
                 }
             }
             Drawing::Shape { .. } => {}
@@ -155,8 +182,15 @@ impl<'a> Writer<'a> {
         Some(graft.place(plan, dress, &node.id, &mut self.assembly))
     }
 
-    fn node(&mut self, at: usize, node: &'a Node, mut children: Vec<usize>, plans: &mut impl Iterator<Item = Option<Plan>>) -> String {
-        let (entity, mut out) = (node.entity(), String::with_capacity(if self.with_record { 448 } else { 128 }));
+    fn node(
+        &mut self,
+        at: usize,
+        node: &'a Node,
+        mut children: Vec<usize>,
+        plans: &mut impl Iterator<Item = Option<Plan>>,
+    ) -> String {
+        let (entity, mut out) =
+            (node.entity(), String::with_capacity(if self.with_record { 448 } else { 128 }));
         out.push_str(r#"{"name":"#);
         push_quoted(&mut out, &entity.name().or_else(|| entity.id()).unwrap_or_default());
         node.pose.push_members(&mut out);
@@ -188,7 +222,9 @@ impl<'a> Writer<'a> {
             record::push_extras(&mut out, &self.scratch);
         } else {
             let components = entity.components().into_iter().flat_map(|it| it.value().members());
-            for (name, _) in components.filter(|(name, value)| !CARRIED.contains(&&**name) && !value.is_null()) {
+            for (name, _) in
+                components.filter(|(name, value)| !CARRIED.contains(&&**name) && !value.is_null())
+            {
                 let hint = "Nothing need be done, unless the world must be read back: glTF with the record keeps it.";
                 self.assembly.losses.add(&format!("the component `{name}` is left out"), hint, &node.id);
             }
@@ -201,7 +237,11 @@ impl<'a> Writer<'a> {
         let mut add = |list, Fitted { json, changed }| {
             if changed {
                 let what = "lights or cameras have values that glTF does not allow, and got the nearest or the default";
-                self.assembly.losses.add(what, "Keep angles, distances and colours within their ranges.", &node.id);
+                self.assembly.losses.add(
+                    what,
+                    "Keep angles, distances and colours within their ranges.",
+                    &node.id,
+                );
             }
             self.assembly.push(list, json)
         };
@@ -210,7 +250,10 @@ impl<'a> Writer<'a> {
             push_member(out, "camera", &add(List::Cameras, optics::camera(camera)).to_string());
         }
         if let Some(light) = components.and_then(|it| it.light()) {
-            extensions.push(format!(r#""KHR_lights_punctual":{{"light":{}}}"#, add(List::Lights, optics::light(light))));
+            extensions.push(format!(
+                r#""KHR_lights_punctual":{{"light":{}}}"#,
+                add(List::Lights, optics::light(light))
+            ));
         }
         if entity.visible() == Some(false) {
             self.assembly.used.insert("KHR_node_visibility".into());
@@ -229,11 +272,17 @@ impl<'a> Writer<'a> {
                 self.assembly.losses.add(what, "Mend or remove them.", &node.id);
                 continue;
             };
-            let (input, output) = (self.assembly.floats(&keys.times, 1), self.assembly.floats(&keys.values, keys.width()));
+            let (input, output) =
+                (self.assembly.floats(&keys.times, 1), self.assembly.floats(&keys.values, keys.width()));
             let (samplers, channels) = self.clips.entry(keys.clip.clone()).or_default();
-            let (path, interpolation) = (keys.property.as_str(), if keys.is_stepped { "STEP" } else { "LINEAR" });
-            channels.push(format!(r#"{{"sampler":{},"target":{{"node":{at},"path":"{path}"}}}}"#, samplers.len()));
-            samplers.push(format!(r#"{{"input":{input},"output":{output},"interpolation":"{interpolation}"}}"#));
+            let (path, interpolation) =
+                (keys.property.as_str(), if keys.is_stepped { "STEP" } else { "LINEAR" });
+            channels.push(format!(
+                r#"{{"sampler":{},"target":{{"node":{at},"path":"{path}"}}}}"#,
+                samplers.len()
+            ));
+            samplers
+                .push(format!(r#"{{"input":{input},"output":{output},"interpolation":"{interpolation}"}}"#));
             taken.push((keys.clip, keys.property));
         }
     }

@@ -56,13 +56,18 @@ fn runs(model: &Model) -> Vec<Vec<Run>> {
     let mut runs = vec![Vec::<Run>::new(); model.buffers.len()];
     for view in model.root().list("bufferViews") {
         for range in MESHOPT.iter().filter_map(|name| view.extension(name)).chain([view]) {
-            let [buffer, start, length] = ["buffer", "byteOffset", "byteLength"].map(|key| range.index(key).unwrap_or(0));
-            runs.get_mut(buffer).into_iter().for_each(|it| it.push((start..start.saturating_add(length), None)));
+            let [buffer, start, length] =
+                ["buffer", "byteOffset", "byteLength"].map(|key| range.index(key).unwrap_or(0));
+            runs.get_mut(buffer)
+                .into_iter()
+                .for_each(|it| it.push((start..start.saturating_add(length), None)));
         }
     }
     for runs in &mut runs {
         runs.sort_unstable_by_key(|(range, _)| range.start);
-        runs.dedup_by(|(next, _), (run, _)| (next.start < run.end).then(|| run.end = run.end.max(next.end)).is_some());
+        runs.dedup_by(|(next, _), (run, _)| {
+            (next.start < run.end).then(|| run.end = run.end.max(next.end)).is_some()
+        });
     }
     runs
 }
@@ -95,27 +100,42 @@ impl Graft {
             length if index < length => Ok(()),
             length => Err(Problem::error(
                 Code::Malformed,
-                format!("an entity draws item {index} of the model's `{}`, which has {length}", list.place().1),
+                format!(
+                    "an entity draws item {index} of the model's `{}`, which has {length}",
+                    list.place().1
+                ),
                 "Correct the index in its `mesh` component.",
             )),
         };
         let tops = match &part {
-            ModelPart::Mesh(index) => return exists(List::Meshes, *index).map(|()| Plan { part, nodes: 0, bytes: 0 }),
+            ModelPart::Mesh(index) => {
+                return exists(List::Meshes, *index).map(|()| Plan { part, nodes: 0, bytes: 0 });
+            }
             ModelPart::Node(index) => exists(List::Nodes, *index).map(|()| std::slice::from_ref(index))?,
             ModelPart::Whole => roots,
         };
         checked.flaw.clone().map_or(Ok(()), Err)?;
-        let (nodes, templates) = (checked.forest.below(tops, |_| true), &checked.templates[List::Nodes as usize]);
+        let (nodes, templates) =
+            (checked.forest.below(tops, |_| true), &checked.templates[List::Nodes as usize]);
         let is_skinned = |at: &usize| templates[*at].holes.iter().any(|hole| hole.list == List::Skins);
         if part != ModelPart::Whole && nodes.iter().any(is_skinned) {
-            let problem = not_carried("a skinned part needs its joints, so the whole model is placed", "Remove `node`.");
+            let problem = not_carried(
+                "a skinned part needs its joints, so the whole model is placed",
+                "Remove `node`.",
+            );
             problems.push(problem.as_a(Severity::Note).in_file(&model.path));
             return self.new_plan(ModelPart::Whole, problems);
         }
-        let motion = [List::Skins, List::Animations].into_iter().flat_map(|list| &checked.templates[list as usize]);
+        let motion =
+            [List::Skins, List::Animations].into_iter().flat_map(|list| &checked.templates[list as usize]);
         let motion: usize = motion.chain(checked.channels.iter().flatten()).map(|it| it.size()).sum();
-        let own: usize = nodes.iter().map(|at| templates[*at].size() + extras[*at].as_ref().map_or(0, String::len)).sum();
-        Ok(Plan { part, nodes: nodes.len() as u64, bytes: (own + if part == ModelPart::Whole { motion } else { 0 }) as u64 })
+        let own: usize =
+            nodes.iter().map(|at| templates[*at].size() + extras[*at].as_ref().map_or(0, String::len)).sum();
+        Ok(Plan {
+            part,
+            nodes: nodes.len() as u64,
+            bytes: (own + if part == ModelPart::Whole { motion } else { 0 }) as u64,
+        })
     }
 
     /// Places a part for the entity `id`.
@@ -129,7 +149,9 @@ impl Graft {
         let placed = match plan.part {
             ModelPart::Mesh(index) => Placed::Mesh(copy.number(List::Meshes, index)),
             ModelPart::Node(index) => Placed::Children(vec![copy.number(List::Nodes, index)]),
-            ModelPart::Whole => Placed::Children(stock.roots.iter().map(|at| copy.number(List::Nodes, *at)).collect()),
+            ModelPart::Whole => {
+                Placed::Children(stock.roots.iter().map(|at| copy.number(List::Nodes, *at)).collect())
+            }
         };
         copy.finish();
         let suffix = if self.is_animated { format!(" ({id})") } else { String::new() };
@@ -138,10 +160,13 @@ impl Graft {
         }
         if is_first {
             let scenes = stock.model.all("scenes");
-            let shown = scenes.iter().position(|it| it.get("extensions").is_some() && stock.model.scene().is_some_and(|shown| shown.is(*it)));
+            let shown = scenes.iter().position(|it| {
+                it.get("extensions").is_some() && stock.model.scene().is_some_and(|shown| shown.is(*it))
+            });
             let shown = shown.filter(|_| copy.assembly.scene_extensions.is_none());
             if let Some(at) = shown {
-                copy.assembly.scene_extensions = Some(copy.text(&stock.checked.templates[List::Scenes as usize][at]));
+                copy.assembly.scene_extensions =
+                    Some(copy.text(&stock.checked.templates[List::Scenes as usize][at]));
             }
             let problem = stock.leftovers(|at| copy.has(List::Nodes, at), shown.is_some());
             copy.assembly.problems.extend(problem);

@@ -13,7 +13,8 @@ use crate::problem::{Problem, Severity};
 use crate::scene::FlatMaterial;
 use crate::scene::sources::Sources;
 
-const VALUES: [&str; 7] = ["baseColor", "metallic", "roughness", "emissive", "alphaMode", "alphaCutoff", "doubleSided"];
+const VALUES: [&str; 7] =
+    ["baseColor", "metallic", "roughness", "emissive", "alphaMode", "alphaCutoff", "doubleSided"];
 const STAYS: &str = "Nothing need be done: it stays in the project.";
 
 impl Assembly {
@@ -33,7 +34,11 @@ impl Assembly {
                 self.losses.add(&format!("glTF has no texture slot `{slot}`"), STAYS, name);
             }
             if material.shader.is_some() {
-                self.losses.add("glTF has no custom shaders, so these materials keep only their values", STAYS, name);
+                self.losses.add(
+                    "glTF has no custom shaders, so these materials keep only their values",
+                    STAYS,
+                    name,
+                );
             } else if values.value().members().any(|(key, _)| !VALUES.contains(&&*key)) {
                 self.losses.add("these materials have values that glTF has no place for", STAYS, name);
             }
@@ -61,15 +66,25 @@ impl Assembly {
             "image/avif" => Some((picture, Some("EXT_texture_avif"))),
             _ => None,
         });
-        let (picture, extension) = special.map_or_else(|| Picture::plain(bytes, sources.limits()).map(|it| (it, None)), Ok)?;
+        let (picture, extension) =
+            special.map_or_else(|| Picture::plain(bytes, sources.limits()).map(|it| (it, None)), Ok)?;
         let image = self.image(&picture, format!(r#"{{"name":{}}}"#, quote(path.name())), false);
         let source = format!(r#"{{"source":{image}}}"#);
         self.required.extend(extension.map(String::from));
-        Ok(self.push(List::Textures, extension.map_or(source.clone(), |name| format!(r#"{{"extensions":{{"{name}":{source}}}}}"#))))
+        Ok(self.push(
+            List::Textures,
+            extension.map_or(source.clone(), |name| format!(r#"{{"extensions":{{"{name}":{source}}}}}"#)),
+        ))
     }
 
     /// The index of a scene's material, for a primitive of the mesh `name` that has these attributes or lacks them.
-    pub fn material(&mut self, surface: usize, has_coordinates: bool, has_normals: bool, name: &str) -> usize {
+    pub fn material(
+        &mut self,
+        surface: usize,
+        has_coordinates: bool,
+        has_normals: bool,
+        name: &str,
+    ) -> usize {
         let fitted = self.surfaces[surface].fitted(has_coordinates, has_normals);
         if fitted.textures != self.surfaces[surface].textures {
             let what = "textures are left off meshes that have no texture coordinates or normals";

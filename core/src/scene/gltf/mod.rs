@@ -21,10 +21,20 @@ use crate::problem::Problem;
 use crate::reference::Syntax;
 
 /// The files of a glTF, given its root, still open and without `buffers`. The buffer keeps the members of `like`.
-fn pack(mut root: String, binary: Binary, like: Value<'_>, name: &str, format: Format) -> Result<Vec<OutputFile>, Problem> {
+fn pack(
+    mut root: String,
+    binary: Binary,
+    like: Value<'_>,
+    name: &str,
+    format: Format,
+) -> Result<Vec<OutputFile>, Problem> {
     let bin = (format == Format::Gltf && !binary.is_empty()).then(|| sidecar(name, stem(name), ".bin"));
     let top = ProjectPath::root();
-    push_list(&mut root, "buffers", &binary.buffers(bin.as_ref().map(|it| quote(&Syntax::Uri.spell(&top.child(it), &top))), like));
+    push_list(
+        &mut root,
+        "buffers",
+        &binary.buffers(bin.as_ref().map(|it| quote(&Syntax::Uri.spell(&top.child(it), &top))), like),
+    );
     root.push('}');
     if format == Format::Glb {
         return Ok(vec![OutputFile { name: name.into(), parts: binary.into_glb(root)? }]);

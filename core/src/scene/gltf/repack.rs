@@ -20,14 +20,20 @@ pub(crate) fn repack(
 ) -> Result<Vec<OutputFile>, Problem> {
     Checked::whole(model, limits)?;
     let mut binary = Binary::default();
-    let starts: Vec<_> = model.buffers.iter().map(|it| it.clone().map(|bytes| binary.push(bytes, 0))).collect();
-    let moved = |view| binary.moved_view(view, |_| true, |_, buffer, offset| Some(starts[buffer]? + offset as u64));
+    let starts: Vec<_> =
+        model.buffers.iter().map(|it| it.clone().map(|bytes| binary.push(bytes, 0))).collect();
+    let moved =
+        |view| binary.moved_view(view, |_| true, |_, buffer, offset| Some(starts[buffer]? + offset as u64));
     let mut views: Vec<_> = model.all("bufferViews").into_iter().map(moved).collect();
     let mut images = Vec::new();
     for (image, picture) in model.all("images").into_iter().zip(&model.pictures) {
         let changes = picture.iter().flat_map(|picture| {
             views.push(binary.view_of(picture.bytes.clone()));
-            [("uri", None), ("bufferView", Some((views.len() - 1).to_string())), ("mimeType", Some(quote(&picture.mime)))]
+            [
+                ("uri", None),
+                ("bufferView", Some((views.len() - 1).to_string())),
+                ("mimeType", Some(quote(&picture.mime))),
+            ]
         });
         images.push(object_with(image, &changes.collect::<Vec<_>>()));
     }
@@ -36,7 +42,9 @@ pub(crate) fn repack(
     for (key, value) in model.root().members() {
         match &*key {
             "buffers" | "bufferViews" | "images" => {}
-            "nodes" | "scenes" if !settings.record => push_list(&mut root, &key, &Vec::from_iter(value.items().map(without_record))),
+            "nodes" | "scenes" if !settings.record => {
+                push_list(&mut root, &key, &Vec::from_iter(value.items().map(without_record)))
+            }
             _ => {
                 push_key(&mut root, &key);
                 push_value(&mut root, value);
@@ -66,7 +74,9 @@ fn lost_in_merging(model: &Model) -> Vec<Problem> {
     let (mut lost, mut stale) = (BTreeSet::new(), BTreeSet::new());
     for buffer in model.root().list("buffers").skip(1) {
         let extensions = buffer.get("extensions").into_iter().flat_map(Value::members);
-        lost.extend(extensions.filter(|(name, _)| !MESHOPT.contains(&&**name)).map(|(name, _)| format!("`{name}`")));
+        lost.extend(
+            extensions.filter(|(name, _)| !MESHOPT.contains(&&**name)).map(|(name, _)| format!("`{name}`")),
+        );
         lost.extend(buffer.get("extras").map(|_| "`extras`".into()));
     }
     if model.buffers.len() > 1 {
@@ -75,7 +85,10 @@ fn lost_in_merging(model: &Model) -> Vec<Problem> {
         });
     }
     let hint = "Export the model with one buffer.";
-    let lost = lost.iter().map(|it| format!("the buffers became one, so {it} on any but the first is left out"));
-    let stale = stale.iter().map(|it| format!("the buffers became one, and the unknown extension `{it}` still names them as they were"));
+    let lost =
+        lost.iter().map(|it| format!("the buffers became one, so {it} on any but the first is left out"));
+    let stale = stale.iter().map(|it| {
+        format!("the buffers became one, and the unknown extension `{it}` still names them as they were")
+    });
     lost.chain(stale).map(|message| not_carried(message, hint)).collect()
 }

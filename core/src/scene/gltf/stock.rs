@@ -33,16 +33,20 @@ pub(super) struct Stock {
 fn may_hold_index(value: Value<'_>, longest: usize) -> bool {
     match value.type_of() {
         Type::Number => as_index(value).is_some_and(|it| it < longest),
-        Type::String => value.as_str().is_some_and(|it| it.starts_with('/') && it.split('/').any(|it| it.parse::<usize>().is_ok())),
+        Type::String => value
+            .as_str()
+            .is_some_and(|it| it.starts_with('/') && it.split('/').any(|it| it.parse::<usize>().is_ok())),
         _ => value.entries().any(|(key, child)| key != "extras" && may_hold_index(child, longest)),
     }
 }
 
 /// Whether two metadata schemas give one name to different things.
 fn clash(one: Value<'_>, other: Value<'_>) -> bool {
-    ["classes", "enums"].into_iter().filter_map(|key| one.get(key).zip(other.get(key))).any(|(ours, theirs)| {
-        ours.members().any(|(name, definition)| theirs.get(&name).is_some_and(|it| it != definition))
-    })
+    ["classes", "enums"].into_iter().filter_map(|key| one.get(key).zip(other.get(key))).any(
+        |(ours, theirs)| {
+            ours.members().any(|(name, definition)| theirs.get(&name).is_some_and(|it| it != definition))
+        },
+    )
 }
 
 /// The extensions of a model that can't go into `assembly`, each with the reason.
@@ -58,7 +62,9 @@ fn unfit_extensions(model: &Model, assembly: &Assembly) -> BTreeMap<String, &'st
     for (name, payload) in root.get("extensions").into_iter().flat_map(Value::members) {
         let differs = |(key, ours): (&String, &crate::json::Json)| {
             let theirs = payload.get(key);
-            theirs.is_some_and(|it| if name == METADATA && key == "schema" { clash(ours.value(), it) } else { ours.value() != it })
+            theirs.is_some_and(|it| {
+                if name == METADATA && key == "schema" { clash(ours.value(), it) } else { ours.value() != it }
+            })
         };
         if assembly.extensions.get(&*name).is_some_and(|members| members.iter().any(differs)) {
             unfit.insert(name.into(), "differs from another model's, and a file has room for one");
@@ -69,7 +75,12 @@ fn unfit_extensions(model: &Model, assembly: &Assembly) -> BTreeMap<String, &'st
 
 impl Stock {
     /// Checks `model`, and only if it is sound gives `assembly` what its root holds.
-    pub fn new(mut model: Model, with_record: bool, limits: &Limits, assembly: &mut Assembly) -> Result<Self, Problem> {
+    pub fn new(
+        mut model: Model,
+        with_record: bool,
+        limits: &Limits,
+        assembly: &mut Assembly,
+    ) -> Result<Self, Problem> {
         let unfit = unfit_extensions(&model, assembly);
         let required = model.root().list("extensionsRequired").filter_map(Value::as_str);
         let hint = "Convert the model by itself, which keeps every extension.";
@@ -80,10 +91,12 @@ impl Stock {
         let dropped = unfit.keys().cloned().collect();
         let checked = Checked::new(&model, &dropped, limits)?;
         assembly.problems.append(&mut model.problems);
-        let lost = unfit.iter().map(|(name, reason)| format!("the extension `{name}` is left out: it {reason}"));
+        let lost =
+            unfit.iter().map(|(name, reason)| format!("the extension `{name}` is left out: it {reason}"));
         assembly.problems.extend(lost.map(|message| not_carried(message, hint).in_file(&model.path)));
 
-        let (extras, roots, private) = (extras(&model, with_record), roots(&model, &checked), private(&checked));
+        let (extras, roots, private) =
+            (extras(&model, with_record), roots(&model, &checked), private(&checked));
         let stock = Self { model, checked, dropped, extras, roots, private };
         stock.adopt_root(assembly);
         Ok(stock)
@@ -91,7 +104,12 @@ impl Stock {
 
     fn adopt_root(&self, assembly: &mut Assembly) {
         let root = self.model.root();
-        let names = |key| root.list(key).filter_map(Value::as_str).filter(|it| !self.dropped.contains(&**it)).map(String::from);
+        let names = |key| {
+            root.list(key)
+                .filter_map(Value::as_str)
+                .filter(|it| !self.dropped.contains(&**it))
+                .map(String::from)
+        };
         assembly.used.extend(names("extensionsUsed"));
         assembly.required.extend(names("extensionsRequired"));
         let copyright = root.get("asset").and_then(|it| it.text("copyright")).map(String::from);
@@ -102,7 +120,9 @@ impl Stock {
             if !self.dropped.contains(&*name) && (others.peek().is_some() || payload.is_empty()) {
                 let members = assembly.extensions.entry(name.to_string()).or_default();
                 for (key, value) in others {
-                    let merged = members.get(&*key).map_or_else(|| value.to_json(), |it| merge_patch(value, it.value()));
+                    let merged = members
+                        .get(&*key)
+                        .map_or_else(|| value.to_json(), |it| merge_patch(value, it.value()));
                     members.insert(key.into(), merged);
                 }
             }
@@ -112,15 +132,27 @@ impl Stock {
     /// What a placement of the whole model has no place for.
     pub fn leftovers(&self, placed: impl Fn(usize) -> bool, has_scene_extensions: bool) -> Option<Problem> {
         let (root, mut lost) = (self.model.root(), Vec::new());
-        let unplaced: Vec<_> = root.list("nodes").enumerate().filter(|(at, _)| !placed(*at)).map(|it| it.1).collect();
-        lost.extend((!unplaced.is_empty()).then(|| format!("the nodes outside its scene ({})", unplaced.len())));
-        let is_shown = |scene: &Value<'_>| has_scene_extensions && self.model.scene().is_some_and(|it| it.is(*scene));
-        let holders = unplaced.into_iter().chain(root.list("scenes").filter(|it| !is_shown(it))).chain(root.get("asset"));
+        let unplaced: Vec<_> =
+            root.list("nodes").enumerate().filter(|(at, _)| !placed(*at)).map(|it| it.1).collect();
+        lost.extend(
+            (!unplaced.is_empty()).then(|| format!("the nodes outside its scene ({})", unplaced.len())),
+        );
+        let is_shown =
+            |scene: &Value<'_>| has_scene_extensions && self.model.scene().is_some_and(|it| it.is(*scene));
+        let holders = unplaced
+            .into_iter()
+            .chain(root.list("scenes").filter(|it| !is_shown(it)))
+            .chain(root.get("asset"));
         let mut names = BTreeSet::new();
-        holders.for_each(|holder| each_extension(holder, &mut |name, _| _ = names.insert(format!("`{name}` there"))));
+        holders.for_each(|holder| {
+            each_extension(holder, &mut |name, _| _ = names.insert(format!("`{name}` there")))
+        });
         let severity = if names.is_empty() { Severity::Note } else { Severity::Warning };
-        let has_extras = |it: Value<'_>| it.get("extras").is_some_and(|it| it.entries().any(|(key, _)| key != record::KEY));
-        let has_extras = [Some(root), root.get("asset"), self.model.scene()].into_iter().flatten().any(has_extras);
+        let has_extras = |it: Value<'_>| {
+            it.get("extras").is_some_and(|it| it.entries().any(|(key, _)| key != record::KEY))
+        };
+        let has_extras =
+            [Some(root), root.get("asset"), self.model.scene()].into_iter().flatten().any(has_extras);
         if has_extras || !names.is_empty() && lost.is_empty() {
             lost.push("what it says of its whole file or scene".into());
         }
@@ -137,8 +169,12 @@ fn extras(model: &Model, with_record: bool) -> Vec<Option<String>> {
     let of_node = |node: Value<'_>| {
         let mark = with_record.then(|| quote(&record::of_part(is_still.then(|| matrix_of(node)))));
         match (node.get("extras"), mark) {
-            (Some(extras), mark) if extras.type_of() == Type::Object => Some(object_with(extras, &[(record::KEY, mark)])),
-            (Some(extras), Some(mark)) => Some(format!(r#"{{"scenekeep":{mark},"value":{}}}"#, extras.compact())),
+            (Some(extras), mark) if extras.type_of() == Type::Object => {
+                Some(object_with(extras, &[(record::KEY, mark)]))
+            }
+            (Some(extras), Some(mark)) => {
+                Some(format!(r#"{{"scenekeep":{mark},"value":{}}}"#, extras.compact()))
+            }
             (Some(extras), None) => Some(extras.compact()),
             (None, mark) => mark.map(|mark| format!(r#"{{"scenekeep":{mark}}}"#)),
         }
@@ -155,7 +191,8 @@ fn roots(model: &Model, checked: &Checked) -> Vec<usize> {
     let joints = skins.into_iter().filter_map(|at| model.item("skins", at)).flat_map(|it| it.list("joints"));
     let mut seen = FxHashSet::from_iter(shown);
     for joint in joints.filter_map(as_index).filter(|at| *at < forest.parents.len()) {
-        let unseen = std::iter::successors(Some(joint), |at| forest.parents[*at]).take_while(|at| seen.insert(*at));
+        let unseen =
+            std::iter::successors(Some(joint), |at| forest.parents[*at]).take_while(|at| seen.insert(*at));
         roots.extend(unseen.filter(|at| forest.parents[*at].is_none()));
     }
     roots
@@ -163,9 +200,11 @@ fn roots(model: &Model, checked: &Checked) -> Vec<usize> {
 
 fn private(checked: &Checked) -> FxHashSet<(List, usize)> {
     let targets = checked.channels.iter().flatten().flat_map(|channel| &channel.holes);
-    let mut private: FxHashSet<_> = targets.filter(|it| it.list != List::Nodes).map(|it| (it.list, it.index)).collect();
+    let mut private: FxHashSet<_> =
+        targets.filter(|it| it.list != List::Nodes).map(|it| (it.list, it.index)).collect();
     let meshes = checked.templates[List::Meshes as usize].iter().enumerate();
-    let wearing = meshes.filter(|(_, mesh)| mesh.holes.iter().any(|it| private.contains(&(it.list, it.index))));
+    let wearing =
+        meshes.filter(|(_, mesh)| mesh.holes.iter().any(|it| private.contains(&(it.list, it.index))));
     private.extend(wearing.map(|(at, _)| (List::Meshes, at)).collect::<Vec<_>>());
     private
 }

@@ -27,7 +27,11 @@ impl Faces {
         self.text.push_str(keyword);
         for number in numbers.into_iter().map(|it| it as f32) {
             // This also drops the long tails of what is zero but for rounding.
-            _ = write!(self.text, " {}", if number.is_finite() && number.abs() > 1e-12 { number } else { 0.0 });
+            _ = write!(
+                self.text,
+                " {}",
+                if number.is_finite() && number.abs() > 1e-12 { number } else { 0.0 }
+            );
         }
         self.text.push('\n');
     }
@@ -39,18 +43,25 @@ impl Faces {
             let colour = vertices.colours.get(at).into_iter().flat_map(|it| it.map(encoded));
             self.numbers("v", matrix.transform_point3(*position).to_array().into_iter().chain(colour));
         }
-        let (coordinates, normals) = if has_faces { (&vertices.coordinates[..], &vertices.normals[..]) } else { (&[][..], &[][..]) };
+        let (coordinates, normals) =
+            if has_faces { (&vertices.coordinates[..], &vertices.normals[..]) } else { (&[][..], &[][..]) };
         coordinates.iter().for_each(|it| self.numbers("vt", [it.x, 1.0 - it.y]));
         let turn = normal_matrix(matrix);
-        normals.iter().for_each(|it| self.numbers("vn", (turn * *it).try_normalize().unwrap_or(DVec3::Y).to_array()));
+        normals
+            .iter()
+            .for_each(|it| self.numbers("vn", (turn * *it).try_normalize().unwrap_or(DVec3::Y).to_array()));
 
-        let (added, indices) = ([vertices.positions.len(), coordinates.len(), normals.len()], &vertices.indices);
+        let (added, indices) =
+            ([vertices.positions.len(), coordinates.len(), normals.len()], &vertices.indices);
         let (is_mirrored, mut is_sound) = (matrix.determinant() < 0.0, true);
         let mut put = |keyword, corners: &[usize]| is_sound &= self.element(keyword, corners, added);
         let mut triangle = |a, b, c| put('f', &if is_mirrored { [a, c, b] } else { [a, b, c] });
         match mode {
             4 => indices.chunks_exact(3).for_each(|it| triangle(it[0], it[1], it[2])),
-            5 => indices.windows(3).enumerate().for_each(|(at, it)| triangle(it[0], it[1 + at % 2], it[2 - at % 2])),
+            5 => indices
+                .windows(3)
+                .enumerate()
+                .for_each(|(at, it)| triangle(it[0], it[1 + at % 2], it[2 - at % 2])),
             6.. => indices.windows(2).skip(1).for_each(|it| triangle(it[0], it[1], indices[0])),
             0 => indices.chunks(1).for_each(|it| put('p', it)),
             1 => indices.chunks_exact(2).for_each(|it| put('l', it)),

@@ -39,7 +39,8 @@ impl<'a> Library<'a> {
         if !self.names.contains_key(&index) {
             let nothing = Json::null();
             let material = index.and_then(|at| self.model.item("materials", at)).unwrap_or(nothing.value());
-            let wish = Some(word(&name_of(material))).filter(|it| !it.is_empty()).unwrap_or("material".into());
+            let wish =
+                Some(word(&name_of(material))).filter(|it| !it.is_empty()).unwrap_or("material".into());
             let mut name = wish.clone();
             for number in self.names.len().. {
                 if self.taken.insert(name.clone()) {
@@ -55,10 +56,12 @@ impl<'a> Library<'a> {
 
     fn add(&mut self, name: &str, material: Value<'_>, losses: &mut Losses) {
         let values = material.get("pbrMetallicRoughness").unwrap_or(material);
-        let colour = values.get("baseColorFactor").or_else(|| material.extension(GLOSSY)?.get("diffuseFactor"));
+        let colour =
+            values.get("baseColorFactor").or_else(|| material.extension(GLOSSY)?.get("diffuseFactor"));
         let [red, green, blue, alpha]: [f64; 4] = colour.and_then(Read::read).unwrap_or([1.0; 4]);
         let is_opaque = material.text("alphaMode").is_none_or(|it| it == "OPAQUE");
-        let [metallic, roughness] = ["metallicFactor", "roughnessFactor"].map(|key| values.number(key).unwrap_or(1.0));
+        let [metallic, roughness] =
+            ["metallicFactor", "roughnessFactor"].map(|key| values.number(key).unwrap_or(1.0));
         let glow: [f64; 3] = material.get("emissiveFactor").and_then(Read::read).unwrap_or_default();
         _ = writeln!(self.text, "\nnewmtl {name}");
         for (keyword, numbers) in [
@@ -89,7 +92,11 @@ impl<'a> Library<'a> {
         }
         let is_double_sided = material.get("doubleSided").and_then(Value::as_bool) == Some(true);
         if is_double_sided || !is_opaque && colour_texture(material).is_some() {
-            losses.add("OBJ can't say that a material has two sides, or takes its alpha from a texture", USE_GLTF, name);
+            losses.add(
+                "OBJ can't say that a material has two sides, or takes its alpha from a texture",
+                USE_GLTF,
+                name,
+            );
         }
     }
 

@@ -59,27 +59,47 @@ fn instances(model: &Model, node: Value<'_>) -> Option<Vec<DMat4>> {
         rotation: unit(all[1].as_ref().map_or([0.0; 4], |it| it.get(at))),
         scale: all[2].as_ref().map_or([1.0; 3], |it| it.get(at)),
     };
-    Some((0..all.iter().flatten().map(Numbers::len).min().unwrap_or(1)).map(|at| pose(at).to_matrix()).collect())
+    Some(
+        (0..all.iter().flatten().map(Numbers::len).min().unwrap_or(1))
+            .map(|at| pose(at).to_matrix())
+            .collect(),
+    )
 }
 
 /// About how many bytes a node adds, from counts alone.
 fn size_of(model: &Model, node: Value<'_>) -> u64 {
-    let count = |at: Option<usize>| at.and_then(|at| model.item("accessors", at)?.index("count")).unwrap_or(0) as u64;
-    let copies = instancing(node).into_iter().flat_map(Value::members).map(|(_, at)| count(as_index(at))).max();
-    let primitives = node.index("mesh").and_then(|at| model.item("meshes", at)).into_iter().flat_map(|it| it.list("primitives"));
-    let of = |it: Value<'_>| count(it.get("attributes").and_then(|it| it.index("POSITION"))) * 80 + count(it.index("indices")) * 16;
+    let count =
+        |at: Option<usize>| at.and_then(|at| model.item("accessors", at)?.index("count")).unwrap_or(0) as u64;
+    let copies =
+        instancing(node).into_iter().flat_map(Value::members).map(|(_, at)| count(as_index(at))).max();
+    let primitives = node
+        .index("mesh")
+        .and_then(|at| model.item("meshes", at))
+        .into_iter()
+        .flat_map(|it| it.list("primitives"));
+    let of = |it: Value<'_>| {
+        count(it.get("attributes").and_then(|it| it.index("POSITION"))) * 80 + count(it.index("indices")) * 16
+    };
     primitives.map(of).fold(128, u64::saturating_add).saturating_mul(copies.unwrap_or(1))
 }
 
-pub(super) fn write(model: &Model, name: &str, limits: &Limits, problems: &mut Vec<Problem>) -> Result<Vec<OutputFile>, Problem> {
+pub(super) fn write(
+    model: &Model,
+    name: &str,
+    limits: &Limits,
+    problems: &mut Vec<Problem>,
+) -> Result<Vec<OutputFile>, Problem> {
     let forest = Checked::whole(model, limits)?.forest;
     let (nodes, mut losses) = (model.all("nodes"), Losses::default());
     let mut world = vec![DMat4::IDENTITY; nodes.len()];
     for at in forest.below(&forest.tops(), |_| true) {
         world[at] = forest.parents[at].map_or(DMat4::IDENTITY, |parent| world[parent]) * matrix_of(nodes[at]);
     }
-    let is_shown = |at: usize| nodes[at].extension("KHR_node_visibility").and_then(|it| it.get("visible")?.as_bool()) != Some(false);
-    let (shown, hidden): (Vec<_>, Vec<_>) = forest.below(&forest.roots, is_shown).into_iter().partition(|at| is_shown(*at));
+    let is_shown = |at: usize| {
+        nodes[at].extension("KHR_node_visibility").and_then(|it| it.get("visible")?.as_bool()) != Some(false)
+    };
+    let (shown, hidden): (Vec<_>, Vec<_>) =
+        forest.below(&forest.roots, is_shown).into_iter().partition(|at| is_shown(*at));
     let size = shown.iter().map(|at| size_of(model, nodes[*at])).fold(0, u64::saturating_add);
     limits.allow(Limit::DecodedBytes, size, "bytes of OBJ")?;
 
@@ -89,7 +109,10 @@ pub(super) fn write(model: &Model, name: &str, limits: &Limits, problems: &mut V
     for at in shown {
         let (node, name) = (nodes[at], name_of(nodes[at]));
         let mut lose = |happens: bool, what| happens.then(|| losses.add(what, USE_GLTF, &name));
-        lose(!forest.children[at].is_empty(), "OBJ has no tree, so children are no longer tied to their parents");
+        lose(
+            !forest.children[at].is_empty(),
+            "OBJ has no tree, so children are no longer tied to their parents",
+        );
         lose(node.get("camera").is_some(), "OBJ has no cameras");
         lose(node.extension("KHR_lights_punctual").is_some(), "OBJ has no lights");
         lose(node.get("skin").is_some(), "OBJ has no skins, so these meshes are fixed in their pose");
@@ -101,10 +124,19 @@ pub(super) fn write(model: &Model, name: &str, limits: &Limits, problems: &mut V
         let copies = instances(model, node);
         for primitive in mesh.list("primitives") {
             let material = primitive.index("material").and_then(|at| model.item("materials", at));
-            let read = Vertices::read(model, [node, mesh, primitive], material.and_then(library::colour_texture), &world);
+            let read = Vertices::read(
+                model,
+                [node, mesh, primitive],
+                material.and_then(library::colour_texture),
+                &world,
+            );
             let Some((vertices, copies)) = read.zip(copies.as_ref()) else {
                 let what = "meshes are left out that are compressed or have no positions";
-                losses.add(what, "Export the model without Draco or meshopt, or convert to glb or gltf.", &name);
+                losses.add(
+                    what,
+                    "Export the model without Draco or meshopt, or convert to glb or gltf.",
+                    &name,
+                );
                 continue;
             };
             vertices::note_losses(primitive, &name, &mut losses);
@@ -112,16 +144,29 @@ pub(super) fn write(model: &Model, name: &str, limits: &Limits, problems: &mut V
             for copy in copies {
                 let matrix = if vertices.is_in_world { DMat4::IDENTITY } else { world[at] * *copy };
                 if !faces.add(&vertices, primitive.index("mode").unwrap_or(4), matrix) {
-                    losses.add("faces are left out that name a vertex which does not exist", "Export the model again.", &name);
+                    losses.add(
+                        "faces are left out that name a vertex which does not exist",
+                        "Export the model again.",
+                        &name,
+                    );
                 }
             }
         }
     }
-    hidden.iter().for_each(|at| losses.add("OBJ can't hide things, so these are left out", USE_GLTF, &name_of(nodes[*at])));
-    model.root().list("animations").for_each(|it| losses.add("OBJ has no animations", USE_GLTF, &name_of(it)));
+    hidden.iter().for_each(|at| {
+        losses.add("OBJ can't hide things, so these are left out", USE_GLTF, &name_of(nodes[*at]))
+    });
+    model
+        .root()
+        .list("animations")
+        .for_each(|it| losses.add("OBJ has no animations", USE_GLTF, &name_of(it)));
     let mut extensions = BTreeSet::new();
-    each_extension(model.root(), &mut |name, _| extensions.extend((!UNDERSTOOD.contains(&name)).then(|| name.to_owned())));
-    extensions.iter().for_each(|name| losses.add(&format!("OBJ has no place for the extension `{name}`"), USE_GLTF, ""));
+    each_extension(model.root(), &mut |name, _| {
+        extensions.extend((!UNDERSTOOD.contains(&name)).then(|| name.to_owned()))
+    });
+    extensions
+        .iter()
+        .for_each(|name| losses.add(&format!("OBJ has no place for the extension `{name}`"), USE_GLTF, ""));
     problems.extend(losses.into_problems(&model.path));
     Ok([OutputFile::new(name, faces.text)].into_iter().chain(library.into_files(&library_name)).collect())
 }

@@ -28,7 +28,11 @@ pub(super) fn normal_matrix(matrix: DMat4) -> DMat3 {
 }
 
 /// An attribute's elements: none if it is absent, and `None` if it can't be read.
-fn elements<const N: usize, T: From<[f64; N]>>(model: &Model, attributes: Value<'_>, name: &str) -> Option<Vec<T>> {
+fn elements<const N: usize, T: From<[f64; N]>>(
+    model: &Model,
+    attributes: Value<'_>,
+    name: &str,
+) -> Option<Vec<T>> {
     let Some(index) = attributes.index(name) else { return Some(Vec::new()) };
     let numbers = Numbers::read(model, index)?;
     Some((0..numbers.len()).map(|at| numbers.get(at).into()).collect())
@@ -36,10 +40,17 @@ fn elements<const N: usize, T: From<[f64; N]>>(model: &Model, attributes: Value<
 
 impl Vertices {
     /// `texture` is the reference whose coordinates are wanted, and `world` has the matrix of every node.
-    pub fn read(model: &Model, [node, mesh, primitive]: [Value<'_>; 3], texture: Option<Value<'_>>, world: &[DMat4]) -> Option<Self> {
+    pub fn read(
+        model: &Model,
+        [node, mesh, primitive]: [Value<'_>; 3],
+        texture: Option<Value<'_>>,
+        world: &[DMat4],
+    ) -> Option<Self> {
         let attributes = primitive.get("attributes")?;
         let is_stored = |at| model.item("accessors", at).is_some_and(|it| it.get("bufferView").is_some());
-        if !is_stored(attributes.index("POSITION")?) && primitive.extension("KHR_draco_mesh_compression").is_some() {
+        if !is_stored(attributes.index("POSITION")?)
+            && primitive.extension("KHR_draco_mesh_compression").is_some()
+        {
             return None;
         }
         let positions: Vec<DVec3> = elements::<3, _>(model, attributes, "POSITION")?;
@@ -57,13 +68,18 @@ impl Vertices {
             is_in_world: false,
         };
         if let Some(shift) = shift {
-            let pair = |key, otherwise| DVec2::from_array(shift.get(key).and_then(Read::read).unwrap_or([otherwise; 2]));
+            let pair = |key, otherwise| {
+                DVec2::from_array(shift.get(key).and_then(Read::read).unwrap_or([otherwise; 2]))
+            };
             let angle = -shift.number("rotation").unwrap_or(0.0);
-            let shift = DAffine2::from_scale_angle_translation(pair("scale", 1.0), angle, pair("offset", 0.0));
+            let shift =
+                DAffine2::from_scale_angle_translation(pair("scale", 1.0), angle, pair("offset", 0.0));
             vertices.coordinates.iter_mut().for_each(|it| *it = shift.transform_point2(*it));
         }
         let weights = node.get("weights").or(mesh.get("weights")).into_iter().flat_map(Value::items);
-        for (target, weight) in primitive.list("targets").zip(weights.filter_map(Value::as_f64)).filter(|it| it.1 != 0.0) {
+        for (target, weight) in
+            primitive.list("targets").zip(weights.filter_map(Value::as_f64)).filter(|it| it.1 != 0.0)
+        {
             for (name, values) in [("POSITION", &mut vertices.positions), ("NORMAL", &mut vertices.normals)] {
                 let moves: Vec<DVec3> = elements::<3, _>(model, target, name)?;
                 values.iter_mut().zip(moves).for_each(|(value, by)| *value += by * weight);
@@ -78,13 +94,21 @@ impl Vertices {
     fn skin(&mut self, model: &Model, skin: Value<'_>, attributes: Value<'_>, world: &[DMat4]) -> Option<()> {
         let binds: Vec<[f64; 16]> = elements::<16, _>(model, skin, "inverseBindMatrices")?;
         let bind = |at: usize| binds.get(at).map_or(DMat4::IDENTITY, DMat4::from_cols_array);
-        let joints: Vec<_> = skin.list("joints").filter_map(as_index).enumerate().map(|(at, node)| world[node] * bind(at)).collect();
+        let joints: Vec<_> = skin
+            .list("joints")
+            .filter_map(as_index)
+            .enumerate()
+            .map(|(at, node)| world[node] * bind(at))
+            .collect();
         let mut blends = vec![DMat4::ZERO; self.positions.len()];
         for set in (0..).take_while(|set| attributes.get(&format!("JOINTS_{set}")).is_some()) {
             let indices: Vec<[f64; 4]> = elements::<4, _>(model, attributes, &format!("JOINTS_{set}"))?;
             let weights: Vec<[f64; 4]> = elements::<4, _>(model, attributes, &format!("WEIGHTS_{set}"))?;
             for (blend, (indices, weights)) in blends.iter_mut().zip(indices.into_iter().zip(weights)) {
-                let parts = indices.into_iter().zip(weights).filter_map(|(at, weight)| Some(*joints.get(at as usize)? * weight));
+                let parts = indices
+                    .into_iter()
+                    .zip(weights)
+                    .filter_map(|(at, weight)| Some(*joints.get(at as usize)? * weight));
                 parts.for_each(|part| *blend += part);
             }
             self.is_in_world = true;
@@ -104,6 +128,10 @@ pub(super) fn note_losses(primitive: Value<'_>, name: &str, losses: &mut Losses)
     }
     let is_lost = |key: &str| key.starts_with('_') || ["TANGENT", "TEXCOORD_1", "COLOR_1"].contains(&key);
     if primitive.get("attributes").into_iter().flat_map(Value::members).any(|(key, _)| is_lost(&key)) {
-        losses.add("OBJ has no tangents, custom attributes or second sets of coordinates and colours", USE_GLTF, name);
+        losses.add(
+            "OBJ has no tangents, custom attributes or second sets of coordinates and colours",
+            USE_GLTF,
+            name,
+        );
     }
 }

@@ -34,7 +34,10 @@ pub(super) fn same_matrix(one: DMat4, other: DMat4) -> bool {
 
 /// Numbers that have been through 32 bits, in the few digits that those hold.
 fn short(numbers: &[f64]) -> Patch {
-    let short = |it: &f64| match format!("{:.6e}", if it.abs() < 1e-7 { 0.0 } else { *it }).parse::<f64>().unwrap_or(*it) {
+    let short = |it: &f64| match format!("{:.6e}", if it.abs() < 1e-7 { 0.0 } else { *it })
+        .parse::<f64>()
+        .unwrap_or(*it)
+    {
         whole if whole.fract() == 0.0 && whole.abs() < 1e15 => json!(whole as i64),
         other => json!(other),
     };
@@ -65,7 +68,10 @@ pub(super) fn transform_patch(was: Pose, keys: &[Pose], now: DMat4) -> Map<Strin
     }
     if !same_axes(turned(was.rotation, pose.scale), now) {
         let rotation = DQuat::from_array(pose.rotation);
-        patch.insert("rotation".into(), short(&if rotation.w < 0.0 { -rotation } else { rotation }.to_array()));
+        patch.insert(
+            "rotation".into(),
+            short(&if rotation.w < 0.0 { -rotation } else { rotation }.to_array()),
+        );
     }
     if !same_axes(turned(pose.rotation, was.scale), turned(pose.rotation, pose.scale)) {
         patch.insert("scale".into(), short(&pose.scale));
@@ -105,12 +111,22 @@ pub(super) fn same_name(was: &str, now: &str, is_taken: bool) -> bool {
 
 /// The members of a light that must change for it to shine as glTF's `now` does.
 pub(super) fn light_patch(was: Light<'_>, now: Value<'_>) -> Map<String, Patch> {
-    let read = |it: Light<'_>| (DVec3::from(it.color().unwrap_or([1.0; 3])).max(DVec3::ZERO), it.intensity().unwrap_or(1.0));
+    let read = |it: Light<'_>| {
+        (DVec3::from(it.color().unwrap_or([1.0; 3])).max(DVec3::ZERO), it.intensity().unwrap_or(1.0))
+    };
     let ((old_colour, old_strength), (colour, strength)) = (read(was), read(Light::new(now)));
     let mut patch = Map::new();
-    if old_strength >= 0.0 && strength >= 0.0 && !near(old_colour * old_strength, colour * strength, 1e-3, 1e-9) {
-        patch.extend((!near(old_colour, colour, 1e-3, 1e-3)).then(|| ("color".into(), short(&colour.to_array()))));
-        patch.extend(((old_strength - strength).abs() > 1e-3 * strength).then(|| ("intensity".into(), short(&[strength])[0].clone())));
+    if old_strength >= 0.0
+        && strength >= 0.0
+        && !near(old_colour * old_strength, colour * strength, 1e-3, 1e-9)
+    {
+        patch.extend(
+            (!near(old_colour, colour, 1e-3, 1e-3)).then(|| ("color".into(), short(&colour.to_array()))),
+        );
+        patch.extend(
+            ((old_strength - strength).abs() > 1e-3 * strength)
+                .then(|| ("intensity".into(), short(&[strength])[0].clone())),
+        );
     }
     patch
 }

@@ -31,7 +31,8 @@ pub(super) struct Ids {
 
 impl Ids {
     pub fn fresh(&mut self, name: &str) -> String {
-        let words: Vec<_> = name.split(|it: char| !it.is_alphanumeric()).filter(|it| !it.is_empty()).collect();
+        let words: Vec<_> =
+            name.split(|it: char| !it.is_alphanumeric()).filter(|it| !it.is_empty()).collect();
         let stem = if words.is_empty() { "node".into() } else { words.join("-").to_lowercase() };
         let count = self.counts.entry(stem.clone()).or_insert(0);
         loop {
@@ -74,12 +75,19 @@ pub(super) struct Draft<'a> {
 }
 
 /// The entity for the node at `at`. What is wrong with the node is left out, and is a problem.
-pub(super) fn entity(model: &Model, at: usize, node: Value<'_>, draft: Draft<'_>, problems: &mut Vec<Problem>) -> String {
+pub(super) fn entity(
+    model: &Model,
+    at: usize,
+    node: Value<'_>,
+    draft: Draft<'_>,
+    problems: &mut Vec<Problem>,
+) -> String {
     let mut fault = |what: &str| {
         problems.push(damaged(format!("node {at} {what}")).at(format!("/nodes/{at}")).in_file(&model.path));
     };
     let is_bad = |(key, length): &(&str, usize)| {
-        node.field(key).is_some_and(|it| it.len() != *length || it.items().filter_map(Value::as_f64).count() != *length)
+        node.field(key)
+            .is_some_and(|it| it.len() != *length || it.items().filter_map(Value::as_f64).count() != *length)
     };
     if node.type_of() != Type::Object {
         fault("is not an object");
@@ -92,11 +100,16 @@ pub(super) fn entity(model: &Model, at: usize, node: Value<'_>, draft: Draft<'_>
         push_member(&mut components, "transform", &(transform + "}"));
     }
     match node.field("mesh").map(|_| node.index("mesh").filter(|at| model.item("meshes", *at).is_some())) {
-        Some(Some(mesh)) => push_member(&mut components, "mesh", &format!(r#"{{"asset":{},"mesh":{mesh}}}"#, quote(draft.asset))),
+        Some(Some(mesh)) => push_member(
+            &mut components,
+            "mesh",
+            &format!(r#"{{"asset":{},"mesh":{mesh}}}"#, quote(draft.asset)),
+        ),
         Some(None) => fault("has a mesh that does not exist"),
         None => {}
     }
-    match node.extension(LIGHTS).map(|_| light_of(model, node).filter(|it| Light::new(*it).kind().is_some())) {
+    match node.extension(LIGHTS).map(|_| light_of(model, node).filter(|it| Light::new(*it).kind().is_some()))
+    {
         Some(Some(light)) => {
             let keys = ["type", "color", "intensity", "range", "innerConeAngle", "outerConeAngle"];
             push_member(&mut components, "light", &component([Some(light), light.get("spot")], &keys));
@@ -108,7 +121,11 @@ pub(super) fn entity(model: &Model, at: usize, node: Value<'_>, draft: Draft<'_>
     match node.field("camera").map(|_| camera().and_then(|it| Some((it, Camera::new(it).kind()?)))) {
         Some(Some((camera, kind))) => {
             let keys = ["type", "yfov", "aspectRatio", "xmag", "ymag", "znear", "zfar"];
-            push_member(&mut components, "camera", &component([Some(camera), camera.get(kind.as_str())], &keys));
+            push_member(
+                &mut components,
+                "camera",
+                &component([Some(camera), camera.get(kind.as_str())], &keys),
+            );
         }
         Some(None) => fault("has a camera that does not exist or has no known type"),
         None => {}
@@ -137,7 +154,8 @@ fn assemble(id: &str, name: Option<&str>, parent: Option<&str>, is_hidden: bool,
 /// Whether a node has something that an entity can't say, so that it must be drawn as the model has it.
 fn stays_in_model(node: Value<'_>) -> bool {
     let extensions = node.get("extensions").into_iter().flat_map(Value::members);
-    node.get("weights").is_some() || extensions.into_iter().any(|(name, _)| name != LIGHTS && name != VISIBILITY)
+    node.get("weights").is_some()
+        || extensions.into_iter().any(|(name, _)| name != LIGHTS && name != VISIBILITY)
 }
 
 /// Each node's animation as tracks, if tracks can hold all of it.
@@ -149,17 +167,25 @@ fn tracks(model: &Model, limits: &Limits) -> Option<FxHashMap<usize, Vec<String>
     for (at, animation) in model.root().list("animations").enumerate() {
         let clip = quote(&animation.text("name").unwrap_or(format!("animation-{at}").into()));
         for channel in animation.list("channels") {
-            let (target, sampler) = (channel.get("target")?, animation.get("samplers")?.item(channel.index("sampler")?)?);
-            let property = target.text("path").filter(|it| ["translation", "rotation", "scale"].contains(&&**it))?;
+            let (target, sampler) =
+                (channel.get("target")?, animation.get("samplers")?.item(channel.index("sampler")?)?);
+            let property =
+                target.text("path").filter(|it| ["translation", "rotation", "scale"].contains(&&**it))?;
             let interpolation = sampler.text("interpolation").unwrap_or("linear".into()).to_lowercase();
-            let (times, values) = (Numbers::read(model, sampler.index("input")?)?, Numbers::read(model, sampler.index("output")?)?);
+            let (times, values) = (
+                Numbers::read(model, sampler.index("input")?)?,
+                Numbers::read(model, sampler.index("output")?)?,
+            );
             let narrow = |numbers: &[f64]| Vec::from_iter(numbers.iter().map(|it| *it as f32));
             let fits = ["linear", "step"].contains(&&*interpolation)
                 && (times.all.len(), values.width) == (values.len(), 3 + usize::from(property == "rotation"))
                 && times.all[0] >= 0.0
                 && times.all.is_sorted_by(|a, b| a < b)
                 && times.all.iter().chain(&values.all).all(|it| it.is_finite());
-            let (times, values) = (json(&narrow(&times.all)), json(&Vec::from_iter(values.all.chunks(values.width).map(narrow))));
+            let (times, values) = (
+                json(&narrow(&times.all)),
+                json(&Vec::from_iter(values.all.chunks(values.width).map(narrow))),
+            );
             tracks.entry(target.index("node").filter(|_| fits)?).or_default().push(format!(
                 r#"{{"clip":{clip},"property":"{property}","interpolation":"{interpolation}","times":{times},"values":{values}}}"#
             ));
@@ -179,11 +205,17 @@ pub(super) fn world(
     let (nodes, mut ids, mut entities) = (model.all("nodes"), Ids::default(), Vec::new());
     let name = stem(model.path.name());
     let mut note = |message: String| {
-        problems.push(not_carried(message, "Edit that in the program that made the model.").as_a(Severity::Note).in_file(&model.path));
+        problems.push(
+            not_carried(message, "Edit that in the program that made the model.")
+                .as_a(Severity::Note)
+                .in_file(&model.path),
+        );
     };
     let scenes = model.root().list("scenes").count();
-    (scenes > 1).then(|| note(format!("of its {scenes} scenes, only the one that is shown becomes the world")));
-    let has_skin = forest.below(&forest.roots, |_| true).into_iter().any(|at| nodes[at].get("skin").is_some());
+    (scenes > 1)
+        .then(|| note(format!("of its {scenes} scenes, only the one that is shown becomes the world")));
+    let has_skin =
+        forest.below(&forest.roots, |_| true).into_iter().any(|at| nodes[at].get("skin").is_some());
     let is_lit = model.scene().is_some_and(|it| it.get("extensions").is_some());
     match tracks(model, limits).filter(|_| !has_skin && !is_lit) {
         Some(tracks) => {
@@ -193,18 +225,38 @@ pub(super) fn world(
                 given[at] = ids.fresh(name.as_deref().unwrap_or_default());
                 let (id, parent) = (&*given[at], forest.parents[at].map(|it| &*given[it]));
                 entities.push(if stays_in_model(node) {
-                    assemble(id, name.as_deref(), parent, false, &format!(r#"{{"mesh":{{"asset":{},"node":{at}}}}}"#, quote(asset)))
+                    assemble(
+                        id,
+                        name.as_deref(),
+                        parent,
+                        false,
+                        &format!(r#"{{"mesh":{{"asset":{},"node":{at}}}}}"#, quote(asset)),
+                    )
                 } else {
                     let tracks = tracks.get(&at).map_or(&[][..], Vec::as_slice);
-                    entity(model, at, node, Draft { id, parent, pose: Pose::of_node(node), asset, tracks }, problems)
+                    entity(
+                        model,
+                        at,
+                        node,
+                        Draft { id, parent, pose: Pose::of_node(node), asset, tracks },
+                        problems,
+                    )
                 });
             }
         }
         None => {
             note("it has skins, animations or lighting that entities can't hold, so one entity places all of it".into());
-            entities.push(assemble(&ids.fresh(name), Some(name), None, false, &format!(r#"{{"mesh":{{"asset":{}}}}}"#, quote(asset))));
+            entities.push(assemble(
+                &ids.fresh(name),
+                Some(name),
+                None,
+                false,
+                &format!(r#"{{"mesh":{{"asset":{}}}}}"#, quote(asset)),
+            ));
         }
     }
     let (id, name, entities) = (ResourceId::new(entropy), quote(name), entities.join(","));
-    Tree::parse(format!(r#"{{"format":"scenekeep.world","version":1,"id":"{id}","name":{name},"entities":[{entities}]}}"#))
+    Tree::parse(format!(
+        r#"{{"format":"scenekeep.world","version":1,"id":"{id}","name":{name},"entities":[{entities}]}}"#
+    ))
 }

@@ -21,7 +21,8 @@ pub(super) fn rebased(
     let respelled = |finding: &Finding| match finding {
         Finding::Reference(it) if it.name == THIS_MODEL => model.map(String::from),
         Finding::Reference(it) if from.folder() != to.folder() && !it.fixed && it.base == Base::Document => {
-            let name = Some(it.name.replace('\\', "/")).filter(|name| !is_absolute(name) && !name.contains("://"))?;
+            let name = Some(it.name.replace('\\', "/"))
+                .filter(|name| !is_absolute(name) && !name.contains("://"))?;
             Some(from.folder().join(&name).map_or_else(
                 // It leads out of the root, and must lead to the same place.
                 |_| format!("{}/{name}", from.folder().relative_to(&to.folder())),
@@ -34,6 +35,8 @@ pub(super) fn rebased(
         return Ok(document.tree().clone());
     }
     let places = document.places(|it| respelled(it).is_some()).into_iter();
-    let patch = places.filter_map(|(it, place)| Some(Operation::Replace { path: place.pointer, value: Json::string(&respelled(&it)?) }));
+    let patch = places.filter_map(|(it, place)| {
+        Some(Operation::Replace { path: place.pointer, value: Json::string(&respelled(&it)?) })
+    });
     document.tree().patched(&patch.collect::<Vec<_>>())
 }

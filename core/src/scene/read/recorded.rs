@@ -67,15 +67,27 @@ fn name_of(entity: Entity<'_>) -> String {
 pub(super) fn read(model: &Model, forest: &Forest, scene: Value<'_>) -> Result<World, Problem> {
     let scene = SceneRecord::new(scene);
     if scene.version().is_some_and(|version| version > record::VERSION) {
-        return Err(Problem::error(Code::NewerFormat, "a later version of Scenekeep wrote its record", "Upgrade Scenekeep."));
+        return Err(Problem::error(
+            Code::NewerFormat,
+            "a later version of Scenekeep wrote its record",
+            "Upgrade Scenekeep.",
+        ));
     }
-    let has_entities = |it: &Value<'_>| Header::new(*it).format().and_then(|it| Kind::from_format(&it)).is_some_and(Kind::has_entities);
-    let (Some(document), Some(Ok(path))) = (scene.document().filter(has_entities), scene.path().map(|it| it.parse())) else {
+    let has_entities = |it: &Value<'_>| {
+        Header::new(*it).format().and_then(|it| Kind::from_format(&it)).is_some_and(Kind::has_entities)
+    };
+    let (Some(document), Some(Ok(path))) =
+        (scene.document().filter(has_entities), scene.path().map(|it| it.parse()))
+    else {
         return Err(Problem::error(Code::Malformed, "it has no world or no path", ""));
     };
     let (nodes, mut problems) = (model.all("nodes"), Vec::new());
     let parse = |(at, node): (usize, &Value<'_>)| {
-        let fault = || damaged(format!("the record of node {at} can't be read")).at(format!("/nodes/{at}")).in_file(&model.path);
+        let fault = || {
+            damaged(format!("the record of node {at} can't be read"))
+                .at(format!("/nodes/{at}"))
+                .in_file(&model.path)
+        };
         record::of(*node)?.map_err(|_| problems.push(fault())).ok()
     };
     let records: Vec<_> = nodes.iter().enumerate().map(parse).collect();
@@ -88,11 +100,14 @@ pub(super) fn read(model: &Model, forest: &Forest, scene: Value<'_>) -> Result<W
 
     // A copy comes after its original, and what is new after all that was recorded.
     let mut entities: Vec<_> = (0..reading.found.len()).map(|at| reading.entity(at)).collect();
-    entities.extend(reading.restored.values().map(|it| ((it.index().unwrap_or(0), false), reading.restored_entity(*it))));
+    entities.extend(
+        reading.restored.values().map(|it| ((it.index().unwrap_or(0), false), reading.restored_entity(*it))),
+    );
     entities.sort_by_key(|(order, _)| *order);
     let list = format!("[{}]", entities.into_iter().map(|it| it.1).collect::<Vec<_>>().join(","));
     let text = object_with(document, &Vec::from_iter((list != "[]").then_some(("entities", Some(list)))));
-    let names_model = reading.found.iter().any(|it| it.record.is_none() && reading.nodes[it.node].get("mesh").is_some());
+    let names_model =
+        reading.found.iter().any(|it| it.record.is_none() && reading.nodes[it.node].get("mesh").is_some());
     reading.problems.extend(reading.losses.into_problems(&model.path));
     Ok(World { tree: Tree::parse(text)?, path, names_model, problems: reading.problems })
 }
@@ -102,15 +117,22 @@ impl<'a> Reading<'a> {
     fn find(&mut self, forest: &Forest, records: &'a [Option<Json>]) {
         // For each node: its entity, its matrix relative to that, and whether it is a part.
         let mut within = vec![(None, DMat4::IDENTITY, false); self.nodes.len()];
-        let joints = BTreeSet::from_iter(self.model.root().list("skins").flat_map(|it| it.list("joints")).filter_map(Value::as_u64));
+        let joints = BTreeSet::from_iter(
+            self.model.root().list("skins").flat_map(|it| it.list("joints")).filter_map(Value::as_u64),
+        );
         for at in forest.below(&forest.roots, |_| true) {
             let (node, record) = (self.nodes[at], records[at].as_ref().map(|it| NodeRecord::new(it.value())));
-            let (parent, above, is_in_part) = forest.parents[at].map_or((None, DMat4::IDENTITY, false), |it| within[it]);
+            let (parent, above, is_in_part) =
+                forest.parents[at].map_or((None, DMat4::IDENTITY, false), |it| within[it]);
             let (own, name) = (matrix_of(node), node.text("name").unwrap_or_default());
             let is_entity = match record {
                 Some(record) => record.value().get("entity").is_some(),
                 // An editor splits a node that has more than one of a mesh, a light and a camera, and adds bones.
-                None if joints.contains(&(at as u64)) || parent.is_some_and(|it| self.is_split_from(node, own, it)) => false,
+                None if joints.contains(&(at as u64))
+                    || parent.is_some_and(|it| self.is_split_from(node, own, it)) =>
+                {
+                    false
+                }
                 None if is_in_part => {
                     let what = "nodes that were added inside a model or a prefab are left out";
                     self.losses.add(what, "Make each a child of an entity, or of nothing.", &name);
@@ -121,14 +143,25 @@ impl<'a> Reading<'a> {
             if is_entity {
                 within[at] = (Some(self.found.len()), DMat4::IDENTITY, false);
                 let (id, overrides) = Default::default();
-                self.found.push(Found { node: at, record, parent, matrix: above * own, id, is_copy: false, has_parts: false, overrides });
+                self.found.push(Found {
+                    node: at,
+                    record,
+                    parent,
+                    matrix: above * own,
+                    id,
+                    is_copy: false,
+                    has_parts: false,
+                    overrides,
+                });
                 continue;
             }
             within[at] = (parent, above * own, true);
             let was = record.and_then(NodeRecord::matrix).filter(|was| !same_matrix(*was, own));
             let Some(owner) = parent.map(|it| &mut self.found[it]) else {
                 let what = "parts of a model or a prefab that were taken out of their entity are left out";
-                (!is_in_part).then(|| self.losses.add(what, "Move or duplicate the entity with all its children.", &name));
+                (!is_in_part).then(|| {
+                    self.losses.add(what, "Move or duplicate the entity with all its children.", &name)
+                });
                 continue;
             };
             owner.has_parts = true;
@@ -138,7 +171,11 @@ impl<'a> Reading<'a> {
                     owner.overrides.insert(inner.into(), json!({"components": {"transform": transform}}));
                 }
                 (Some(_), None) => {
-                    self.losses.add("a part of a model was moved, which a world can't say", "Move its parent, the entity.", &name);
+                    self.losses.add(
+                        "a part of a model was moved, which a world can't say",
+                        "Move its parent, the entity.",
+                        &name,
+                    );
                 }
                 _ => {}
             }
@@ -151,7 +188,8 @@ impl<'a> Reading<'a> {
         let holder = self.nodes[self.found[parent].node];
         let took = |kind, has: fn(Value<'_>) -> bool| has(node) && !has(holder) && has_optic(entity, kind);
         matrix.w_axis.truncate().length() < 1e-6
-            && (took("light", |it| it.extension("KHR_lights_punctual").is_some()) || took("camera", |it| it.get("camera").is_some()))
+            && (took("light", |it| it.extension("KHR_lights_punctual").is_some())
+                || took("camera", |it| it.get("camera").is_some()))
     }
 
     /// Brings back the lights, or the cameras, if the file has none at all.
@@ -159,10 +197,22 @@ impl<'a> Reading<'a> {
         let present = BTreeSet::from_iter(self.found.iter().filter_map(|it| it.record?.index()));
         let has_lights = self.nodes.iter().any(|it| it.extension("KHR_lights_punctual").is_some());
         let has_cameras = self.nodes.iter().any(|it| it.get("camera").is_some());
-        for (kind, option, _) in [("light", "Punctual Lights", has_lights), ("camera", "Cameras", has_cameras)].iter().filter(|it| !it.2) {
-            let all: Vec<_> = scene.spares().iter().flat_map(|it| it.iter()).filter(|it| has_optic(entity_of(*it).value(), kind)).collect();
+        for (kind, option, _) in
+            [("light", "Punctual Lights", has_lights), ("camera", "Cameras", has_cameras)]
+                .iter()
+                .filter(|it| !it.2)
+        {
+            let all: Vec<_> = scene
+                .spares()
+                .iter()
+                .flat_map(|it| it.iter())
+                .filter(|it| has_optic(entity_of(*it).value(), kind))
+                .collect();
             if !all.is_empty() {
-                let message = format!("the file has no {kind} at all, so the world keeps those that it had ({})", all.len());
+                let message = format!(
+                    "the file has no {kind} at all, so the world keeps those that it had ({})",
+                    all.len()
+                );
                 let hint = format!("To change or delete them in Blender, export with {option} on.");
                 self.problems.push(not_carried(message, hint).in_file(&self.model.path));
             }
@@ -180,7 +230,8 @@ impl<'a> Reading<'a> {
             found.id = entity.id().unwrap_or_default().into();
             ids.taken.insert(found.id.clone());
             let name = self.nodes[found.node].text("name").unwrap_or_default();
-            let unlikeness = (name != name_of(entity), !same_matrix(pose_of(entity).to_matrix(), found.matrix), name);
+            let unlikeness =
+                (name != name_of(entity), !same_matrix(pose_of(entity).to_matrix(), found.matrix), name);
             alike.entry((record.index(), found.id.clone())).or_default().push((unlikeness, at));
         }
         for mut nodes in alike.into_values() {
@@ -188,7 +239,11 @@ impl<'a> Reading<'a> {
             nodes.iter().skip(1).for_each(|(_, at)| self.found[*at].is_copy = true);
         }
         for found in self.found.iter_mut().filter(|it| it.is_copy || it.record.is_none()) {
-            found.id = ids.fresh(&if found.is_copy { (&found.id).into() } else { self.nodes[found.node].text("name").unwrap_or_default() });
+            found.id = ids.fresh(&if found.is_copy {
+                (&found.id).into()
+            } else {
+                self.nodes[found.node].text("name").unwrap_or_default()
+            });
         }
     }
 
@@ -207,19 +262,28 @@ impl<'a> Reading<'a> {
         let Some((record, entity)) = found.record.map(|it| (it, entity_of(it))) else {
             let pose = if matrix == matrix_of(node) { Pose::of_node(node) } else { Pose::of_matrix(matrix) };
             let draft = Draft { id: &found.id, parent, pose, asset: THIS_MODEL, tracks: &[] };
-            return ((u64::MAX, false), foreign::entity(self.model, found.node, node, draft, &mut self.problems));
+            return (
+                (u64::MAX, false),
+                foreign::entity(self.model, found.node, node, draft, &mut self.problems),
+            );
         };
         let (mut patch, mut components) = (Map::new(), Map::new());
         let (was, name) = (name_of(entity), node.text("name").unwrap_or_default());
         patch.extend(found.is_copy.then(|| ("id".into(), json!(found.id))));
-        if node.get("name").is_some() && (found.is_copy || !same_name(&was, &name, self.names.contains(&was))) {
+        if node.get("name").is_some() && (found.is_copy || !same_name(&was, &name, self.names.contains(&was)))
+        {
             patch.insert("name".into(), json!(name));
         }
 
         // The children of a light that was left out hang from what was above it.
-        let (mut expected, mut through) = (entity.parent().filter(|_| record.loose().is_none()), DMat4::IDENTITY);
+        let (mut expected, mut through) =
+            (entity.parent().filter(|_| record.loose().is_none()), DMat4::IDENTITY);
         for _ in 0..self.restored.len() {
-            let Some(gone) = expected.as_ref().and_then(|id| self.restored.get(&**id)).map(|it| entity_of(*it)) else { break };
+            let Some(gone) =
+                expected.as_ref().and_then(|id| self.restored.get(&**id)).map(|it| entity_of(*it))
+            else {
+                break;
+            };
             (expected, through) = (gone.parent(), pose_of(gone).to_matrix() * through);
         }
         if expected.as_deref() != parent {
@@ -228,21 +292,41 @@ impl<'a> Reading<'a> {
             matrix = through.inverse() * matrix;
         }
         let is_untouched = found.matrix == pose_of(entity).to_matrix() && through == DMat4::IDENTITY;
-        let transform = if is_untouched { Map::new() } else { transform_patch(pose_of(entity), &first_keys(entity), matrix) };
-        let light = entity.components().and_then(|it| it.light()).zip(light_of(self.model, node)).map(|(was, now)| light_patch(was, now));
-        let prefab = Map::from_iter((!found.overrides.is_empty()).then(|| ("overrides".into(), json!(found.overrides))));
-        for (name, changes) in [("transform", transform), ("light", light.unwrap_or_default()), ("prefab", prefab)] {
+        let transform = if is_untouched {
+            Map::new()
+        } else {
+            transform_patch(pose_of(entity), &first_keys(entity), matrix)
+        };
+        let light = entity
+            .components()
+            .and_then(|it| it.light())
+            .zip(light_of(self.model, node))
+            .map(|(was, now)| light_patch(was, now));
+        let prefab = Map::from_iter(
+            (!found.overrides.is_empty()).then(|| ("overrides".into(), json!(found.overrides))),
+        );
+        for (name, changes) in
+            [("transform", transform), ("light", light.unwrap_or_default()), ("prefab", prefab)]
+        {
             components.extend((!changes.is_empty()).then(|| (name.into(), changes.into())));
         }
         patch.extend((!components.is_empty()).then(|| ("components".into(), components.into())));
 
-        let is_rewritten = self.model.root().get("asset").and_then(|it| it.text("generator")).as_deref() != Some(GENERATOR);
+        let is_rewritten =
+            self.model.root().get("asset").and_then(|it| it.text("generator")).as_deref() != Some(GENERATOR);
         let draws = entity.components().is_some_and(|it| it.mesh().is_some() || it.appearance().is_some());
         if is_rewritten && draws && !found.is_copy && !found.has_parts && node.get("mesh").is_none() {
-            self.losses.add("these entities have lost their meshes there, and keep them here", "To delete one, delete the entity too.", &name);
+            self.losses.add(
+                "these entities have lost their meshes there, and keep them here",
+                "To delete one, delete the entity too.",
+                &name,
+            );
         }
         let patch = Some(patch).filter(|it| !it.is_empty()).and_then(|it| Json::new(&it).ok());
-        let text = patch.map_or_else(|| entity.value().compact(), |it| merge_patch(entity.value(), it.value()).value().compact());
+        let text = patch.map_or_else(
+            || entity.value().compact(),
+            |it| merge_patch(entity.value(), it.value()).value().compact(),
+        );
         ((record.index().unwrap_or(u64::MAX), found.is_copy), text)
     }
 }

@@ -62,10 +62,13 @@ impl Convert {
         let misuse = |message: &str, hint| Err(Problem::error(Code::Unsupported, message, hint));
         let name = self.output.to_string_lossy();
         match self.to.or_else(|| Format::of_name(&name)) {
-            _ if self.lies_at.is_some() && !is_stream(&self.input) => {
-                misuse("`--as` says where standard input lies, but IN is a file", "Remove `--as`, or give - as IN.")
+            _ if self.lies_at.is_some() && !is_stream(&self.input) => misuse(
+                "`--as` says where standard input lies, but IN is a file",
+                "Remove `--as`, or give - as IN.",
+            ),
+            None if name.to_lowercase().ends_with(".fbx") => {
+                misuse("FBX is read, but never written", "Convert to glb.")
             }
-            None if name.to_lowercase().ends_with(".fbx") => misuse("FBX is read, but never written", "Convert to glb."),
             None => misuse(
                 &format!("`{name}` does not say which format to write"),
                 "End it in .glb, .gltf, .obj or .world, or give `--to`.",
@@ -77,7 +80,11 @@ impl Convert {
         }
     }
 
-    fn convert(&self, format: Format, Context { mut disk, options }: Context) -> scenekeep::Result<Converted> {
+    fn convert(
+        &self,
+        format: Format,
+        Context { mut disk, options }: Context,
+    ) -> scenekeep::Result<Converted> {
         let place = match is_stream(&self.input) {
             true => host_path(self.lies_at.as_deref().unwrap_or(Path::new("standard input")))?,
             false => host_path(&self.input)?,
@@ -102,7 +109,8 @@ impl Convert {
 
     fn worded(&self, Converted { mut files, problems, ours, .. }: Converted) -> Outcome {
         let (size, sidecars) = (files.iter().map(OutputFile::size).sum(), files.len() - 1);
-        let names: Vec<_> = files.iter().map(|file| self.output.with_file_name(&file.name).display().to_string()).collect();
+        let names: Vec<_> =
+            files.iter().map(|file| self.output.with_file_name(&file.name).display().to_string()).collect();
         let outcome = match (is_stream(&self.output), sidecars) {
             (true, 0) => Outcome { piped: Some(files.remove(0).parts), ..Outcome::new(problems, "") },
             (true, _) => {
@@ -110,8 +118,13 @@ impl Convert {
                 return Problem::error(Code::Unsupported, message, "Use `--to glb`, or name a file.").into();
             }
             (false, _) => {
-                let more = if sidecars > 0 { format!(" and {}", counted(sidecars, "sidecar")) } else { String::new() };
-                Outcome::new(problems, format!("Wrote {}{more} ({}).\n", plain(&names[0]), HumanBytes(size))).with("files", json!(names))
+                let more = if sidecars > 0 {
+                    format!(" and {}", counted(sidecars, "sidecar"))
+                } else {
+                    String::new()
+                };
+                Outcome::new(problems, format!("Wrote {}{more} ({}).\n", plain(&names[0]), HumanBytes(size)))
+                    .with("files", json!(names))
             }
         };
         outcome.with("bytes", json!(size)).with("ours", json!(ours))

@@ -1,0 +1,17 @@
+#!/usr/bin/env bash
+# Blender opens what we write, agrees with us about other people's OBJ and FBX, and edits a level that is read back.
+# It leaves its renders in $SCENEKEEP_JUDGES/renders, to be looked at.
+# shellcheck source=tests/judges/setup
+. tests/judges/setup
+# shellcheck source=tests/judges/tools
+. tests/judges/tools
+need_blender
+
+cp -r --no-preserve=mode "$SCENEKEEP_CORPUS"/{older,town} testdata/courtyard "$scratch"
+mkdir -p "$SCENEKEEP_JUDGES/renders"
+judges=$PWD/tests/judges
+cd "$scratch"
+# Blender prints a line for everything that it does, so only the verdicts, on standard error, are shown.
+for script in agreement trip; do
+  "$blender" -B "$judges/blender/$script.py" >"$script.log"
+done
