@@ -13,5 +13,6 @@ judges=$PWD/tests/judges
 cd "$scratch"
 # Blender prints a line for everything that it does, so only the verdicts, on standard error, are shown.
 for script in agreement trip; do
-  "$blender" -B "$judges/blender/$script.py" >"$script.log"
+  "$blender" -B "$judges/blender/$script.py" 2>&1 >"$script.log" | grep -v '^Failed to open dir' || failed=$script
 done
+[ -z "${failed:-}" ] || fail "Blender disagrees"

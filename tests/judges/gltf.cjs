@@ -62,7 +62,7 @@ function meaning(gltf, list, index) {
   if (gltf.known.has(key)) return gltf.known.get(key);
   const [holder, inner] = list.split(".");
   const item = inner ? gltf.json.extensions[holder][inner][index] : gltf.json[list === "names" ? "nodes" : list][index];
-  const bytes = (range) => gltf.buffers[range.buffer].subarray(range.byteOffset ?? 0).subarray(0, range.byteLength);
+  const bytes = (range) => (gltf.buffers[range.buffer] || Buffer.of()).subarray(range.byteOffset ?? 0).subarray(0, range.byteLength);
   let result;
   if (list === "names") result = [item.name, item.translation, item.matrix];
   else if (list === "images") result = sha(item.uri ? sidecar(gltf.file, item.uri) : bytes(gltf.json.bufferViews[item.bufferView]));
@@ -81,7 +81,7 @@ function expand(gltf, value, within, list) {
     if (key === "KHR_draco_mesh_compression") return [value[key].attributes, meaning(gltf, "bufferViews", value[key].bufferView)];
     if (key === "extras") return value[key];
     const isName = list === "accessors" && typeof value[key] === "number" && key !== "bufferView" && within !== "accessors";
-    return [key, expand(gltf, value[key], within, key === "ids" ? within : isName ? list : LISTS[key])];
+    return [key, expand(gltf, value[key], within, key === "ids" ? within : isName ? list : key === "light" && value.mesh !== undefined ? undefined : LISTS[key])];
   });
 }
 

@@ -15,6 +15,15 @@ pub(crate) struct Picture {
     pub mime: String,
 }
 
+/// The light that an sRGB value stands for.
+pub(crate) fn linear(srgb: f64) -> f64 {
+    if srgb <= 0.04045 { srgb / 12.92 } else { libm::pow((srgb + 0.055) / 1.055, 2.4) }
+}
+
+pub(crate) fn srgb(linear: f64) -> f64 {
+    if linear <= 0.003_130_8 { linear * 12.92 } else { 1.055 * libm::pow(linear, 1.0 / 2.4) - 0.055 }
+}
+
 fn mime_of(bytes: &[u8]) -> Option<&'static str> {
     let marks: [(usize, &[u8], _); 6] = [
         (0, b"\x89PNG\r\n\x1a\n", "image/png"),
@@ -80,6 +89,18 @@ impl Picture {
         // Writing to memory can't fail, and PNG holds every colour type that `decode` gives.
         _ = image.write_to(&mut bytes, ImageFormat::Png);
         Self { bytes: bytes.into_inner().into(), mime: "image/png".into() }
+    }
+
+    /// The image multiplied by a linear colour, unless it can't be decoded.
+    pub fn tinted(&self, colour: [f64; 3], limits: &Limits) -> Option<Self> {
+        let table = |factor: f64| -> [u8; 256] {
+            std::array::from_fn(|value| (srgb(linear(value as f64 / 255.0) * factor) * 255.0).round() as u8)
+        };
+        let (tables, mut image) = (colour.map(table), decode(&self.bytes, limits).ok()?.into_rgba8());
+        for pixel in image.pixels_mut() {
+            pixel.0.iter_mut().zip(&tables).for_each(|(value, table)| *value = table[usize::from(*value)]);
+        }
+        Some(Self::png(&image.into()))
     }
 
     /// One pixel, to stand in for a texture that is missing.

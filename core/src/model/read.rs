@@ -24,7 +24,7 @@ pub(crate) trait Sidecars {
 pub(crate) struct Model {
     pub path: ProjectPath,
     pub tree: Tree,
-    /// One for each buffer. It is `None` for one that only stands for what compressed views decode to.
+    /// One for each buffer. It is `None` for one that has no bytes, such as what compressed views decode to.
     pub buffers: Vec<Option<Bytes>>,
     /// One for each image. It is `None` for one that is in a buffer view.
     pub pictures: Vec<Option<Picture>>,

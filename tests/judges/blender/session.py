@@ -9,7 +9,7 @@ import sys
 import bpy
 import numpy
 
-failures = []
+failures, hidden = [], set()
 logging.disable(logging.WARNING)
 
 
@@ -36,16 +36,35 @@ def open_file(path, **options):
     bpy.ops.wm.read_factory_settings(use_empty=True)
     if path.endswith(".glb"):
         bpy.ops.import_scene.gltf(filepath=path, disable_bone_shape=True, **options)
+        hidden.clear()
+        hidden.update(hidden_lineages(path))
     elif path.endswith(".obj"):
         bpy.ops.wm.obj_import(filepath=path)
     else:
         bpy.ops.wm.fbx_import(filepath=path)
 
 
+def lineage(thing):
+    return (thing.get("scenekeep"), *lineage(thing.parent)) if thing else ()
+
+
+def hidden_lineages(path):
+    """Blender ignores glTF's visibility, so this reads it. A node is known by its record and those above it."""
+    with open(path, "rb") as file:
+        data = file.read()
+    gltf = json.loads(data[20 : 20 + int.from_bytes(data[12:16], "little")])
+    waiting = [(at, (), False) for at in gltf["scenes"][0]["nodes"]]
+    for at, above, is_below_hidden in waiting:
+        node = gltf["nodes"][at]
+        line = (node["extras"]["scenekeep"], *above)
+        is_out = is_below_hidden or node.get("extensions", {}).get("KHR_node_visibility") == {"visible": False}
+        waiting += [(child, line, is_out) for child in node.get("children", [])]
+        if is_out:
+            yield line
+
+
 def is_hidden(thing):
-    """Blender ignores glTF's visibility, so this asks the record."""
-    record = json.loads(thing.get("scenekeep", "{}"))
-    return record.get("entity", {}).get("visible") is False or bool(thing.parent and is_hidden(thing.parent))
+    return lineage(thing) in hidden
 
 
 def summary(triangles, points):

@@ -17,9 +17,10 @@ pub(crate) struct Binary {
     parts: Vec<Bytes>,
     small: Vec<u8>,
     length: u64,
-    /// The length of a second buffer, which has no bytes and stands for what compressed views decode to.
+    /// The length of a second buffer, which has no bytes: it stands for what compressed views decode to, or for what
+    /// the program that loads the file supplies.
     fallback: u64,
-    fallback_extension: &'static str,
+    fallback_extension: Option<&'static str>,
 }
 
 impl Binary {
@@ -65,7 +66,12 @@ impl Binary {
             None => {
                 let offset = self.fallback.next_multiple_of(ALIGNMENT as u64);
                 self.fallback = offset + view.index("byteLength").unwrap_or(0) as u64;
-                self.fallback_extension = MESHOPT[usize::from(view.extension(MESHOPT[0]).is_none())];
+                let packing = MESHOPT.into_iter().find(|name| view.extension(name).is_some());
+                self.fallback_extension = self.fallback_extension.or(packing);
+                if self.is_empty() {
+                    // A second buffer needs a first.
+                    self.push(Bytes::from_static(&[0; 4]), 0);
+                }
                 place(1, offset)
             }
         };
@@ -89,8 +95,10 @@ impl Binary {
     /// The items of `buffers`. The first keeps the other members of `like`.
     pub fn buffers(&self, uri: Option<String>, like: Value<'_>) -> Vec<String> {
         let first = object_with(like, &[("uri", uri), ("byteLength", Some(self.length.to_string()))]);
-        let (length, name) = (self.fallback, self.fallback_extension);
-        let second = format!(r#"{{"byteLength":{length},"extensions":{{"{name}":{{"fallback":true}}}}}}"#);
+        let length = self.fallback;
+        let mark =
+            self.fallback_extension.map(|name| format!(r#","extensions":{{"{name}":{{"fallback":true}}}}"#));
+        let second = format!(r#"{{"byteLength":{length}{}}}"#, mark.unwrap_or_default());
         [(self.length, first), (length, second)].into_iter().filter(|it| it.0 > 0).map(|it| it.1).collect()
     }
 

@@ -125,8 +125,7 @@ fn check_view(model: &Model, view: Value<'_>) -> Result<(), String> {
     let packed = packings.next();
     packings.next().map_or(Ok(()), |_| Err("is compressed twice"))?;
     match (has_bytes(view), packed.map(has_bytes)) {
-        (Some(true), None) | (Some(_), Some(Some(true))) => Ok(()),
-        (Some(false), None) => Err("is in a buffer that has no bytes".into()),
+        (Some(_), None | Some(Some(true))) => Ok(()),
         _ => Err("is not inside its buffer".into()),
     }
 }

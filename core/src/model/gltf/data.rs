@@ -28,6 +28,7 @@ pub(crate) fn read(
 ) -> Result<Model, Problem> {
     let binary = container::is_glb(bytes);
     let chunk = if binary { container::binary_range(bytes)?.map(|it| bytes.slice(it)) } else { None };
+    let lacks_chunk = binary && chunk.is_none();
     let tree = Tree::parse(container::json(bytes)?).map_err(|it| if binary { it.on(None) } else { it })?;
     let root = tree.root();
     match root.field("asset").and_then(|asset| asset.text("version")) {
@@ -42,6 +43,14 @@ pub(crate) fn read(
     let (mut buffers, mut lack) = (Vec::new(), None);
     for (index, buffer) in root.list("buffers").enumerate() {
         let bytes = gathering.buffer(index, buffer, chunk.clone().filter(|_| index == 0));
+        let is_packed =
+            || root.list("bufferViews").any(|view| MESHOPT.iter().any(|name| view.extension(name).is_some()));
+        if matches!(bytes, Ok(None)) && !is_packed() {
+            let problem =
+                damaged(format!("buffer {index} has no bytes and no `uri`")).at(format!("/buffers/{index}"));
+            // glTF allows it, for a program that supplies the bytes itself. A GLB that does so has lost its chunk.
+            if lacks_chunk { lack = Some(problem) } else { gathering.problems.push(problem) }
+        }
         buffers.push(bytes.unwrap_or_else(|problem| {
             lack.get_or_insert(problem);
             None

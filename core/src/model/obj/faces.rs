@@ -11,7 +11,7 @@ use crate::json::quote;
 use crate::limits::{Limit, Limits};
 use crate::model::builder::{Builder, Geometry, LINES, POINTS, TRIANGLES};
 use crate::model::gltf::links::List;
-use crate::model::{Model, Sidecars, not_carried};
+use crate::model::{Model, Sidecars, not_carried, picture};
 use crate::path::ProjectPath;
 use crate::problem::{Code, Position, Problem};
 
@@ -117,7 +117,7 @@ impl Pools {
 
 /// Colours on vertices are sRGB in an OBJ.
 fn linear(value: f32) -> f32 {
-    if value <= 0.04045 { value / 12.92 } else { libm::powf((value + 0.055) / 1.055, 2.4) }
+    picture::linear(value.into()) as f32
 }
 
 pub(crate) fn read(

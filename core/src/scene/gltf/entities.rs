@@ -169,7 +169,7 @@ impl<'a> Writer<'a> {
             Drawing::Terrain { layers, .. } => {
                 dress.all = layers.first().and_then(|(material, _)| *material);
                 if layers.len() > 1 {
-                    let what = "glTF can't blend materials, so a terrain shows only its bottom layer";
+                    let what = "materials can't be blended there, so a terrain shows only its bottom layer";
                     self.assembly.losses.add(
                         what,
                         "To see the others there, bake them into that layer's texture.",
@@ -225,7 +225,7 @@ impl<'a> Writer<'a> {
             for (name, _) in
                 components.filter(|(name, value)| !CARRIED.contains(&&**name) && !value.is_null())
             {
-                let hint = "Nothing need be done, unless the world must be read back: glTF with the record keeps it.";
+                let hint = "To read the world back, convert to glb or gltf with the record.";
                 self.assembly.losses.add(&format!("the component `{name}` is left out"), hint, &node.id);
             }
         }

@@ -15,7 +15,7 @@ use crate::scene::sources::Sources;
 
 const VALUES: [&str; 7] =
     ["baseColor", "metallic", "roughness", "emissive", "alphaMode", "alphaCutoff", "doubleSided"];
-const STAYS: &str = "Nothing need be done: it stays in the project.";
+const STAYS: &str = "To ship the material as it is, use `export`.";
 
 impl Assembly {
     /// Makes a surface of each material, with its textures.
@@ -35,7 +35,7 @@ impl Assembly {
             }
             if material.shader.is_some() {
                 self.losses.add(
-                    "glTF has no custom shaders, so these materials keep only their values",
+                    "custom shaders are left out, so these materials keep only their values",
                     STAYS,
                     name,
                 );

@@ -55,7 +55,8 @@ fn unfit_extensions(model: &Model, assembly: &Assembly) -> BTreeMap<String, &'st
     let longest = List::ALL.iter().filter_map(|list| list.within(root)).map(Value::len).max().unwrap_or(0);
     let mut unfit = BTreeMap::new();
     each_extension(root, &mut |name, payload| {
-        if !is_known(name) && may_hold_index(payload, longest) {
+        // Extensions of materials, whoever makes them, name their textures in one way.
+        if !is_known(name) && !name.contains("_materials_") && may_hold_index(payload, longest) {
             unfit.insert(name.to_owned(), "is unknown, so the indices that it may hold can't be renumbered");
         }
     });

@@ -5,17 +5,13 @@ use std::fmt::Write;
 use glam::{DMat4, DVec3};
 
 use super::vertices::{Vertices, normal_matrix};
+use crate::model::picture::srgb;
 use crate::model::text::push_index;
 
 pub(super) struct Faces {
     pub text: String,
     /// How many positions, texture coordinates and normals have been written.
     counts: [usize; 3],
-}
-
-/// Colours on vertices are sRGB in an OBJ.
-fn encoded(linear: f64) -> f64 {
-    if linear <= 0.003_130_8 { linear * 12.92 } else { 1.055 * libm::pow(linear, 1.0 / 2.4) - 0.055 }
 }
 
 impl Faces {
@@ -40,7 +36,7 @@ impl Faces {
     pub fn add(&mut self, vertices: &Vertices, mode: usize, matrix: DMat4) -> bool {
         let has_faces = mode >= 4;
         for (at, position) in vertices.positions.iter().enumerate() {
-            let colour = vertices.colours.get(at).into_iter().flat_map(|it| it.map(encoded));
+            let colour = vertices.colours.get(at).into_iter().flat_map(|it| it.map(srgb));
             self.numbers("v", matrix.transform_point3(*position).to_array().into_iter().chain(colour));
         }
         let (coordinates, normals) =

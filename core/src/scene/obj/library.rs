@@ -6,8 +6,10 @@ use std::fmt::Write;
 use super::{USE_GLTF, name_of, word};
 use crate::document::Read;
 use crate::json::{Json, Value};
+use crate::limits::Limits;
 use crate::model::Model;
 use crate::model::gltf::Fields;
+use crate::model::picture::Picture;
 use crate::scene::OutputFile;
 use crate::scene::losses::Losses;
 
@@ -15,6 +17,7 @@ const GLOSSY: &str = "KHR_materials_pbrSpecularGlossiness";
 
 pub(super) struct Library<'a> {
     model: &'a Model,
+    limits: &'a Limits,
     stem: String,
     text: String,
     names: BTreeMap<Option<usize>, String>,
@@ -29,9 +32,9 @@ pub(super) fn colour_texture(material: Value<'_>) -> Option<Value<'_>> {
 }
 
 impl<'a> Library<'a> {
-    pub fn new(model: &'a Model, stem: String) -> Self {
+    pub fn new(model: &'a Model, limits: &'a Limits, stem: String) -> Self {
         let (names, taken, textures) = Default::default();
-        Self { model, stem, text: "# Written by Scenekeep.\n".into(), names, taken, textures }
+        Self { model, limits, stem, text: "# Written by Scenekeep.\n".into(), names, taken, textures }
     }
 
     /// The name in the library of a material, or of the default one.
@@ -63,9 +66,17 @@ impl<'a> Library<'a> {
         let [metallic, roughness] =
             ["metallicFactor", "roughnessFactor"].map(|key| values.number(key).unwrap_or(1.0));
         let glow: [f64; 3] = material.get("emissiveFactor").and_then(Read::read).unwrap_or_default();
+        // Some readers multiply a texture by `Kd`, and others ignore that. A tinted texture looks the same in both.
+        let (colour, plain) = ([red, green, blue], colour_texture(material).map(|it| self.picture(it)));
+        let tinted = plain
+            .iter()
+            .flatten()
+            .filter(|_| colour != [1.0; 3])
+            .find_map(|it| it.tinted(colour, self.limits));
+        let colour = if tinted.is_some() { [1.0; 3] } else { colour };
         _ = writeln!(self.text, "\nnewmtl {name}");
         for (keyword, numbers) in [
-            ("Kd", &[red, green, blue][..]),
+            ("Kd", &colour[..]),
             ("Ke", &glow),
             ("Ns", &[1000.0 * (1.0 - roughness) * (1.0 - roughness)]),
             ("d", &[if is_opaque { 1.0 } else { alpha }]),
@@ -76,12 +87,12 @@ impl<'a> Library<'a> {
             let numbers: Vec<_> = numbers.iter().map(|it| (*it as f32).to_string()).collect();
             _ = writeln!(self.text, "{keyword} {}", numbers.join(" "));
         }
-        for (statement, reference) in [
-            ("map_Kd", colour_texture(material)),
-            ("map_Ke", material.get("emissiveTexture")),
-            ("map_Bump -bm 1", material.get("normalTexture")),
+        for (statement, picture) in [
+            ("map_Kd", tinted.map(Some).or(plain)),
+            ("map_Ke", material.get("emissiveTexture").map(|it| self.picture(it))),
+            ("map_Bump -bm 1", material.get("normalTexture").map(|it| self.picture(it))),
         ] {
-            match reference.map(|it| self.texture(it)) {
+            match picture.map(|it| it.map(|picture| self.file(picture))) {
                 Some(Some(file)) => _ = writeln!(self.text, "{statement} {file}"),
                 Some(None) => losses.add("textures that are not PNG or JPEG are left out", USE_GLTF, name),
                 None => {}
@@ -100,18 +111,21 @@ impl<'a> Library<'a> {
         }
     }
 
-    /// The name of the file that holds a texture.
-    fn texture(&mut self, reference: Value<'_>) -> Option<String> {
+    fn picture(&self, reference: Value<'_>) -> Option<Picture> {
         let image = self.model.item("textures", reference.index("index")?)?.index("source")?;
-        let picture = self.model.picture(image).filter(|it| it.is_plain())?;
+        self.model.picture(image).filter(Picture::is_plain)
+    }
+
+    /// The name of the file that holds a texture.
+    fn file(&mut self, picture: Picture) -> String {
         if let Some(known) = self.textures.iter().find(|file| file.parts[0] == picture.bytes) {
-            return Some(known.name.clone());
+            return known.name.clone();
         }
         let suffix = if picture.mime == "image/png" { "png" } else { "jpg" };
         // A name that starts with a dash would be read as an option.
         let name = format!("{}-{}.{suffix}", self.stem.trim_start_matches('-'), self.textures.len() + 1);
         self.textures.push(OutputFile::new(&name, picture.bytes));
-        Some(name)
+        name
     }
 
     pub fn into_files(self, name: &str) -> impl Iterator<Item = OutputFile> + use<> {

@@ -103,7 +103,7 @@ pub(super) fn write(
     let size = shown.iter().map(|at| size_of(model, nodes[*at])).fold(0, u64::saturating_add);
     limits.allow(Limit::DecodedBytes, size, "bytes of OBJ")?;
 
-    let mut library = Library::new(model, word(stem(name)));
+    let mut library = Library::new(model, limits, word(stem(name)));
     let library_name = sidecar(name, &word(stem(name)), ".mtl");
     let mut faces = Faces::new(format!("# Written by Scenekeep: metres, Y up.\nmtllib {library_name}\n"));
     for at in shown {
@@ -131,7 +131,7 @@ pub(super) fn write(
                 &world,
             );
             let Some((vertices, copies)) = read.zip(copies.as_ref()) else {
-                let what = "meshes are left out that are compressed or have no positions";
+                let what = "meshes are left out that are compressed or have no data";
                 losses.add(
                     what,
                     "Export the model without Draco or meshopt, or convert to glb or gltf.",
