@@ -1,0 +1,14 @@
+//! The workspace as an editor uses it, and the `mv` and `merge` commands.
+
+mod editing {
+    mod drafts;
+    mod fixture;
+    mod history;
+    mod merge;
+    mod model;
+    mod mv;
+    mod outside;
+    mod relocation;
+    mod saving;
+    mod snapshots;
+}

@@ -1,0 +1,221 @@
+use scenekeep::project::{move_path, plan_move};
+use scenekeep::{Code, Entropy, HostPath, Options};
+use scenekeep_tests::scratch::{Files, Scratch, corpus, document, files_of, in_memory, repository};
+use scenekeep_tests::simulator::{Profile, ROOT, SaveTrial, Search, SimDisk, Tally};
+use serde_json::json;
+
+use super::fixture::*;
+
+fn glb(uri: &str) -> Vec<u8> {
+    let mut text = json!({"asset": {"version": "2.0"}, "images": [{"uri": uri}]}).to_string();
+    text += &" ".repeat(text.len().next_multiple_of(4) - text.len());
+    let word = |number: usize| (number as u32).to_le_bytes();
+    [b"glTF", &word(2)[..], &word(20 + text.len()), &word(text.len()), b"JSON", text.as_bytes()].concat()
+}
+
+fn in_root(path: &str) -> HostPath {
+    HostPath::new(ROOT).join(path)
+}
+
+/// Holds `after` to be `before` with `from` at `to`, and no byte changed but those of strings whose target or start has
+/// moved and that still name the same file. It gives how many strings changed.
+#[track_caller]
+fn only_names_changed(before: &Files, after: &Files, from: &str, to: &str) -> usize {
+    let place = |file: &str| path(file).below(&path(from)).map_or(path(file), |rest| path(to).join(rest).unwrap());
+    let mut expected: Vec<_> = before.keys().map(|file| place(file)).collect();
+    expected.sort();
+    assert_eq!(names(after.keys().filter(|it| !it.ends_with(".bak"))), names(expected));
+    let mut count = 0;
+    for (file, old) in before.iter().filter(|(file, old)| after[place(file).as_str()] != **old) {
+        let [old, new] = [old, &after[place(file).as_str()]].map(|it| str::from_utf8(it).unwrap().split('"').collect::<Vec<_>>());
+        assert_eq!(old.len(), new.len(), "{file}");
+        for (old, new) in old.into_iter().zip(new).filter(|(old, new)| old != new) {
+            let target = path(file).folder().join(&old.replace("%20", " ")).unwrap();
+            assert_eq!(place(target.as_str()), place(file).folder().join(&new.replace("%20", " ")).unwrap(), "{file}");
+            assert!(place(target.as_str()) != target || place(file) != path(file), "{file}: {old}");
+            count += 1;
+        }
+    }
+    count
+}
+
+#[test]
+fn open_and_closed_consumers_gltf_uris_and_the_descriptor_are_updated() {
+    for (from, to, strings) in [
+        (BRICK, "deep/er/red.material", 4),
+        ("art/glow.png", "maps/old glow.png", 2),
+        (WORLD, "levels/first.world", 1),
+        ("art", "assets/art", 3),
+        (BASE, "materials/Base.material", 1),
+        ("materials", "Materials", 2),
+    ] {
+        let scratch = project();
+        let output = scratch.command("mv").args([from, to]).output().unwrap();
+        assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+        assert_eq!(only_names_changed(&files(), &scratch.files(), from, to), strings, "{from}");
+        assert_eq!(scratch.problems("check ."), [""; 0]);
+    }
+}
+
+#[test]
+fn a_folder_takes_along_hidden_files_and_empty_folders_and_leaves_none() {
+    let scratch = project();
+    scratch.write("art/.hidden/notes", "");
+    std::fs::create_dir(scratch.path("art/empty")).unwrap();
+    scratch.json("mv art prefabs");
+    assert_eq!(scratch.names("prefabs/art"), [".hidden", "brick.png", "bulb.gltf", "empty", "glow.png"]);
+    assert!(!scratch.path("art").exists());
+    assert_eq!(scratch.problems("check ."), [""; 0]);
+}
+
+#[test]
+fn plans_keep_their_paths_globs_keys_and_root() {
+    let scratch = project();
+    let plan = r#"{"format": "scenekeep.export", "version": 1, "projectRoot": ".", "roots": ["levels/main.world"],
+  "files": ["art/*.png", "art/"], "dependencies": {"art/old.lwo": ["art/glow.png"]}, "import": {"art/**/*.png": {}}}"#;
+    scratch.write("export.json", plan);
+    scratch.write("art/old.lwo", "");
+    scratch.replace("scenekeep.json", "\"name\"", r#""export": "export.json", "ignore": ["art/wip/**"], "name""#);
+    assert_eq!(scratch.problems("mv art kit"), [""; 0]);
+    assert_eq!(scratch.problems("mv export.json build/plan.json"), [""; 0]);
+    assert_eq!(scratch.read("build/plan.json"), plan.replace("art/", "kit/").replace("\".\"", "\"..\""));
+    assert_says(scratch.read("scenekeep.json"), &["\"build/plan.json\"", "kit/wip/**"]);
+    assert_eq!(scratch.problems("check ."), [""; 0]);
+
+    assert_says(scratch.run("mv kit/glow.png glow.png"), &["baked into `kit/old.lwo`", "exit 1"]);
+    assert_eq!(scratch.problems("mv kit/brick.png brick.png"), ["warning not-carried build/plan.json"]);
+}
+
+#[test]
+fn the_command_words_each_outcome() {
+    let scratch = project();
+    scratch.write("kit/crate.glb", glb("maps/wood.png"));
+    scratch.write("kit/maps/wood.png", "");
+    scratch.write("old.lwo", "");
+    scratch.write("notes.prefab", document("prefab", 9, r#""entities": [{"id": "a", "components": {"decal": {"map": "art/brick.png"}}}]"#));
+    scratch.write("pinned.sound", document("sound", 10, r#""extensions": {"acme": {}}"#));
+    let before = scratch.files();
+    let refused = [
+        "mv kit/maps/wood.png wood.png",
+        "mv kit/crate.glb crate.glb",
+        "mv pinned.sound sounds/",
+        "mv materials/brick.material materials/base.material",
+        "mv materials/brick.material Levels/brick.material",
+        "mv materials/brick.material nul.material",
+        "mv materials/brick.material ../brick.material",
+        "mv materials materials/inner",
+        "mv scenekeep.json other.json",
+        "mv nothing.png x.png",
+        "mv art/brick.png brick.png --dry-run",
+    ];
+    let refused = refused.map(|line| scratch.run(line)).concat();
+    assert_eq!(scratch.files(), before);
+    let outside = scenekeep::host_path(scratch.path("..")).unwrap();
+    let refused = refused.replace(&format!("{outside}/brick"), "$SCRATCH/../brick");
+    insta::assert_snapshot!(refused + &scratch.run("mv kit props") + &scratch.run("mv materials/brick.material new/"));
+}
+
+#[test]
+fn an_unreadable_document_is_warned_of_and_not_moved_blindly() {
+    let scratch = project();
+    scratch.write(CLOSED, "{,");
+    assert_eq!(scratch.problems("mv materials/brick.material brick.material"), [format!("warning malformed {CLOSED}")]);
+    assert_eq!(scratch.problems("mv levels/closed.world closed.world"), [format!("error malformed {CLOSED}")]);
+}
+
+#[test]
+fn an_open_editor_keeps_its_edits_through_a_move_of_what_it_uses() {
+    let (scratch, mut workspace) = opened();
+    workspace.edit(set(WORLD, "/name", "Main")).unwrap();
+    scratch.json("mv materials looks");
+    workspace.refresh().unwrap();
+    workspace.save_all().unwrap();
+    assert_eq!([saved(&scratch, WORLD, "/name"), saved(&scratch, WORLD, "/resources/brick/path")], ["Main", "../looks/brick.material"]);
+    assert_eq!(workspace.report().problems, []);
+}
+
+#[test]
+fn a_document_saved_after_the_plan_was_made_stops_the_move() {
+    let mut host = in_memory(files());
+    let plan = plan_move(in_root("art/brick.png"), in_root("brick.png"), Options::default()).run(&mut host).unwrap();
+    host.insert("/project/prefabs/lamp.prefab", document("prefab", 4, ""));
+    assert!(plan.commit(Entropy([1; 16])).run(&mut host).unwrap_err().error.has(Code::Conflict));
+}
+
+/// Moves each file and each folder of a project in turn. It gives how many moved, and how many were refused.
+fn move_everything(project: &Files) -> (usize, usize) {
+    let mut all: Vec<_> = project.keys().flat_map(|file| path(file).folders().chain([path(file)]).collect::<Vec<_>>()).collect();
+    all.sort();
+    all.dedup();
+    all.retain(|it| !["scenekeep.json", "export.json"].contains(&it.as_str()));
+    let (mut moved, mut refused) = (0, 0);
+    for from in all {
+        let (mut host, to) = (in_memory(project.clone()), format!("new place/x/{}", from.name()));
+        let result = move_path(in_root(from.as_str()), in_root(&to), Options::default(), Entropy([1; 16])).run(&mut host);
+        let after = host.files(ROOT).filter(|(path, _)| !path.starts_with(".scenekeep/"));
+        let after: Files = after.map(|(path, bytes)| (path.into(), bytes.to_vec())).collect();
+        if let Err(error) = result {
+            assert_says(error.to_string(), &["baked into", ".glb`"]);
+            assert_eq!(&after, project);
+            refused += 1;
+            continue;
+        }
+        only_names_changed(project, &after, from.as_str(), &to);
+        assert_eq!(scenekeep::export::check(in_root(""), Options::default()).run(&mut host).problems, [], "{from}");
+        moved += 1;
+    }
+    println!("{moved} moved, {refused} refused");
+    (moved, refused)
+}
+
+#[test]
+fn anything_in_the_courtyard_moves_and_checks_clean() {
+    assert!(move_everything(&files_of(&repository("testdata/courtyard"))).0 > 40);
+}
+
+#[test]
+#[ignore = "it needs the corpus"]
+fn anything_in_the_town_moves_and_checks_clean() {
+    let (moved, refused) = move_everything(&files_of(&corpus("town")));
+    assert!(moved > 50 && refused > 0);
+}
+
+/// Every crash of a move and of its recovery leaves the project as it was, or as the move leaves it.
+fn crashes(project: &Files, profiles: &[Profile], from: &str, to: &str, breadth: usize) {
+    let mut total = Tally::default();
+    for profile in profiles {
+        let disk = SimDisk::new(*profile, project.iter().map(|(path, bytes)| (&**path, bytes.clone())));
+        let plan = plan_move(in_root(from), in_root(to), Options::default()).run(&mut disk.clone()).unwrap();
+        let trial = SaveTrial::new(disk, || plan.save.clone().commit(Entropy([1; 16])));
+        let saved = trial.saved().iter().filter_map(|(path, bytes)| Some((path.clone(), bytes.as_ref()?.to_vec())));
+        assert!(only_names_changed(project, &saved.collect(), from, to) > 0);
+        total += trial.crashes(Search::seeded(breadth, 1), 0).unwrap_or_else(|why| panic!("{from}, {profile:?}: {why}"));
+    }
+    println!("mv {from} {to}: {total}, none lost");
+    assert!(total.states > 20);
+}
+
+#[test]
+fn a_move_survives_a_crash_at_any_step() {
+    crashes(&files(), &Profile::ALL, BRICK, "deep/red.material", 3);
+    crashes(&files(), &[Profile::Posix], "art", "assets/art", 3);
+}
+
+#[test]
+fn a_rename_that_only_changes_case_leaves_one_file_after_any_crash() {
+    crashes(&files(), &[Profile::CaseFolding, Profile::Posix], "art/glow.png", "art/Glow.png", 4);
+    crashes(&files(), &[Profile::CaseFolding], "art", "Art", 4);
+}
+
+#[test]
+#[ignore = "it needs the corpus"]
+fn a_move_in_the_town_survives_a_crash_at_any_step() {
+    let town = files_of(&corpus("town"));
+    crashes(&town, &Profile::ALL, "materials/brick.material", "looks/walls/brick.material", 2);
+    crashes(&town, &[Profile::CaseFolding], "textures/spray.png", "textures/Spray.png", 2);
+
+    let scratch = Scratch::town();
+    scratch.json("mv town/materials town/looks/materials");
+    assert!(only_names_changed(&town, &files_of(&scratch.path("town")), "materials", "looks/materials") > 0);
+    assert_eq!(scratch.problems("check town"), [""; 0]);
+}
