@@ -142,6 +142,10 @@ impl Workspace {
         if root != *self.graph().root().folder() {
             self.watcher = None;
         }
+        if revised.is_none() && receipt.revised().is_some() {
+            // If this fails, the next save of those files is a conflict, so nothing is lost.
+            return self.look_at(receipt.replaced().to_vec()).ok().flatten();
+        }
         revised
     }
 

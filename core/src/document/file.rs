@@ -8,6 +8,8 @@ use crate::path::ProjectPath;
 use crate::problem::Problem;
 use crate::reference::{Finding, Findings, Provider, Providers, Scan, Subject, tally};
 
+const MOST_STEPS_OUTSIDE_ENTITIES: usize = 16;
+
 /// One revision of a document: its tree, and what its providers found in it. It is immutable and cheap to clone.
 ///
 /// ```
@@ -89,10 +91,14 @@ impl Document {
 
     /// The document after `patch`, and the way there and back, which comes from the patch and not from a comparison.
     pub(crate) fn patched_reversibly(&self, patch: &[Operation]) -> Result<(Self, Reversible), Problem> {
-        let (mut next, mut current, mut way) = (self.clone(), true, Reversible::default());
+        let (mut next, mut way) = (self.clone(), Reversible::default());
+        // Each step outside the entities scans all that is outside them, so after a few, one whole scan is quicker.
+        let outside = patch.iter().filter(|it| it.path().steps().first().is_none_or(|key| key != "entities"));
+        let mut current = outside.count() <= MOST_STEPS_OUTSIDE_ENTITIES;
         for operation in patch {
             for step in operation.simplified(&next.tree)? {
-                let before = next.clone();
+                // It does not share the findings, so that they are copied once and not at every step.
+                let before = Self { findings: Arc::default(), ..next.clone() };
                 next.tree = next.tree.patched(std::slice::from_ref(&step))?;
                 current = current && next.follow(&before, &step).is_some();
                 let (step, inverse) = step.with_inverse(&before.tree);
@@ -139,15 +145,16 @@ impl Document {
         self.value().field("entities").filter(|list| readable && list.type_of() == Type::Array)
     }
 
-    fn scan_around_entities(&self) -> Scan<'_> {
+    fn scan_around_entities(&self, with_resources: bool) -> Scan<'_> {
         let mut scan = Scan::new(&self.providers);
+        scan.skipped_resources = self.value().field("resources").filter(|_| !with_resources);
         scan.skipped = self.entities();
         header::scan_document(self.value(), self.by_name.as_ref(), &mut scan);
         scan
     }
 
     fn scan(&self) -> (Scan<'_>, Hierarchy) {
-        let mut scan = self.scan_around_entities();
+        let mut scan = self.scan_around_entities(true);
         let hierarchy = self.entities().map(|list| scan_entities(list, &mut scan));
         (scan, hierarchy.unwrap_or_default())
     }
@@ -180,9 +187,9 @@ impl Document {
                 };
                 (findings_of(old), findings_of(new), self.hierarchy.changed(new_list, at, old, new)?)
             }
-            _ if old_list.is(new_list) => (
-                counted(before.scan_around_entities()),
-                counted(self.scan_around_entities()),
+            [key, ..] if old_list.is(new_list) => (
+                counted(before.scan_around_entities(key == "resources")),
+                counted(self.scan_around_entities(key == "resources")),
                 self.hierarchy.clone(),
             ),
             _ => return None,
@@ -194,9 +201,12 @@ impl Document {
                 *findings.entry(finding).or_default() += count;
             }
             for (finding, count) in gone {
-                *findings.get_mut(&finding)? -= count;
+                let left = findings.get_mut(&finding)?;
+                *left -= count;
+                if *left == 0 {
+                    findings.remove(&finding);
+                }
             }
-            findings.retain(|_, count| *count > 0);
         }
         Some(())
     }

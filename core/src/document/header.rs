@@ -56,7 +56,8 @@ fn scan_header<'a>(document: Value<'a>, walk: &mut Walk<'_, 'a>) {
 }
 
 fn scan_resources<'a>(document: Value<'a>, scan: &mut Scan<'a>) {
-    for (alias, entry) in Header::new(document).resources().iter().flat_map(Map::iter) {
+    let resources = Header::new(document).resources().filter(|it| !scan.skips(it.value()));
+    for (alias, entry) in resources.iter().flat_map(Map::iter) {
         let scope = scan.scope_of(&alias);
         if let Some(embedded) = entry.embedded().filter(|it| it.type_of() == Type::Object) {
             let outer = std::mem::replace(&mut scan.scope, scope);

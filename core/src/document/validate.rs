@@ -51,6 +51,7 @@ impl<'s, 'a> Walk<'s, 'a> {
             Shape::List(item) => {
                 value.items().for_each(|it| self.check(item, it, &format!("an item of `{key}`")))
             }
+            Shape::Map(_) if self.scan.skips(value) => {}
             Shape::Map(member) | Shape::Keyed(_, member) => {
                 for (name, it) in value.members().filter(|(_, it)| !it.is_null()) {
                     match shape {

@@ -97,9 +97,16 @@ impl Graph {
         }
         let mut others = self.definitions(id).filter(|other| **other != here);
         if !self.is_used(&here.path) {
+            let (nothing, hint) = match self.purpose {
+                Purpose::Ship => ("nothing", "Delete it, or give it a new id."),
+                Purpose::Edit => (
+                    "nothing that is open",
+                    "If no closed document uses it either, delete it. Otherwise give it a new id.",
+                ),
+            };
             let message =
-                format!("nothing uses this document, and `{}` has the same id, {id}", others.next()?);
-            return Some(Problem::warning(Code::DuplicateId, message, "Delete it, or give it a new id."));
+                format!("{nothing} uses this document, and `{}` has the same id, {id}", others.next()?);
+            return Some(Problem::warning(Code::DuplicateId, message, hint));
         }
         let message = format!("`{}` has the same id, {id}", others.find(|other| self.is_used(&other.path))?);
         Some(Problem::error(

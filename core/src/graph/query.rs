@@ -223,7 +223,9 @@ impl Graph {
             old.iter().flat_map(|node| mentions(path, node)).for_each(|it| _ = self.mentions.remove_mut(&it));
             new.iter().flat_map(|node| mentions(path, node)).for_each(|it| self.mentions.insert_mut(it));
         }
-        if !matches!((&old, &new), (Some(old), Some(new)) if old.ids().eq(new.ids())) {
+        let has_same_ids =
+            |old: &Node, new: &Node| std::ptr::eq(old.findings(), new.findings()) || old.ids().eq(new.ids());
+        if !matches!((&old, &new), (Some(old), Some(new)) if has_same_ids(old, new)) {
             old.iter()
                 .flat_map(Node::ids)
                 .for_each(|(scope, id)| _ = self.definitions.remove_mut(&(id, address(scope))));

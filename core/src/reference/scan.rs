@@ -11,6 +11,8 @@ pub struct Scan<'a> {
     pub(crate) file_size: u64,
     /// A list of entities that the caller scans by itself.
     pub(crate) skipped: Option<Value<'a>>,
+    /// A `resources` that is known not to have changed.
+    pub(crate) skipped_resources: Option<Value<'a>>,
     pub(crate) found: Vec<(Finding, Value<'a>)>,
     /// What was met in bytes, where there is no value to point at.
     pub(crate) placed: Vec<(Finding, Place)>,
@@ -19,7 +21,17 @@ pub struct Scan<'a> {
 impl<'a> Scan<'a> {
     pub(crate) fn new(providers: &'a Providers) -> Self {
         let (scope, syntax, found, placed) = Default::default();
-        Self { providers, scope, syntax, fixed: false, file_size: 0, skipped: None, found, placed }
+        Self {
+            providers,
+            scope,
+            syntax,
+            fixed: false,
+            file_size: 0,
+            skipped: None,
+            skipped_resources: None,
+            found,
+            placed,
+        }
     }
 
     /// `value` names a file, relative to the file that holds it. `null` and `""` name nothing.
@@ -82,6 +94,10 @@ impl<'a> Scan<'a> {
 
     pub(crate) fn note(&mut self, value: Value<'a>, finding: Finding) {
         self.found.push((finding, value));
+    }
+
+    pub(crate) fn skips(&self, resources: Value<'_>) -> bool {
+        self.skipped_resources.is_some_and(|skipped| skipped.is(resources))
     }
 
     /// The scope of the resource that is called `alias` here.

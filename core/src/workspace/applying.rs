@@ -110,7 +110,7 @@ impl Snapshot {
         let judge = Judge::Relocation(copies.map(|(_, draft)| draft.resource.path.clone()).collect());
         let prepared = next.stage(io, &self, self.entry(label, files.into_values().collect()), judge).await?;
         let applied =
-            drafts.into_iter().map(|(id, it)| Applied { id, stamp: it.stamp.clone(), scope: it.scope });
+            drafts.into_iter().map(|(id, it)| Applied { id, fork: Snapshot::clone(&it), scope: it.scope });
         Ok(Prepared { applied: applied.collect(), ..prepared })
     }
 }

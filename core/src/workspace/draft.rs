@@ -53,7 +53,8 @@ pub struct Draft {
 #[derive(Clone)]
 pub(super) struct Applied {
     pub id: DraftId,
-    pub stamp: Arc<()>,
+    /// The draft as it was applied.
+    pub fork: Snapshot,
     pub scope: Scope,
 }
 
@@ -222,6 +223,13 @@ impl Workspace {
         let message = format!("a draft of `{}` has changes that are not applied", draft.resource);
         Err(Problem::error(Code::Conflict, message, "Apply or close the draft first.")
             .in_file(&draft.resource.path))
+    }
+
+    /// Has drafts that were saved and have been edited since count only those later edits as unapplied.
+    pub(super) fn rebase_drafts(&mut self, saved: &[Applied]) {
+        for Applied { id, fork, .. } in saved.iter().filter(|it| it.scope == Scope::Shared) {
+            self.drafts.get_mut(id).into_iter().for_each(|draft| draft.base = fork.clone());
+        }
     }
 
     /// Brings the drafts up to date with a new revision.

@@ -19,6 +19,7 @@ mod relocation;
 mod report;
 mod resources;
 mod save_as;
+mod save_plan;
 mod saving;
 mod snapshot;
 mod state;

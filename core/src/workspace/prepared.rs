@@ -111,7 +111,14 @@ impl Snapshot {
             self.graph.roots = Arc::new([self.opened.clone()].into());
         }
         for file in &entry.files {
-            self.tracked.get_mut(&file.path).into_iter().for_each(|it| it.staged = file.after.clone());
+            let Some(tracked) = self.tracked.get_mut(&file.path) else { continue };
+            tracked.staged = file.after.clone();
+            // Undo often leads back to the very document that was read or saved.
+            let [staged, saved] =
+                [&tracked.staged, &tracked.saved].map(|it| Some(it.as_ref()?.document()?.value()));
+            if staged.zip(saved).is_some_and(|(staged, saved)| staged.is(saved)) {
+                self.tracked.remove_mut(&file.path);
+            }
         }
         let changes = entry.files.iter().map(|file| (file.path.clone(), file.after.clone()));
         let update = self.graph.update(io, changes.collect()).await?;
@@ -130,20 +137,21 @@ impl Snapshot {
         deltas: Vec<(ProjectPath, Delta)>,
         judge: Judge,
     ) -> Result<Prepared> {
-        let mut files = Vec::new();
+        let (mut files, has_read) = (Vec::new(), before.nodes.size() != base.graph.nodes.size());
         for (path, delta) in deltas {
-            let known = before.nodes.contains_key(&path).then_some(Revision::FIRST);
-            let last = self.revisions.get(&path).copied().or(known).unwrap_or(Revision::NONE);
-            self.revisions.insert_mut(path.clone(), last.next());
-            let delta = if delta == Delta::Removed || base.graph.nodes.contains_key(&path) {
-                delta
-            } else {
-                Delta::Added
-            };
-            files.push(RevisedFile { revision: self.revision_of(&path), path, delta });
+            let first = if delta == Delta::Added { Revision::NONE } else { Revision::FIRST };
+            let revision = self.revisions.get(&path).copied().unwrap_or(first).next();
+            self.revisions.insert_mut(path.clone(), revision);
+            files.push(match delta {
+                Delta::Removed => RevisedFile { path, revision: Revision::NONE, delta },
+                _ if has_read && !base.graph.nodes.contains_key(&path) => {
+                    RevisedFile { path, revision, delta: Delta::Added }
+                }
+                _ => RevisedFile { path, revision, delta },
+            });
         }
         let mut reached = update.reached.clone();
-        if before.nodes.size() != base.graph.nodes.size() {
+        if has_read {
             reached.extend(before.files().filter(|path| !base.graph.nodes.contains_key(*path)).cloned());
         }
         files.iter().for_each(|file| _ = reached.remove(&file.path));

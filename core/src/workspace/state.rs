@@ -98,7 +98,7 @@ impl Workspace {
         // An outside change was judged against what had been saved when its job began.
         let missed_a_save = matches!(effect, Effect::Outside) && next.saves != self.saves;
         let is_behind = |it: &super::draft::Applied| {
-            self.drafts.get(&it.id).is_none_or(|draft| !Arc::ptr_eq(&draft.stamp, &it.stamp))
+            self.drafts.get(&it.id).is_none_or(|draft| !Arc::ptr_eq(&draft.stamp, &it.fork.stamp))
         };
         if !Arc::ptr_eq(&base, &self.stamp) || missed_a_save || applied.iter().any(is_behind) {
             let message = format!(
@@ -115,7 +115,9 @@ impl Workspace {
         if next.saves != self.saves {
             // A save ended while the change was being worked out.
             next.saves = self.saves;
-            let paths: Vec<_> = next.tracked.keys().chain(self.tracked.keys()).cloned().collect();
+            let changed = revised.files.iter().map(|file| &file.path);
+            let paths: Vec<_> =
+                next.tracked.keys().chain(self.tracked.keys()).chain(changed).cloned().collect();
             for path in paths.iter().filter(|path| self.holds(path)) {
                 next.learn(path, self.saved_content(path));
             }

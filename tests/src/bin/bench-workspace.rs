@@ -28,43 +28,58 @@ fn open(documents: usize) -> (Scratch, Workspace) {
             json!({"material": {"resource": format!("m{number}")}, "transform": {"translation": [0, 0, 0]}});
         entities.push(json!({"id": format!("e{number}"), "components": components}));
     }
-    let fields = format!(r#""resources": {}, "entities": {}"#, json!(resources), json!(entities));
+    let fields = format!(
+        r#""settings": {{"fog": 0}}, "resources": {}, "entities": {}"#,
+        json!(resources),
+        json!(entities)
+    );
     scratch.write("main.world", document("world", 0, &fields));
     let workspace = Workspace::open(scratch.path("main.world"), Options::default()).unwrap();
     assert_eq!(workspace.report().documents.len(), documents);
     (scratch, workspace)
 }
 
-/// The cost of a batch each of edits to random materials, their undos, the same for entities, and snapshots.
-fn round(workspace: &mut Workspace, documents: usize, random: &mut fastrand::Rng) -> [Cost; 5] {
-    let mut edit_and_undo = |of_entity: bool| {
-        let transaction = |_| {
-            let (number, value) = (random.usize(1..documents), Json::new(&random.f64()).unwrap());
-            let set = |pointer| vec![Operation::Replace { path: Pointer::parse(pointer).unwrap(), value }];
-            Transaction::new("Nudge").with(match of_entity {
-                true => Change::patch_entity(
-                    workspace.opened().clone(),
-                    format!("e{number}"),
-                    set("/components/transform/translation/1"),
-                ),
-                false => {
-                    Change::patch(ProjectPath::new(&material(number)).unwrap(), set("/values/roughness"))
-                }
-            })
-        };
-        let transactions: Vec<_> = (0..BATCH).map(transaction).collect();
-        let edits = timed(|| transactions.into_iter().for_each(|it| _ = workspace.edit(it).unwrap()));
-        [edits, timed(|| (0..BATCH).for_each(|_| _ = workspace.undo().unwrap()))]
+#[derive(Clone, Copy)]
+enum Target {
+    Material,
+    Entity,
+    Setting,
+}
+
+/// The cost of a batch of edits to random targets of one sort, and of undoing them.
+fn edit_and_undo(
+    workspace: &mut Workspace,
+    documents: usize,
+    target: Target,
+    random: &mut fastrand::Rng,
+) -> [Cost; 2] {
+    let transaction = |_| {
+        let (number, value) = (random.usize(1..documents), Json::new(&random.f64()).unwrap());
+        let set = |pointer| vec![Operation::Replace { path: Pointer::parse(pointer).unwrap(), value }];
+        let world = workspace.opened().clone();
+        Transaction::new("Nudge").with(match target {
+            Target::Material => {
+                Change::patch(ProjectPath::new(&material(number)).unwrap(), set("/values/roughness"))
+            }
+            Target::Entity => {
+                Change::patch_entity(world, format!("e{number}"), set("/components/transform/translation/1"))
+            }
+            Target::Setting => Change::patch(world, set("/settings/fog")),
+        })
     };
-    let ([edit, undo], [nudge, nudge_back]) = (edit_and_undo(false), edit_and_undo(true));
+    let transactions: Vec<_> = (0..BATCH).map(transaction).collect();
+    let edits = timed(|| transactions.into_iter().for_each(|it| _ = workspace.edit(it).unwrap()));
+    let undos = timed(|| (0..BATCH).for_each(|_| _ = workspace.undo().unwrap()));
     assert!(workspace.dirty().is_empty());
-    [
-        edit,
-        undo,
-        nudge,
-        nudge_back,
-        timed(|| (0..BATCH).for_each(|_| _ = std::hint::black_box(workspace.snapshot()))),
-    ]
+    [edits, undos]
+}
+
+fn round(workspace: &mut Workspace, documents: usize, random: &mut fastrand::Rng) -> Vec<Cost> {
+    let mut costs = [Target::Material, Target::Entity, Target::Setting]
+        .map(|it| edit_and_undo(workspace, documents, it, random))
+        .concat();
+    costs.push(timed(|| (0..BATCH).for_each(|_| _ = std::hint::black_box(workspace.snapshot()))));
+    costs
 }
 
 fn main() {
@@ -76,7 +91,9 @@ fn main() {
     let names = [
         "Edit one value of a material, among 10,000 documents",
         "Undo that",
-        "Edit one value of the world that names them all",
+        "Edit one value of an entity, in the world that names them all",
+        "Undo that",
+        "Edit one setting of that world",
         "Undo that",
         "Take and drop a snapshot",
     ];

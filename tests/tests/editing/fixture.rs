@@ -2,7 +2,7 @@
 
 use scenekeep::json::{Json, Operation, Pointer};
 use scenekeep::workspace::{Alias, Change, Revised, Snapshot, Transaction};
-use scenekeep::{Error, Options, ProjectPath, Workspace};
+use scenekeep::{Entropy, Error, Moment, Options, ProjectPath, Time, Workspace};
 use scenekeep_tests::scratch::{Files, Scratch, document, id};
 use serde_json::{Value, json};
 
@@ -11,6 +11,8 @@ pub const BRICK: &str = "materials/brick.material";
 pub const BASE: &str = "materials/base.material";
 pub const LAMP: &str = "prefabs/lamp.prefab";
 pub const CLOSED: &str = "levels/closed.world";
+
+pub const MOMENT: Moment = Moment { time: Time(0), entropy: Entropy([1; 16]) };
 
 pub fn canonical(kind: &str, number: u32, fields: Value) -> String {
     let fields = fields.to_string();

@@ -20,7 +20,10 @@ fn the_report_gives_revisions_dirty_state_assets_and_consumers() {
         "dirty": true, "resources": [BASE], "assets": ["art/brick.png"], "consumers": [WORLD],
     });
     assert_eq!(json!(brick), expected);
-    assert_eq!((report.revision, report.documents.len(), names(report.dirty)), (Revision(2), 4, names([BRICK])));
+    assert_eq!(
+        (report.revision, report.documents.len(), names(report.dirty)),
+        (Revision(2), 4, names([BRICK]))
+    );
 }
 
 #[test]
@@ -52,11 +55,10 @@ fn one_history_spans_files_and_undo_never_touches_the_disk() {
 
     let undone = workspace.undo().unwrap();
     assert_eq!((&*undone.label, undone.revision), ("Paint", Revision(4)));
-    assert_eq!(undone.files.iter().map(|it| it.delta.clone()).collect::<Vec<_>>(), [
-        Delta::Patched([remove("/textures/normal")].into()),
-        Delta::Removed,
-        Delta::Replaced
-    ]);
+    assert_eq!(
+        undone.files.iter().map(|it| it.delta.clone()).collect::<Vec<_>>(),
+        [Delta::Patched([remove("/textures/normal")].into()), Delta::Removed, Delta::Replaced]
+    );
     assert_eq!((on_disk(&scratch), workspace.revision_of(&path(BRICK))), (after, Revision(3)));
     workspace.redo().unwrap();
     assert!(workspace.dirty().is_empty());
@@ -88,7 +90,9 @@ fn a_drag_is_one_entry_whose_patch_does_not_grow() {
     let (_scratch, mut workspace) = opened();
     let x = "/entities/0/components/transform/translation/0";
     for (gesture, steps) in [(1, 1..=50), (2, 51..=60)] {
-        steps.for_each(|step| _ = workspace.edit(patch(WORLD, vec![replace(x, step)]).joining(gesture)).unwrap());
+        steps.for_each(|step| {
+            _ = workspace.edit(patch(WORLD, vec![replace(x, step)]).joining(gesture)).unwrap()
+        });
     }
     assert_eq!(workspace.history().undo_labels().len(), 2);
     assert_eq!(workspace.undo().unwrap().files[0].delta, Delta::Patched([replace(x, 50)].into()));
@@ -105,19 +109,26 @@ fn a_new_source_is_reported_as_a_small_patch() {
     let mut world = parsed(&scratch.read(WORLD));
     world["entities"].as_array_mut().unwrap().insert(0, json!({"id": "new"}));
     world["entities"][4]["name"] = json!("Pole");
-    let revised = workspace.edit(Transaction::new("").with(Change::bytes(path(WORLD), world.to_string()))).unwrap();
+    let revised =
+        workspace.edit(Transaction::new("").with(Change::bytes(path(WORLD), world.to_string()))).unwrap();
     let expected = [add("/entities/0", json!({"id": "new"})), replace("/entities/4/name", "Pole")];
     assert_eq!(revised.files[0].delta, Delta::Patched(expected.into()));
 }
 
 #[test]
 fn the_oldest_entries_are_dropped_at_either_limit() {
-    for (limits, kept) in [(r#"{"historyEntries": 3}"#, 3), (r#"{"historyBytes": 45000}"#, 2), (r#"{"historyBytes": 1}"#, 1)] {
+    for (limits, kept) in
+        [(r#"{"historyEntries": 3}"#, 3), (r#"{"historyBytes": 45000}"#, 2), (r#"{"historyBytes": 1}"#, 1)]
+    {
         let scratch = project();
         scratch.replace("scenekeep.json", "\"name\"", &format!("\"limits\": {limits}, \"name\""));
         let mut workspace = open(&scratch);
         for shade in 0..8 {
-            workspace.edit(Transaction::new("Paint").with(Change::bytes(path("art/brick.png"), vec![shade; 10_000]))).unwrap();
+            workspace
+                .edit(
+                    Transaction::new("Paint").with(Change::bytes(path("art/brick.png"), vec![shade; 10_000])),
+                )
+                .unwrap();
         }
         while workspace.undo().is_ok() {}
         assert_eq!(text(&workspace, "art/brick.png").as_bytes(), vec![7 - kept; 10_000], "{limits}");

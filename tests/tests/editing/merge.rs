@@ -19,7 +19,9 @@ fn merged(base: &str, ours: &str, theirs: &str) -> MergedFile {
 
 /// A world whose entities are called by the letters of `ids`. A capital is an entity that has been changed.
 fn lettered(ids: &str) -> String {
-    world(ids.chars().map(|id| json!({"id": id.to_ascii_lowercase(), "visible": id.is_lowercase()})).collect())
+    world(
+        ids.chars().map(|id| json!({"id": id.to_ascii_lowercase(), "visible": id.is_lowercase()})).collect(),
+    )
 }
 
 /// The text with one side of every pair of markers.
@@ -46,7 +48,11 @@ fn entities_are_merged_by_id() {
         ["", "x", "xy", "xy"],
     ] {
         let result = merged(&lettered(base), &lettered(ours), &lettered(theirs));
-        assert_eq!((str::from_utf8(&result.bytes).unwrap(), result.problems), (&*lettered(expected), vec![]), "{ours} {theirs}");
+        assert_eq!(
+            (str::from_utf8(&result.bytes).unwrap(), result.problems),
+            (&*lettered(expected), vec![]),
+            "{ours} {theirs}"
+        );
     }
 }
 
@@ -60,35 +66,49 @@ fn each_kind_of_conflict_keeps_both_outcomes_between_markers() {
     ] {
         let result = merged(&lettered(base), &lettered(ours), &lettered(theirs));
         assert_says(&result.problems[0].message, &[words]);
-        assert_eq!([keeping(&result.bytes, '<'), keeping(&result.bytes, '=')], [if_ours, if_theirs].map(lettered));
+        assert_eq!(
+            [keeping(&result.bytes, '<'), keeping(&result.bytes, '=')],
+            [if_ours, if_theirs].map(lettered)
+        );
     }
 }
 
 #[test]
 fn a_vector_is_one_value() {
     let at = |x, y| world(json!([{"id": "a", "components": {"transform": {"translation": [x, y, 0]}}}]));
-    assert_eq!(merged(&at(0, 0), &at(1, 0), &at(0, 1)).conflicts[0].field.to_string(), "/components/transform/translation");
+    assert_eq!(
+        merged(&at(0, 0), &at(1, 0), &at(0, 1)).conflicts[0].field.to_string(),
+        "/components/transform/translation"
+    );
 }
 
 #[test]
 fn our_layout_and_encoding_and_their_exact_numbers_are_kept() {
     let base = "{\r\n\t\"a\" : 1.50,\r\n\t\"b\" : 1\r\n}";
-    let utf16 = |text: &str| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
+    let utf16 =
+        |text: &str| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
     let ours = base.replace("1.50", "2.50");
     let run = |theirs: &str| {
         let versions = Versions { base: base.into(), ours: utf16(&ours), theirs: theirs.into() };
         merge_documents(&path("a.json"), versions, &Providers::built_in()).unwrap().bytes
     };
-    assert_eq!(run(r#"{"b":9007199254740993,"a":1.5}"#), utf16(&ours.replace(": 1\r", ": 9007199254740993\r")));
+    assert_eq!(
+        run(r#"{"b":9007199254740993,"a":1.5}"#),
+        utf16(&ours.replace(": 1\r", ": 9007199254740993\r"))
+    );
     let marked = "{\r\n<<<<<<< ours\r\n\t\"a\" : 2.50,\r\n=======\r\n\t\"a\" : 3,\r\n>>>>>>> theirs\r\n\t\"b\" : 1\r\n}";
     assert_eq!(run(r#"{"a":3,"b":1}"#), utf16(marked));
 }
 
 fn letters() -> impl Strategy<Value = String> {
     let chosen = prop::sample::subsequence(('a'..='g').collect::<Vec<_>>(), 0..=7);
-    (prop_oneof![3 => chosen.clone().boxed(), 1 => chosen.prop_shuffle().boxed()], any::<u8>(), any::<u8>()).prop_map(|(ids, x, y)| {
-        ids.into_iter().enumerate().map(|(at, id)| if (x & y) >> at & 1 == 1 { id.to_ascii_uppercase() } else { id }).collect()
-    })
+    (prop_oneof![3 => chosen.clone().boxed(), 1 => chosen.prop_shuffle().boxed()], any::<u8>(), any::<u8>())
+        .prop_map(|(ids, x, y)| {
+            ids.into_iter()
+                .enumerate()
+                .map(|(at, id)| if (x & y) >> at & 1 == 1 { id.to_ascii_uppercase() } else { id })
+                .collect()
+        })
 }
 
 proptest! {
@@ -115,17 +135,32 @@ proptest! {
 #[test]
 fn the_command_words_each_outcome() {
     let scratch = project();
-    scratch.replace("scenekeep.json", "\"name\"", r#""providers": [{"suffix": ".quest", "keys": {"/steps": "name"}}], "name""#);
+    scratch.replace(
+        "scenekeep.json",
+        "\"name\"",
+        r#""providers": [{"suffix": ".quest", "keys": {"/steps": "name"}}], "name""#,
+    );
     let run = |[base, ours, theirs]: [String; 3], path: &str| {
-        [("base", base), ("ours", ours), ("theirs", theirs)].into_iter().for_each(|(name, text)| scratch.write(name, text));
+        [("base", base), ("ours", ours), ("theirs", theirs)]
+            .into_iter()
+            .for_each(|(name, text)| scratch.write(name, text));
         scratch.run(&format!("merge base ours theirs --path {path}")) + &scratch.read("ours") + "\n"
     };
-    let steps = |names: &[&str]| json!({"steps": names.iter().map(|it| json!({"name": it})).collect::<Vec<_>>()}).to_string();
+    let steps = |names: &[&str]| {
+        json!({"steps": names.iter().map(|it| json!({"name": it})).collect::<Vec<_>>()}).to_string()
+    };
     let named = |name: &str| world(json!([{"id": "gate", "name": name}]));
     let transcripts = [
         run([steps(&["a"]), steps(&["a", "b"]), steps(&["c", "a"])], "not/yet/here.quest"),
         run(["Gate", "Door", "Arch"].map(named), WORLD),
-        run([lettered("a"), lettered(""), world(json!([{"id": "a", "visible": true}, {"id": "b", "parent": "a"}]))], WORLD),
+        run(
+            [
+                lettered("a"),
+                lettered(""),
+                world(json!([{"id": "a", "visible": true}, {"id": "b", "parent": "a"}])),
+            ],
+            WORLD,
+        ),
         run(["{}", "{\"a\": 1}", "{\"a\": 2,}"].map(Into::into), WORLD),
         run([lettered(""), lettered(""), lettered("").replace("\"version\": 1", "\"version\": 2")], WORLD),
     ];
@@ -136,7 +171,9 @@ fn the_command_words_each_outcome() {
 fn git(scratch: &Scratch, line: &str) -> bool {
     let driver = format!("merge.scenekeep.driver='{}' merge %O %A %B --path %P", program().display());
     let mut git = Command::new("git");
-    git.current_dir(scratch.path("")).env("GIT_CONFIG_NOSYSTEM", "1").env("GIT_CONFIG_GLOBAL", scratch.path(".git/none"));
+    git.current_dir(scratch.path(""))
+        .env("GIT_CONFIG_NOSYSTEM", "1")
+        .env("GIT_CONFIG_GLOBAL", scratch.path(".git/none"));
     git.args(["-c", &driver, "-c", "user.name=Test", "-c", "user.email=test@example.invalid"]);
     git.args(line.split(' ')).output().unwrap().status.success()
 }
@@ -179,8 +216,14 @@ fn two_branches_that_each_add_entities_merge_cleanly_where_a_text_merge_fails() 
         commit(&scratch);
         assert_eq!(git(&scratch, "merge other -m merge"), with_driver);
         if with_driver {
-            assert_eq!(["/entities/4/id", "/entities/5/id"].map(|at| saved(&scratch, WORLD, at)), ["well", "tree"]);
-            assert_eq!(saved(&scratch, "levels/both.world", "/entities"), json!([{"id": "well"}, {"id": "tree"}]));
+            assert_eq!(
+                ["/entities/4/id", "/entities/5/id"].map(|at| saved(&scratch, WORLD, at)),
+                ["well", "tree"]
+            );
+            assert_eq!(
+                saved(&scratch, "levels/both.world", "/entities"),
+                json!([{"id": "well"}, {"id": "tree"}])
+            );
             assert_eq!(scratch.problems("check ."), [""; 0]);
         }
     }
@@ -196,7 +239,13 @@ fn git_stops_at_a_true_conflict_with_both_values_in_the_file() {
     scratch.replace(WORLD, "Wall", "Dyke");
     commit(&scratch);
     assert!(!git(&scratch, "merge other -m merge"));
-    assert_says(scratch.read(WORLD), &["<<<<<<< ours\n      \"name\": \"Dyke\"\n=======\n      \"name\": \"Fence\"\n>>>>>>> theirs\n", "Door"]);
+    assert_says(
+        scratch.read(WORLD),
+        &[
+            "<<<<<<< ours\n      \"name\": \"Dyke\"\n=======\n      \"name\": \"Fence\"\n>>>>>>> theirs\n",
+            "Door",
+        ],
+    );
     assert_says(scratch.run("check ."), &["conflict", "exit 1"]);
 }
 

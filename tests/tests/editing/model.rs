@@ -6,7 +6,9 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use scenekeep::job::{MemoryHost, Step};
 use scenekeep::json::Tree;
-use scenekeep::workspace::{Alias, Change, Delta, Prepared, Relocation, Revised, Revision, Transaction, Workspace};
+use scenekeep::workspace::{
+    Alias, Change, Delta, Prepared, Relocation, Revised, Revision, Transaction, Workspace,
+};
 use scenekeep::{Entropy, HostPath, Options, ProjectPath};
 use scenekeep_tests::scratch::{Files, in_memory};
 use serde_json::{Value, json};
@@ -40,9 +42,11 @@ fn meaning(files: &Files, file: &ProjectPath, value: &Value) -> Value {
             let file = from_here(entry["path"].as_str().unwrap());
             meaning(files, &file, &value_of(files, &file))
         }
-        Value::Object(members) => (members.iter().filter(|(key, _)| *key != "id" || !members.contains_key("format")))
-            .map(|(key, member)| (key.clone(), meaning(files, file, member)))
-            .collect(),
+        Value::Object(members) => {
+            (members.iter().filter(|(key, _)| *key != "id" || !members.contains_key("format")))
+                .map(|(key, member)| (key.clone(), meaning(files, file, member)))
+                .collect()
+        }
         other => other.clone(),
     }
 }
@@ -50,14 +54,20 @@ fn meaning(files: &Files, file: &ProjectPath, value: &Value) -> Value {
 impl Session {
     fn new() -> Self {
         let mut host = in_memory(files());
-        let workspace = Workspace::open(HostPath::new("/project").at(&path(WORLD)), Options::default()).run(&mut host).unwrap();
+        let workspace = Workspace::open(HostPath::new("/project").at(&path(WORLD)), Options::default())
+            .run(&mut host)
+            .unwrap();
         let documents = workspace.report().documents.into_iter();
-        let view = documents.map(|it| (it.path.clone(), (workspace.document(&it.path).unwrap().tree().clone(), it.revision)));
+        let view = documents
+            .map(|it| (it.path.clone(), (workspace.document(&it.path).unwrap().tree().clone(), it.revision)));
         Self { view: view.collect(), host, workspace, states: vec![files()], at: 0, gesture: None }
     }
 
     fn disk(&self) -> Files {
-        let own = self.host.files("/project").filter(|(path, _)| !path.starts_with(".scenekeep") && !path.ends_with(".bak"));
+        let own = self
+            .host
+            .files("/project")
+            .filter(|(path, _)| !path.starts_with(".scenekeep") && !path.ends_with(".bak"));
         own.map(|(path, bytes)| (path.into(), bytes.to_vec())).collect()
     }
 
@@ -121,19 +131,23 @@ impl Session {
     fn check(&self) {
         let (state, disk, report) = (&self.states[self.at], self.disk(), self.workspace.report());
         assert_eq!(&self.staged(), state);
-        let mut differing: Vec<_> = state.keys().chain(disk.keys()).filter(|it| state.get(*it) != disk.get(*it)).collect();
+        let mut differing: Vec<_> =
+            state.keys().chain(disk.keys()).filter(|it| state.get(*it) != disk.get(*it)).collect();
         differing.sort();
         differing.dedup();
         assert_eq!(names(report.dirty), names(differing));
         assert_eq!(names(self.view.keys()), names(report.documents.iter().map(|it| &it.path)));
         for (path, (tree, revision)) in &self.view {
-            assert_eq!((tree.root(), *revision), (self.workspace.document(path).unwrap().value(), self.workspace.revision_of(path)));
+            assert_eq!(
+                (tree.root(), *revision),
+                (self.workspace.document(path).unwrap().value(), self.workspace.revision_of(path))
+            );
         }
         assert!(!report.problems.iter().any(|it| it.is_error()), "{:?}", report.problems);
     }
 
     fn save_and_reopen(&mut self) {
-        let receipt = self.workspace.save_all(Entropy([3; 16])).run(&mut self.host).unwrap();
+        let receipt = self.workspace.save_all(MOMENT).run(&mut self.host).unwrap();
         self.workspace.saved(&receipt);
         assert_eq!(self.disk(), self.states[self.at]);
         let world = HostPath::new("/project").at(self.workspace.opened());
@@ -141,19 +155,26 @@ impl Session {
         assert_eq!(again.report().problems, []);
         let graph = self.workspace.graph();
         assert_eq!(names(again.graph().files()), names(graph.closure(graph.roots())));
-        again.report().documents.iter().for_each(|it| assert_eq!(text(&again, it.path.as_str()), text(&self.workspace, it.path.as_str())));
+        again.report().documents.iter().for_each(|it| {
+            assert_eq!(text(&again, it.path.as_str()), text(&self.workspace, it.path.as_str()))
+        });
     }
 
     fn step(&mut self, [verb, first, second, third]: [usize; 4]) {
         let (state, graph) = (self.states[self.at].clone(), self.workspace.graph());
-        let used: Vec<_> = graph.closure(graph.roots()).into_iter().filter(|it| graph.document(it).is_some()).collect();
+        let used: Vec<_> =
+            graph.closure(graph.roots()).into_iter().filter(|it| graph.document(it).is_some()).collect();
         let file = used[first % used.len()].clone();
         let mut expected = value_of(&state, &file);
         let entities = expected["entities"].as_array().map_or(0, Vec::len);
         let keys = expected["resources"].as_object().map_or(vec!["none".into()], |it| names(it.keys()));
         let alias = Alias::new(file.clone(), &keys[second % keys.len()]);
         let suffix = file.name().rsplit('.').next().unwrap();
-        let destination = path(&format!("{}{}.{suffix}", ["", "a/", "a/b/"][third % 3], ["one", "two", "One", "six"][third / 3 % 4]));
+        let destination = path(&format!(
+            "{}{}.{suffix}",
+            ["", "a/", "a/b/"][third % 3],
+            ["one", "two", "One", "six"][third / 3 % 4]
+        ));
         let entropy = Entropy([9; 16]).derive(self.workspace.revision().0);
 
         let change = match verb {
@@ -174,7 +195,10 @@ impl Session {
             3..=6 => {
                 expected.get_mut("entities").into_iter().for_each(|it| it.as_array_mut().unwrap().reverse());
                 expected["note"] = json!([second, third]);
-                Change::bytes(file.clone(), if third % 2 == 0 { expected.to_string() } else { format!("{expected:#}\r\n") })
+                Change::bytes(
+                    file.clone(),
+                    if third % 2 == 0 { expected.to_string() } else { format!("{expected:#}\r\n") },
+                )
             }
             7 | 8 => {
                 let media = path(["art/brick.png", "art/glow.png", "new/x.png", "y.png"][second % 4]);
@@ -192,7 +216,11 @@ impl Session {
                     9 | 10 => Relocation::Embed(alias),
                     11 | 12 => Relocation::Extract { alias, destination },
                     13 | 14 => Relocation::Move { document: file, destination, remove_old: second % 2 == 0 },
-                    _ => Relocation::Copy { alias, destination: Some(destination).filter(|_| first % 2 == 0), entropy },
+                    _ => Relocation::Copy {
+                        alias,
+                        destination: Some(destination).filter(|_| first % 2 == 0),
+                        entropy,
+                    },
                 };
                 self.record(self.workspace.relocate(relocation), None);
                 return assert_eq!(self.meaning(), before);
@@ -201,13 +229,13 @@ impl Session {
                 let draft = self.workspace.open_draft(file.clone()).unwrap();
                 let edit = set(file.as_str(), "/drafted", self.workspace.revision().0);
                 let prepared = self.workspace.draft(draft).unwrap().edit(edit).run(&mut self.host).unwrap();
-                return {
-                    self.workspace.draft_mut(draft).unwrap().accept(prepared).unwrap();
-                    assert!(self.record(self.workspace.apply_draft(draft, entropy), None));
-                };
+                self.workspace.draft_mut(draft).unwrap().accept(prepared).unwrap();
+                return assert!(self.record(self.workspace.apply_draft(draft, entropy), None));
             }
-            17..=20 => return _ = self.travel(verb < 20 || first % 2 == 0),
-            21 => return _ = self.travel(false),
+            17..=21 => {
+                self.travel(verb < 20);
+                return;
+            }
             _ => return self.save_and_reopen(),
         };
         let mut transaction = Transaction::new("Edit").with(change);

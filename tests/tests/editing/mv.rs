@@ -1,5 +1,5 @@
 use scenekeep::project::{move_path, plan_move};
-use scenekeep::{Code, Entropy, HostPath, Options};
+use scenekeep::{Code, HostPath, Options};
 use scenekeep_tests::scratch::{Files, Scratch, corpus, document, files_of, in_memory, repository};
 use scenekeep_tests::simulator::{Profile, ROOT, SaveTrial, Search, SimDisk, Tally};
 use serde_json::json;
@@ -21,17 +21,23 @@ fn in_root(path: &str) -> HostPath {
 /// moved and that still name the same file. It gives how many strings changed.
 #[track_caller]
 fn only_names_changed(before: &Files, after: &Files, from: &str, to: &str) -> usize {
-    let place = |file: &str| path(file).below(&path(from)).map_or(path(file), |rest| path(to).join(rest).unwrap());
+    let place =
+        |file: &str| path(file).below(&path(from)).map_or(path(file), |rest| path(to).join(rest).unwrap());
     let mut expected: Vec<_> = before.keys().map(|file| place(file)).collect();
     expected.sort();
     assert_eq!(names(after.keys().filter(|it| !it.ends_with(".bak"))), names(expected));
     let mut count = 0;
     for (file, old) in before.iter().filter(|(file, old)| after[place(file).as_str()] != **old) {
-        let [old, new] = [old, &after[place(file).as_str()]].map(|it| str::from_utf8(it).unwrap().split('"').collect::<Vec<_>>());
+        let [old, new] = [old, &after[place(file).as_str()]]
+            .map(|it| str::from_utf8(it).unwrap().split('"').collect::<Vec<_>>());
         assert_eq!(old.len(), new.len(), "{file}");
         for (old, new) in old.into_iter().zip(new).filter(|(old, new)| old != new) {
             let target = path(file).folder().join(&old.replace("%20", " ")).unwrap();
-            assert_eq!(place(target.as_str()), place(file).folder().join(&new.replace("%20", " ")).unwrap(), "{file}");
+            assert_eq!(
+                place(target.as_str()),
+                place(file).folder().join(&new.replace("%20", " ")).unwrap(),
+                "{file}"
+            );
             assert!(place(target.as_str()) != target || place(file) != path(file), "{file}: {old}");
             count += 1;
         }
@@ -75,7 +81,11 @@ fn plans_keep_their_paths_globs_keys_and_root() {
   "files": ["art/*.png", "art/"], "dependencies": {"art/old.lwo": ["art/glow.png"]}, "import": {"art/**/*.png": {}}}"#;
     scratch.write("export.json", plan);
     scratch.write("art/old.lwo", "");
-    scratch.replace("scenekeep.json", "\"name\"", r#""export": "export.json", "ignore": ["art/wip/**"], "name""#);
+    scratch.replace(
+        "scenekeep.json",
+        "\"name\"",
+        r#""export": "export.json", "ignore": ["art/wip/**"], "name""#,
+    );
     assert_eq!(scratch.problems("mv art kit"), [""; 0]);
     assert_eq!(scratch.problems("mv export.json build/plan.json"), [""; 0]);
     assert_eq!(scratch.read("build/plan.json"), plan.replace("art/", "kit/").replace("\".\"", "\"..\""));
@@ -92,7 +102,14 @@ fn the_command_words_each_outcome() {
     scratch.write("kit/crate.glb", glb("maps/wood.png"));
     scratch.write("kit/maps/wood.png", "");
     scratch.write("old.lwo", "");
-    scratch.write("notes.prefab", document("prefab", 9, r#""entities": [{"id": "a", "components": {"decal": {"map": "art/brick.png"}}}]"#));
+    scratch.write(
+        "notes.prefab",
+        document(
+            "prefab",
+            9,
+            r#""entities": [{"id": "a", "components": {"decal": {"map": "art/brick.png"}}}]"#,
+        ),
+    );
     scratch.write("pinned.sound", document("sound", 10, r#""extensions": {"acme": {}}"#));
     let before = scratch.files();
     let refused = [
@@ -112,15 +129,23 @@ fn the_command_words_each_outcome() {
     assert_eq!(scratch.files(), before);
     let outside = scenekeep::host_path(scratch.path("..")).unwrap();
     let refused = refused.replace(&format!("{outside}/brick"), "$SCRATCH/../brick");
-    insta::assert_snapshot!(refused + &scratch.run("mv kit props") + &scratch.run("mv materials/brick.material new/"));
+    insta::assert_snapshot!(
+        refused + &scratch.run("mv kit props") + &scratch.run("mv materials/brick.material new/")
+    );
 }
 
 #[test]
 fn an_unreadable_document_is_warned_of_and_not_moved_blindly() {
     let scratch = project();
     scratch.write(CLOSED, "{,");
-    assert_eq!(scratch.problems("mv materials/brick.material brick.material"), [format!("warning malformed {CLOSED}")]);
-    assert_eq!(scratch.problems("mv levels/closed.world closed.world"), [format!("error malformed {CLOSED}")]);
+    assert_eq!(
+        scratch.problems("mv materials/brick.material brick.material"),
+        [format!("warning malformed {CLOSED}")]
+    );
+    assert_eq!(
+        scratch.problems("mv levels/closed.world closed.world"),
+        [format!("error malformed {CLOSED}")]
+    );
 }
 
 #[test]
@@ -130,28 +155,36 @@ fn an_open_editor_keeps_its_edits_through_a_move_of_what_it_uses() {
     scratch.json("mv materials looks");
     workspace.refresh().unwrap();
     workspace.save_all().unwrap();
-    assert_eq!([saved(&scratch, WORLD, "/name"), saved(&scratch, WORLD, "/resources/brick/path")], ["Main", "../looks/brick.material"]);
+    assert_eq!(
+        [saved(&scratch, WORLD, "/name"), saved(&scratch, WORLD, "/resources/brick/path")],
+        ["Main", "../looks/brick.material"]
+    );
     assert_eq!(workspace.report().problems, []);
 }
 
 #[test]
 fn a_document_saved_after_the_plan_was_made_stops_the_move() {
     let mut host = in_memory(files());
-    let plan = plan_move(in_root("art/brick.png"), in_root("brick.png"), Options::default()).run(&mut host).unwrap();
+    let plan =
+        plan_move(in_root("art/brick.png"), in_root("brick.png"), Options::default()).run(&mut host).unwrap();
     host.insert("/project/prefabs/lamp.prefab", document("prefab", 4, ""));
-    assert!(plan.commit(Entropy([1; 16])).run(&mut host).unwrap_err().error.has(Code::Conflict));
+    assert!(plan.commit(MOMENT).run(&mut host).unwrap_err().error.has(Code::Conflict));
 }
 
 /// Moves each file and each folder of a project in turn. It gives how many moved, and how many were refused.
 fn move_everything(project: &Files) -> (usize, usize) {
-    let mut all: Vec<_> = project.keys().flat_map(|file| path(file).folders().chain([path(file)]).collect::<Vec<_>>()).collect();
+    let mut all: Vec<_> = project
+        .keys()
+        .flat_map(|file| path(file).folders().chain([path(file)]).collect::<Vec<_>>())
+        .collect();
     all.sort();
     all.dedup();
     all.retain(|it| !["scenekeep.json", "export.json"].contains(&it.as_str()));
     let (mut moved, mut refused) = (0, 0);
     for from in all {
         let (mut host, to) = (in_memory(project.clone()), format!("new place/x/{}", from.name()));
-        let result = move_path(in_root(from.as_str()), in_root(&to), Options::default(), Entropy([1; 16])).run(&mut host);
+        let result =
+            move_path(in_root(from.as_str()), in_root(&to), Options::default(), MOMENT).run(&mut host);
         let after = host.files(ROOT).filter(|(path, _)| !path.starts_with(".scenekeep/"));
         let after: Files = after.map(|(path, bytes)| (path.into(), bytes.to_vec())).collect();
         if let Err(error) = result {
@@ -161,7 +194,11 @@ fn move_everything(project: &Files) -> (usize, usize) {
             continue;
         }
         only_names_changed(project, &after, from.as_str(), &to);
-        assert_eq!(scenekeep::export::check(in_root(""), Options::default()).run(&mut host).problems, [], "{from}");
+        assert_eq!(
+            scenekeep::export::check(in_root(""), Options::default()).run(&mut host).problems,
+            [],
+            "{from}"
+        );
         moved += 1;
     }
     println!("{moved} moved, {refused} refused");
@@ -186,10 +223,13 @@ fn crashes(project: &Files, profiles: &[Profile], from: &str, to: &str, breadth:
     for profile in profiles {
         let disk = SimDisk::new(*profile, project.iter().map(|(path, bytes)| (&**path, bytes.clone())));
         let plan = plan_move(in_root(from), in_root(to), Options::default()).run(&mut disk.clone()).unwrap();
-        let trial = SaveTrial::new(disk, || plan.save.clone().commit(Entropy([1; 16])));
-        let saved = trial.saved().iter().filter_map(|(path, bytes)| Some((path.clone(), bytes.as_ref()?.to_vec())));
+        let trial = SaveTrial::new(disk, || plan.save.clone().commit(MOMENT));
+        let saved =
+            trial.saved().iter().filter_map(|(path, bytes)| Some((path.clone(), bytes.as_ref()?.to_vec())));
         assert!(only_names_changed(project, &saved.collect(), from, to) > 0);
-        total += trial.crashes(Search::seeded(breadth, 1), 0).unwrap_or_else(|why| panic!("{from}, {profile:?}: {why}"));
+        total += trial
+            .crashes(Search::seeded(breadth, 1), 0)
+            .unwrap_or_else(|why| panic!("{from}, {profile:?}: {why}"));
     }
     println!("mv {from} {to}: {total}, none lost");
     assert!(total.states > 20);

@@ -52,7 +52,10 @@ fn a_true_conflict_names_the_entity_and_field_and_loses_neither_value() {
         let problems = workspace.refresh().unwrap().unwrap().problems;
         assert_says(&problems[0].message, &["`/name` of the entity `wall`", "\"Dyke\"", "\"Fence\""]);
         let conflict = workspace.conflicts().next().unwrap().clone();
-        assert_eq!([conflict.base, conflict.ours, conflict.theirs], ["Wall", "Dyke", "Fence"].map(|it| Some(Json::string(it))));
+        assert_eq!(
+            [conflict.base, conflict.ours, conflict.theirs],
+            ["Wall", "Dyke", "Fence"].map(|it| Some(Json::string(it)))
+        );
         assert!(workspace.refresh().unwrap().is_none());
         assert_says(refusal(workspace.save_all()), &["entity `wall`"]);
         assert_eq!([saved(&scratch, WORLD, WALL), get(&workspace, WORLD, WALL)], ["Fence", "Dyke"]);
@@ -70,7 +73,10 @@ fn changes_that_break_only_together_are_a_conflict_that_ends_when_one_is_taken_b
     let (scratch, mut workspace) = opened();
     workspace.edit(patch(WORLD, vec![remove("/entities/0")])).unwrap();
     scratch.replace(WORLD, "\"name\": \"Gate\"", "\"parent\": \"wall\"");
-    assert_says(&workspace.refresh().unwrap().unwrap().problems[0].message, &["don't fit together", "`gate`", "`wall`"]);
+    assert_says(
+        &workspace.refresh().unwrap().unwrap().problems[0].message,
+        &["don't fit together", "`gate`", "`wall`"],
+    );
     workspace.undo().unwrap();
     workspace.refresh().unwrap();
     assert_eq!((workspace.conflicted().count(), text(&workspace, WORLD)), (0, scratch.read(WORLD)));
@@ -95,7 +101,9 @@ fn a_deleted_file_does_not_come_back_and_a_restored_one_is_found() {
 fn whole_files_conflict_when_they_cannot_be_merged() {
     let (scratch, mut workspace) = opened();
     let new = || Change::bytes(path("new.sound"), document("sound", 9, "\"volume\": 1")).creating();
-    workspace.edit(set(LAMP, "/name", "Lamp").with(Change::bytes(path("art/brick.png"), "ours")).with(new())).unwrap();
+    workspace
+        .edit(set(LAMP, "/name", "Lamp").with(Change::bytes(path("art/brick.png"), "ours")).with(new()))
+        .unwrap();
     workspace.edit(set(BRICK, "/name", "Red")).unwrap();
     std::fs::remove_file(scratch.path(LAMP)).unwrap();
     scratch.write("art/brick.png", "theirs");
@@ -108,7 +116,10 @@ fn whole_files_conflict_when_they_cannot_be_merged() {
     }
     workspace.save_all().unwrap();
     assert_eq!([saved(&scratch, LAMP, "/name"), saved(&scratch, BRICK, "/name")], ["Lamp", "Red"]);
-    assert_eq!([saved(&scratch, "new.sound", "/volume"), saved(&scratch, "new.sound", "/loop")], [json!(1), json!(true)]);
+    assert_eq!(
+        [saved(&scratch, "new.sound", "/volume"), saved(&scratch, "new.sound", "/loop")],
+        [json!(1), json!(true)]
+    );
     assert_eq!(scratch.read("art/brick.png"), "theirs");
 }
 
@@ -122,7 +133,10 @@ fn a_half_written_document_keeps_its_last_good_content_and_a_mended_one_opens() 
     assert_eq!(get(&workspace, BRICK, "/name"), "Brick");
     [LAMP, BRICK].into_iter().for_each(|file| scratch.write(file, &files()[file]));
     workspace.refresh().unwrap();
-    assert_eq!((get(&workspace, LAMP, "/entities/0/id"), workspace.report().problems), (json!("bulb"), vec![]));
+    assert_eq!(
+        (get(&workspace, LAMP, "/entities/0/id"), workspace.report().problems),
+        (json!("bulb"), vec![])
+    );
 }
 
 #[test]

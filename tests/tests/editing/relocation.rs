@@ -13,15 +13,26 @@ pub fn moving(from: &str, to: &str, remove_old: bool) -> Relocation {
 fn embedding_and_extracting_rebase_names_and_are_undone_exactly() {
     let (scratch, mut workspace) = opened();
     workspace.relocate(Relocation::Embed(alias(WORLD, "brick"))).unwrap();
-    assert_eq!(get(&workspace, WORLD, "/resources/brick/embedded/resources/base/path"), "../materials/base.material");
+    assert_eq!(
+        get(&workspace, WORLD, "/resources/brick/embedded/resources/base/path"),
+        "../materials/base.material"
+    );
     assert_eq!(get(&workspace, WORLD, "/resources/brick/path"), Value::Null);
 
     let destination = path("deep/er/wall.material");
-    let revised = workspace.relocate(Relocation::Extract { alias: alias(WORLD, "brick"), destination }).unwrap();
-    assert_eq!((changed(&revised), &*revised.label), (names(["deep/er/wall.material", WORLD]), "Extract brick"));
+    let revised =
+        workspace.relocate(Relocation::Extract { alias: alias(WORLD, "brick"), destination }).unwrap();
+    assert_eq!(
+        (changed(&revised), &*revised.label),
+        (names(["deep/er/wall.material", WORLD]), "Extract brick")
+    );
     workspace.save_all().unwrap();
-    assert_eq!(saved(&scratch, WORLD, "/resources/brick"), json!({"path": "../deep/er/wall.material", "id": id(2)}));
-    let expected = scratch.read(BRICK).replace("../art", "../../art").replace("\"base.m", "\"../../materials/base.m");
+    assert_eq!(
+        saved(&scratch, WORLD, "/resources/brick"),
+        json!({"path": "../deep/er/wall.material", "id": id(2)})
+    );
+    let expected =
+        scratch.read(BRICK).replace("../art", "../../art").replace("\"base.m", "\"../../materials/base.m");
     assert_eq!(scratch.read("deep/er/wall.material"), expected);
     assert_eq!(scratch.problems("check levels/main.world"), [""; 0]);
 
@@ -36,10 +47,16 @@ fn unsaved_edits_survive_a_move_and_its_undo() {
     workspace.edit(set(BRICK, "/name", "Red")).unwrap();
     workspace.edit(set(WORLD, "/name", "Main")).unwrap();
     let revised = workspace.relocate(moving(BRICK, "red.material", false)).unwrap();
-    assert_eq!(revised.problems.iter().map(|it| (it.code, &*it.path)).collect::<Vec<_>>(), [(Code::DuplicateId, BRICK)]);
+    assert_eq!(
+        revised.problems.iter().map(|it| (it.code, &*it.path)).collect::<Vec<_>>(),
+        [(Code::DuplicateId, BRICK)]
+    );
     assert_eq!(get(&workspace, "red.material", "/name"), "Red");
     workspace.undo().unwrap();
-    assert_eq!((get(&workspace, BRICK, "/name"), names(workspace.dirty())), (json!("Red"), names([WORLD, BRICK])));
+    assert_eq!(
+        (get(&workspace, BRICK, "/name"), names(workspace.dirty())),
+        (json!("Red"), names([WORLD, BRICK]))
+    );
 
     workspace.redo().unwrap();
     workspace.save_all().unwrap();
@@ -66,7 +83,10 @@ fn a_move_keeps_the_layout_and_can_take_the_opened_document() {
 #[test]
 fn a_move_that_only_changes_case_is_saved_as_a_rename() {
     let (scratch, mut workspace) = opened();
-    assert_says(refusal(workspace.relocate(moving(LAMP, "prefabs/Lamp.prefab", false))), &["case-collision", "removeOld"]);
+    assert_says(
+        refusal(workspace.relocate(moving(LAMP, "prefabs/Lamp.prefab", false))),
+        &["case-collision", "removeOld"],
+    );
     workspace.relocate(moving(LAMP, "prefabs/Lamp.prefab", true)).unwrap();
     workspace.save_all().unwrap();
     assert_eq!(scratch.names("prefabs"), ["Lamp.prefab"]);
@@ -87,12 +107,17 @@ fn a_missing_file_stays_the_same_missing_file_and_blocks_no_move() {
 #[test]
 fn embedding_one_of_several_aliases_is_refused_and_both_ways_out_work() {
     let (_scratch, mut workspace) = opened();
-    let second = vec![add("/resources/red", json!({"path": "../materials/brick.material"})), add("/entities/1/components/material/resource", json!("red"))];
+    let second = vec![
+        add("/resources/red", json!({"path": "../materials/brick.material"})),
+        add("/entities/1/components/material/resource", json!("red")),
+    ];
     workspace.edit(patch(WORLD, second)).unwrap();
     let embed = || Relocation::Embed(alias(WORLD, "brick"));
     assert_says(refusal(workspace.relocate(embed())), &["duplicate-id", "`red`", "consolidate", "copy"]);
 
-    let revised = workspace.relocate(Relocation::Copy { alias: alias(WORLD, "brick"), destination: None, entropy: entropy() }).unwrap();
+    let revised = workspace
+        .relocate(Relocation::Copy { alias: alias(WORLD, "brick"), destination: None, entropy: entropy() })
+        .unwrap();
     assert_eq!(revised.problems, []);
     assert_ne!(get(&workspace, WORLD, "/resources/brick/embedded/id"), id(2));
     assert_eq!(get(&workspace, WORLD, "/resources/brick/embedded/name"), "Brick");
@@ -107,9 +132,13 @@ fn embedding_one_of_several_aliases_is_refused_and_both_ways_out_work() {
 fn a_copy_renews_the_ids_of_what_it_embeds() {
     let (_scratch, mut workspace) = opened();
     workspace.relocate(Relocation::Embed(alias(BRICK, "base"))).unwrap();
-    workspace.edit(set(WORLD, "/resources/red", json!({"path": "../materials/brick.material", "id": id(2)}))).unwrap();
+    workspace
+        .edit(set(WORLD, "/resources/red", json!({"path": "../materials/brick.material", "id": id(2)})))
+        .unwrap();
     let destination = Some(path("red.material"));
-    workspace.relocate(Relocation::Copy { alias: alias(WORLD, "red"), destination, entropy: entropy() }).unwrap();
+    workspace
+        .relocate(Relocation::Copy { alias: alias(WORLD, "red"), destination, entropy: entropy() })
+        .unwrap();
     assert_ne!(get(&workspace, "red.material", "/resources/base/embedded/id"), id(3));
     assert_eq!(get(&workspace, "red.material", "/id"), get(&workspace, WORLD, "/resources/red/id"));
     assert!(text(&workspace, "red.material").contains("9007199254740993"));
@@ -118,7 +147,11 @@ fn a_copy_renews_the_ids_of_what_it_embeds() {
 #[test]
 fn an_unknown_extension_pins_its_document_until_a_provider_covers_it() {
     let scratch = project();
-    scratch.replace(BRICK, "\"name\"", "\"extensions\": {\"acme\": {\"map\": \"../art/glow.png\"}}, \"name\"");
+    scratch.replace(
+        BRICK,
+        "\"name\"",
+        "\"extensions\": {\"acme\": {\"map\": \"../art/glow.png\"}}, \"name\"",
+    );
     let mut workspace = open(&scratch);
     for relocation in [Relocation::Embed(alias(WORLD, "brick")), moving(BRICK, "brick.material", false)] {
         assert_says(refusal(workspace.relocate(relocation)), &["unknown-extension", "acme", BRICK]);
@@ -132,7 +165,11 @@ fn an_unknown_extension_pins_its_document_until_a_provider_covers_it() {
     workspace.relocate(extract()).unwrap();
     workspace.relocate(moving(BASE, "base.material", true)).unwrap();
 
-    scratch.replace("scenekeep.json", "\"name\"", r#""providers": [{"extension": "acme", "files": ["/map"]}], "name""#);
+    scratch.replace(
+        "scenekeep.json",
+        "\"name\"",
+        r#""providers": [{"extension": "acme", "files": ["/map"]}], "name""#,
+    );
     let mut workspace = open(&scratch);
     workspace.relocate(moving(BRICK, "brick.material", false)).unwrap();
     assert_eq!(get(&workspace, "brick.material", "/extensions/acme/map"), "art/glow.png");
@@ -142,7 +179,12 @@ fn an_unknown_extension_pins_its_document_until_a_provider_covers_it() {
 fn names_that_start_from_a_referrer_follow_it() {
     let providers = r#"[{"suffix": ".map", "files": ["/part"]}, {"suffix": ".part", "files": ["/tiles"], "relativeTo": "referrer"}]"#;
     let scratch = Scratch::with([
-        ("scenekeep.json", &*format!(r#"{{"format": "scenekeep.project", "version": 1, "name": "", "providers": {providers}}}"#)),
+        (
+            "scenekeep.json",
+            &*format!(
+                r#"{{"format": "scenekeep.project", "version": 1, "name": "", "providers": {providers}}}"#
+            ),
+        ),
         ("a.map", r#"{"part": "parts/one.part"}"#),
         ("parts/one.part", r#"{"tiles": "tiles.png"}"#),
         ("tiles.png", ""),
@@ -150,7 +192,10 @@ fn names_that_start_from_a_referrer_follow_it() {
     let mut workspace = scenekeep::Workspace::open(scratch.path("a.map"), Default::default()).unwrap();
     workspace.relocate(moving("parts/one.part", "x/y/one.part", true)).unwrap();
     workspace.relocate(moving("a.map", "maps/a.map", true)).unwrap();
-    assert_eq!((get(&workspace, "x/y/one.part", "/tiles"), workspace.report().problems), (json!("../tiles.png"), vec![]));
+    assert_eq!(
+        (get(&workspace, "x/y/one.part", "/tiles"), workspace.report().problems),
+        (json!("../tiles.png"), vec![])
+    );
     (0..2).for_each(|_| assert_eq!(workspace.undo().unwrap().problems, []));
 
     scratch.json("mv a.map deep/er/a.map");
@@ -200,6 +245,8 @@ fn every_operation_works_from_an_envelope() {
         {"operation": "copy", "document": "main.world", "alias": "brick"},
         {"operation": "embed", "document": "main.world", "within": ["brick"], "alias": "base"},
     ]));
-    let refused = run(json!([{"operation": "move", "document": "main.world", "alias": "x"}, {"operation": "undo", "changes": []}]));
+    let refused = run(
+        json!([{"operation": "move", "document": "main.world", "alias": "x"}, {"operation": "undo", "changes": []}]),
+    );
     insta::assert_snapshot!([done, refused, run(json!([{"operation": "undo"}]))].concat());
 }

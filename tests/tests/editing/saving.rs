@@ -1,5 +1,5 @@
 use scenekeep::workspace::{Change, Relocation, SaveScope, Transaction};
-use scenekeep::{Code, Digest, Disk, Options, Problem, Workspace, entropy};
+use scenekeep::{Code, Digest, Disk, Options, Problem, Workspace, moment};
 use scenekeep_tests::scratch::{Scratch, document, id};
 use serde_json::json;
 
@@ -10,7 +10,9 @@ use super::relocation::moving;
 fn save_writes_one_document_and_says_when_it_needs_others() {
     let (scratch, mut workspace) = opened();
     workspace.edit(set(BRICK, "/name", "Red")).unwrap();
-    workspace.relocate(Relocation::Extract { alias: alias(WORLD, "glow"), destination: path("glow.material") }).unwrap();
+    workspace
+        .relocate(Relocation::Extract { alias: alias(WORLD, "glow"), destination: path("glow.material") })
+        .unwrap();
     let why = refusal(workspace.save(&path(WORLD)));
     assert_says(&why, &[WORLD, "needs the unsaved `glow.material` [", "Save All"]);
     assert_eq!(on_disk(&scratch), files());
@@ -40,7 +42,7 @@ fn editing_goes_on_while_a_save_runs_on_another_thread() {
     workspace.edit(set(BRICK, "/name", "Red")).unwrap();
     workspace.edit(set(WORLD, "/name", "Main")).unwrap();
     let saving = workspace.saving(SaveScope::Staged);
-    let thread = std::thread::spawn(move || Disk::new().run(saving.start(entropy())).unwrap());
+    let thread = std::thread::spawn(move || Disk::new().run(saving.start(moment())).unwrap());
     workspace.undo().unwrap();
     let late = workspace.preview(set(BRICK, "/name", "Brick")).unwrap();
     workspace.saved(&thread.join().unwrap());
@@ -53,17 +55,32 @@ fn editing_goes_on_while_a_save_runs_on_another_thread() {
 }
 
 #[test]
+fn an_undo_that_was_worked_out_during_a_save_leaves_the_file_dirty() {
+    let (scratch, mut workspace) = opened();
+    workspace.edit(set(BRICK, "/name", "Red")).unwrap();
+    let undo = workspace.preview(scenekeep::workspace::Action::Undo).unwrap();
+    workspace.save_all().unwrap();
+    workspace.accept(undo).unwrap();
+    workspace.save_all().unwrap();
+    assert_eq!(on_disk(&scratch), files());
+}
+
+#[test]
 fn a_validator_can_veto_a_save() {
     let (scratch, mut workspace) = opened();
     workspace.add_validator(|snapshot, plan| {
         let name = get(snapshot, BRICK, "/name");
-        let problem = Problem::warning(Code::Unsupported, format!("{} files", plan.changes.len()), "Name it.");
+        let problem =
+            Problem::warning(Code::Unsupported, format!("{} files", plan.changes.len()), "Name it.");
         vec![if name == "" { problem.as_a(scenekeep::Severity::Error) } else { problem }]
     });
     let window = workspace.open_draft(path(BRICK)).unwrap();
     workspace.draft_mut(window).unwrap().edit(set(BRICK, "/name", "")).unwrap();
     assert_says(refusal(workspace.save_all()), &["1 files", "Name it."]);
-    assert_eq!((on_disk(&scratch), names(workspace.draft(window).unwrap().unapplied())), (files(), names([BRICK])));
+    assert_eq!(
+        (on_disk(&scratch), names(workspace.draft(window).unwrap().unapplied())),
+        (files(), names([BRICK]))
+    );
     workspace.draft_mut(window).unwrap().edit(set(BRICK, "/name", "Red")).unwrap();
     assert_eq!(workspace.save_all().unwrap().problems().len(), 1);
 }
@@ -92,10 +109,19 @@ fn save_as_of_a_resource_updates_its_users_and_can_be_undone() {
     let (scratch, mut workspace) = opened();
     workspace.edit(set(BRICK, "/name", "Red")).unwrap();
     workspace.save_as(&path(BRICK), scratch.path("red.material"), None).unwrap();
-    assert_eq!(saved(&scratch, WORLD, "/resources/brick"), json!({"path": "../red.material", "id": saved(&scratch, "red.material", "/id")}));
-    assert_eq!((scratch.read(BRICK).into_bytes(), scratch.problems("check .")), (files()[BRICK].clone(), vec![]));
+    assert_eq!(
+        saved(&scratch, WORLD, "/resources/brick"),
+        json!({"path": "../red.material", "id": saved(&scratch, "red.material", "/id")})
+    );
+    assert_eq!(
+        (scratch.read(BRICK).into_bytes(), scratch.problems("check .")),
+        (files()[BRICK].clone(), vec![])
+    );
     workspace.undo().unwrap();
-    assert_eq!([get(&workspace, BRICK, "/name"), get(&workspace, WORLD, "/resources/brick/id")], ["Red", &id(2)]);
+    assert_eq!(
+        [get(&workspace, BRICK, "/name"), get(&workspace, WORLD, "/resources/brick/id")],
+        ["Red", &id(2)]
+    );
 }
 
 #[test]
@@ -117,8 +143,14 @@ fn a_failed_save_as_leaves_the_workspace_where_it_was() {
     let (scratch, mut workspace) = opened();
     workspace.edit(set(WORLD, "/name", "Copy")).unwrap();
     let elsewhere = Scratch::empty();
-    assert_says(refusal(workspace.save_as(&path(WORLD), elsewhere.path("copy.world"), None)), &["outside-root"]);
-    assert_says(refusal(workspace.save_as(&path(WORLD), scratch.path(".git/copy.world"), None)), &["outside-root"]);
+    assert_says(
+        refusal(workspace.save_as(&path(WORLD), elsewhere.path("copy.world"), None)),
+        &["outside-root"],
+    );
+    assert_says(
+        refusal(workspace.save_as(&path(WORLD), scratch.path(".git/copy.world"), None)),
+        &["outside-root"],
+    );
     assert_eq!((workspace.opened(), names(workspace.dirty())), (&path(WORLD), names([WORLD])));
     workspace.undo().unwrap();
 }
@@ -126,7 +158,10 @@ fn a_failed_save_as_leaves_the_workspace_where_it_was() {
 #[test]
 fn a_first_save_keeps_the_id_and_leaves_no_untitled_file() {
     let (scratch, elsewhere) = (project(), Scratch::empty());
-    let create = || Workspace::create(scratch.path("untitled.world"), document("world", 9, ""), Options::default()).unwrap();
+    let create = || {
+        Workspace::create(scratch.path("untitled.world"), document("world", 9, ""), Options::default())
+            .unwrap()
+    };
     let mut workspace = create();
     workspace.edit(set("untitled.world", "/resources", json!({"lamp": {"path": LAMP}}))).unwrap();
     assert_eq!((on_disk(&scratch), workspace.revision().0), (files(), 2));
@@ -141,15 +176,24 @@ fn a_first_save_keeps_the_id_and_leaves_no_untitled_file() {
     workspace.save_all().unwrap();
     assert_eq!(names(on_disk(&elsewhere).keys()), ["lone.world", "notes.txt"]);
     assert!(!scratch.path("untitled.world").exists());
-    assert_says(refusal(Workspace::create(scratch.path(WORLD), document("world", 9, ""), Options::default())), &["destination-exists"]);
+    assert_says(
+        refusal(Workspace::create(scratch.path(WORLD), document("world", 9, ""), Options::default())),
+        &["destination-exists"],
+    );
 }
 
 #[test]
 fn with_no_project_save_as_names_the_common_folder() {
-    let scratch = Scratch::with([("a/bell.sound", &*document("sound", 1, r#""clips": ["bell.wav"]"#)), ("a/bell.wav", "")]);
+    let scratch = Scratch::with([
+        ("a/bell.sound", &*document("sound", 1, r#""clips": ["bell.wav"]"#)),
+        ("a/bell.wav", ""),
+    ]);
     let mut workspace = Workspace::open(scratch.path("a/bell.sound"), Options::default()).unwrap();
     let root = scenekeep::host_path(scratch.path("")).unwrap();
-    assert_says(refusal(workspace.save_as(&path("bell.sound"), scratch.path("b/bell.sound"), None)), &[&format!("root {root},")]);
+    assert_says(
+        refusal(workspace.save_as(&path("bell.sound"), scratch.path("b/bell.sound"), None)),
+        &[&format!("root {root},")],
+    );
     let mut workspace = Workspace::open(scratch.path("a/bell.sound"), Options::default().root(root)).unwrap();
     workspace.save_as(&path("a/bell.sound"), scratch.path("b/bell.sound"), None).unwrap();
     assert_eq!(saved(&scratch, "b/bell.sound", "/clips/0"), "../a/bell.wav");

@@ -19,8 +19,11 @@ fn a_snapshot_exports_on_another_thread_just_what_saving_it_would() {
     workspace.edit(set(WORLD, "/name", "Later")).unwrap();
     assert_eq!(snapshot.revision().0, 3);
 
-    let (source, destination) = (host_path(scratch.path("")).unwrap(), host_path(out.path("staged")).unwrap());
-    let job = move || Disk::new().run(snapshot.overlay(export::export(source, destination, Options::default(), entropy())));
+    let (source, destination) =
+        (host_path(scratch.path("")).unwrap(), host_path(out.path("staged")).unwrap());
+    let job = move || {
+        Disk::new().run(snapshot.overlay(export::export(source, destination, Options::default(), entropy())))
+    };
     std::thread::spawn(job).join().unwrap().unwrap();
     assert_eq!((on_disk(&scratch), &*out.read("staged/art/glow.png")), (files(), "brighter"));
 
@@ -36,7 +39,14 @@ fn a_snapshot_is_unmoved_by_later_saves() {
     let snapshot = workspace.snapshot();
     workspace.relocate(moving(LAMP, "lamp.prefab", true)).unwrap();
     workspace.save_all().unwrap();
-    let job = export::export(host_path(scratch.path(WORLD)).unwrap(), host_path(scratch.path("out")).unwrap(), Options::default(), entropy());
+    let job = export::export(
+        host_path(scratch.path(WORLD)).unwrap(),
+        host_path(scratch.path("out")).unwrap(),
+        Options::default(),
+        entropy(),
+    );
     Disk::new().run(snapshot.overlay(job)).unwrap();
-    [WORLD, LAMP].into_iter().for_each(|file| assert_eq!(scratch.read(&format!("out/{file}")).as_bytes(), files()[file]));
+    [WORLD, LAMP]
+        .into_iter()
+        .for_each(|file| assert_eq!(scratch.read(&format!("out/{file}")).as_bytes(), files()[file]));
 }
