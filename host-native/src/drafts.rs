@@ -1,9 +1,11 @@
 use std::ops::Deref;
 
 use scenekeep_core::graph::Address;
-use scenekeep_core::workspace::{self, DraftId, Revised, Scope, Transaction};
+use scenekeep_core::job::Step;
+use scenekeep_core::workspace::{self, DraftId, Prepared, Revised, Scope, Transaction};
 use scenekeep_core::{Problem, Result};
 
+use crate::keeper::Keeper;
 use crate::{Disk, Workspace, entropy};
 
 /// An open draft, to edit. It dereferences to the core's [`Draft`](workspace::Draft), and so to the draft's snapshot.
@@ -27,22 +29,30 @@ use crate::{Disk, Workspace, entropy};
 pub struct DraftMut<'a> {
     draft: &'a mut workspace::Draft,
     disk: &'a mut Disk,
+    id: DraftId,
+    keeper: &'a Keeper,
 }
 
 impl DraftMut<'_> {
+    fn take(&mut self, job: Step<Result<Prepared>>) -> Result<Revised> {
+        let revised = self.draft.accept(self.disk.run(job)?)?;
+        self.keeper.publish_draft(self.id, self.draft);
+        Ok(revised)
+    }
+
     /// Stages a transaction in the draft alone.
     pub fn edit(&mut self, transaction: Transaction) -> Result<Revised> {
-        self.draft.accept(self.disk.run(self.draft.edit(transaction))?)
+        self.take(self.draft.edit(transaction))
     }
 
     /// Undoes the draft's last edit.
     pub fn undo(&mut self) -> Result<Revised> {
-        self.draft.accept(self.disk.run(self.draft.undo())?)
+        self.take(self.draft.undo())
     }
 
     /// Redoes what the draft last undid.
     pub fn redo(&mut self) -> Result<Revised> {
-        self.draft.accept(self.disk.run(self.draft.redo())?)
+        self.take(self.draft.redo())
     }
 
     /// Chooses where its changes go when it is applied or gathered by Save All.
@@ -67,7 +77,7 @@ impl Workspace {
 
     /// An open draft, to edit.
     pub fn draft_mut(&mut self, id: DraftId) -> Result<DraftMut<'_>, Problem> {
-        Ok(DraftMut { draft: self.state.draft_mut(id)?, disk: &mut self.disk })
+        Ok(DraftMut { draft: self.state.draft_mut(id)?, disk: &mut self.disk, id, keeper: &self.keeper })
     }
 
     /// Merges a draft into the workspace, in its scope, as one entry of the history. The draft stays open.
@@ -78,5 +88,6 @@ impl Workspace {
     /// Closes a draft, and with it whatever it has not applied.
     pub fn close_draft(&mut self, id: DraftId) {
         self.state.close_draft(id);
+        self.exchange();
     }
 }

@@ -1,13 +1,15 @@
 use std::ops::Deref;
 use std::path::Path;
+use std::sync::{Arc, Mutex};
 
 use scenekeep_core::job::Step;
 use scenekeep_core::save::{SaveError, SavePlan};
 use scenekeep_core::workspace::{
     self, Command, Prepared, Receipt, Relocation, Revised, Side, Snapshot, Transaction,
 };
-use scenekeep_core::{Bytes, Digest, Options, Problem, ProjectPath, Result};
+use scenekeep_core::{Bytes, Digest, HostPath, Options, Problem, ProjectPath, Result};
 
+use crate::keeper::{Keeper, Worker};
 use crate::{Disk, Watcher, host_path, moment};
 
 /// A document's closure on the disk, and the edits staged on it. It dereferences to the core's
@@ -33,9 +35,15 @@ pub struct Workspace {
     pub(crate) state: workspace::Workspace,
     pub(crate) disk: Disk,
     watcher: Option<Watcher>,
+    pub(crate) keeper: Arc<Keeper>,
+    pub(crate) autosave: Option<Worker>,
 }
 
 impl Workspace {
+    fn new(state: workspace::Workspace, disk: Disk, options: Options) -> Self {
+        Self { keeper: Keeper::new(&state, options), state, disk, watcher: None, autosave: None }
+    }
+
     /// Opens a document and all that it needs. Missing or damaged parts are problems of its graph, not a refusal.
     ///
     /// It fails with `save-interrupted` if the project must be [recovered](Disk::recover) first.
@@ -45,8 +53,8 @@ impl Workspace {
 
     /// Opens a document on a disk with settings of the caller's own.
     pub fn open_on(mut disk: Disk, document: impl AsRef<Path>, options: Options) -> Result<Self, SaveError> {
-        let state = disk.run(workspace::Workspace::open(host_path(document)?, options))?;
-        Ok(Self { state, disk, watcher: None })
+        let state = disk.run(workspace::Workspace::open(host_path(document)?, options.clone()))?;
+        Ok(Self::new(state, disk, options))
     }
 
     /// Starts with a document that has no file yet. Nothing is written until it is saved, there or
@@ -57,12 +65,14 @@ impl Workspace {
         options: Options,
     ) -> Result<Self, SaveError> {
         let mut disk = Disk::new();
-        let state = disk.run(workspace::Workspace::create(host_path(document)?, source.into(), options))?;
-        Ok(Self { state, disk, watcher: None })
+        let state =
+            disk.run(workspace::Workspace::create(host_path(document)?, source.into(), options.clone()))?;
+        Ok(Self::new(state, disk, options))
     }
 
     pub(crate) fn take(&mut self, job: Step<Result<Prepared>>) -> Result<Revised> {
-        self.state.accept(self.disk.run(job)?)
+        let prepared = self.disk.run(job)?;
+        self.accept(prepared)
     }
 
     /// Carries a command out. If it is refused, nothing changes.
@@ -77,7 +87,9 @@ impl Workspace {
 
     /// Makes a preview the current revision, unless the workspace has moved on.
     pub fn accept(&mut self, prepared: Prepared) -> Result<Revised> {
-        self.state.accept(prepared)
+        let revised = self.state.accept(prepared);
+        self.exchange();
+        revised
     }
 
     /// Stages a transaction. If it is refused, nothing changes.
@@ -106,22 +118,29 @@ impl Workspace {
         validator: impl Fn(&Snapshot, &SavePlan) -> Vec<Problem> + Send + Sync + 'static,
     ) {
         self.state.add_validator(validator);
+        self.exchange();
     }
 
-    fn commit(&mut self, job: Step<Result<Receipt, SaveError>>) -> Result<Receipt, SaveError> {
-        let receipt = self.disk.run(job)?;
+    fn commit(
+        &mut self,
+        job: impl FnOnce(&workspace::Workspace) -> Step<Result<Receipt, SaveError>>,
+    ) -> Result<Receipt, SaveError> {
+        let keeper = self.keeper.clone();
+        let _turn = keeper.turn();
+        self.exchange();
+        let receipt = self.disk.run(job(&self.state))?;
         self.saved(&receipt);
         Ok(receipt)
     }
 
     /// Saves every staged change and every open draft as one commit. When it returns `Ok`, they are durable.
     pub fn save_all(&mut self) -> Result<Receipt, SaveError> {
-        self.commit(self.state.save_all(moment()))
+        self.commit(|state| state.save_all(moment()))
     }
 
     /// Saves one file. It is refused, with their names, if it needs other staged files.
     pub fn save(&mut self, path: &ProjectPath) -> Result<Receipt, SaveError> {
-        self.commit(self.state.save(path, moment()))
+        self.commit(|state| state.save(path, moment()))
     }
 
     /// Saves a document in a new place, as the core's [`save_as`](workspace::Workspace::save_as) describes. To replace
@@ -132,15 +151,18 @@ impl Workspace {
         destination: impl AsRef<Path>,
         replacing: Option<Digest>,
     ) -> Result<Receipt, SaveError> {
-        self.commit(self.state.save_as(document, host_path(destination)?, replacing, moment()))
+        let destination = host_path(destination)?;
+        self.commit(|state| state.save_as(document, destination, replacing, moment()))
     }
 
     /// Learns of a save that was made with [`saving`](workspace::Workspace::saving) and run on another thread.
     pub fn saved(&mut self, receipt: &Receipt) -> Option<Revised> {
         let root = self.graph().root().folder().clone();
         let revised = self.state.saved(receipt);
-        if root != *self.graph().root().folder() {
-            self.watcher = None;
+        self.moved_from(&root);
+        self.exchange();
+        if self.dirty().is_empty() {
+            self.keeper.all_saved();
         }
         if revised.is_none() && receipt.revised().is_some() {
             // If this fails, the next save of those files is a conflict, so nothing is lost.
@@ -149,10 +171,20 @@ impl Workspace {
         revised
     }
 
+    /// Ends the watch if the workspace has left `root`.
+    pub(crate) fn moved_from(&mut self, root: &HostPath) {
+        if root != self.graph().root().folder() {
+            self.watcher = None;
+        }
+    }
+
     /// Starts to watch the project for what other programs change. `wake` is called on another thread when
     /// [`poll`](Self::poll) has something to look at. A first save outside the root ends the watch.
     pub fn watch(&mut self, wake: impl Fn() + Send + 'static) -> Result<(), Problem> {
-        let watcher = Watcher::new(self.graph().root().folder().as_str(), wake)?;
+        let shared = Mutex::new(wake);
+        let wake = Arc::new(move || shared.lock().into_iter().for_each(|wake| wake()));
+        self.keeper.wake_after_saves(wake.clone());
+        let watcher = Watcher::new(self.graph().root().folder().as_str(), move || wake())?;
         // Something may have changed since the files were read.
         watcher.put_back(vec![ProjectPath::root()]);
         self.watcher = Some(watcher);
@@ -162,6 +194,10 @@ impl Workspace {
     /// Takes in what the watcher has seen: clean files reload, and dirty documents are merged. It gives `None`, at no
     /// cost, if nothing has changed. Call it as often as you like.
     pub fn poll(&mut self) -> Result<Option<Revised>> {
+        // While autosave is writing, what the watcher sees is our own work. It keeps until the next call.
+        let keeper = self.keeper.clone();
+        let Some(_turn) = keeper.try_turn() else { return Ok(None) };
+        self.exchange();
         let Some(paths) = self.watcher.as_ref().map(Watcher::changed).filter(|it| !it.is_empty()) else {
             return Ok(None);
         };
@@ -171,6 +207,9 @@ impl Workspace {
 
     /// As [`poll`](Self::poll), with no watcher: it compares every open document with its file.
     pub fn refresh(&mut self) -> Result<Option<Revised>> {
+        let keeper = self.keeper.clone();
+        let _turn = keeper.turn();
+        self.exchange();
         self.look_at(vec![ProjectPath::root()])
     }
 

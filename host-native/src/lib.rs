@@ -15,10 +15,14 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod autosaving;
 mod disk;
 mod drafts;
 mod editing;
+mod keeper;
+mod opening;
 mod operations;
+mod play;
 mod restructuring;
 mod system;
 mod watcher;
@@ -26,6 +30,9 @@ mod watcher;
 pub use disk::Disk;
 pub use drafts::DraftMut;
 pub use editing::Workspace;
+pub use keeper::CrashGuard;
+pub use opening::Mended;
+pub use play::Playing;
 pub use scenekeep_core::*;
-pub use system::{entropy, host_path, moment};
+pub use system::{data_folder, entropy, host_path, moment};
 pub use watcher::Watcher;

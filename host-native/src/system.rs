@@ -26,6 +26,17 @@ pub(crate) fn to_time(time: SystemTime) -> Time {
     Time(time.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as u64))
 }
 
+/// Where this system keeps an application's own files, such as logs. It may not exist yet.
+pub fn data_folder(application: &str) -> PathBuf {
+    let named = |variable| std::env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute());
+    let base = match std::env::consts::OS {
+        "windows" => named("LOCALAPPDATA"),
+        "macos" => std::env::home_dir().map(|home| home.join("Library/Application Support")),
+        _ => named("XDG_DATA_HOME").or_else(|| std::env::home_dir().map(|home| home.join(".local/share"))),
+    };
+    base.unwrap_or_else(std::env::temp_dir).join(application)
+}
+
 /// `path` as the core names it. A relative one starts from the working directory.
 pub fn host_path(path: impl AsRef<Path>) -> Result<HostPath, Problem> {
     let path = path.as_ref();

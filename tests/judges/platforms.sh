@@ -19,5 +19,5 @@ x86_64-w64-mingw32-gcc -shared -o "$WINEPREFIX/drive_c/windows/system32/bcryptpr
 
 export CARGO_TARGET_X86_64_PC_WINDOWS_GNU_RUNNER=wine
 cargo test --locked --quiet --profile tool --target x86_64-pc-windows-gnu --no-fail-fast \
-  -p scenekeep-core -p scenekeep -p scenekeep-tests --lib --test hosts --test commands
+  -p scenekeep-core -p scenekeep -p scenekeep-tests --lib --test hosts --test commands --test safety
 wineserver --wait

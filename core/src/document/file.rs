@@ -27,6 +27,8 @@ const MOST_STEPS_OUTSIDE_ENTITIES: usize = 16;
 #[derive(Clone)]
 pub struct Document {
     tree: Tree,
+    /// The file as it is stored, if that is in an older version of its format.
+    older: Option<Tree>,
     providers: Providers,
     by_name: Option<Arc<dyn Provider>>,
     findings: Arc<Findings>,
@@ -46,13 +48,39 @@ impl Document {
     /// The document that `tree` is when it lies at `path`.
     pub fn new(path: &ProjectPath, tree: Tree, providers: &Providers) -> Self {
         let (by_name, providers) = (providers.for_file(path).cloned(), providers.clone());
-        Self { tree, providers, by_name, findings: Arc::default(), hierarchy: Hierarchy::default() }
-            .rescanned()
+        Self {
+            tree,
+            older: None,
+            providers,
+            by_name,
+            findings: Arc::default(),
+            hierarchy: Hierarchy::default(),
+        }
+        .rescanned()
     }
 
     /// The file.
     pub fn tree(&self) -> &Tree {
         &self.tree
+    }
+
+    /// Whether the file is in an older version of its format, which this document was migrated from.
+    pub fn is_migrated(&self) -> bool {
+        self.older.is_some()
+    }
+
+    pub(crate) fn stored_as(self, older: Tree) -> Self {
+        Self { older: Some(older), ..self }
+    }
+
+    /// What the file holds. Until a migrated document is changed, that is still the older text.
+    pub(crate) fn stored(&self) -> &Tree {
+        self.older.as_ref().unwrap_or(&self.tree)
+    }
+
+    /// The same document, to be stored in the current version of its format.
+    pub(crate) fn upgraded(&self) -> Self {
+        Self { older: None, ..self.clone() }
     }
 
     /// The top value, for a view such as [`World`](super::World).
@@ -91,7 +119,7 @@ impl Document {
 
     /// The document after `patch`, and the way there and back, which comes from the patch and not from a comparison.
     pub(crate) fn patched_reversibly(&self, patch: &[Operation]) -> Result<(Self, Reversible), Problem> {
-        let (mut next, mut way) = (self.clone(), Reversible::default());
+        let (mut next, mut way) = (self.upgraded(), Reversible::default());
         // Each step outside the entities scans all that is outside them, so after a few, one whole scan is quicker.
         let outside = patch.iter().filter(|it| it.path().steps().first().is_none_or(|key| key != "entities"));
         let mut current = outside.count() <= MOST_STEPS_OUTSIDE_ENTITIES;

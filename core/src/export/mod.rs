@@ -9,6 +9,7 @@ mod folder;
 mod manifest;
 mod plan;
 mod recipe;
+mod rehearsal;
 mod select;
 mod source;
 mod verify;
@@ -21,6 +22,7 @@ use crate::problem::{Error, Problem, Result, has_errors};
 
 pub use manifest::{Manifest, ManifestFile};
 pub use plan::{ExportPlan, PlannedFile};
+pub use rehearsal::copy_for_play;
 pub use verify::verify;
 
 /// What a check found.

@@ -149,7 +149,12 @@ impl ExportPlan {
     }
 
     /// Finds each file's size and, where it needs any, its new text. It holds them to the limits.
-    async fn measure(&mut self, io: &Io, paths: BTreeSet<ProjectPath>, recipe: &str) -> Result<(), Problem> {
+    pub(super) async fn measure(
+        &mut self,
+        io: &Io,
+        paths: BTreeSet<ProjectPath>,
+        recipe: &str,
+    ) -> Result<(), Problem> {
         let root = self.graph.root.clone();
         root.limits
             .allow(Limit::Files, paths.len() as u64, "files")
@@ -179,7 +184,8 @@ impl ExportPlan {
         let patch = self.graph.respelling(path, |reference, link, base| {
             link.target.as_ref().filter(|_| link.inexact).map(|target| reference.syntax.spell(target, base))
         });
-        if patch.is_empty() || !self.closure.contains(path) {
+        let is_migrated = self.graph.document(path).is_some_and(|document| document.is_migrated());
+        if patch.is_empty() && !is_migrated || !self.closure.contains(path) {
             return Ok(None);
         }
         let tree = match self.graph.document(path) {

@@ -86,9 +86,13 @@ impl Root {
                     .is_some_and(|it| self.providers.for_format(&it).next().is_some())
         };
         match Tree::parse(&*bytes) {
-            Ok(tree) if has_provider(&tree) => {
-                Body::Document(Document::new(&want.path, tree, &self.providers))
-            }
+            Ok(tree) if has_provider(&tree) => match self.migrations.apply(&tree) {
+                Ok(None) => Body::Document(Document::new(&want.path, tree, &self.providers)),
+                Ok(Some(current)) => {
+                    Body::Document(Document::new(&want.path, current, &self.providers).stored_as(tree))
+                }
+                Err(problem) => Body::unreadable(problem, digest(&bytes)),
+            },
             Err(problem) if provider.is_some() || self.mentions_known_format(&bytes) => {
                 Body::unreadable(problem, digest(&bytes))
             }

@@ -28,7 +28,7 @@ impl Content {
     /// The bytes that would be saved.
     pub fn to_bytes(&self) -> Bytes {
         match self {
-            Self::Document(document) => document.tree().to_bytes().into(),
+            Self::Document(document) => document.stored().to_bytes().into(),
             Self::Bytes(bytes) => bytes.clone(),
         }
     }
@@ -36,7 +36,7 @@ impl Content {
     /// The SHA-256 of those bytes.
     pub fn digest(&self) -> Digest {
         match self {
-            Self::Document(document) => document.tree().digest(),
+            Self::Document(document) => document.stored().digest(),
             Self::Bytes(bytes) => Digest::of(bytes),
         }
     }
@@ -44,7 +44,7 @@ impl Content {
     /// The number of those bytes.
     pub fn size(&self) -> u64 {
         match self {
-            Self::Document(document) => document.tree().size(),
+            Self::Document(document) => document.stored().size(),
             Self::Bytes(bytes) => bytes.len() as u64,
         }
     }
@@ -52,7 +52,7 @@ impl Content {
     /// Whether both would be saved as the same bytes.
     pub fn same_bytes(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Document(a), Self::Document(b)) => a.tree().same_bytes(b.tree()),
+            (Self::Document(a), Self::Document(b)) => a.stored().same_bytes(b.stored()),
             (Self::Bytes(a), Self::Bytes(b)) => std::ptr::eq(&**a, &**b) || a == b,
             _ => self.to_bytes() == other.to_bytes(),
         }
@@ -82,7 +82,8 @@ impl Body {
     }
 
     pub fn unreadable(problem: Problem, digest: Option<Digest>) -> Self {
-        let place = Place { position: problem.position, ..Place::default() };
+        let pointer = crate::json::Pointer::parse(&problem.pointer).unwrap_or_default();
+        let place = Place { pointer, position: problem.position };
         Self::scanned(vec![(Finding::Fault(problem), place)], digest)
     }
 }
@@ -135,10 +136,18 @@ impl Node {
     /// The SHA-256 of the whole file, where all of it is or was in memory.
     pub fn digest(&self) -> Option<Digest> {
         match &self.body {
-            Body::Document(document) => Some(document.tree().digest()),
+            Body::Document(document) => Some(document.stored().digest()),
             Body::Scanned { digest, .. } => *digest,
             Body::Media { .. } => None,
         }
+    }
+
+    /// Why the file may not be changed, if a later version wrote it or something in it.
+    pub fn newer_format(&self) -> Option<Problem> {
+        let faults = self.findings().keys().rev().skip_while(|it| matches!(it, Finding::Obstacle(_)));
+        let mut faults =
+            faults.map_while(|it| if let Finding::Fault(problem) = it { Some(problem) } else { None });
+        faults.find(|problem| problem.code == crate::problem::Code::NewerFormat).cloned()
     }
 
     pub fn references(&self) -> impl Iterator<Item = &Reference> {

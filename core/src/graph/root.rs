@@ -6,12 +6,12 @@ use std::sync::Arc;
 use super::{Finder, read_whole};
 use crate::document::{DESCRIPTOR_NAME, Descriptor, DescriptorProvider, Kind, List, Read, problems_in};
 use crate::job::{EntryKind, Io};
-use crate::json::{Tree, Value};
+use crate::json::{Operation, Tree, Value};
 use crate::limits::{Limit, Limits};
 use crate::model;
 use crate::path::{HostPath, ProjectPath};
 use crate::problem::{Code, Problem};
-use crate::reference::{Declaration, Glob, Provider, Providers, Subject};
+use crate::reference::{Declaration, Glob, Migrations, Provider, Providers, Subject};
 
 /// The file that an export adds, which also marks its folder as a root.
 pub const MANIFEST_NAME: &str = "scenekeep-manifest.json";
@@ -30,6 +30,7 @@ pub struct Options {
     pub(crate) root: Option<HostPath>,
     pub(crate) strict: bool,
     providers: Vec<Arc<dyn Provider>>,
+    migrations: Migrations,
 }
 
 impl Options {
@@ -54,6 +55,31 @@ impl Options {
         self.providers.push(Arc::new(provider));
         self
     }
+
+    /// Adds the step that takes documents of your own `format` from the version `from` to the next. It gives a patch,
+    /// or says why it can't; `version` is set for it. The format also needs a provider, for its current version.
+    ///
+    /// Older documents are then migrated step by step as they are read. One that is newer than the last step's
+    /// result is refused.
+    ///
+    /// ```
+    /// use scenekeep_core::Options;
+    /// use scenekeep_core::json::{Operation, Pointer};
+    ///
+    /// let options = Options::default().migration("acme.quest", 1, |_quest| {
+    ///     Ok(vec![Operation::Move { from: Pointer::root().child("audio"), path: Pointer::root().child("voice") }])
+    /// });
+    /// ```
+    #[must_use]
+    pub fn migration(
+        mut self,
+        format: &str,
+        from: u64,
+        step: impl Fn(Value<'_>) -> Result<Vec<Operation>, String> + Send + Sync + 'static,
+    ) -> Self {
+        self.migrations.add(format, from, Arc::new(step));
+        self
+    }
 }
 
 /// Why a graph is being read, which decides how grave some problems are.
@@ -74,6 +100,7 @@ pub struct Root {
     pub(crate) descriptor: Option<Tree>,
     pub(crate) manifest: Option<Tree>,
     pub(crate) providers: Providers,
+    pub(crate) migrations: Migrations,
     pub(crate) declared: BTreeMap<Subject, Declaration>,
     pub(crate) limits: Limits,
     pub(crate) ignore: Vec<Glob>,
@@ -138,6 +165,7 @@ impl Root {
         let mut root = Self {
             folder,
             real,
+            migrations: options.migrations.clone(),
             descriptor,
             manifest,
             providers,

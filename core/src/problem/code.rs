@@ -74,6 +74,8 @@ codes! {
     NotCarried "not-carried",
     /// The host could not read or write.
     Io "io",
+    /// The program that a project was played with crashed or failed.
+    ProgramFailed "program-failed",
     /// The caller cancelled the work.
     Cancelled "cancelled",
 }

@@ -167,8 +167,10 @@ impl MovePlan {
         };
         save.changes.extend(trees.into_iter().map(replace));
         // A document that is saved meanwhile may come to name the old path.
-        save.depends =
-            graph.files().filter_map(|it| Some((it.clone(), graph.document(it)?.tree().digest()))).collect();
+        save.depends = graph
+            .files()
+            .filter_map(|it| Some((it.clone(), graph.document(it)?.stored().digest())))
+            .collect();
         let folders = if respells { Vec::new() } else { paired(&folders) };
         Ok(Self { moved: Moved { from, to, files: moves, rewritten, problems }, save, folders })
     }

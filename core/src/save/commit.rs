@@ -16,15 +16,33 @@ pub(crate) async fn commit(io: &Io, plan: SavePlan, moment: Moment) -> Result<Sa
     if journal.operations.is_empty() {
         return Ok(Saved::default());
     }
-    let unreplaced = journal.operations.iter().map(Operation::result).collect::<Vec<_>>();
-    let not_saved = |error: Error| SaveError { error, replaced: Vec::new(), unreplaced: unreplaced.clone() };
-    journal.check().map_err(|problem| not_saved(problem.into()))?;
-
+    journal.check().map_err(|problem| not_saved(&journal, problem))?;
     let store = Store::new(io, &plan.root).await;
-    store.lock_for_saving().await.map_err(|problem| not_saved(problem.into()))?;
-    let found = store.contents().await.map_err(|problem| not_saved(problem.into()))?;
+    let saved = match store.lock_for_saving().await {
+        Ok(()) => commit_locked(&store, journal, contents).await,
+        Err(problem) => Err(not_saved(&journal, problem)),
+    };
+    // The job may go on to read or to save again.
+    store.unlock().await;
+    saved
+}
+
+fn not_saved(journal: &Journal, error: impl Into<Error>) -> SaveError {
+    SaveError {
+        unreplaced: journal.operations.iter().map(Operation::result).collect(),
+        ..error.into().into()
+    }
+}
+
+async fn commit_locked(
+    store: &Store<'_>,
+    mut journal: Journal,
+    contents: Vec<Option<Part>>,
+) -> Result<Saved, SaveError> {
+    let found = store.contents().await.map_err(|problem| not_saved(&journal, problem))?;
     store.refuse_pending(&found).await?;
-    let contents = store.verify(&mut journal, contents, &found).await.map_err(&not_saved)?;
+    let contents =
+        store.verify(&mut journal, contents, &found).await.map_err(|error| not_saved(&journal, error))?;
     if journal.operations.is_empty() {
         return Ok(Saved::default());
     }
@@ -36,7 +54,7 @@ pub(crate) async fn commit(io: &Io, plan: SavePlan, moment: Moment) -> Result<Sa
             if let Ok(found) = store.contents().await {
                 _ = store.clear(&found.ours).await;
             }
-            return Err(not_saved(problem.into()));
+            return Err(not_saved(&journal, problem));
         }
     };
     let mut survey = match store.prepare(&journal, files).await {
@@ -45,7 +63,7 @@ pub(crate) async fn commit(io: &Io, plan: SavePlan, moment: Moment) -> Result<Sa
             return Err(store
                 .abandon(&journal, error)
                 .await
-                .map_or_else(|interrupted| interrupted, not_saved));
+                .map_or_else(|interrupted| interrupted, |error| not_saved(&journal, error)));
         }
     };
     let done = async {
@@ -54,7 +72,7 @@ pub(crate) async fn commit(io: &Io, plan: SavePlan, moment: Moment) -> Result<Sa
     };
     match done.await {
         Ok(()) => Ok(Saved { replaced: survey.split().0 }),
-        Err(problem) => Err(store.interrupted(&survey, Some(problem))),
+        Err(problem) => Err(SaveError { is_own: true, ..store.interrupted(&survey, Some(problem)) }),
     }
 }
 
@@ -213,7 +231,11 @@ impl Store<'_> {
         let survey =
             Survey { journal, sides: vec![Side::Old; journal.operations.len()], respellings: Vec::new() };
         let interrupted = self.interrupted(&survey, Some(problem));
-        Err(SaveError { error: interrupted.error.clone().and(error.into_problems()), ..interrupted })
+        Err(SaveError {
+            error: interrupted.error.clone().and(error.into_problems()),
+            is_own: true,
+            ..interrupted
+        })
     }
 
     /// For each operation, whether its staged file (looked at only if `with_staged`) and its old file are there and whole.

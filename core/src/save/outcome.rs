@@ -24,6 +24,8 @@ pub struct SaveError {
     pub replaced: Vec<ProjectPath>,
     /// The files of the save that are not.
     pub unreplaced: Vec<ProjectPath>,
+    /// Whether the interrupted save is the one that was asked for, and not an earlier one that stood in its way.
+    pub is_own: bool,
 }
 
 impl SaveError {
@@ -35,7 +37,7 @@ impl SaveError {
 
 impl From<Error> for SaveError {
     fn from(error: Error) -> Self {
-        Self { error, replaced: Vec::new(), unreplaced: Vec::new() }
+        Self { error, replaced: Vec::new(), unreplaced: Vec::new(), is_own: false }
     }
 }
 

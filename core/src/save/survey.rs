@@ -73,7 +73,7 @@ impl Survey<'_> {
     /// `error`, with the files on each side.
     pub fn failure(&self, error: Error) -> SaveError {
         let (replaced, unreplaced) = self.split();
-        SaveError { error, replaced, unreplaced }
+        SaveError { replaced, unreplaced, ..error.into() }
     }
 }
 

@@ -7,8 +7,8 @@ use bytes::Bytes;
 use super::snapshot::{Tracked, stale};
 use super::transition::Transition;
 use super::{Change, Edit, Revision, Snapshot};
-use crate::document::{Document, check_version, malformed};
-use crate::graph::{Content, Question, read_whole};
+use crate::document::{Document, malformed};
+use crate::graph::{Content, Node, Question, read_whole};
 use crate::job::Io;
 use crate::json::{Operation, Tree};
 use crate::limits::Limit;
@@ -122,10 +122,7 @@ impl Snapshot {
         }
 
         let old_document = old.as_ref().and_then(Content::document);
-        if let Some(document) = old_document.filter(|document| document.kind().is_some())
-            && let Err((_, problem)) = check_version(document.value())
-            && problem.code == Code::NewerFormat
-        {
+        if let Some(problem) = self.graph.nodes.get(path).and_then(Node::newer_format) {
             return Err(problem);
         }
         let (new, way) = match (change.edit, old) {

@@ -5,6 +5,7 @@
 //! would produce can be seen without doing it, and a save can run on another thread while editing goes on.
 
 mod applying;
+mod autosave;
 mod command;
 mod draft;
 mod edit;
@@ -26,6 +27,7 @@ mod state;
 mod transaction;
 mod transition;
 
+pub use autosave::{Autosave, SaveStatus};
 pub use command::{Action, Command};
 pub use draft::{Draft, DraftId, Scope};
 pub use envelope::schema;

@@ -44,7 +44,7 @@ impl Snapshot {
             let Some(content) = self.content(path) else { continue };
             let (content, path) = (self.checked(path, &content)?, path.clone());
             if let Some(saved) = self.saved_content(&path) {
-                if matches!(saved, Content::Bytes(_)) && self.document(&path).is_some() {
+                if saved.document().is_some_and(|document| document.is_migrated()) {
                     plan.migrated.insert(path.clone());
                 }
                 plan.changes.push(FileChange::Replace { path, old: saved.digest(), content });
@@ -64,7 +64,7 @@ impl Snapshot {
         };
         for path in read.difference(targets) {
             if let Some(Content::Document(saved)) = self.saved_content(path) {
-                plan.depends.insert(path.clone(), saved.tree().digest());
+                plan.depends.insert(path.clone(), saved.stored().digest());
             }
         }
         Ok(plan)

@@ -78,6 +78,16 @@ impl fmt::Debug for Receipt {
 }
 
 impl Saving {
+    /// What would be saved.
+    pub fn snapshot(&self) -> &Snapshot {
+        &self.snapshot
+    }
+
+    /// Learns of a save of staged changes that has ended since this one was made.
+    pub fn saved(&mut self, receipt: &Receipt) {
+        receipt.contents.iter().for_each(|(path, content)| self.snapshot.learn(path, content.clone()));
+    }
+
     /// Starts the save. The work up to its first batch is done on the calling thread.
     pub fn start(self, moment: Moment) -> Step<Result<Receipt, SaveError>> {
         Step::start(async move |io| self.run(&io, moment).await)

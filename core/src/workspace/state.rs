@@ -7,8 +7,9 @@ use bytes::Bytes;
 use super::history::{Direction, History};
 use super::prepared::Effect;
 use super::saving::Validator;
+use super::snapshot::Tracked;
 use super::{Change, Draft, DraftId, Prepared, Revised, Snapshot, Transaction};
-use crate::graph::{Graph, Options, Purpose, Root};
+use crate::graph::{Content, Graph, Options, Purpose, Root};
 use crate::job::{Io, Step};
 use crate::path::HostPath;
 use crate::problem::{Code, Problem, Result};
@@ -54,20 +55,22 @@ impl Workspace {
 
     /// Opens a document and all that it needs. Missing or damaged parts are problems of its graph, not a refusal.
     pub fn open(document: HostPath, options: Options) -> Step<Result<Self, SaveError>> {
-        Step::start(async move |io| {
-            let folder =
-                Root::find(&io, document.folder().unwrap_or_else(|| document.clone()), &options).await;
-            let graph = loop {
-                let lock = ReadLock::take(&io, &folder).await?;
-                let root = Root::open(&io, folder.clone(), &options).await?;
-                let graph = Graph::of_file(&io, root, &document, Purpose::Edit).await;
-                if lock.release(&io).await {
-                    break graph?;
-                }
-            };
-            let opened = graph.roots().next().cloned().unwrap_or_default();
-            Ok(Self::new(Snapshot::new(graph, opened, options.strict), options))
-        })
+        Step::start(async move |io| Self::read(&io, document, options).await)
+    }
+
+    async fn read(io: &Io, document: HostPath, options: Options) -> Result<Self, SaveError> {
+        let folder = Root::find(io, document.folder().unwrap_or_else(|| document.clone()), &options).await;
+        let graph = loop {
+            let lock = ReadLock::take(io, &folder).await?;
+            let root = Root::open(io, folder.clone(), &options).await?;
+            let graph = Graph::of_file(io, root, &document, Purpose::Edit).await;
+            if lock.release(io).await {
+                break graph?;
+            }
+        };
+        let opened = graph.roots().next().cloned().unwrap_or_default();
+        let snapshot = Snapshot::new(graph, opened, options.strict).with_migrations_staged(io).await?;
+        Ok(Self::new(snapshot, options))
     }
 
     /// Starts with a document that has no file yet. Nothing is written until it is saved, there or
@@ -80,6 +83,20 @@ impl Workspace {
             let made = blank.perform(&io, transaction.into()).await?.next;
             Ok(Self::new(Snapshot { revision: super::Revision::FIRST, ..made }, options))
         })
+    }
+
+    /// Opens another document with the same options and validators. It is refused while anything is unsaved.
+    pub fn switch_to(&self, document: HostPath) -> Step<Result<Self, SaveError>> {
+        let unsaved =
+            self.dirty().into_iter().chain(self.drafts().flat_map(|(_, draft)| draft.unapplied())).next();
+        if let Some(path) = unsaved {
+            let hint = "Save it first, or open the other document as a workspace of its own.";
+            return Step::Done(Err(Problem::error(Code::Conflict, "the file has unsaved changes", hint)
+                .in_file(path)
+                .into()));
+        }
+        let (options, validators) = (self.options.clone(), self.validators.clone());
+        Step::start(async move |io| Ok(Self { validators, ..Self::read(&io, document, options).await? }))
     }
 
     /// The workspace as it is now.
@@ -147,6 +164,22 @@ impl Workspace {
 }
 
 impl Snapshot {
+    /// Stages each migrated document in the current version of its format, so that the next save writes it.
+    async fn with_migrations_staged(mut self, io: &Io) -> Result<Self, Problem> {
+        let mut changes = Vec::new();
+        for (path, older) in self
+            .graph
+            .files()
+            .filter_map(|path| Some((path, self.graph.document(path).filter(|it| it.is_migrated())?)))
+        {
+            let [staged, saved] = [older.upgraded(), older.clone()].map(|it| Some(Content::Document(it)));
+            changes.push((path.clone(), staged.clone()));
+            self.tracked.insert_mut(path.clone(), Tracked { staged, saved });
+        }
+        self.graph.update(io, changes).await?;
+        Ok(self)
+    }
+
     /// A workspace for `document` with nothing in it, not even that.
     pub(super) async fn blank(io: &Io, document: &HostPath, options: &Options) -> Result<Self, SaveError> {
         let folder = Root::find(io, document.folder().unwrap_or_else(|| document.clone()), options).await;

@@ -35,16 +35,11 @@ impl ExportTrial {
 
     /// Kills the export, or cuts the power, at every point.
     pub fn crashes(&self, mut search: Search) -> Result<Tally, String> {
-        let (mut disk, omitted) = (self.disk.clone(), search.omitted_round);
-        let (_, killed) = search.kills(&mut disk, start(1), omitted);
-        for (disk, done) in [(&disk, true)].into_iter().chain(killed.iter().map(|disk| (disk, false))) {
-            for disk in disk.power_cuts(&mut search).iter().chain([disk]) {
-                if search.is_new(disk, done.into()) {
-                    self.judge(disk, done)?;
-                }
-            }
-        }
-        Ok(search.tally)
+        let mut verdict = Ok(());
+        _ = search.stops(&mut self.disk.clone(), start(1), |disk, done| {
+            verdict = verdict.clone().and_then(|()| self.judge(disk, done));
+        });
+        verdict.map(|()| search.tally)
     }
 
     /// Fails each request in every way, and cancels the export before each batch.

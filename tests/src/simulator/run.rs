@@ -112,6 +112,25 @@ impl Search {
         is_new
     }
 
+    /// Runs a job to its end on `disk`, and shows `judge` each disk that a kill or a power cut could leave, and
+    /// whether the job had ended by then.
+    pub fn stops<T>(
+        &mut self,
+        disk: &mut SimDisk,
+        step: Step<T>,
+        mut judge: impl FnMut(&SimDisk, bool),
+    ) -> T {
+        let (result, killed) = self.kills(disk, step, self.omitted_round);
+        for (disk, done) in [(&*disk, true)].into_iter().chain(killed.iter().map(|disk| (disk, false))) {
+            for disk in disk.power_cuts(self).iter().chain([disk]) {
+                if self.is_new(disk, done.into()) {
+                    judge(disk, done);
+                }
+            }
+        }
+        result
+    }
+
     /// Runs a job to its end on `disk`. It gives the result, and each disk that a kill on the way could leave.
     pub(super) fn kills<T>(
         &mut self,

@@ -17,6 +17,9 @@ use crate::time::Moment;
 
 const PARTIAL: &str = ".partial";
 
+/// A file to store and its content. A copy comes with the digest that its source should still have.
+type Deposit<'a> = (HostPath, Part, Option<(Digest, &'a ProjectPath)>);
+
 pub(super) struct Shelf<'a> {
     store: Store<'a>,
     pub root: Root,
@@ -156,10 +159,10 @@ impl<'a> Shelf<'a> {
         Ok(checkpoint)
     }
 
-    /// Writes files into `folder` durably. A copy comes with the digest that its source should still have.
+    /// Writes files into `folder` durably.
     async fn put(
         &self,
-        files: Vec<(HostPath, Part, Option<(Digest, &ProjectPath)>)>,
+        files: Vec<Deposit<'_>>,
         folder: &ProjectPath,
         moment: Moment,
     ) -> Result<(), Problem> {

@@ -19,8 +19,8 @@ fn main() -> ExitCode {
         Err(usage) => return print::usage(&usage),
     };
     let watch = Watch::new();
-    let mut outcome =
-        Context::new(&arguments, watch.disk()).map_or_else(Outcome::from, |it| arguments.command.run(it));
+    let mut outcome = Context::new(&arguments, watch.disk())
+        .map_or_else(Outcome::from, |it| arguments.command.run(it, &watch, arguments.json));
     watch.finish();
     if arguments.strict {
         scenekeep::problem::make_strict(&mut outcome.problems);

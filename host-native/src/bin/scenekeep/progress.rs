@@ -36,11 +36,7 @@ impl Watch {
         let watch = self.clone();
         Disk::new().on_progress(move |progress| {
             watch.show(progress);
-            if watch.interrupted.load(Ordering::Relaxed) {
-                ControlFlow::Break(())
-            } else {
-                ControlFlow::Continue(())
-            }
+            if watch.is_interrupted() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         })
     }
 
@@ -71,7 +67,11 @@ impl Watch {
         }
     }
 
-    pub fn finish(self) {
+    pub fn is_interrupted(&self) -> bool {
+        self.interrupted.load(Ordering::Relaxed)
+    }
+
+    pub fn finish(&self) {
         self.bar
             .lock()
             .unwrap_or_else(PoisonError::into_inner)

@@ -1,16 +1,20 @@
 //! The commands. Each reads its arguments, calls the library and words the result.
 
+mod checkpoint;
 mod convert;
 mod edit;
 mod export;
 mod merge;
 mod mv;
+mod play;
 mod recover;
+mod repair;
 
 use scenekeep::{Disk, Options, Problem, host_path};
 
 use crate::arguments::Arguments;
 use crate::outcome::Outcome;
+use crate::progress::Watch;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -30,6 +34,13 @@ pub enum Command {
     ///
     /// With no direction it only reports one. Having nothing to recover is success.
     Recover(recover::Recover),
+    /// Restore unreadable documents from their backups, and check the project again
+    Repair(repair::Repair),
+    /// Take, list, compare, restore and prune local versions of the documents
+    #[command(subcommand)]
+    Checkpoint(checkpoint::Checkpoint),
+    /// Run a program on a temporary copy of a world and its project
+    Play(play::Play),
     /// Print the manifest that an export would have, and write nothing
     Collect(export::Collect),
     /// Write the files that ship to a new folder, with a manifest
@@ -60,13 +71,16 @@ impl Context {
 }
 
 impl Command {
-    pub fn run(&self, context: Context) -> Outcome {
+    pub fn run(&self, context: Context, watch: &Watch, json: bool) -> Outcome {
         match self {
             Self::Check(command) => command.run(context),
             Self::Edit(command) => command.run(context),
             Self::Mv(command) => command.run(context),
             Self::Merge(command) => command.run(context),
             Self::Recover(command) => command.run(context),
+            Self::Repair(command) => command.run(context),
+            Self::Checkpoint(command) => command.run(context),
+            Self::Play(command) => command.run(context, watch, json),
             Self::Collect(command) => command.run(context),
             Self::Export(command) => command.run(context),
             Self::Convert(command) => command.run(context),

@@ -1,0 +1,95 @@
+use scenekeep::save::checkpoint::Checkpoints;
+use scenekeep::{Disk, Options, host_path};
+use scenekeep_tests::scratch::{Files, Scratch, document};
+use serde_json::json;
+
+use crate::{STONE, after};
+
+const OBJECTS: &str = "courtyard/.scenekeep/checkpoints/objects";
+
+fn without_backups(mut files: Files) -> Files {
+    files.retain(|path, _| !path.ends_with(".bak"));
+    files
+}
+
+fn rework(scratch: &Scratch) {
+    scratch.replace(&format!("courtyard/{STONE}"), "0.85", "0.1");
+    scratch.replace("courtyard/export.json", "\"version\"", "\"absent\": [], \"version\"");
+    std::fs::remove_dir_all(scratch.path("courtyard/prefabs")).unwrap();
+    std::fs::rename(scratch.path("courtyard/sounds/bell.sound"), scratch.path("courtyard/sounds/Bell.sound"))
+        .unwrap();
+    scratch.write("courtyard/new.sound", document("sound", 1, ""));
+}
+
+#[test]
+fn a_restore_takes_a_checkpoint_first_so_it_can_be_taken_back() {
+    let scratch = Scratch::courtyard();
+    let original = scratch.files();
+    assert_eq!(scratch.json("checkpoint list courtyard")["checkpoints"], json!([]));
+    assert!(!scratch.path("courtyard/.scenekeep").exists());
+    scratch.json("checkpoint create courtyard first");
+    rework(&scratch);
+    let reworked = scratch.files();
+    insta::assert_snapshot!(
+        scratch.run("checkpoint compare courtyard first")
+            + &scratch.run("checkpoint restore courtyard second")
+    );
+
+    let before =
+        scratch.json("checkpoint restore courtyard first")["before"]["id"].as_str().unwrap().to_owned();
+    assert_eq!(without_backups(scratch.files()), original);
+    assert_eq!(
+        scratch.json(&format!("checkpoint compare courtyard first {before}"))["changed"],
+        json!(["export.json", STONE])
+    );
+    scratch.json(&format!("checkpoint restore courtyard {}", &before[..19]));
+    assert_eq!(without_backups(scratch.files()), reworked);
+}
+
+#[test]
+fn content_is_stored_once_and_freed_when_thinning_removes_its_last_user() {
+    let scratch = Scratch::courtyard();
+    let (mut disk, all) =
+        (Disk::new(), Checkpoints::new(host_path(scratch.path("courtyard")).unwrap(), Options::default()));
+    let named = disk.run(all.create(Some("keep me"), after(0))).unwrap();
+    assert_eq!(disk.run(all.create(None, after(1))).unwrap(), named, "nothing has changed");
+    for minute in 1..=3 {
+        scratch.write("courtyard/new.sound", document("sound", minute, ""));
+        disk.run(all.create(None, after(60 * u64::from(minute)))).unwrap();
+    }
+    assert_eq!(scratch.names(OBJECTS).len(), named.files.len() + 3);
+    assert_eq!(disk.run(all.prune(&[], after(1800).time)).unwrap(), []);
+    assert_eq!(
+        disk.run(all.prune(&[], after(7200).time)).unwrap().iter().map(|it| it.time).collect::<Vec<_>>(),
+        [after(60).time, after(120).time]
+    );
+    assert_eq!(scratch.names(OBJECTS).len(), named.files.len() + 1);
+    assert_eq!(disk.run(all.prune(&["keep me"], after(7200).time)).unwrap(), [named]);
+    assert_eq!(disk.run(all.list()).unwrap().checkpoints.len(), 1);
+}
+
+#[test]
+fn a_damaged_checkpoint_restores_nothing_and_spoils_no_later_one() {
+    let scratch = Scratch::courtyard();
+    let stone = scratch.read(&format!("courtyard/{STONE}"));
+    let object = format!("{OBJECTS}/{}", scenekeep::Digest::of(stone.as_bytes()));
+    scratch.json("checkpoint create courtyard first");
+    scratch.write(&object, "rot");
+    scratch.json("checkpoint create courtyard second");
+    assert_eq!(scratch.read(&object), stone);
+
+    scratch.write(&object, "rot");
+    rework(&scratch);
+    let before = scratch.files();
+    assert_eq!(scratch.problems("checkpoint restore courtyard first"), [format!("error corrupt {STONE}")]);
+    assert_eq!(scratch.files(), before);
+
+    scratch.write("courtyard/.scenekeep/checkpoints/x.json", "{");
+    assert_eq!(
+        scratch.problems("checkpoint list courtyard"),
+        ["warning corrupt .scenekeep/checkpoints/x.json"]
+    );
+    let objects = scratch.names(OBJECTS);
+    scratch.json("checkpoint prune courtyard first second");
+    assert_eq!(scratch.names(OBJECTS), objects, "the unreadable index may need them");
+}

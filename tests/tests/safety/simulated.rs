@@ -1,0 +1,126 @@
+//! Everything that commits, in the crash simulator in every profile.
+
+use scenekeep::job::Step;
+use scenekeep::save::checkpoint::Checkpoints;
+use scenekeep::save::{SaveError, repair};
+use scenekeep::workspace::{Change, Transaction, Workspace};
+use scenekeep::{HostPath, Options, project};
+use scenekeep_tests::scratch::document;
+use scenekeep_tests::simulator::{MOMENT, Profile, ROOT, SaveTrial, Search, SimDisk, Tally};
+
+use crate::{after, rename};
+
+fn at(path: &str) -> HostPath {
+    HostPath::new(ROOT).join(path)
+}
+
+fn project(profile: Profile) -> SimDisk {
+    let terrain = document("terrain", 2, r#""heightmap": "art/Height.png""#);
+    let files = [
+        ("scenekeep.json", r#"{"format": "scenekeep.project", "version": 1, "name": "P"}"#.into()),
+        ("a.world", document("world", 1, r#""resources": {"hills": {"path": "hills.terrain"}}"#)),
+        ("hills.terrain.bak", terrain.replace("\"version\"", "\"name\": \"Older\", \"version\"")),
+        ("hills.terrain", terrain),
+        ("art/Height.png", "heights".into()),
+        ("art/unused.png", "unused".into()),
+    ];
+    SimDisk::new(profile, files)
+}
+
+fn opened(disk: &mut SimDisk, transactions: Vec<Transaction>) -> Workspace {
+    let mut workspace = Workspace::open(at("a.world"), Options::default()).run(disk).unwrap();
+    for transaction in transactions {
+        workspace.accept(workspace.edit(transaction).run(disk).unwrap()).unwrap();
+    }
+    workspace
+}
+
+/// Searches through what `prepare` starts, which must leave `expected` among the project's files.
+#[track_caller]
+fn explore<T, F>(name: &str, wide: bool, expected: &str, prepare: impl Fn(&mut SimDisk) -> F) -> Tally
+where
+    F: Fn() -> Step<Result<T, SaveError>>,
+{
+    let mut total = Tally::default();
+    for profile in Profile::ALL {
+        let mut disk = project(profile);
+        let save = prepare(&mut disk);
+        disk.quiesce();
+        let trial = SaveTrial::new(disk, save);
+        assert!(trial.saved().contains_key(expected), "{name}: {:?}", trial.saved().keys());
+        let mut searches = vec![trial.crashes(Search::seeded(3, 1), wide.into())];
+        searches.extend(wide.then(|| trial.failures(Search::seeded(2, 1))));
+        searches
+            .into_iter()
+            .for_each(|search| total += search.unwrap_or_else(|why| panic!("{name}, {profile:?}: {why}")));
+    }
+    println!("{name}: {total}, none lost");
+    total
+}
+
+fn everything(wide: bool) {
+    let mut total = explore("edits, media and their backups", wide, "art/Height.png.bak", |disk| {
+        let media = Transaction::new("")
+            .with(Change::bytes("art/Height.png".parse().unwrap(), "sculpted"))
+            .with(Change::delete("art/unused.png".parse().unwrap()));
+        let workspace = opened(disk, vec![rename("hills.terrain", "New"), media]);
+        move || workspace.save_all(MOMENT)
+    });
+    total += explore("Save As", wide, "levels/b.world", |disk| {
+        let workspace = opened(disk, vec![rename("hills.terrain", "New")]);
+        move || workspace.save_as(workspace.opened(), at("levels/b.world"), None, MOMENT)
+    });
+    for (from, to) in [("hills.terrain", "land/hills.terrain"), ("art/Height.png", "art/height.png")] {
+        total += explore(&format!("moving {from}"), wide, to, |_| {
+            move || project::move_path(at(from), at(to), Options::default(), MOMENT)
+        });
+    }
+    total += explore("repair", wide, "hills.terrain.corrupt", |disk| {
+        disk.put("hills.terrain", Some("{\"form".into()));
+        || repair(at(""), None, Options::default(), MOMENT)
+    });
+    total += explore("restore", wide, "hills.terrain", |disk| {
+        let checkpoints = Checkpoints::new(at(""), Options::default());
+        checkpoints.create(Some("good"), after(0)).run(disk).unwrap();
+        disk.put("hills.terrain", None);
+        disk.put("a.world", Some(document("world", 1, "").into()));
+        disk.put("b.world", Some(document("world", 3, "").into()));
+        move || checkpoints.restore("good", after(1))
+    });
+    println!("everything that commits: {total}, none lost");
+}
+
+#[test]
+fn everything_that_commits_survives_crashes() {
+    everything(false);
+}
+
+#[test]
+#[ignore = "it takes a minute"]
+fn everything_that_commits_survives_failures_and_crashes_in_recovery() {
+    everything(true);
+}
+
+#[test]
+fn a_checkpoint_is_whole_or_absent_after_a_crash_in_taking_or_pruning_it() {
+    let checkpoints = Checkpoints::new(at(""), Options::default());
+    for profile in Profile::ALL {
+        let mut disk = project(profile);
+        let whole = disk.project();
+        let restores = |disk: &SimDisk, must_exist: bool| {
+            let mut disk = disk.clone();
+            let listing = checkpoints.list().run(&mut disk).unwrap();
+            assert!(listing.problems.is_empty() && listing.checkpoints.len() >= must_exist.into());
+            if !listing.checkpoints.is_empty() {
+                disk.put("a.world", None);
+                checkpoints.restore("good", after(9)).run(&mut disk).unwrap();
+                assert_eq!(disk.project(), whole);
+            }
+        };
+        let mut search = Search::seeded(4, 1);
+        search.stops(&mut disk, checkpoints.create(Some("good"), after(0)), restores).unwrap();
+        search
+            .stops(&mut disk, checkpoints.prune(&["good"], after(1).time), |disk, _| restores(disk, false))
+            .unwrap();
+    }
+}
