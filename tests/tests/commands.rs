@@ -3,6 +3,7 @@
 mod commands {
     mod edit;
     mod export;
+    mod frozen;
     mod graph;
     mod limits;
     mod refusals;

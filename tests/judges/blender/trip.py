@@ -35,7 +35,7 @@ def differences(one, other, path=""):
     if isinstance(one, dict) and isinstance(other, dict):
         return [it for key in {**one, **other} for it in differences(one.get(key), other.get(key), f"{path}/{key}")]
     if isinstance(one, list) and isinstance(other, list) and len(one) == len(other):
-        return [it for pair in enumerate(zip(one, other)) for it in differences(*pair[1], f"{path}/{pair[0]}")]
+        return [it for pair in enumerate(zip(one, other, strict=True)) for it in differences(*pair[1], f"{path}/{pair[0]}")]
     close = all(isinstance(it, (int, float)) for it in (one, other)) and abs(one - other) < 1e-5
     return [] if close or one == other else [f"{path}: {str(one)[:80]} is not {str(other)[:80]}"]
 
