@@ -40,7 +40,8 @@ fn mime_of(bytes: &[u8]) -> Option<&'static str> {
 }
 
 /// The pixels of a PNG, JPEG, BMP or TGA.
-pub(crate) fn decode(bytes: &[u8], limits: &Limits) -> Result<DynamicImage, Problem> {
+/// `cost` is how many bytes the caller will hold for each.
+pub(crate) fn decode(bytes: &[u8], cost: u64, limits: &Limits) -> Result<DynamicImage, Problem> {
     // TGA is the one that has no mark.
     let format = image::guess_format(bytes).unwrap_or(ImageFormat::Tga);
     let reader = || {
@@ -58,8 +59,14 @@ pub(crate) fn decode(bytes: &[u8], limits: &Limits) -> Result<DynamicImage, Prob
         )
     };
     let (width, height) = reader().into_dimensions().map_err(unreadable)?;
-    let size = (u64::from(width) * u64::from(height)).saturating_mul(4);
-    limits.allow(Limit::DecodedBytes, size, "bytes in one decoded image")?;
+    let pixels = u64::from(width) * u64::from(height);
+    limits.allow(Limit::DecodedBytes, pixels.saturating_mul(cost), "bytes made from one image")?;
+    // None of these formats packs more pixels than this into a byte.
+    if pixels / 16_384 > bytes.len() as u64 {
+        let message =
+            format!("the image claims {width} by {height} pixels, but has only {} bytes", bytes.len());
+        return Err(Problem::error(Code::Malformed, message, "Save it again, or restore it."));
+    }
     reader().decode().map_err(unreadable)
 }
 
@@ -80,7 +87,7 @@ impl Picture {
     pub fn plain(bytes: Bytes, limits: &Limits) -> Result<Self, Problem> {
         match Self::new(bytes.clone(), None).filter(Self::is_plain) {
             Some(picture) => Ok(picture),
-            None => Ok(Self::png(&decode(&bytes, limits)?)),
+            None => Ok(Self::png(&decode(&bytes, 4, limits)?)),
         }
     }
 
@@ -96,7 +103,7 @@ impl Picture {
         let table = |factor: f64| -> [u8; 256] {
             std::array::from_fn(|value| (srgb(linear(value as f64 / 255.0) * factor) * 255.0).round() as u8)
         };
-        let (tables, mut image) = (colour.map(table), decode(&self.bytes, limits).ok()?.into_rgba8());
+        let (tables, mut image) = (colour.map(table), decode(&self.bytes, 4, limits).ok()?.into_rgba8());
         for pixel in image.pixels_mut() {
             pixel.0.iter_mut().zip(&tables).for_each(|(value, table)| *value = table[usize::from(*value)]);
         }

@@ -3,6 +3,8 @@
 //! It is one JSON string in `extras.scenekeep` of the scene and of each node. Blender hands a string back as it was,
 //! but mangles structured extras and drops those of the root.
 
+use std::collections::BTreeMap;
+
 use glam::DMat4;
 
 use super::{Node, Scene};
@@ -37,6 +39,8 @@ view! {
         entity "entity": Value<'a>,
         /// Whether its `parent` could not be followed, so that it was written as a top node.
         loose "loose": bool,
+        /// How many entities its instance has that hold no light or camera, so that a deleted one is noticed.
+        holds "holds": u64,
         /// For an entity of an instance, the ids that lead to it.
         inner "inner": Text<'a>,
         /// A part's matrix, which is empty for the identity. It is absent if the part moves by itself.
@@ -65,19 +69,32 @@ pub(super) fn of_scene(scene: &Scene, document: Value<'_>, path: &ProjectPath) -
     let document = object_with(document, &Vec::from_iter(has_list.then(|| ("entities", Some("[]".into())))));
     let mut out = format!(r#"{{"version":{VERSION},"path":{},"document":{document}"#, quote(path.as_str()));
     let own = scene.nodes.iter().enumerate().take_while(|(_, node)| node.instance.is_none());
-    let optics =
-        own.filter(|(_, node)| ["light", "camera"].iter().any(|it| has_optic(node.entity.value(), it)));
+    let optics = own.filter(|(_, node)| has_any_optic(node));
     let spare = |(index, node)| {
         let mut record = String::new();
-        push_entity(&mut record, index, node);
+        push_entity(&mut record, index, node, None);
         record
     };
     push_list(&mut out, "spares", &optics.map(spare).collect::<Vec<_>>());
     out + "}"
 }
 
+/// The `holds` of each of the document's own entities that has any.
+pub(super) fn holdings(scene: &Scene) -> BTreeMap<usize, usize> {
+    let mut holdings = BTreeMap::new();
+    for node in scene.nodes.iter().filter(|it| it.instance.is_some() && !has_any_optic(it)) {
+        let owner = std::iter::successors(node.instance, |at| scene.nodes[*at].instance).last();
+        *holdings.entry(owner.unwrap_or(0)).or_default() += 1;
+    }
+    holdings
+}
+
+fn has_any_optic(node: &Node) -> bool {
+    ["light", "camera"].iter().any(|kind| has_optic(node.entity.value(), kind))
+}
+
 /// Appends the record of the scene's node at `index`.
-pub(super) fn push_entity(out: &mut String, index: usize, node: &Node) {
+pub(super) fn push_entity(out: &mut String, index: usize, node: &Node, holds: Option<usize>) {
     if node.instance.is_some() {
         out.push_str(r#"{"inner":"#);
         push_quoted(out, node.id.split_once('/').map_or("", |it| it.1));
@@ -91,6 +108,7 @@ pub(super) fn push_entity(out: &mut String, index: usize, node: &Node) {
     if node.parent.is_none() && node.entity().parent().is_some() {
         out.push_str(r#","loose":true"#);
     }
+    out.extend(holds.map(|count| format!(r#","holds":{count}"#)));
     out.push_str(r#","entity":"#);
     push_value(out, node.entity.value());
     out.push('}');

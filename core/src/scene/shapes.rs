@@ -5,13 +5,15 @@ use std::f64::consts::{PI, TAU};
 use glam::DVec3;
 
 use crate::document::MeshShape;
-use crate::limits::{Limit, Limits};
+use crate::limits::Limits;
 use crate::model::builder::{Builder, Geometry, TRIANGLES};
 use crate::model::gltf::links::List;
 use crate::model::{Model, picture};
 use crate::path::ProjectPath;
 use crate::problem::Problem;
 
+/// Eight numbers and six indices.
+const BYTES_PER_VERTEX: u64 = 56;
 const SPHERE_RINGS: usize = 16;
 const SPHERE_SEGMENTS: usize = 32;
 
@@ -82,11 +84,12 @@ pub(super) fn terrain(
     path: &ProjectPath,
     limits: &Limits,
 ) -> Result<Model, Problem> {
-    let image = heightmap.map(|bytes| picture::decode(bytes, limits)).transpose()?.map(|it| it.into_luma16());
+    let image = heightmap
+        .map(|bytes| picture::decode(bytes, BYTES_PER_VERTEX, limits))
+        .transpose()?
+        .map(|it| it.into_luma16());
     let pixels = image.as_ref().map_or([1, 1], |it| [it.width() as usize, it.height() as usize]);
     let [columns, rows] = pixels.map(|it| it.max(2));
-    // Each vertex has eight numbers and six indices.
-    limits.allow(Limit::DecodedBytes, columns as u64 * rows as u64 * 56, "bytes in one terrain's mesh")?;
     let point = |column: usize, row: usize| {
         let (column, row) = (column.min(columns - 1), row.min(rows - 1));
         let [x, y] =

@@ -129,8 +129,8 @@ pub(crate) fn read(
     let (text, mut builder, mut surfaces) = (lines::decode(bytes), Builder::default(), BTreeMap::new());
     let mut opened = BTreeSet::new();
     for statement in lines::statements(&text).filter(|it| it.keyword() == "mtllib") {
-        for name in libraries(statement.rest()).into_iter().filter(|name| opened.insert(name.to_string())) {
-            match sidecars.fetch(path, name, &mut builder.problems) {
+        for name in libraries(statement.rest()).into_iter().filter(|name| opened.insert(name.clone())) {
+            match sidecars.fetch(path, &name, &mut builder.problems) {
                 Ok((path, bytes)) => {
                     mtl::read((&path, &bytes), (sidecars, limits), &mut builder, &mut surfaces)
                 }

@@ -9,6 +9,7 @@ pub(super) use faces::read;
 pub(super) use mtl::MtlProvider;
 
 use crate::json::Place;
+use crate::path::has_suffix;
 use crate::problem::Position;
 use crate::reference::{Reference, Role, Scan, Syntax};
 
@@ -27,18 +28,18 @@ fn note(scan: &mut Scan<'_>, name: &str, line: u32) {
     scan.file_in_bytes(reference, Place { position: Some(Position { line, column: 1 }), ..Place::default() });
 }
 
-/// The libraries on a `mtllib` line: several if each word ends as one does, and otherwise one with spaces in its name.
-fn libraries(rest: &str) -> Vec<&str> {
-    let words: Vec<_> = rest.split_whitespace().collect();
-    if words.iter().all(|word| crate::path::has_suffix(word, ".mtl")) {
-        words
-    } else {
-        vec![lines::unquoted(rest)]
+/// The libraries on a `mtllib` line. A name may hold spaces, escaped or not, so it ends only at a word that ends in `.mtl`.
+fn libraries(rest: &str) -> Vec<String> {
+    let mut names = vec![String::new()];
+    for word in rest.replace("\\ ", " ").split_inclusive([' ', '\t']) {
+        names.last_mut().into_iter().for_each(|name| name.push_str(word));
+        names.extend(has_suffix(word.trim_end().trim_end_matches('"'), ".mtl").then(String::new));
     }
+    names.iter().map(|name| lines::unquoted(name.trim()).to_owned()).filter(|name| !name.is_empty()).collect()
 }
 
 pub(super) fn scan(bytes: &[u8], scan: &mut Scan<'_>) {
     for statement in lines::statements(&lines::decode(bytes)).filter(|it| it.keyword() == "mtllib") {
-        libraries(statement.rest()).into_iter().for_each(|name| note(scan, name, statement.line));
+        libraries(statement.rest()).into_iter().for_each(|name| note(scan, &name, statement.line));
     }
 }

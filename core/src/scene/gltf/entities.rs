@@ -44,6 +44,7 @@ struct Writer<'a> {
     clips: BTreeMap<String, (Vec<String>, Vec<String>)>,
     /// Room for one record, which is written and then quoted.
     scratch: String,
+    holdings: BTreeMap<usize, usize>,
 }
 
 pub(crate) fn write_scene(
@@ -55,8 +56,9 @@ pub(crate) fn write_scene(
     problems: &mut Vec<Problem>,
 ) -> Result<Vec<OutputFile>, Problem> {
     let (assembly, grafts, clips, scratch) = Default::default();
+    let holdings = record::holdings(&scene);
     let mut writer =
-        Writer { sources, source, with_record: settings.record, assembly, grafts, clips, scratch };
+        Writer { sources, source, with_record: settings.record, assembly, grafts, clips, scratch, holdings };
     let written = writer.write(&scene);
     let Writer { mut assembly, grafts, .. } = writer;
     drop(grafts);
@@ -218,7 +220,7 @@ impl<'a> Writer<'a> {
         self.animate(at, node);
         if self.with_record {
             self.scratch.clear();
-            record::push_entity(&mut self.scratch, at, node);
+            record::push_entity(&mut self.scratch, at, node, self.holdings.get(&at).copied());
             record::push_extras(&mut out, &self.scratch);
         } else {
             let components = entity.components().into_iter().flat_map(|it| it.value().members());

@@ -7,8 +7,9 @@ use glam::{DMat3, DMat4, DQuat, DVec3};
 use serde_json::{Map, Value as Patch, json};
 
 use crate::document::{Entity, Light, Property};
-use crate::json::Value;
+use crate::json::{Json, Value};
 use crate::model::Pose;
+use crate::model::gltf::optics;
 use crate::scene::tracks::tracks;
 
 /// Bytes that a name keeps when it is cut to fit.
@@ -111,15 +112,14 @@ pub(super) fn same_name(was: &str, now: &str, is_taken: bool) -> bool {
 
 /// The members of a light that must change for it to shine as glTF's `now` does.
 pub(super) fn light_patch(was: Light<'_>, now: Value<'_>) -> Map<String, Patch> {
+    // What was exported had been brought into glTF's ranges.
+    let exported = Json::parse(optics::light(was).json).unwrap_or_else(|_| Json::null());
     let read = |it: Light<'_>| {
         (DVec3::from(it.color().unwrap_or([1.0; 3])).max(DVec3::ZERO), it.intensity().unwrap_or(1.0))
     };
     let ((old_colour, old_strength), (colour, strength)) = (read(was), read(Light::new(now)));
-    let mut patch = Map::new();
-    if old_strength >= 0.0
-        && strength >= 0.0
-        && !near(old_colour * old_strength, colour * strength, 1e-3, 1e-9)
-    {
+    let (mut patch, sent) = (Map::new(), read(Light::new(exported.value())));
+    if strength >= 0.0 && !near(sent.0 * sent.1, colour * strength, 1e-3, 1e-9) {
         patch.extend(
             (!near(old_colour, colour, 1e-3, 1e-3)).then(|| ("color".into(), short(&colour.to_array()))),
         );

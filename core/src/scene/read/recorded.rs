@@ -41,6 +41,8 @@ struct Found<'a> {
     id: String,
     is_copy: bool,
     has_parts: bool,
+    /// Entities of its instance that hold no light or camera.
+    holds: u64,
     /// New transforms for entities of its instance.
     overrides: Map<String, Patch>,
 }
@@ -151,6 +153,7 @@ impl<'a> Reading<'a> {
                     id,
                     is_copy: false,
                     has_parts: false,
+                    holds: 0,
                     overrides,
                 });
                 continue;
@@ -165,6 +168,8 @@ impl<'a> Reading<'a> {
                 continue;
             };
             owner.has_parts = true;
+            let is_optic = node.get("camera").or(node.extension("KHR_lights_punctual")).is_some();
+            owner.holds += u64::from(!is_optic && record.is_some_and(|it| it.inner().is_some()));
             match (was, record.and_then(NodeRecord::inner)) {
                 (Some(was), Some(inner)) => {
                     let transform = transform_patch(Pose::of_matrix(was), &[], own);
@@ -321,6 +326,10 @@ impl<'a> Reading<'a> {
                 "To delete one, delete the entity too.",
                 &name,
             );
+        }
+        if !found.is_copy && record.holds().is_some_and(|count| count > found.holds) {
+            let what = "entities were deleted from these instances, which keep what their prefabs have";
+            self.losses.add(what, "Edit the prefab, or hide an entity with an override.", &name);
         }
         let patch = Some(patch).filter(|it| !it.is_empty()).and_then(|it| Json::new(&it).ok());
         let text = patch.map_or_else(

@@ -1,0 +1,133 @@
+//! `scenekeep convert`, and how its files reach the disk.
+
+use std::fs::File;
+
+use scenekeep::job::{Failure, FailureKind, Host, Request, Step};
+use scenekeep::scene::{self, Format, Input, Output, Settings};
+use scenekeep::{Entropy, HostPath, Options};
+use scenekeep_tests::scratch::{Scratch, in_memory};
+use serde_json::{Value, json};
+
+use super::project::*;
+
+#[test]
+fn a_level_goes_out_and_comes_back() {
+    let scratch = Scratch::courtyard();
+    let lines = [
+        "convert courtyard/levels/main.world out/court.gltf",
+        "convert out/court.gltf courtyard/levels/back.world",
+        "convert courtyard/prefabs/lantern.prefab out/lantern.obj",
+        "convert courtyard/models/tower.glb out/tower.world",
+        "convert courtyard/models/tower.glb out/court.gltf",
+        "convert courtyard/models/tower.glb out/court.gltf --overwrite --json",
+        "convert courtyard/models/tower.glb out/tower.fbx",
+        "convert courtyard/models/tower.glb out/tower",
+        "convert courtyard/models/tower.glb - --to gltf",
+        "convert courtyard/sounds/bell.sound out/bell.glb",
+        "convert courtyard/sounds/bell.wav out/bell.glb",
+        "convert courtyard out/all.glb",
+    ];
+    insta::assert_snapshot!(lines.map(|line| scratch.run(line)).join("\n"));
+    assert_eq!(scratch.read("courtyard/levels/back.world"), scratch.read("courtyard/levels/main.world"));
+    assert_eq!(
+        scratch.names("out"),
+        ["court.bin", "court.gltf", "lantern.mtl", "lantern.obj", "tower.world"]
+    );
+}
+
+#[test]
+fn a_missing_model_writes_nothing_without_keep_going() {
+    let scratch = Scratch::courtyard();
+    let convert =
+        |options: &str| scratch.json(&format!("convert courtyard/levels/main.world out/a.glb {options}"));
+    let missing = |result: Value| {
+        let problems =
+            result["problems"].as_array().unwrap().iter().filter(|it| it["code"] == "missing-file");
+        (
+            result["ok"] == true,
+            Vec::from_iter(problems.map(|it| format!("{} {}", it["severity"], it["line"].is_u64()))),
+        )
+    };
+    std::fs::remove_file(scratch.path("courtyard/models/tower.glb")).unwrap();
+    std::fs::remove_file(scratch.path("courtyard/sounds/bell.wav")).unwrap();
+    assert_eq!(missing(convert("")), (false, vec!["\"error\" true".into()]));
+    assert_eq!(convert("--keep-going --strict")["ok"], false);
+    assert_eq!(scratch.names(""), ["courtyard"]);
+    assert_eq!(missing(convert("--keep-going")), (true, vec!["\"warning\" true".into()]));
+    assert_eq!(scratch.names("out"), ["a.glb"]);
+}
+
+#[test]
+fn a_sidecar_in_the_way_stops_the_whole_output() {
+    let scratch = Scratch::courtyard();
+    scratch.write("a.bin", "mine");
+    assert_eq!(
+        scratch.problems("convert courtyard/models/tower.glb a.gltf"),
+        ["error destination-exists $SCRATCH/a.bin"]
+    );
+    assert_eq!(
+        (scratch.names(""), scratch.read("a.bin")),
+        (vec!["a.bin".into(), "courtyard".into()], "mine".into())
+    );
+}
+
+#[test]
+fn standard_input_and_output_carry_a_scene() {
+    let scratch = Scratch::courtyard();
+    let piped = |line: &str, input: &str| {
+        scratch.command(line).stdin(File::open(scratch.path(input)).unwrap()).output().unwrap()
+    };
+    let out = piped(
+        "convert - - --to glb --as courtyard/levels/unsaved.world --json",
+        "courtyard/levels/main.world",
+    );
+    assert_eq!(serde_json::from_slice::<Value>(&out.stderr).unwrap()["bytes"], out.stdout.len());
+    scratch.write("piped", out.stdout);
+    let back = piped("convert - - --to world --as courtyard/levels/a.glb", "piped");
+    assert_eq!(String::from_utf8(back.stdout).unwrap(), scratch.read("courtyard/levels/main.world"));
+    assert_eq!(piped("convert - a.obj", "piped").status.code(), Some(0));
+}
+
+#[test]
+fn whichever_request_fails_the_output_is_whole_or_absent() {
+    let project = Project::new().json("a.gltf", triangle(json!({})));
+    let files = || project.0.iter().map(|(path, bytes)| (path.to_string(), bytes.to_vec())).collect();
+    let mut refusals = 0;
+    for failing in 0.. {
+        let (mut host, mut served, mut order) = (in_memory(files()), 0, String::new());
+        let (input, output) =
+            (Input::File(HostPath::new("/project/a.gltf")), Output::New(HostPath::new("/out/b.gltf")));
+        let mut step =
+            scene::convert(input, output, Settings::new(Format::Gltf), Options::default(), Entropy([1; 16]));
+        let result = loop {
+            let job = match step {
+                Step::Done(result) => break result,
+                Step::Wait(job) => job,
+            };
+            let replies = job.requests().iter().map(|request| {
+                served += 1;
+                order.push_str(match request {
+                    Request::SyncFile(_) => "sync ",
+                    Request::Rename { to, .. } => to.name(),
+                    _ => "",
+                });
+                if served == failing + 1 {
+                    Err(Failure::from(FailureKind::Other))
+                } else {
+                    host.perform(std::slice::from_ref(request)).remove(0)
+                }
+            });
+            let replies = replies.collect();
+            step = job.resume(replies);
+        };
+        let present = ["/out/b.gltf", "/out/b.bin"].map(|it| host.get(it).cloned());
+        let expected = result.map_or([None, None], |it| [0, 1].map(|at| Some(it.files[at].to_bytes())));
+        assert_eq!(present, expected, "request {failing}");
+        refusals += usize::from(expected[0].is_none());
+        if served <= failing {
+            assert_eq!(order, "sync sync b.binb.gltf");
+            break;
+        }
+    }
+    assert!(refusals > 10);
+}

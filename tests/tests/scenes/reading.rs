@@ -1,0 +1,183 @@
+//! Somebody else's scene as a world, and ours after somebody has edited it.
+
+use scenekeep::Code;
+use serde_json::{Value, json};
+
+use super::project::*;
+
+#[test]
+fn the_format_comes_from_the_bytes() {
+    let mut project = Project::new().json("a.gltf", triangle(json!({}))).placing(&["a.gltf"]);
+    let glb = project.convert("a.gltf", "a.glb").files[0].to_bytes();
+    let (gltf, world) = (project.text("a.gltf"), project.text("main.world"));
+    for bytes in [&glb[..], gltf.as_bytes(), world.as_bytes(), b"v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3"] {
+        for name in ["x.fbx", "x.world", "x.png", "x"] {
+            assert_eq!(
+                project.clone().bytes(name, bytes).obj(name).triangles,
+                [[[0., 0., 0.], [1., 0., 0.], [0., 1., 0.]]],
+                "{name}"
+            );
+        }
+    }
+    for bytes in [&b""[..], b"Dear reader,\n", PNG, b"{\"name\": 1}"] {
+        assert!(
+            project
+                .clone()
+                .bytes("x.glb", bytes)
+                .try_convert("x.glb", "x.world")
+                .unwrap_err()
+                .has(Code::Unsupported)
+        );
+    }
+}
+
+#[test]
+fn a_foreign_scene_becomes_entities_that_draw_the_same() {
+    let model = triangle(json!({
+        "scenes": [{"nodes": [0, 2]}],
+        "nodes": [{"name": "Big Hall", "matrix": [0, 2, 0, 0, 2, 0, 0, 0, 0, 0, 2, 0, 1, 2, 3, 1], "children": [1], "camera": 0},
+            {"name": "Big Hall", "mesh": 0, "translation": [1, 0, 0], "extras": {"door": true}, "extensions": {"KHR_lights_punctual": {"light": 0}}},
+            {"mesh": 0, "translation": [0, 0, 5], "extensions": {"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": 0}}}}],
+        "cameras": [{"type": "perspective", "perspective": {"yfov": 0.7, "znear": 0.1}}],
+        "extensions": {"KHR_lights_punctual": {"lights": [{"type": "spot", "intensity": 9, "spot": {"outerConeAngle": 0.5}}]}},
+        "animations": [{"name": "Grow", "samplers": [{"input": 1, "output": 0}], "channels": [{"sampler": 0, "target": {"node": 1, "path": "scale"}}]}],
+    }));
+    let mut project = Project::new().json("hall.gltf", model);
+    let read = project.convert("hall.gltf", "levels/hall.world");
+    assert!(!read.ours && read.problems.is_empty());
+    let entities = &project.value("levels/hall.world")["entities"];
+    assert_eq!(entities[0]["components"]["transform"]["scale"], json!([-2., 2., 2.]));
+    assert_eq!(
+        entities[0]["components"]["camera"],
+        json!({"type": "perspective", "yfov": 0.7, "znear": 0.1})
+    );
+    let track = json!({"clip": "Grow", "property": "scale", "interpolation": "linear", "times": [0., 1., 2.], "values": [[0., 0., 0.], [1., 0., 0.], [0., 1., 0.]]});
+    let components = json!({"transform": {"translation": [1., 0., 0.]}, "mesh": {"asset": "../hall.gltf", "mesh": 0},
+        "light": {"type": "spot", "intensity": 9, "outerConeAngle": 0.5}, "animation": {"tracks": [track]}, "extras": {"door": true}});
+    assert_eq!(
+        entities[1],
+        json!({"id": "big-hall-2", "name": "Big Hall", "parent": "big-hall", "components": components})
+    );
+    assert_eq!(entities[2]["components"], json!({"mesh": {"asset": "../hall.gltf", "node": 2}}));
+    let (direct, again) = (project.obj("hall.gltf"), project.obj("levels/hall.world"));
+    assert_eq!((direct.triangles.len(), direct.triangles), (4, again.triangles));
+}
+
+#[test]
+fn a_skinned_model_is_placed_whole() {
+    let mut project = Project::courtyard();
+    assert_problems(&brief(&project.convert("models/banner.glb", "banner.world")), &["Note not-carried"]);
+    assert_eq!(
+        project.value("banner.world")["entities"],
+        json!([{"id": "banner", "name": "banner", "components": {"mesh": {"asset": "models/banner.glb"}}}])
+    );
+}
+
+#[test]
+fn a_scene_with_bad_nodes_still_opens_and_its_good_ones_still_draw() {
+    let nodes =
+        json!([{"mesh": 0}, {"mesh": 9}, {"scale": "big"}, 7, {"children": [5, 99]}, {"children": [4]}]);
+    let mut project =
+        Project::new().json("a.gltf", triangle(json!({"scenes": [{"nodes": [0, 1, 2, 3]}], "nodes": nodes})));
+    let problems = brief(&project.convert("a.gltf", "a.world"));
+    assert_problems(
+        &problems,
+        &[
+            "node 4 has a child",
+            "Warning cycle",
+            "node 1 has a mesh",
+            "node 2 has a transform",
+            "node 3 is not",
+        ],
+    );
+    assert_eq!(project.value("a.world")["entities"].as_array().unwrap().len(), 6);
+    let obj = project.obj("a.world");
+    assert!(obj.triangles.len() == 1 && obj.problems.iter().all(|it| it.starts_with("Warning not-carried")));
+}
+
+fn entities() -> Value {
+    json!([{"id": "wall", "name": "Wall", "components": {"transform": {"translation": [0.1, 0, 0], "scale": [1, -1, 1]}, "mesh": {"asset": "a.gltf"}}},
+        {"id": "gate", "parent": "wall", "components": {"lock": 18446744073709551615u64}}, {"id": "sun", "components": {"light": {}}}])
+}
+
+/// The entities that come back when the glTF of [`entities`] is edited, and the problems.
+fn edited(edit: impl FnOnce(&mut Value)) -> (Value, Vec<String>) {
+    let mut project = Project::new().json("a.gltf", triangle(json!({}))).world(entities());
+    let mut json = project.gltf("main.world").json;
+    edit(&mut json);
+    let mut project = project.json("out.gltf", json);
+    let problems = brief(&project.convert("out.gltf", "back.world"));
+    (project.value("back.world")["entities"].take(), problems)
+}
+
+#[test]
+fn what_an_editor_alters_by_itself_is_no_change() {
+    let (back, problems) = edited(|gltf| {
+        let refactored = json!({"name": "Wall.002", "translation": [f64::from(0.1f32), 0, 0], "scale": [-1, -1, -1], "rotation": [0, 1, 0, 0]});
+        gltf["nodes"][0] = patched(gltf["nodes"][0].take(), refactored);
+        gltf["scenes"][0]["nodes"] = json!([2, 0]);
+    });
+    assert_eq!((back, problems), (entities(), vec![]));
+}
+
+#[test]
+fn an_edit_changes_only_its_own_field() {
+    let (back, problems) = edited(|gltf| {
+        gltf["nodes"][0]["scale"] = json!([2, -1, 1]);
+        gltf["nodes"][0]["children"] = json!([3]);
+        let copy = patched(gltf["nodes"][1].clone(), json!({"name": "gate.001"}));
+        gltf["nodes"].as_array_mut().unwrap().push(copy);
+        gltf["scenes"][0]["nodes"] = json!([4, 0, 1, 2]);
+    });
+    let mut expected = entities();
+    expected[0]["components"]["transform"]["scale"][0] = json!(2);
+    expected[1] = patched(expected[1].take(), json!({"parent": null}));
+    let copy = patched(expected[1].clone(), json!({"id": "gate-2", "name": "gate.001"}));
+    expected.as_array_mut().unwrap().insert(2, copy);
+    assert_eq!((back, problems), (expected, vec![]));
+}
+
+#[test]
+fn what_cannot_come_back_is_reported() {
+    let (back, problems) = edited(|gltf| {
+        gltf["nodes"][3]["translation"] = json!([5, 0, 0]);
+        gltf["nodes"][2] = json!({});
+        gltf["scenes"][0]["nodes"] = json!([0]);
+    });
+    assert_eq!(back, entities());
+    assert_problems(&problems, &["no light at all", "a part of a model was moved"]);
+    assert_problems(&edited(|gltf| gltf["scenes"][0]["extras"] = json!({})).1, &["its scene has none"]);
+    assert_problems(
+        &edited(|gltf| gltf["scenes"][0]["extras"]["scenekeep"] = json!("{")).1,
+        &["its record is damaged"],
+    );
+}
+
+#[test]
+fn a_move_inside_an_instance_is_an_override_and_a_deletion_there_is_reported() {
+    let sample = std::fs::read(scenekeep_tests::scratch::repository("testdata/record-1/gate.gltf")).unwrap();
+    let edited = |node: usize, change| {
+        let mut json: Value = serde_json::from_slice(&sample).unwrap();
+        json["nodes"][node] = patched(json["nodes"][node].take(), change);
+        let mut project = Project::new().json("a.gltf", json);
+        let problems = brief(&project.convert("a.gltf", "a.world"));
+        (project.value("a.world")["entities"][1]["components"]["prefab"]["overrides"].take(), problems)
+    };
+    let moved = json!({"translation": [0, 3, 0]});
+    assert_eq!(edited(2, moved.clone()), (json!({"top": {"components": {"transform": moved}}}), vec![]));
+    assert_problems(&edited(1, json!({"children": [0]})).1, &["deleted from these instances"]);
+}
+
+#[test]
+fn the_first_record_format_stays_readable_and_a_later_one_is_refused() {
+    let sample = |name| {
+        std::fs::read_to_string(scenekeep_tests::scratch::repository("testdata/record-1").join(name)).unwrap()
+    };
+    let mut project = Project::new().bytes("a.gltf", sample("gate.gltf"));
+    assert!(project.convert("a.gltf", "gate.world").ours);
+    assert_eq!(project.text("gate.world"), sample("gate.world"));
+    let later = sample("gate.gltf").replace(r#"{\"version\":1"#, r#"{\"version\":2"#);
+    assert!(
+        project.bytes("a.gltf", later).try_convert("a.gltf", "b.world").unwrap_err().has(Code::NewerFormat)
+    );
+}
