@@ -12,7 +12,8 @@ pub(crate) fn push_index(out: &mut String, index: usize) {
 }
 
 pub(crate) fn push_quoted(out: &mut String, text: &str) {
-    if text.bytes().any(|byte| byte < b' ' || byte == b'\\') {
+    // With no early exit, the compiler tests many bytes at once.
+    if text.bytes().fold(false, |any, byte| any | (byte < b' ') | (byte == b'\\')) {
         return out.push_str(&quote(text));
     }
     out.push('"');

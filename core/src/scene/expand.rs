@@ -10,8 +10,9 @@ use rustc_hash::FxHashMap;
 
 use super::layers::Layers;
 use super::losses::without_repeats;
+use super::outline::Outline;
 use super::sources::locate;
-use super::{Node, Pose, Scene};
+use super::{Node, Scene};
 use crate::document::{Entity, Header, Kind, check_version};
 use crate::graph::{Address, Graph};
 use crate::json::Value;
@@ -139,7 +140,8 @@ impl Expansion<'_> {
             let patches = by_entity.get(&*id).map_or(&[][..], Vec::as_slice);
             let mut entity = Layers::new(&batch.document, value);
             patches.iter().filter(|(rest, _)| rest.is_none()).for_each(|(_, patch)| entity.apply(patch));
-            if let Some(document) = self.prefab_of(&entity) {
+            let (outline, pose) = Outline::read(entity.merged.value());
+            if let Some(document) = outline.prefab.then(|| self.prefab_of(&entity)).flatten() {
                 let steps = ["components", "prefab", "overrides"];
                 let own = entity.get(&steps).into_iter().flat_map(Value::members);
                 let own = own.filter_map(|(ids, _)| {
@@ -153,15 +155,16 @@ impl Expansion<'_> {
                     overrides: own.chain(outer).collect(),
                 });
             }
-            let (drawings, material) = self.drawings(&entity);
+            let (drawings, material) = self.drawings(&entity, outline);
             self.scene.nodes.push(Node {
                 id: [&*prefix, &id].concat(),
                 document: batch.document.clone(),
                 parent: None,
                 instance: batch.instance,
-                pose: entity.get(&["components", "transform"]).map(Pose::read).unwrap_or_default(),
+                pose,
+                outline,
                 world: [0.0; 16],
-                shown: Entity::new(entity.merged.value()).visible() != Some(false),
+                shown: !outline.is_hidden,
                 drawings,
                 material,
                 entity: entity.merged,
@@ -171,7 +174,8 @@ impl Expansion<'_> {
 
         let nodes = &mut self.scene.nodes[start..];
         let parent_of = |node: &Node| ids.get(&node.entity().parent().filter(|it| !it.is_empty())?).copied();
-        let mut parents: Vec<_> = nodes.iter().map(parent_of).collect();
+        let mut parents: Vec<_> =
+            nodes.iter().map(|it| it.outline.has_parent.then(|| parent_of(it)).flatten()).collect();
         for at in cut_loops(&mut parents) {
             let problem = Problem::error(
                 Code::Cycle,

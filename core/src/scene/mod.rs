@@ -29,6 +29,7 @@ mod layers;
 mod losses;
 mod material;
 mod obj;
+mod outline;
 mod read;
 mod record;
 mod resolved;

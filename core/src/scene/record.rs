@@ -69,7 +69,7 @@ pub(super) fn of_scene(scene: &Scene, document: Value<'_>, path: &ProjectPath) -
     let document = object_with(document, &Vec::from_iter(has_list.then(|| ("entities", Some("[]".into())))));
     let mut out = format!(r#"{{"version":{VERSION},"path":{},"document":{document}"#, quote(path.as_str()));
     let own = scene.nodes.iter().enumerate().take_while(|(_, node)| node.instance.is_none());
-    let optics = own.filter(|(_, node)| has_any_optic(node));
+    let optics = own.filter(|(_, node)| node.outline.has_optic());
     let spare = |(index, node)| {
         let mut record = String::new();
         push_entity(&mut record, index, node, None);
@@ -82,15 +82,11 @@ pub(super) fn of_scene(scene: &Scene, document: Value<'_>, path: &ProjectPath) -
 /// The `holds` of each of the document's own entities that has any.
 pub(super) fn holdings(scene: &Scene) -> BTreeMap<usize, usize> {
     let mut holdings = BTreeMap::new();
-    for node in scene.nodes.iter().filter(|it| it.instance.is_some() && !has_any_optic(it)) {
+    for node in scene.nodes.iter().filter(|it| it.instance.is_some() && !it.outline.has_optic()) {
         let owner = std::iter::successors(node.instance, |at| scene.nodes[*at].instance).last();
         *holdings.entry(owner.unwrap_or(0)).or_default() += 1;
     }
     holdings
-}
-
-fn has_any_optic(node: &Node) -> bool {
-    ["light", "camera"].iter().any(|kind| has_optic(node.entity.value(), kind))
 }
 
 /// Appends the record of the scene's node at `index`.
@@ -98,14 +94,14 @@ pub(super) fn push_entity(out: &mut String, index: usize, node: &Node, holds: Op
     if node.instance.is_some() {
         out.push_str(r#"{"inner":"#);
         push_quoted(out, node.id.split_once('/').map_or("", |it| it.1));
-        if node.entity().components().and_then(|it| it.animation()).is_none() {
+        if !node.outline.animation {
             out.extend([r#","at":"#, &matrix(node.pose.to_matrix())]);
         }
         return out.push('}');
     }
     out.push_str(r#"{"index":"#);
     push_index(out, index);
-    if node.parent.is_none() && node.entity().parent().is_some() {
+    if node.parent.is_none() && node.outline.has_parent {
         out.push_str(r#","loose":true"#);
     }
     out.extend(holds.map(|count| format!(r#","holds":{count}"#)));

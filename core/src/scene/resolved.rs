@@ -60,6 +60,7 @@ pub struct Node {
     /// The index of the material that replaces every one it draws.
     pub material: Option<usize>,
     pub(super) entity: Json,
+    pub(super) outline: super::outline::Outline,
 }
 
 impl Node {

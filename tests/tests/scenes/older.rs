@@ -82,7 +82,7 @@ fn a_texture_is_sought_beside_its_library_and_then_beside_the_obj() {
 
 #[test]
 fn an_export_takes_an_objs_library_and_textures_however_they_are_spelled() {
-    let library = "newmtl a\nMAP_KD C:\\Users\\art\\Brick.PNG\nbump -bm 2 maps\\bump.png\n";
+    let library = "newmtl a\nMAP_KD C:\\Users\\art\\Brick.PNG\nbump -bm 2 -acme on off maps\\bump.png\n";
     let scratch = Scratch::with([
         ("kit/a.obj", "mtllib a.mtl b.mtl\nv 0 0 0\n"),
         ("kit/a.mtl", library),

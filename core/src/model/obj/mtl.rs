@@ -45,6 +45,7 @@ impl<'a> Map<'a> {
         let start_of = |word: &str| word.as_ptr().addr() - rest.as_ptr().addr();
         let (mut words, mut name) = (rest.split_whitespace().peekable(), None);
         let mut map = Self { name: "", offset: [0.0; 2], scale: [1.0; 2] };
+        let mut is_after_unknown = false;
         while let Some(word) = words.next() {
             match &*word.to_ascii_lowercase() {
                 "-blendu" | "-blendv" | "-clamp" | "-boost" | "-bm" | "-type" | "-texres" | "-imfchan"
@@ -60,6 +61,13 @@ impl<'a> Map<'a> {
                             _ => {}
                         }
                     }
+                }
+                // Nothing says how many arguments an unknown option has, so only the last word is the name.
+                _ if name.is_none()
+                    && (is_after_unknown || word.starts_with('-'))
+                    && words.peek().is_some() =>
+                {
+                    is_after_unknown = true
                 }
                 _ => name.get_or_insert(start_of(word)..0).end = start_of(word) + word.len(),
             }

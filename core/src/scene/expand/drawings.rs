@@ -6,15 +6,21 @@ use super::Expansion;
 use crate::document::{Appearance, Kind, Mesh, Terrain};
 use crate::problem::Severity;
 use crate::scene::layers::Layers;
+use crate::scene::outline::Outline;
 use crate::scene::{Drawing, ModelPart};
 
 impl Expansion<'_> {
     /// What `entity` draws, and the material that it draws all of it in.
-    pub(super) fn drawings(&mut self, entity: &Layers) -> (Vec<Drawing>, Option<usize>) {
-        let drawings = [self.mesh(entity), self.appearance(entity), self.terrain(entity)];
+    pub(super) fn drawings(&mut self, entity: &Layers, has: Outline) -> (Vec<Drawing>, Option<usize>) {
+        let drawings = [
+            has.mesh.then(|| self.mesh(entity)),
+            has.appearance.then(|| self.appearance(entity)),
+            has.terrain.then(|| self.terrain(entity)),
+        ]
+        .map(Option::flatten);
         let mut all = Vec::with_capacity(drawings.iter().flatten().count());
         all.extend(drawings.into_iter().flatten());
-        if all.is_empty() || entity.get(&["components", "material"]).is_none() {
+        if all.is_empty() || !has.material {
             return (all, None);
         }
         let alias = entity.name(&["components", "material", "resource"]);

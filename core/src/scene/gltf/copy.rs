@@ -116,9 +116,9 @@ impl<'a> Copy<'a> {
     /// Copies every item that has been given a number.
     pub fn finish(&mut self) {
         let stock = self.stock;
-        let views = stock.model.root().get("bufferViews");
+        let views = std::cell::LazyCell::new(|| stock.model.root().get("bufferViews"));
         while let Some((list, index, number)) = self.waiting.pop_front() {
-            let mut text = match views.filter(|_| list == List::Views).and_then(|it| it.item(index)) {
+            let mut text = match (list == List::Views).then(|| (*views)?.item(index)).flatten() {
                 Some(view) => self.view(view),
                 None => self.text(&stock.checked.templates[list as usize][index]),
             };

@@ -216,8 +216,12 @@ impl<'a> Writer<'a> {
             push_key(&mut out, "children");
             push_indices(&mut out, children);
         }
-        self.push_optics_and_visibility(node, &mut out);
-        self.animate(at, node);
+        if node.outline.has_optic() || node.outline.is_hidden {
+            self.push_optics_and_visibility(node, &mut out);
+        }
+        if node.outline.animation {
+            self.animate(at, node);
+        }
         if self.with_record {
             self.scratch.clear();
             record::push_entity(&mut self.scratch, at, node, self.holdings.get(&at).copied());
@@ -257,7 +261,7 @@ impl<'a> Writer<'a> {
                 add(List::Lights, optics::light(light))
             ));
         }
-        if entity.visible() == Some(false) {
+        if node.outline.is_hidden {
             self.assembly.used.insert("KHR_node_visibility".into());
             extensions.push(r#""KHR_node_visibility":{"visible":false}"#.into());
         }
