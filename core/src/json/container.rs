@@ -26,6 +26,8 @@ pub(super) struct Container {
     /// The container that this one was made from.
     pub token: u32,
     pub entries: Chunk,
+    /// Where the last edit was.
+    cursor: usize,
 }
 
 impl Container {
@@ -35,7 +37,7 @@ impl Container {
             NodeRef::Edited(container) => Self::clone(container),
             NodeRef::Parsed(source, token) => {
                 let entries = Chunk::new(vec![Piece::Run(0..source.len(token))]);
-                Self { source: source.clone(), token, entries }
+                Self { source: source.clone(), token, entries, cursor: 0 }
             }
         }
     }
@@ -59,6 +61,12 @@ impl Container {
         }
     }
 
+    /// The index of a member. The search starts at the last edit, since a long patch mostly goes in the file's order.
+    pub fn find(&self, key: &str) -> Option<usize> {
+        let start = self.cursor.min(self.entries.len);
+        (start..self.entries.len).chain(0..start).find(|index| self.keyed() && self.get(*index).0 == key)
+    }
+
     /// A copy of the entry at `index`, with its white space.
     pub fn entry(&self, index: usize) -> Entry {
         let source = &self.source;
@@ -79,6 +87,7 @@ impl Container {
     }
 
     pub fn set(&mut self, index: usize, entry: Entry) {
+        self.cursor = index;
         self.entries = self.entries.splice(index, true, Some(entry));
     }
 
@@ -97,6 +106,7 @@ impl Container {
         if index == 0 && self.entries.len > 1 {
             self.set(1, Entry { lead: self.entry(0).lead, ..self.entry(1) });
         }
+        self.cursor = index;
         self.entries = self.entries.splice(index, true, None);
     }
 

@@ -202,7 +202,7 @@ impl Editor<'_> {
         };
         let (len, keyed) = (target.len(), target.type_of() == Type::Object);
         let index = match target.type_of() {
-            Type::Object => Some(target.members().position(|(key, _)| key == *step).unwrap_or(len)),
+            Type::Object => Some(target.position(step).unwrap_or(len)),
             Type::Array if step == "-" => Some(len),
             Type::Array => pointer::index(step).filter(|index| *index <= len),
             _ => None,

@@ -179,7 +179,18 @@ impl<'a> Value<'a> {
 
     /// An object's member.
     pub fn get(self, key: &str) -> Option<Self> {
-        self.members().find(|(name, _)| name == key).map(|(_, value)| value)
+        match self.0 {
+            NodeRef::Parsed(..) => self.members().find(|(name, _)| name == key).map(|(_, value)| value),
+            NodeRef::Edited(container) => Some(container.get(container.find(key)?).1),
+        }
+    }
+
+    /// The index of an object's member.
+    pub(super) fn position(self, key: &str) -> Option<usize> {
+        match self.0 {
+            NodeRef::Parsed(..) => self.members().position(|(name, _)| name == key),
+            NodeRef::Edited(container) => container.find(key),
+        }
     }
 
     /// An object's member, unless it is `null`, which counts as absent.

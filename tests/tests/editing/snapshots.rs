@@ -1,3 +1,4 @@
+use scenekeep::scene::{Format, Input, Output, Settings, convert};
 use scenekeep::workspace::{Change, Transaction};
 use scenekeep::{Disk, Options, entropy, export, host_path};
 use scenekeep_tests::scratch::{Scratch, files_of};
@@ -49,4 +50,36 @@ fn a_snapshot_is_unmoved_by_later_saves() {
     [WORLD, LAMP]
         .into_iter()
         .for_each(|file| assert_eq!(scratch.read(&format!("out/{file}")).as_bytes(), files()[file]));
+}
+
+#[test]
+fn a_snapshot_converts_to_just_what_saving_it_would() {
+    let scratch = Scratch::courtyard();
+    let (world, before) = (scratch.path("courtyard/levels/main.world"), scratch.files());
+    let mut workspace = scenekeep::Workspace::open(&world, Options::default()).unwrap();
+    let marker = b"Unsaved texture";
+    let image = [&before["courtyard/textures/moss.png"][..], marker].concat();
+    let paint =
+        set("materials/stone.material", "/textures", serde_json::json!({"baseColor": "../new/paint.png"}));
+    workspace.edit(paint.with(Change::bytes(path("new/paint.png"), image).creating())).unwrap();
+    workspace.edit(set(WORLD, "/entities/0/name", "Unsaved name")).unwrap();
+
+    let out = Scratch::empty();
+    let job = |name| {
+        let (input, output) = (host_path(&world).unwrap(), host_path(out.path(name)).unwrap());
+        convert(
+            Input::File(input),
+            Output::New(output),
+            Settings::new(Format::Glb),
+            Options::default(),
+            MOMENT.entropy,
+        )
+    };
+    Disk::new().run(workspace.snapshot().overlay(job("staged.glb"))).unwrap();
+    assert_eq!(scratch.files(), before);
+    workspace.save_all().unwrap();
+    Disk::new().run(job("saved.glb")).unwrap();
+    let files = out.files();
+    assert_says(String::from_utf8_lossy(&files["staged.glb"]), &["Unsaved name", "Unsaved texture"]);
+    assert!(files["staged.glb"] == files["saved.glb"]);
 }
