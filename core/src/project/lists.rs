@@ -6,10 +6,11 @@ use crate::path::ProjectPath;
 use crate::problem::{Code, Problem};
 use crate::reference::{Glob, Pattern};
 
+const IGNORE: &str = "/ignore/*";
 const VALUES: [&str; 7] = [
     "/roots/*",
     "/files/*",
-    "/ignore/*",
+    IGNORE,
     "/dependencies/*/*",
     "/extensions/*/*",
     "/providers/*/path",
@@ -17,28 +18,53 @@ const VALUES: [&str; 7] = [
 ];
 const KEYS: [&str; 2] = ["dependencies", "import"];
 
-/// A line's new text, if it names something that moves. In a glob, that is the folders before the first wildcard.
-fn moved(line: &str, places: Places<'_>) -> Option<String> {
+/// The name that one step of a glob stands for, unless it has a wildcard.
+fn unescaped(step: &str) -> Option<String> {
+    let (mut name, mut rest) = (String::new(), step);
+    while let Some(at) = rest.find(['*', '?', '[', '{']) {
+        let [b'[', escaped @ (b'*' | b'?' | b'[' | b']' | b'{' | b'}'), b']', ..] = rest.as_bytes()[at..]
+        else {
+            return None;
+        };
+        name += &rest[..at];
+        name.push(escaped.into());
+        rest = &rest[at + 3..];
+    }
+    Some(name + rest)
+}
+
+/// A line's new text, if it names something that moves. In a glob, that is the steps before the first wildcard.
+fn moved(line: &str, places: Places<'_>, is_glob: impl Fn(&ProjectPath) -> bool) -> Option<String> {
     let slashed = line.replace('\\', "/");
     let old = ProjectPath::new(&slashed).ok()?;
-    let new = Some(places(&old)).filter(|new| *new != old)?;
     let end = if slashed.ends_with('/') { "/" } else { "" };
-    if !Glob::is_pattern(old.as_str()) {
-        return Some(format!("{new}{end}"));
+    let place = |old: &ProjectPath| Some(places(old)).filter(|new| new != old);
+    if !is_glob(&old) {
+        return Some(format!("{}{end}", place(&old)?));
     }
-    let kept = old.as_str().rsplit('/').zip(new.as_str().rsplit('/')).take_while(|(a, b)| a == b).count();
-    let steps: Vec<_> = new.steps().collect();
-    let (changed, rest) = steps.split_at(steps.len() - kept);
-    let changed =
-        changed.iter().map(|step| if rest.is_empty() { (*step).into() } else { globset::escape(step) });
-    Some(changed.chain(rest.iter().map(|step| (*step).into())).collect::<Vec<_>>().join("/") + end)
+    let fixed: Vec<_> = old.steps().map_while(unescaped).collect();
+    let new = place(&ProjectPath::new(&fixed.join("/")).ok()?)?;
+    let steps = new.steps().map(globset::escape).chain(old.steps().skip(fixed.len()).map(Into::into));
+    Some(steps.collect::<Vec<_>>().join("/") + end)
 }
 
 /// A plan or the descriptor, which goes from `path` to its place, with every listed path at its own.
-pub(super) fn relisted(tree: &Tree, path: &ProjectPath, places: Places<'_>) -> Result<Tree, Problem> {
-    let patterns = VALUES.iter().filter_map(|pattern| Pattern::parse(pattern).ok());
-    let values = patterns.flat_map(|pattern| pattern.find(tree.root()));
-    let mut lines: Vec<_> = values.filter_map(|it| Some((it, moved(&it.as_str()?, places)?))).collect();
+pub(super) fn relisted(
+    tree: &Tree,
+    path: &ProjectPath,
+    places: Places<'_>,
+    moves: &[(ProjectPath, ProjectPath)],
+) -> Result<Tree, Problem> {
+    // A file may really be called `[old].png`, so a line that may be a path is a glob only if nothing has its name.
+    let is_glob = |line: &ProjectPath| {
+        Glob::is_pattern(line.as_str()) && !moves.iter().any(|(file, _)| file.below(line).is_some())
+    };
+    let mut lines = Vec::new();
+    for list in VALUES {
+        let values = Pattern::parse(list).into_iter().flat_map(|pattern| pattern.find(tree.root()));
+        let is_glob = |line: &ProjectPath| list == IGNORE || is_glob(line);
+        lines.extend(values.filter_map(|it| Some((it, moved(&it.as_str()?, places, is_glob)?))));
+    }
     let folder = places(path).folder();
     if let Some(root) =
         tree.root().field("projectRoot").filter(|_| folder.steps().count() != path.folder().steps().count())
@@ -55,7 +81,7 @@ pub(super) fn relisted(tree: &Tree, path: &ProjectPath, places: Places<'_>) -> R
     let mut new = tree.patched(&patch.collect::<Vec<_>>())?;
     for map in KEYS {
         for (key, _) in tree.root().field(map).into_iter().flat_map(Value::members) {
-            if let Some(name) = moved(&key, places) {
+            if let Some(name) = moved(&key, places, |key| map == "import" || is_glob(key)) {
                 new = new.with_key(&Pointer::from_iter([map, &key]), &name)?;
             }
         }

@@ -1,5 +1,6 @@
 //! What acts on a whole project, closed documents included.
 
+mod backups;
 mod lists;
 mod moving;
 mod rewriting;

@@ -132,15 +132,24 @@ impl MovePlan {
         }
         let mut trees = survey.rewritten(io, &places, &moves, &mut problems).await?;
         problems.extend(survey.blind_spots(&places, &moves));
+        problems.extend(survey.changed_providers(&moves));
+        problems.extend(survey.broken_links(io, &places).await);
         if strict {
             make_strict(&mut problems);
         }
         problem::sort(&mut problems);
-        let problems = Error::unless_clean(problems)?;
+        let mut problems = Error::unless_clean(problems)?;
 
         let mut rewritten: Vec<_> = trees.keys().map(places).collect();
         rewritten.sort();
         let mut save = SavePlan::new(graph.root.folder.clone());
+        if kind == EntryKind::File {
+            // A backup never stands in a move's way, not even a strict one's.
+            let (changes, warning) = super::backups::carried(io, graph, [&from, &to], respells).await?;
+            save.changes.extend(changes);
+            problems.extend(warning);
+            problem::sort(&mut problems);
+        }
         let content = |tree: Tree| Part::Bytes(tree.to_bytes().into());
         if respells {
             save.changes.push(FileChange::Respell { path: from.clone(), name: to.name().into() });

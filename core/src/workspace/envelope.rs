@@ -158,7 +158,8 @@ type Fault<'a> = (Value<'a>, Problem);
 fn path_at<'a>(object: Value<'a>, key: &str, folder: &ProjectPath) -> Result<ProjectPath, Fault<'a>> {
     let at = object.field(key).unwrap_or(object);
     let name = at.as_str().unwrap_or_default();
-    folder.join(&name.replace('\\', "/")).map_err(|why| {
+    let slashed = name.replace('\\', "/");
+    let path = folder.join(&slashed).map_err(|why| {
         let code = if why == PathError::Nul { Code::Malformed } else { Code::OutsideRoot };
         (
             at,
@@ -168,7 +169,12 @@ fn path_at<'a>(object: Value<'a>, key: &str, folder: &ProjectPath) -> Result<Pro
                 "Write the path from the folder of the document that was opened.",
             ),
         )
-    })
+    })?;
+    if !name.is_empty() && matches!(slashed.rsplit('/').next(), Some("" | "." | "..")) {
+        let message = format!("`{name}` names a folder, but `{key}` must name a file");
+        return Err((at, malformed(message, "End the path with the file's name.")));
+    }
+    Ok(path)
 }
 
 fn change<'a>(entry: ChangeEntry<'a>, folder: &ProjectPath) -> Result<Change, Fault<'a>> {

@@ -108,7 +108,8 @@ impl Snapshot {
         let hashed: Vec<_> = known.iter().filter_map(|path| Some((path.clone(), digest(path)?))).collect();
         let found = io.digest(hashed.iter().map(|(path, _)| self.graph.root.folder.at(path)).collect()).await;
         for ((path, was), is) in hashed.iter().zip(found) {
-            if matches!(is, Ok(Some(is)) if is.digest == *was) && !self.clashes.contains_key(path) {
+            let was_amiss = self.clashes.contains_key(path) || self.unreadable.contains(path);
+            if matches!(is, Ok(Some(is)) if is.digest == *was) && !was_amiss {
                 known.remove(path);
             }
         }
@@ -138,7 +139,14 @@ impl Snapshot {
                 }
                 Ok(())
             };
-            if let Err(problem) = found.await {
+            let found = found.await;
+            let is_unreadable = found.is_err() && self.document(path).is_some();
+            news.any |= is_unreadable != self.unreadable.contains(path);
+            match is_unreadable {
+                true => next.unreadable.insert_mut(path.clone()),
+                false => _ = next.unreadable.remove_mut(path),
+            }
+            if let Err(problem) = found {
                 news.problems.push(problem.in_file(path).as_a(Severity::Warning));
             }
         }

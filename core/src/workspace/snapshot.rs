@@ -1,7 +1,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use rpds::RedBlackTreeMapSync;
+use rpds::{RedBlackTreeMapSync, RedBlackTreeSetSync};
 use serde::Serialize;
 
 use super::outside::Clash;
@@ -60,6 +60,8 @@ pub struct Snapshot {
     pub(super) revisions: RedBlackTreeMapSync<ProjectPath, Revision>,
     /// Outside changes that could not be merged.
     pub(super) clashes: RedBlackTreeMapSync<ProjectPath, Clash>,
+    /// Documents that keep their last good content, because their files were found unreadable.
+    pub(super) unreadable: RedBlackTreeSetSync<ProjectPath>,
     /// Tells this state from any other, even from a fork's at the same revision.
     pub(super) stamp: Arc<()>,
     pub(super) strict: bool,
@@ -69,8 +71,19 @@ pub struct Snapshot {
 
 impl Snapshot {
     pub(super) fn new(graph: Graph, opened: ProjectPath, strict: bool) -> Self {
-        let (tracked, revisions, clashes, stamp, saves) = Default::default();
-        Self { revision: Revision::FIRST, opened, graph, tracked, revisions, clashes, stamp, strict, saves }
+        let (tracked, revisions, clashes, unreadable, stamp, saves) = Default::default();
+        Self {
+            revision: Revision::FIRST,
+            opened,
+            graph,
+            tracked,
+            revisions,
+            clashes,
+            unreadable,
+            stamp,
+            strict,
+            saves,
+        }
     }
 
     /// The workspace's revision.

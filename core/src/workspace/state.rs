@@ -96,7 +96,11 @@ impl Workspace {
                 .into()));
         }
         let (options, validators) = (self.options.clone(), self.validators.clone());
-        Step::start(async move |io| Ok(Self { validators, ..Self::read(&io, document, options).await? }))
+        // A window may still hold the id of an old draft, which must never come to name a new one.
+        let drafts_opened = self.drafts_opened;
+        Step::start(async move |io| {
+            Ok(Self { validators, drafts_opened, ..Self::read(&io, document, options).await? })
+        })
     }
 
     /// The workspace as it is now.

@@ -229,3 +229,11 @@ fn a_draft_that_is_edited_during_save_all_loses_nothing() {
     workspace.save_all().unwrap();
     assert_eq!(saved(&scratch, BRICK, "/values/roughness"), 0.2);
 }
+
+#[test]
+fn a_draft_id_is_not_used_again_after_a_switch() {
+    let (scratch, mut workspace) = opened();
+    let old = workspace.open_draft(path(BRICK)).unwrap();
+    workspace.switch_to(scratch.path(CLOSED)).unwrap();
+    assert_ne!(workspace.open_draft(path(BRICK)).unwrap(), old);
+}

@@ -262,3 +262,26 @@ fn a_pull_under_an_open_editor_keeps_both_sides() {
     assert_eq!(["/entities/4/id", "/entities/5/id"].map(|at| saved(&scratch, WORLD, at)), ["well", "tree"]);
     assert_eq!(scratch.problems("check ."), [""; 0]);
 }
+
+#[test]
+fn embedded_resources_that_clash_only_together_are_an_error() {
+    let with = |resources: &[(&str, &str, u32)], entities: Value| {
+        let entry = |&(alias, kind, number): &(&str, &str, u32)| {
+            (alias.to_owned(), json!({"embedded": parsed(&canonical(kind, number, json!({})))}))
+        };
+        let resources: serde_json::Map<_, _> = resources.iter().map(entry).collect();
+        canonical("world", 1, json!({"resources": resources, "entities": entities}))
+    };
+    let only = |alias, kind, number| with(&[(alias, kind, number)], json!([]));
+    let (none, a) = (with(&[], json!([])), only("a", "material", 7));
+    assert_eq!(merged(&none, &a, &only("b", "material", 8)).problems, []);
+    assert_says(&merged(&none, &a, &only("b", "material", 7)).problems[0].message, &["the same id"]);
+
+    let used =
+        with(&[("a", "material", 7)], json!([{"id": "wall", "components": {"material": {"resource": "a"}}}]));
+    assert_says(
+        &merged(&a, &only("a", "sound", 7), &used).problems[0].message,
+        &["`wall`", "scenekeep.sound"],
+    );
+    assert_says(&merged(&a, &none, &used).problems[0].message, &["`a` is not a key"]);
+}

@@ -259,3 +259,80 @@ fn a_move_in_the_town_survives_a_crash_at_any_step() {
     assert!(only_names_changed(&town, &files_of(&scratch.path("town")), "materials", "looks/materials") > 0);
     assert_eq!(scratch.problems("check town"), [""; 0]);
 }
+
+fn backups(scratch: &Scratch) -> Vec<String> {
+    let found =
+        scratch.files().into_iter().filter(|(path, _)| path.ends_with(".bak") && !path.starts_with('.'));
+    let found =
+        found.filter(|(path, _)| !path.starts_with("levels/") && !path.starts_with("materials/brick"));
+    found.map(|(path, bytes)| format!("{path}={}", String::from_utf8(bytes).unwrap())).collect()
+}
+
+#[test]
+fn a_backup_goes_with_its_file_and_a_stale_one_is_put_aside() {
+    let (own, stale) = ("art/brick.png.bak=own", "art/red.png.bak=stale");
+    let both = &["art/red.png.bak=own", "art/red.png.bak.bak=stale"][..];
+    for (before, to, after, warnings) in [
+        (&[own][..], "new/red.png", &["new/red.png.bak=own"][..], 0),
+        (&[own], "art/Brick.png", &["art/Brick.png.bak=own"], 0),
+        (&[own, stale], "art/red.png", both, 1),
+        (&[own, "art/RED.png.bak=stale"], "art/red.png", both, 1),
+        (&[stale], "art/red.png", &[], 1),
+    ] {
+        let scratch = project();
+        before.iter().filter_map(|it| it.split_once('=')).for_each(|(file, text)| scratch.write(file, text));
+        assert_eq!(scratch.problems(&format!("mv art/brick.png {to}")).len(), warnings, "{before:?}");
+        assert_eq!(backups(&scratch), after);
+        assert_eq!(scratch.problems("mv art kit"), [""; 0]);
+    }
+}
+
+#[test]
+fn a_backup_can_be_moved_into_the_place_of_its_lost_file() {
+    let scratch = project();
+    std::fs::rename(scratch.path(LAMP), scratch.path("prefabs/lamp.prefab.bak")).unwrap();
+    assert_eq!(scratch.problems("mv prefabs/lamp.prefab.bak prefabs/lamp.prefab"), [""; 0]);
+    assert_eq!(scratch.files(), files());
+}
+
+#[test]
+fn a_suffix_that_loses_the_provider_is_warned_of() {
+    for (from, to) in
+        [(LAMP, "prefabs/lamp.prefb"), ("art/bulb.gltf", "art/bulb"), (CLOSED, "levels/closed.sound")]
+    {
+        assert_eq!(project().problems(&format!("mv {from} {to}")), [format!("warning not-carried {to}")]);
+    }
+    assert_eq!(project().problems("mv art/bulb.gltf art/bulb.GLTF"), [""; 0]);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_move_that_would_break_a_named_link_is_refused() {
+    let scratch = project();
+    scratch.write("store/real.png", "");
+    std::fs::remove_file(scratch.path("art/brick.png")).unwrap();
+    std::os::unix::fs::symlink("../store/real.png", scratch.path("art/brick.png")).unwrap();
+    for line in ["mv store/real.png real.png", "mv store shop"] {
+        assert_eq!(scratch.problems(line), ["error unsupported art/brick.png"]);
+    }
+    assert_eq!(scratch.problems("mv art/glow.png glow.png"), [""; 0]);
+}
+
+#[test]
+fn brackets_are_escaped_in_globs_and_not_in_paths_there_and_back() {
+    let scratch = project();
+    let plan = |files: [&str; 3], ignored: &str| {
+        json!({"format": "scenekeep.export", "version": 1, "roots": [WORLD], "files": files,
+            "ignore": [ignored], "import": {ignored: {}}})
+        .to_string()
+    };
+    let first = plan(["lua/*.lua", "lua/foot [1].txt", "lua/[ab].lua"], "lua/wip");
+    scratch.write("export.json", &first);
+    ["lua/a.lua", "lua/foot [1].txt"].into_iter().for_each(|file| scratch.write(file, ""));
+    let second = plan(["l [[]x[]]/*.lua", "l [x]/foot [1].txt", "l [[]x[]]/[ab].lua"], "l [[]x[]]/wip");
+    for (from, to, expected) in [("lua", "l [x]", second), ("l [x]", "lua", first)] {
+        let output = scratch.command("mv").args([from, to]).output().unwrap();
+        assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+        assert_eq!(scratch.read("export.json"), expected);
+    }
+}

@@ -187,3 +187,23 @@ fn the_watcher_reports_other_programs_and_not_our_own_saves() {
     until(&mut workspace, LAMP);
     assert_eq!(workspace.report().problems, []);
 }
+
+#[test]
+fn a_clean_document_that_became_unreadable_blocks_no_other_save() {
+    let (scratch, mut workspace) = opened();
+    scratch.write(BRICK, "<<<<<<< HEAD");
+    workspace.refresh().unwrap();
+    workspace.edit(set(WORLD, "/name", "One")).unwrap();
+    workspace.save(&path(WORLD)).unwrap();
+    workspace.edit(set(WORLD, "/name", "Two")).unwrap();
+    workspace.save_all().unwrap();
+    assert_eq!(saved(&scratch, WORLD, "/name"), "Two");
+    assert_eq!(scratch.read(BRICK), "<<<<<<< HEAD");
+
+    // Once it is mended, saves depend on it again.
+    scratch.write(BRICK, &files()[BRICK]);
+    workspace.refresh().unwrap();
+    scratch.replace(BRICK, "Brick", "Red");
+    workspace.edit(set(WORLD, "/name", "Three")).unwrap();
+    assert_says(refusal(workspace.save_all()), &[BRICK, "conflict"]);
+}

@@ -250,3 +250,17 @@ fn every_operation_works_from_an_envelope() {
     );
     insta::assert_snapshot!([done, refused, run(json!([{"operation": "undo"}]))].concat());
 }
+
+#[test]
+fn an_envelope_whose_destination_is_a_folder_is_refused() {
+    let scratch = project();
+    for destination in ["new/", "new\\", "new/."] {
+        let envelope = json!({
+            "protocol": "scenekeep.edit", "version": 1,
+            "operation": "extract", "document": "main.world", "alias": "glow", "destination": destination,
+        });
+        scratch.write("edits.json", envelope.to_string());
+        assert_says(scratch.run("edit levels/main.world edits.json"), &["names a folder", "/destination"]);
+        assert!(!scratch.path("levels/new").exists());
+    }
+}

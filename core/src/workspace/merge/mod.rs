@@ -8,7 +8,7 @@ mod lists;
 mod markers;
 mod values;
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 pub use conflict::{Conflict, Side};
 pub use driver::{MergedFile, merge_documents, merge_files};
@@ -90,21 +90,15 @@ impl Merged {
         };
         let mut new = faults(merged);
         for side in [versions.ours, versions.theirs].into_iter().filter_map(|it| it?.document()) {
-            new = &new - &faults(side);
+            faults(side).into_keys().for_each(|finding| _ = new.remove(finding));
         }
         if new.is_empty() {
             return Vec::new();
         }
-        let mut found = merged.places(|finding| new.contains(finding));
+        let mut found = merged.places(|finding| new.contains_key(finding));
         found.dedup_by(|(a, _), (b, _)| a == b);
         let problems = found.into_iter().map(|(finding, place)| {
-            let cause = match finding {
-                Finding::Fault(problem) => problem.message.clone(),
-                Finding::Alias { mut scope, .. } => {
-                    format!("`{}` is not a key of `resources`", scope.pop().unwrap_or_default())
-                }
-                _ => String::new(),
-            };
+            let cause = new.get(&finding).cloned().unwrap_or_default();
             let entity = match place.pointer.steps() {
                 [list, at, ..] if list == "entities" => {
                     merged.value().get(list).and_then(|it| it.step(at)?.get("id")?.as_str())
@@ -119,18 +113,36 @@ impl Merged {
     }
 }
 
-/// The errors that a document has by itself, and the aliases that it uses and does not define.
-fn faults(document: &Document) -> BTreeSet<&Finding> {
-    let defined: BTreeSet<_> = (document.findings().keys())
-        .filter_map(|finding| match finding {
-            Finding::Definition { scope, .. } | Finding::External { scope, .. } => Some(scope),
-            _ => None,
-        })
-        .collect();
-    let is_fault = |finding: &&Finding| match finding {
-        Finding::Fault(problem) => problem.is_error(),
-        Finding::Alias { scope, .. } => !defined.contains(scope),
-        _ => false,
+/// The errors that show in a document with no look at another file, each with its cause.
+fn faults(document: &Document) -> BTreeMap<&Finding, String> {
+    // An external resource's format is in another file.
+    let (mut formats, mut owners) = (BTreeMap::new(), BTreeMap::<_, Vec<_>>::new());
+    for finding in document.findings().keys() {
+        match finding {
+            Finding::Definition { scope, format } => _ = formats.insert(scope, Some(format.as_str())),
+            Finding::External { scope, .. } => _ = formats.insert(scope, None),
+            Finding::Id { scope, id } => owners.entry(id).or_default().push(scope),
+            _ => {}
+        }
+    }
+    let cause = |finding: &Finding| match finding {
+        Finding::Fault(problem) => problem.is_error().then(|| problem.message.clone()),
+        Finding::Alias { scope, format, .. } => {
+            let alias = scope.last()?;
+            let Some(found) = formats.get(scope) else {
+                return Some(format!("`{alias}` is not a key of `resources`"));
+            };
+            let (wanted, found) = ((*format)?, (*found)?);
+            (wanted != found).then(|| format!("`{alias}` must have the format `{wanted}`, but has `{found}`"))
+        }
+        Finding::Id { scope, id } => {
+            let other = owners[id].iter().find(|other| **other != scope)?;
+            Some(match other.last() {
+                Some(alias) => format!("the resource `{alias}` has the same id, {id}"),
+                None => format!("the document itself has the same id, {id}"),
+            })
+        }
+        _ => None,
     };
-    document.findings().keys().filter(is_fault).collect()
+    document.findings().keys().filter_map(|finding| Some((finding, cause(finding)?))).collect()
 }
