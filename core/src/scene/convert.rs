@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 
+use super::destination::Origin;
 use super::read::read_as;
 use super::sources::{Sources, fetch_closure, wanted_by};
 use super::write::write_resolved;
@@ -30,6 +31,8 @@ pub enum Input {
     File(HostPath),
     /// Bytes, and where they lie for the sake of their references.
     Bytes(HostPath, Bytes),
+    /// Bytes that are no file, so that a world can't refer to them. The path is only for their own references.
+    Stream(HostPath, Bytes),
 }
 
 /// Where the result goes. Sidecars go beside it.
@@ -38,7 +41,8 @@ pub enum Input {
 pub enum Output {
     /// Files that must not exist yet.
     New(HostPath),
-    /// Files that replace any of the same names.
+    /// Files that replace any of the same names. What the conversion reads is not replaced, except that a model or a
+    /// world may be converted in place.
     Overwrite(HostPath),
     /// Nowhere: the files are only returned, made as if they were to lie here.
     Unsaved(HostPath),
@@ -55,7 +59,14 @@ pub fn convert(
     Step::start(async move |io| {
         let (Output::New(destination) | Output::Overwrite(destination) | Output::Unsaved(destination)) =
             &output;
-        let mut converted = make(&io, &input, destination, settings, &options, entropy).await?;
+        let (mut converted, origin) = make(&io, &input, destination, settings, &options, entropy).await?;
+        if matches!(output, Output::Overwrite(_)) {
+            origin.spare(&io, &converted, settings.format, destination).await?;
+        }
+        if settings.format == Format::World && converted.ours && !matches!(output, Output::Unsaved(_)) {
+            let strayed = origin.strayed(&io, &converted, destination).await;
+            converted.problems.extend(strayed);
+        }
         if options.strict {
             make_strict(&mut converted.problems);
         }
@@ -92,6 +103,7 @@ pub fn convert_bytes(
     let options = Options::default().root(root);
     Step::start(async move |io| make(&io, &input, &destination, settings, &options, entropy).await)
         .run(&mut host)
+        .map(|(converted, _)| converted)
 }
 
 /// Has one file read as a document, whatever it is called.
@@ -121,7 +133,7 @@ async fn open(
     folder: HostPath,
     options: &Options,
 ) -> Result<(Graph, ProjectPath, Files), Problem> {
-    let (Input::File(file) | Input::Bytes(file, _)) = input;
+    let (Input::File(file) | Input::Bytes(file, _) | Input::Stream(file, _)) = input;
     let read = async |end| {
         let reply = io.read(vec![(file.clone(), 0..end)]).await.remove(0);
         reply.map(|(bytes, _)| bytes).map_err(|failure| failure.problem("read the file", file))
@@ -129,7 +141,7 @@ async fn open(
     let mut root = Root::open(io, folder, options).await?;
     let path = root.place(io, file).await?;
     let (head, size) = match input {
-        Input::Bytes(_, bytes) => (bytes.clone(), bytes.len() as u64),
+        Input::Bytes(_, bytes) | Input::Stream(_, bytes) => (bytes.clone(), bytes.len() as u64),
         Input::File(_) => {
             match io.follow(vec![file.clone()]).await.remove(0).map_err(|it| it.problem("open it", file))? {
                 (_, found) if found.kind == EntryKind::Folder => {
@@ -169,7 +181,7 @@ async fn open(
             let path = graph.roots().next().cloned().unwrap_or(path);
             (graph, path, Files::new())
         }
-        Input::Bytes(..) => {
+        Input::Bytes(..) | Input::Stream(..) => {
             let mut graph = Graph::new(root, Purpose::Edit);
             let content = graph.content(&path, head.clone()).map_err(|it| it.in_file(&path))?;
             graph.roots = Arc::new(BTreeSet::from([path.clone()]));
@@ -189,8 +201,8 @@ async fn make(
     settings: Settings,
     options: &Options,
     entropy: Entropy,
-) -> Result<Converted> {
-    let (Input::File(file) | Input::Bytes(file, _)) = input;
+) -> Result<(Converted, Origin)> {
+    let (Input::File(file) | Input::Bytes(file, _) | Input::Stream(file, _)) = input;
     let folder = Root::find(io, file.folder().unwrap_or_else(|| file.clone()), options).await;
     let gather = async || -> Result<_> {
         let (graph, source, files) = open(io, input, folder.clone(), options).await?;
@@ -213,7 +225,7 @@ async fn make(
     };
     let sources = Sources { graph: &graph, files: &fetched.files };
     let converted = match settings.format {
-        Format::World => read_to(io, sources, &source, destination, options, entropy).await,
+        Format::World => read_to(io, sources, (input, &source), destination, options, entropy).await,
         _ => write_resolved(sources, &source, scene, destination.name(), settings),
     };
     let mut converted = converted.map_err(|error| error.and(fetched.problems.clone()))?;
@@ -221,14 +233,14 @@ async fn make(
         ..0,
         graph.root.problems.iter().map(|it| it.clone().as_a(Severity::Warning)).chain(fetched.problems),
     );
-    Ok(converted)
+    Ok((converted, Origin { graph, source, fetched: fetched.files.into_keys().collect() }))
 }
 
 /// Reads a world for `destination`, which may be in another project or in none.
 async fn read_to(
     io: &Io,
     sources: Sources<'_>,
-    source: &ProjectPath,
+    (input, source): (&Input, &ProjectPath),
     destination: &HostPath,
     options: &Options,
     entropy: Entropy,
@@ -244,6 +256,11 @@ async fn read_to(
         .find_map(|it| model.inside(&it).zip(destination.inside(&it)));
     let asset = common.map_or_else(|| model.to_string(), |(model, world)| model.relative_to(&world.folder()));
     let (mut converted, names_model) = read_as(sources, source, &place, &asset, entropy)?;
+    if names_model && matches!(input, Input::Stream(..)) {
+        let message = "the world would draw its meshes from the input, which is not a file";
+        let hint = "Name the model's file, or say where it will lie with `--as`.";
+        return Err(Problem::error(Code::Unsupported, message, hint).into());
+    }
     if names_model && model.inside(&its_root).is_none() {
         let message = format!("the world draws `{asset}`, which is outside its root");
         let hint = "Copy the model into the world's project and convert it there, or give later commands a wider `--root`.";

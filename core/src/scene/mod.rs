@@ -22,6 +22,7 @@
 //! ```
 
 mod convert;
+mod destination;
 mod expand;
 mod format;
 mod gltf;

@@ -43,6 +43,10 @@ view! {
         holds "holds": u64,
         /// For an entity of an instance, the ids that lead to it.
         inner "inner": Text<'a>,
+        /// For such an entity, the `index` of the document's entity that it is in. Early records lack it.
+        of "of": u64,
+        /// With `of`, the `inner` of its parent. It is absent if the parent is that entity.
+        under "under": Text<'a>,
         /// A part's matrix, which is empty for the identity. It is absent if the part moves by itself.
         at "at": Value<'a>,
     }
@@ -70,30 +74,45 @@ pub(super) fn of_scene(scene: &Scene, document: Value<'_>, path: &ProjectPath) -
     let mut out = format!(r#"{{"version":{VERSION},"path":{},"document":{document}"#, quote(path.as_str()));
     let own = scene.nodes.iter().enumerate().take_while(|(_, node)| node.instance.is_none());
     let optics = own.filter(|(_, node)| node.outline.has_optic());
-    let spare = |(index, node)| {
+    let spare = |(index, _)| {
         let mut record = String::new();
-        push_entity(&mut record, index, node, None);
+        push_entity(&mut record, scene, index, None);
         record
     };
     push_list(&mut out, "spares", &optics.map(spare).collect::<Vec<_>>());
     out + "}"
 }
 
+/// The document's own entity whose instance `node` is in.
+fn owner_of(scene: &Scene, node: &Node) -> Option<usize> {
+    std::iter::successors(node.instance, |at| scene.nodes[*at].instance).last()
+}
+
+fn inner_of(node: &Node) -> &str {
+    node.id.split_once('/').map_or("", |it| it.1)
+}
+
 /// The `holds` of each of the document's own entities that has any.
 pub(super) fn holdings(scene: &Scene) -> BTreeMap<usize, usize> {
     let mut holdings = BTreeMap::new();
     for node in scene.nodes.iter().filter(|it| it.instance.is_some() && !it.outline.has_optic()) {
-        let owner = std::iter::successors(node.instance, |at| scene.nodes[*at].instance).last();
-        *holdings.entry(owner.unwrap_or(0)).or_default() += 1;
+        *holdings.entry(owner_of(scene, node).unwrap_or(0)).or_default() += 1;
     }
     holdings
 }
 
 /// Appends the record of the scene's node at `index`.
-pub(super) fn push_entity(out: &mut String, index: usize, node: &Node, holds: Option<usize>) {
-    if node.instance.is_some() {
+pub(super) fn push_entity(out: &mut String, scene: &Scene, index: usize, holds: Option<usize>) {
+    let node = &scene.nodes[index];
+    if let Some(owner) = owner_of(scene, node) {
         out.push_str(r#"{"inner":"#);
-        push_quoted(out, node.id.split_once('/').map_or("", |it| it.1));
+        push_quoted(out, inner_of(node));
+        out.push_str(r#","of":"#);
+        push_index(out, owner);
+        if let Some(parent) = node.parent.filter(|it| *it != owner) {
+            out.push_str(r#","under":"#);
+            push_quoted(out, inner_of(&scene.nodes[parent]));
+        }
         if !node.outline.animation {
             out.extend([r#","at":"#, &matrix(node.pose.to_matrix())]);
         }

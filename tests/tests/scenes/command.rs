@@ -131,3 +131,61 @@ fn whichever_request_fails_the_output_is_whole_or_absent() {
     }
     assert!(refusals > 10);
 }
+
+#[test]
+fn overwrite_spares_what_the_conversion_reads() {
+    let scratch = Scratch::courtyard();
+    scratch.write("a.gltf", triangle(json!({})).to_string());
+    scratch.write("triangle.bin", Project::new().0.values().next().unwrap());
+    let before = scratch.files();
+    for (line, file) in [
+        ("courtyard/levels/main.world courtyard/models/tower.glb", "tower.glb"),
+        ("courtyard/levels/main.world courtyard/levels/main.world --to glb", "main.world"),
+        ("courtyard/prefabs/arcade.prefab courtyard/models/arcade.gltf", "arcade.gltf"),
+        ("courtyard/models/tower.glb courtyard/models/tower.glb --to world", "tower.glb"),
+        ("a.gltf triangle.gltf", "triangle.bin"),
+    ] {
+        let problems = scratch.problems(&format!("convert {line} --overwrite"));
+        assert_problems(&problems, &["error destination-exists"]);
+        assert_problems(&problems, &[file]);
+    }
+    assert!(scratch.files() == before);
+    for path in ["courtyard/levels/main.world", "courtyard/models/tower.glb", "a.gltf", "a.gltf"] {
+        assert_problems(&scratch.problems(&format!("convert {path} {path} --overwrite")), &[]);
+    }
+}
+
+#[test]
+fn a_file_that_holds_added_meshes_is_named_and_then_spared() {
+    let mut project = Project::new().json("a.gltf", triangle(json!({}))).placing(&["a.gltf"]);
+    let mut json = project.gltf("main.world").json;
+    json["nodes"].as_array_mut().unwrap().push(json!({"name": "New", "mesh": 0}));
+    json["scenes"][0]["nodes"] = json!([0, 2]);
+    let scratch =
+        Scratch::with(project.json("out.gltf", json).0.iter().map(|(path, it)| (path.as_str(), it)));
+    let convert = |line: &str| scratch.problems(&format!("convert {line} --overwrite"));
+    assert_problems(&convert("out.gltf main.world"), &["warning not-carried out.gltf"]);
+    assert_problems(&convert("main.world out.gltf"), &["error destination-exists"]);
+}
+
+#[test]
+fn a_world_that_leaves_its_project_is_told_so() {
+    let scratch = Scratch::courtyard();
+    scratch.run("convert courtyard/levels/main.world out/a.glb");
+    for line in ["convert out/a.glb out/x.world", "convert courtyard/levels/main.world out/y.world"] {
+        assert_problems(&scratch.problems(line), &["warning missing-file"]);
+    }
+    assert_problems(&scratch.problems("convert out/a.glb courtyard/levels/old/x.world"), &[]);
+}
+
+#[test]
+fn a_world_never_draws_from_standard_input() {
+    let scratch = Scratch::with([("m.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3")]);
+    let piped =
+        |line| scratch.command(line).stdin(File::open(scratch.path("m.obj")).unwrap()).output().unwrap();
+    let refused = piped("convert - s.world");
+    assert!(!refused.status.success() && String::from_utf8(refused.stderr).unwrap().contains("`--as`"));
+    assert_eq!(scratch.names(""), ["m.obj"]);
+    assert!(piped("convert - s.world --as m.obj").status.success());
+    assert!(scratch.read("s.world").contains("\"m.obj\""));
+}

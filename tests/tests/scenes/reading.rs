@@ -181,3 +181,74 @@ fn the_first_record_format_stays_readable_and_a_later_one_is_refused() {
         project.bytes("a.gltf", later).try_convert("a.gltf", "b.world").unwrap_err().has(Code::NewerFormat)
     );
 }
+
+#[test]
+fn a_duplicate_or_a_new_parent_inside_an_instance_is_reported_and_is_no_override() {
+    let table = json!({"entities": [{"id": "top"}, {"id": "leg"}, {"id": "foot", "parent": "leg"}]});
+    let place = |id| json!({"id": id, "components": {"prefab": {"resource": "table"}}});
+    let entities = json!([place("t1"), place("t2")]);
+    let world =
+        json!({"resources": {"table": {"embedded": document("prefab", 2, table)}}, "entities": entities});
+    let mut project = Project::new().json("main.world", document("world", 1, world));
+    // The nodes are t1 and t2, and then the top, leg and foot of each.
+    let exported = project.gltf("main.world").json;
+    let edited = |moved: usize, children: &[(usize, &[usize])]| {
+        let mut json = exported.clone();
+        json["nodes"].as_array_mut().unwrap().extend((moved == 8).then(|| exported["nodes"][2].clone()));
+        json["nodes"][moved]["translation"] = json!([0, -1, 0]);
+        children.iter().for_each(|(at, list)| json["nodes"][*at]["children"] = json!(list));
+        let mut project = project.clone().json("out.gltf", json);
+        let problems = brief(&project.convert("out.gltf", "back.world"));
+        (project.value("back.world")["entities"].take(), problems)
+    };
+    for (back, problems) in [
+        edited(8, &[(0, &[2, 3, 8])]),
+        edited(8, &[(0, &[8, 2, 3])]),
+        edited(3, &[(0, &[2]), (2, &[3])]),
+        edited(4, &[(0, &[2, 3, 4]), (3, &[])]),
+        edited(3, &[(0, &[2]), (1, &[5, 6, 3])]),
+        edited(3, &[(0, &[2, 6]), (1, &[5, 3])]),
+    ] {
+        assert_eq!(back, entities);
+        assert!(problems[0].contains("duplicated or got another parent"), "{problems:?}");
+    }
+    let (back, problems) = edited(7, &[]);
+    let moved = json!({"foot": {"components": {"transform": {"translation": [0, -1, 0]}}}});
+    assert_eq!((&back[1]["components"]["prefab"]["overrides"], problems), (&moved, vec![]));
+}
+
+#[test]
+fn animation_that_a_bad_node_costs_is_reported() {
+    let model = triangle(json!({
+        "nodes": [{"mesh": 0, "children": [9]}],
+        "animations": [{"samplers": [{"input": 1, "output": 0}], "channels": [{"sampler": 0, "target": {"node": 0, "path": "scale"}}]}],
+    }));
+    let problems = brief(&Project::new().json("a.gltf", model).convert("a.gltf", "a.world"));
+    assert_problems(&problems, &["node 0 has a child", "Warning not-carried a.gltf: all animation"]);
+}
+
+#[test]
+fn a_hash_in_an_objs_name_is_no_comment() {
+    let obj = "mtllib a #1.mtl #ours\nv 0 0 0 #first\nv 1 0 0\nv 0 1 0\no Box #2 # a box\n\
+        usemtl Material #25\nf 1 2 3 #4\nvt 0 0\nusemtl Material #26 #\nf 1/1 2/1 3/1\nusemtl red #warm\nf 1 2 3";
+    let mtl =
+        "newmtl Material #25\nKd 1 0 0 #red\nnewmtl Material #26\nmap_Kd wall #2.png #bricks\nnewmtl red";
+    let mut project = Project::new().bytes("a.obj", obj).bytes("a #1.mtl", mtl).bytes("wall #2.png", PNG);
+    let gltf = project.gltf("a.obj");
+    assert_problems(&gltf.problems, &[]);
+    assert_eq!(gltf.json["nodes"][0]["name"], "Box #2");
+    assert_eq!([0, 1].map(|at| &gltf.json["materials"][at]["name"]), ["Material #25", "Material #26"]);
+    assert_eq!((gltf.count("images"), gltf.count("materials")), (1, 3));
+    assert_eq!(gltf.json["materials"][2]["name"], "red");
+}
+
+#[test]
+fn a_year_in_a_name_is_a_rename() {
+    assert_eq!(edited(|gltf| gltf["nodes"][0]["name"] = json!("Wall.2024")).0[0]["name"], "Wall.2024");
+}
+
+#[test]
+fn a_world_in_a_prefabs_name_is_reported() {
+    let read = Project::new().json("a.gltf", triangle(json!({}))).convert("a.gltf", "a.prefab");
+    assert_problems(&brief(&read), &["the result is a world"]);
+}

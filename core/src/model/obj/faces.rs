@@ -153,6 +153,11 @@ pub(crate) fn read(
             }
             "s" => smoothing = if rest == "on" { Some(1) } else { rest.parse().ok().filter(|it| *it > 0) },
             "usemtl" => {
+                // What looks like part of the name is a comment if only the rest of it is a material.
+                let bare = rest.split_once(" #").map(|it| it.0.trim_end());
+                let rest = bare
+                    .filter(|it| !surfaces.contains_key(rest) && surfaces.contains_key(*it))
+                    .unwrap_or(rest);
                 surface = Some(*surfaces.entry(rest.into()).or_insert_with(|| {
                     builder.surfaces.push(mtl::plain(rest));
                     builder.surfaces.len() - 1

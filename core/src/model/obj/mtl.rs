@@ -39,9 +39,7 @@ struct Map<'a> {
 impl<'a> Map<'a> {
     fn read(statement: &'a Statement<'_>) -> Option<Self> {
         let keyword = statement.keyword().to_ascii_lowercase();
-        let is_map =
-            keyword.starts_with("map_") || ["bump", "disp", "decal", "refl", "norm"].contains(&&*keyword);
-        let rest = (is_map && keyword != "map_aat").then(|| statement.rest())?;
+        let rest = lines::names_map(&keyword).then(|| statement.rest())?;
         let start_of = |word: &str| word.as_ptr().addr() - rest.as_ptr().addr();
         let (mut words, mut name) = (rest.split_whitespace().peekable(), None);
         let mut map = Self { name: "", offset: [0.0; 2], scale: [1.0; 2] };

@@ -101,8 +101,8 @@ impl<'a> Writer<'a> {
         }
         self.assembly.lists[List::Nodes as usize] = vec![String::new(); scene.nodes.len()];
         let mut plans = plans.into_iter();
-        for (at, (node, children)) in scene.nodes.iter().zip(children).enumerate() {
-            self.assembly.lists[List::Nodes as usize][at] = self.node(at, node, children, &mut plans);
+        for (at, children) in children.into_iter().enumerate() {
+            self.assembly.lists[List::Nodes as usize][at] = self.node(scene, at, children, &mut plans);
         }
         for (clip, (samplers, channels)) in std::mem::take(&mut self.clips) {
             let (name, samplers, channels) = (quote(&clip), samplers.join(","), channels.join(","));
@@ -186,11 +186,12 @@ impl<'a> Writer<'a> {
 
     fn node(
         &mut self,
+        scene: &'a Scene,
         at: usize,
-        node: &'a Node,
         mut children: Vec<usize>,
         plans: &mut impl Iterator<Item = Option<Plan>>,
     ) -> String {
+        let node = &scene.nodes[at];
         let (entity, mut out) =
             (node.entity(), String::with_capacity(if self.with_record { 448 } else { 128 }));
         out.push_str(r#"{"name":"#);
@@ -224,7 +225,7 @@ impl<'a> Writer<'a> {
         }
         if self.with_record {
             self.scratch.clear();
-            record::push_entity(&mut self.scratch, at, node, self.holdings.get(&at).copied());
+            record::push_entity(&mut self.scratch, scene, at, self.holdings.get(&at).copied());
             record::push_extras(&mut out, &self.scratch);
         } else {
             let components = entity.components().into_iter().flat_map(|it| it.value().members());

@@ -3,6 +3,8 @@
 //! Blender rounds to 32 bits, refactors mirrored scales, numbers repeated names, cuts long ones, and poses an animated
 //! node at its first key.
 
+use std::collections::BTreeSet;
+
 use glam::{DMat3, DMat4, DQuat, DVec3};
 use serde_json::{Map, Value as Patch, json};
 
@@ -100,11 +102,13 @@ fn unnumbered(name: &str) -> &str {
     name.rsplit_once('.').filter(|(_, number)| is_number(number)).map_or(name, |it| it.0)
 }
 
-/// Whether `now` is what an editor makes of the name `was`. `is_taken` if another node has that name.
-pub(super) fn same_name(was: &str, now: &str, is_taken: bool) -> bool {
-    let stem = unnumbered(now);
+/// Whether `now` is what an editor makes of the name `was`. `names` are those of all the nodes.
+pub(super) fn same_name(was: &str, now: &str, names: &BTreeSet<String>) -> bool {
+    let (stem, is_taken) = (unnumbered(now), names.contains(was));
+    // A number has four digits only among a thousand namesakes. Otherwise somebody typed it, as in `Hall.2024`.
+    let is_counted = || now.len() == stem.len() + 4 || is_taken || names.contains(&format!("{stem}.999"));
     was == now
-        || stem == was
+        || stem == was && is_counted()
         || is_taken && stem == unnumbered(was)
         || stem.len() >= SHORTEST_CUT && was.starts_with(stem)
         || was.is_empty() && stem.starts_with("Node")

@@ -159,9 +159,18 @@ fn stays_in_model(node: Value<'_>) -> bool {
 }
 
 /// Each node's animation as tracks, if tracks can hold all of it.
-fn tracks(model: &Model, limits: &Limits) -> Option<FxHashMap<usize, Vec<String>>> {
+fn tracks(
+    model: &Model,
+    limits: &Limits,
+    problems: &mut Vec<Problem>,
+) -> Option<FxHashMap<usize, Vec<String>>> {
     let mut tracks = FxHashMap::<_, Vec<_>>::default();
-    if model.root().get("animations").is_none() || Checked::whole(model, limits).is_err() {
+    if model.root().get("animations").is_none() {
+        return Some(tracks);
+    }
+    if let Err(cause) = Checked::whole(model, limits) {
+        let message = format!("all animation is left out, because {}", cause.message);
+        problems.push(not_carried(message, &*cause.hint).in_file(&model.path));
         return Some(tracks);
     }
     for (at, animation) in model.root().list("animations").enumerate() {
@@ -204,6 +213,7 @@ pub(super) fn world(
 ) -> Result<Tree, Problem> {
     let (nodes, mut ids, mut entities) = (model.all("nodes"), Ids::default(), Vec::new());
     let name = stem(model.path.name());
+    let tracks = tracks(model, limits, problems);
     let mut note = |message: String| {
         problems.push(
             not_carried(message, "Edit that in the program that made the model.")
@@ -217,7 +227,7 @@ pub(super) fn world(
     let has_skin =
         forest.below(&forest.roots, |_| true).into_iter().any(|at| nodes[at].get("skin").is_some());
     let is_lit = model.scene().is_some_and(|it| it.get("extensions").is_some());
-    match tracks(model, limits).filter(|_| !has_skin && !is_lit) {
+    match tracks.filter(|_| !has_skin && !is_lit) {
         Some(tracks) => {
             let mut given = vec![String::new(); nodes.len()];
             for at in forest.below(&forest.roots, |at| !stays_in_model(nodes[at])) {

@@ -8,12 +8,13 @@ mod recorded;
 use super::losses::without_repeats;
 use super::sources::Sources;
 use super::{Converted, Files, OutputFile, record};
+use crate::document::{Header, Kind};
 use crate::graph::Graph;
 use crate::hash::Entropy;
 use crate::json::Tree;
 use crate::limits::Limit;
 use crate::model::gltf::forest::Forest;
-use crate::path::ProjectPath;
+use crate::path::{ProjectPath, has_suffix};
 use crate::problem::{Code, Problem, Result, Severity};
 
 /// Reads the model at `source` as the world that would lie at `destination`.
@@ -48,6 +49,14 @@ pub(super) fn read_as(
     let (providers, mut problems) = (sources.graph.root.providers(), Vec::new());
     let finished = |tree: Tree, problems: Vec<Problem>, ours| {
         let mut problems = without_repeats(problems);
+        let is_world = Header::new(tree.root()).format().as_deref() == Some(Kind::World.format());
+        if is_world && has_suffix(destination.name(), ".prefab") {
+            let message = "the result is a world, though its name ends in `.prefab`";
+            problems.push(
+                Problem::warning(Code::Unsupported, message, "End the name in `.world`.")
+                    .in_file(destination),
+            );
+        }
         problems.iter_mut().for_each(|it| it.severity = it.severity.min(Severity::Warning));
         Converted {
             files: vec![OutputFile::new(destination.name(), tree.root().canonical())],
@@ -77,6 +86,12 @@ pub(super) fn read_as(
         Some(Ok(mut world)) => {
             problems.append(&mut world.problems);
             problems.extend(flaws.into_iter().filter(|_| world.names_model));
+            if world.names_model {
+                let message =
+                    format!("the meshes that were added stay in `{asset}`, which the world now draws");
+                let hint = "Keep that file, and export the world under another name from now on.";
+                problems.push(crate::model::not_carried(message, hint).in_file(source));
+            }
             let tree = rebase::rebased(world.tree, &world.path, destination, providers, Some(asset))
                 .map_err(blame)?;
             return Ok((finished(tree, problems, true), world.names_model));

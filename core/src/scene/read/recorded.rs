@@ -43,6 +43,8 @@ struct Found<'a> {
     has_parts: bool,
     /// Entities of its instance that hold no light or camera.
     holds: u64,
+    /// The ids of those entities of its instance that have been met.
+    met: BTreeSet<String>,
     /// New transforms for entities of its instance.
     overrides: Map<String, Patch>,
 }
@@ -144,7 +146,7 @@ impl<'a> Reading<'a> {
             };
             if is_entity {
                 within[at] = (Some(self.found.len()), DMat4::IDENTITY, false);
-                let (id, overrides) = Default::default();
+                let (id, met, overrides) = Default::default();
                 self.found.push(Found {
                     node: at,
                     record,
@@ -154,6 +156,7 @@ impl<'a> Reading<'a> {
                     is_copy: false,
                     has_parts: false,
                     holds: 0,
+                    met,
                     overrides,
                 });
                 continue;
@@ -169,7 +172,25 @@ impl<'a> Reading<'a> {
             };
             owner.has_parts = true;
             let is_optic = node.get("camera").or(node.extension("KHR_lights_punctual")).is_some();
-            owner.holds += u64::from(!is_optic && record.is_some_and(|it| it.inner().is_some()));
+            if let Some((record, inner)) = record.and_then(|it| Some((it, it.inner()?))) {
+                let is_owned =
+                    record.of().is_none_or(|of| owner.record.and_then(NodeRecord::index) == Some(of));
+                let is_first = owner.met.insert(inner.to_string());
+                let is_in_place = record.of().is_none()
+                    || forest.parents[at].is_some_and(|parent| match record.under() {
+                        None => parent == owner.node,
+                        under => records[parent]
+                            .as_ref()
+                            .is_some_and(|it| NodeRecord::new(it.value()).inner() == under),
+                    });
+                owner.holds += u64::from(!is_optic && is_first);
+                if !(is_owned && is_first && is_in_place) {
+                    owner.overrides.remove(&*inner);
+                    let what = "entities of an instance were duplicated or got another parent, and stay as they were";
+                    self.losses.add(what, "Do that in the prefab, or duplicate the whole instance.", &name);
+                    continue;
+                }
+            }
             match (was, record.and_then(NodeRecord::inner)) {
                 (Some(was), Some(inner)) => {
                     let transform = transform_patch(Pose::of_matrix(was), &[], own);
@@ -275,8 +296,7 @@ impl<'a> Reading<'a> {
         let (mut patch, mut components) = (Map::new(), Map::new());
         let (was, name) = (name_of(entity), node.text("name").unwrap_or_default());
         patch.extend(found.is_copy.then(|| ("id".into(), json!(found.id))));
-        if node.get("name").is_some() && (found.is_copy || !same_name(&was, &name, self.names.contains(&was)))
-        {
+        if node.get("name").is_some() && (found.is_copy || !same_name(&was, &name, &self.names)) {
             patch.insert("name".into(), json!(name));
         }
 

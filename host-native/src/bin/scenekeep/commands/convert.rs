@@ -99,7 +99,10 @@ impl Convert {
             io::stdin().read_to_end(&mut bytes).map_err(|error| {
                 Problem::error(Code::Io, format!("can't read standard input: {error}"), "Name a file.")
             })?;
-            Input::Bytes(place, bytes.into())
+            match self.lies_at {
+                Some(_) => Input::Bytes(place, bytes.into()),
+                None => Input::Stream(place, bytes.into()),
+            }
         } else {
             Input::File(place)
         };
