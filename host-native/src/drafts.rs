@@ -82,7 +82,7 @@ impl Workspace {
 
     /// Merges a draft into the workspace, in its scope, as one entry of the history. The draft stays open.
     pub fn apply_draft(&mut self, id: DraftId) -> Result<Revised> {
-        self.take(self.state.apply_draft(id, entropy()))
+        self.take(|state| state.apply_draft(id, entropy()))
     }
 
     /// Closes a draft, and with it whatever it has not applied.

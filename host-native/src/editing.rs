@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use scenekeep_core::job::Step;
 use scenekeep_core::save::{SaveError, SavePlan};
 use scenekeep_core::workspace::{
-    self, Command, Prepared, Receipt, Relocation, Revised, Side, Snapshot, Transaction,
+    self, Action, Command, Prepared, Receipt, Relocation, Revised, Side, Snapshot, Transaction,
 };
 use scenekeep_core::{Bytes, Digest, HostPath, Options, Problem, ProjectPath, Result};
 
@@ -70,17 +70,24 @@ impl Workspace {
         Ok(Self::new(state, disk, options))
     }
 
-    pub(crate) fn take(&mut self, job: Step<Result<Prepared>>) -> Result<Revised> {
-        let prepared = self.disk.run(job)?;
+    pub(crate) fn take(
+        &mut self,
+        job: impl FnOnce(&workspace::Workspace) -> Step<Result<Prepared>>,
+    ) -> Result<Revised> {
+        self.exchange();
+        let prepared = self.disk.run(job(&self.state))?;
         self.accept(prepared)
     }
 
     /// Carries a command out. If it is refused, nothing changes.
     pub fn perform(&mut self, command: impl Into<Command>) -> Result<Revised> {
-        self.take(self.state.prepare(command.into()))
+        // A relocation goes by what is on the disk, so it waits for an autosave that is changing that.
+        let (command, keeper): (Command, _) = (command.into(), self.keeper.clone());
+        let _turn = matches!(command.action, Action::Relocate(_)).then(|| keeper.turn());
+        self.take(|state| state.prepare(command))
     }
 
-    /// What a command, such as [`Action::Undo`](workspace::Action::Undo), would produce. Nothing changes.
+    /// What a command, such as [`Action::Undo`], would produce. Nothing changes.
     pub fn preview(&self, command: impl Into<Command>) -> Result<Prepared> {
         self.disk.clone().run(self.state.prepare(command.into()))
     }
@@ -99,17 +106,17 @@ impl Workspace {
 
     /// Takes the last entry of the history back. It changes staged content, and never the disk.
     pub fn undo(&mut self) -> Result<Revised> {
-        self.take(self.state.undo())
+        self.take(|state| state.undo())
     }
 
     /// Makes the last entry that was undone again.
     pub fn redo(&mut self) -> Result<Revised> {
-        self.take(self.state.redo())
+        self.take(|state| state.redo())
     }
 
     /// Embeds, extracts, moves, consolidates or copies a document, as one entry of the history.
     pub fn relocate(&mut self, relocation: Relocation) -> Result<Revised> {
-        self.take(self.state.relocate(relocation))
+        self.perform(Action::Relocate(relocation))
     }
 
     /// Has `validator` look at every save that would write anything. An error from it is a veto.
@@ -127,6 +134,7 @@ impl Workspace {
     ) -> Result<Receipt, SaveError> {
         let keeper = self.keeper.clone();
         let _turn = keeper.turn();
+        keeper.finish_interrupted(&mut self.disk)?;
         self.exchange();
         let receipt = self.disk.run(job(&self.state))?;
         self.saved(&receipt);
@@ -215,13 +223,15 @@ impl Workspace {
 
     fn look_at(&mut self, paths: Vec<ProjectPath>) -> Result<Option<Revised>> {
         let before = self.revision();
-        let revised = self.take(self.state.refresh(paths))?;
+        let revised = self.take(|state| state.refresh(paths))?;
         Ok(Some(revised).filter(|it| it.revision != before || !it.problems.is_empty()))
     }
 
     /// Merges a file's outside change, with `side` winning its [conflicts](Snapshot::conflicts). Ours is the editor's.
     pub fn resolve(&mut self, path: &ProjectPath, side: Side) -> Result<Revised> {
-        self.take(self.state.resolve(path, side))
+        let keeper = self.keeper.clone();
+        let _turn = keeper.turn();
+        self.take(|state| state.resolve(path, side))
     }
 }
 

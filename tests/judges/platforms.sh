@@ -5,7 +5,7 @@
 need_packages wine wine64 gcc-mingw-w64-x86-64
 rustup target add x86_64-pc-windows-gnu aarch64-apple-darwin
 
-cargo clippy --locked --profile tool --target aarch64-apple-darwin -p scenekeep --no-default-features -- -D warnings
+cargo clippy --locked --target aarch64-apple-darwin -p scenekeep --no-default-features -- -D warnings
 
 export WINEPREFIX=$SCENEKEEP_JUDGES/wine WINEDEBUG=-all LC_ALL=C.UTF-8
 [ -d "$WINEPREFIX" ] || wineboot --init
@@ -17,7 +17,7 @@ __declspec(dllexport) BOOL WINAPI ProcessPrng(PBYTE bytes, SIZE_T size) { return
 C
 x86_64-w64-mingw32-gcc -shared -o "$WINEPREFIX/drive_c/windows/system32/bcryptprimitives.dll" "$scratch/random.c" -ladvapi32
 
-export CARGO_TARGET_X86_64_PC_WINDOWS_GNU_RUNNER=wine
-cargo test --locked --quiet --profile tool --target x86_64-pc-windows-gnu --no-fail-fast \
+export INSTA_WORKSPACE_ROOT=$PWD CARGO_TARGET_X86_64_PC_WINDOWS_GNU_RUNNER=wine
+cargo test --locked --quiet --target x86_64-pc-windows-gnu --no-fail-fast \
   -p scenekeep-core -p scenekeep -p scenekeep-tests --lib --test hosts --test commands --test safety
 wineserver --wait

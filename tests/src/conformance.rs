@@ -142,7 +142,8 @@ fn renames(it: &mut Subject<'_>) {
     assert_eq!((it.read("a"), it.read("b")), (Err(NotFound), Ok("first".into())));
     it.rename("b", "c", false).unwrap();
     it.rename("c", "C", true).unwrap();
-    assert_eq!(it.list(""), [("C".into(), EntryKind::File)]);
+    // A host that folds case may keep the old spelling, but it must keep the file.
+    assert!(matches!(&it.list("")[..], [(name, EntryKind::File)] if name.eq_ignore_ascii_case("c")));
     assert_eq!(it.read("C").unwrap(), "first");
 }
 

@@ -127,7 +127,7 @@ fn a_rename_that_only_changes_case_leaves_one_file_at_every_step() {
     in_every_profile("respell a file", |profile| {
         trial(profile, false, changes()).crashes(Search::seeded(4, 1), 1)
     });
-    for profile in [Profile::Posix, Profile::CaseFolding] {
+    for profile in [Profile::Posix, Profile::CaseFolding, Profile::Stubborn] {
         let trial =
             trial(profile, false, [changes(), vec![respell("art", "Art"), delete("art/old.png")]].concat());
         assert_eq!(trial.saved()["Art/gate.glb"].as_ref().unwrap(), "new art/Gate.glb");

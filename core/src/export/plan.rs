@@ -107,6 +107,7 @@ impl ExportPlan {
             .map_err(|problem| Error::from(problem).and(root.problems.clone()))?;
         let scanned = match source {
             Source::Folder(folder) if checking => Some(root.place(io, folder).await?),
+            Source::Folder(folder) => root.require_top(io, folder).await.map(|()| None)?,
             _ => None,
         };
         if recipe.is_none() && !checking && root.problems.is_empty() {

@@ -30,6 +30,8 @@ pub fn copy_for_play(
         let recipe = Source::Folder(root).recipe(&io, &mut project).await;
         let mut recipe =
             recipe.map_err(|problem| project.problems.push(problem)).ok().flatten().unwrap_or_default();
+        let plan = project.descriptor().and_then(|descriptor| descriptor.export());
+        recipe.files.extend(plan.map(|text| Line { text: text.into(), place: Default::default() }));
         let own = [Some(world.as_str()), project.descriptor.as_ref().map(|_| DESCRIPTOR_NAME)];
         recipe.roots.extend(
             own.into_iter().flatten().map(|text| Line { text: text.into(), place: Default::default() }),

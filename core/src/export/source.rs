@@ -21,6 +21,11 @@ fn named_root(path: &HostPath, plan: &Tree) -> Option<HostPath> {
     Some(path.folder()?.join(&Plan::new(plan.root()).project_root()?.replace('\\', "/")))
 }
 
+fn lists_descriptor(manifest: &Tree) -> bool {
+    let files = super::manifest::StoredManifest::new(manifest.root()).files();
+    files.is_some_and(|files| files.iter().any(|file| file.path().as_deref() == Some(DESCRIPTOR_NAME)))
+}
+
 impl Source {
     /// Tells what `path` is, and finds its root.
     pub async fn identify(io: &Io, path: &HostPath, options: &Options) -> Result<(Self, HostPath), Problem> {
@@ -79,9 +84,12 @@ impl Source {
                 Recipe::of_plan(plan, shown, root).map(Some)
             }
             Self::Folder(_) => match (root.manifest.clone(), root.descriptor.clone()) {
-                (Some(manifest), _) => Recipe::of_manifest(&manifest).map(Some),
-                (None, Some(descriptor)) => Self::project_recipe(io, root, &descriptor).await.map(Some),
-                (None, None) => Ok(None),
+                // An export that holds a descriptor lists it. Otherwise the manifest has only strayed into a project.
+                (Some(manifest), descriptor) if descriptor.is_none() || lists_descriptor(&manifest) => {
+                    Recipe::of_manifest(&manifest).map(Some)
+                }
+                (_, Some(descriptor)) => Self::project_recipe(io, root, &descriptor).await.map(Some),
+                (_, None) => Ok(None),
             },
         }
     }

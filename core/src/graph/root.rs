@@ -155,27 +155,43 @@ impl Root {
         first.map_or(folder, |at| folders[at / 2].clone())
     }
 
+    /// The root for a folder that the caller named, which must be there: a slip must not select the project above it.
+    pub(crate) async fn of_folder(io: &Io, folder: HostPath, options: &Options) -> Result<HostPath, Problem> {
+        let found = io.follow(vec![folder.clone()]).await.remove(0);
+        if found.map_err(|failure| failure.problem("open the project's folder", &folder))?.1.kind
+            != EntryKind::Folder
+        {
+            return Err(Problem::error(
+                Code::MissingFile,
+                "it is not a folder",
+                "Give the project's folder.",
+            )
+            .in_file(&folder));
+        }
+        Ok(Self::find(io, folder, options).await)
+    }
+
+    /// Refuses a folder inside the project for work that acts on all of it.
+    pub(crate) async fn require_top(&self, io: &Io, folder: &HostPath) -> Result<(), Problem> {
+        if self.place(io, folder).await?.is_root() {
+            return Ok(());
+        }
+        let hint = format!("This acts on the whole project, so give its folder: {}", self.folder);
+        Err(Problem::error(Code::Unsupported, "the folder is only a part of a project", hint).in_file(folder))
+    }
+
+    /// The same folder under the rules of another descriptor, or of none.
+    pub(crate) fn as_described(&self, descriptor: Option<&Tree>, options: &Options) -> Self {
+        let mut root = Self::bare(self.folder.clone(), self.real.clone(), options);
+        descriptor.into_iter().for_each(|tree| root.adopt(tree.root()));
+        root
+    }
+
     /// Reads the descriptor and the manifest in `folder`, where there are any.
     pub(crate) async fn open(io: &Io, folder: HostPath, options: &Options) -> Result<Self, Problem> {
         let real = io.locate(vec![folder.clone()]).await.remove(0);
         let real = real.map_err(|failure| failure.problem("open the project's folder", &folder))?;
-        let mut providers = Providers::built_in();
-        options.providers.iter().for_each(|provider| providers.add(provider.clone()));
-        let (descriptor, manifest, declared, limits, ignore, absent, resolved, problems) = Default::default();
-        let mut root = Self {
-            folder,
-            real,
-            migrations: options.migrations.clone(),
-            descriptor,
-            manifest,
-            providers,
-            declared,
-            limits,
-            ignore,
-            absent,
-            resolved,
-            problems,
-        };
+        let mut root = Self::bare(folder, real, options);
 
         root.descriptor = root.read_marker(io, DESCRIPTOR_NAME).await;
         root.manifest = root.read_marker(io, MANIFEST_NAME).await;
@@ -191,6 +207,26 @@ impl Root {
             root.adopt(tree.root());
         }
         Ok(root)
+    }
+
+    fn bare(folder: HostPath, real: HostPath, options: &Options) -> Self {
+        let mut providers = Providers::built_in();
+        options.providers.iter().for_each(|provider| providers.add(provider.clone()));
+        let (descriptor, manifest, declared, limits, ignore, absent, resolved, problems) = Default::default();
+        Self {
+            folder,
+            real,
+            migrations: options.migrations.clone(),
+            descriptor,
+            manifest,
+            providers,
+            declared,
+            limits,
+            ignore,
+            absent,
+            resolved,
+            problems,
+        }
     }
 
     async fn read_marker(&mut self, io: &Io, name: &str) -> Option<Tree> {

@@ -57,16 +57,25 @@ impl Finder {
     }
 
     /// Those, and the descriptor and its plan: all of a project's text that is its users' work.
-    pub async fn documents(&mut self, io: &Io, root: &Root, folder: &ProjectPath) -> Vec<ProjectPath> {
+    pub async fn documents(
+        &mut self,
+        io: &Io,
+        root: &Root,
+        folder: &ProjectPath,
+    ) -> Result<Vec<ProjectPath>, Problem> {
         let plan = root.descriptor().and_then(|descriptor| descriptor.export());
         let questions: Vec<_> =
             [DESCRIPTOR_NAME].into_iter().chain(plan.as_deref()).map(Question::listed).collect();
         let own = self.resolve(io, &questions).await.into_iter().filter_map(|link| link.target);
         let mut all: Vec<_> = own.filter(|path| path.below(folder).is_some()).collect();
-        all.extend(self.by_suffix(io, root, folder).await.0);
+        let (found, blocked) = self.by_suffix(io, root, folder).await;
+        if let Some(problem) = blocked.into_iter().find(|it| matches!(it.code, Code::Io | Code::Locked)) {
+            return Err(problem);
+        }
+        all.extend(found);
         all.sort_unstable();
         all.dedup();
-        all
+        Ok(all)
     }
 
     /// The wanted files, sorted, and what stood in the way of finding more.

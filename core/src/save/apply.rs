@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::journal::Operation;
+use super::journal::{Journal, Operation};
 use super::store::Store;
 use super::survey::{Side, Survey, conflict};
 use crate::job::{FailureKind, Request};
-use crate::path::ProjectPath;
+use crate::path::{HostPath, ProjectPath};
 use crate::problem::Problem;
 
 fn by_depth<'a>(folders: impl IntoIterator<Item = &'a ProjectPath>) -> Vec<Vec<ProjectPath>> {
@@ -77,9 +77,61 @@ impl Store<'_> {
         let respellings: Vec<_> =
             survey.respellings.iter().copied().filter(|at| survey.sides[*at] != goal).collect();
         for at in &respellings {
-            self.carry_out(survey, &[*at], goal).await?;
+            self.respell(survey, *at, goal).await?;
         }
         if respellings.is_empty() { Ok(()) } else { self.sync_targets(survey).await }
+    }
+
+    /// Some systems that fold case report success and change nothing. There the name goes by way of a third one.
+    async fn respell(&self, survey: &mut Survey<'_>, at: usize, goal: Side) -> Result<(), Problem> {
+        let Request::Rename { from, to, .. } = self.request(survey, at, goal) else { return Ok(()) };
+        let (was, path, folder) = (survey.sides[at], survey.journal.operations[at].path(), from.join(".."));
+        self.carry_out(survey, &[at], goal).await?;
+        let entries = self.io.list(vec![folder.clone()]).await.remove(0);
+        if entries
+            .map_err(|it| it.problem("list the folder", path.folder()))?
+            .iter()
+            .any(|it| it.name == to.name())
+        {
+            return Ok(());
+        }
+        survey.sides[at] = was;
+        let detour = self.detour(survey, at);
+        for (from, to) in [(from, detour.clone()), (detour, to)] {
+            let renamed = self.io.one(Request::Rename { from, to, replace: false }).await;
+            renamed.map_err(|failure| failure.problem("rename it", path))?;
+            self.sync(Vec::new(), vec![folder.clone()]).await?;
+        }
+        survey.sides[at] = goal;
+        Ok(())
+    }
+
+    fn detour(&self, survey: &Survey<'_>, at: usize) -> HostPath {
+        let path = survey.journal.operations[at].path();
+        self.root.at(&survey.place(&path.folder())).child(&format!(
+            "{}.{}.respell",
+            path.name(),
+            survey.journal.id
+        ))
+    }
+
+    /// Surveys a journal after giving its old name back to anything that a crash left on a detour.
+    pub async fn survey_landed<'j>(&self, journal: &'j Journal) -> Result<Survey<'j>, Problem> {
+        let survey = self.survey(journal).await?;
+        for at in survey.respellings.iter().copied().filter(|at| survey.sides[*at] == Side::Missing) {
+            let (from, path) = (self.detour(&survey, at), journal.operations[at].path());
+            let folder = from.join("..");
+            if let Ok(Some(_)) = self.io.inspect(vec![from.clone()]).await.remove(0) {
+                self.sync(Vec::new(), vec![folder.clone()]).await?;
+                let renamed = self
+                    .io
+                    .one(Request::Rename { from, to: folder.child(path.name()), replace: false })
+                    .await;
+                renamed.map_err(|failure| failure.problem("rename it", path))?;
+                return self.sync(Vec::new(), vec![folder]).await.and(self.survey(journal).await);
+            }
+        }
+        Ok(survey)
     }
 
     /// Round 2: the folder of every target.

@@ -43,7 +43,7 @@ impl Store<'_> {
         let journal = journal.and_then(Result::ok);
         if let Some(journal) = &journal
             && self.look_at_targets(journal).await.is_ok()
-            && let Ok(survey) = self.survey(journal).await
+            && let Ok(survey) = self.survey_landed(journal).await
         {
             (recovered.replaced, recovered.unreplaced) = survey.split();
         }

@@ -7,7 +7,7 @@ use super::store::Store;
 use super::survey::{Side, Survey};
 use super::{Direction, ReadLock, Recovered, Recovery, SaveError};
 use crate::graph::{Options, Root};
-use crate::job::{EntryKind, FailureKind, Io, Part, Request, Step};
+use crate::job::{FailureKind, Io, Part, Request, Step};
 use crate::path::{HostPath, ProjectPath};
 use crate::problem::{Code, Error, Problem};
 
@@ -56,18 +56,14 @@ pub fn recover(
     })
 }
 
-/// The save may have been making or deleting the descriptor, so a folder with a state folder is a root by itself.
+/// The save may have been making or deleting the descriptor, so a folder that holds a journal is a root by itself.
 async fn root_of(io: &Io, folder: HostPath, options: &Options) -> Result<HostPath, Problem> {
-    let found = io.follow(vec![folder.clone(), folder.child(crate::graph::STATE_FOLDER)]).await;
-    match &found[0] {
-        Err(failure) => Err(failure.problem("open the project's folder", &folder)),
-        Ok((_, metadata)) if metadata.kind != EntryKind::Folder => {
-            Err(Problem::error(Code::MissingFile, "it is not a folder", "Give the project's folder.")
-                .in_file(&folder))
-        }
-        Ok(_) if found[1].is_ok() && options.root.is_none() => Ok(folder),
-        Ok(_) => Ok(Root::find(io, folder, options).await),
-    }
+    let root = Root::of_folder(io, folder.clone(), options).await?;
+    let store = Store::new(io, &folder).await;
+    let has_own = root != folder
+        && options.root.is_none()
+        && store.contents().await.is_ok_and(|it| it.journal.is_some());
+    Ok(if has_own { folder } else { root })
 }
 
 /// The operations that can't reach `goal` with the files that the journal's folder `held`.
@@ -103,7 +99,7 @@ impl Store<'_> {
             problem.hint = format!("A journal may not reach through links. Remove the link, or else {KEEP}.");
             problem
         })?;
-        let survey = self.survey(journal).await?;
+        let survey = self.survey_landed(journal).await?;
         let (staged, kept) = self.held(journal, true).await?;
         let refuse = |problems| Error::unless_clean(problems).map_err(|error| survey.failure(error));
         refuse(foreign(&survey))?;

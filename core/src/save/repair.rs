@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::backup::{backup_of, may_have_id};
 use super::{FileChange, ReadLock, SaveError, SavePlan, commit};
-use crate::document::Document;
+use crate::document::{Document, Header};
 use crate::graph::{Finder, Options, Purpose, Question, Root, read_whole};
 use crate::hash::Digest;
 use crate::job::{Io, Part, Step};
@@ -62,7 +62,7 @@ pub fn repair(
     moment: Moment,
 ) -> Step<Result<Repaired, SaveError>> {
     Step::start(async move |io| {
-        let top = Root::find(&io, folder.clone(), &options).await;
+        let top = Root::of_folder(&io, folder.clone(), &options).await?;
         let (mut repaired, mut round) = (Repaired::default(), 0);
         // A damaged descriptor hides the providers that say what else is a document, so it takes a second round.
         loop {
@@ -71,7 +71,7 @@ pub fn repair(
             let mut finder = Finder::new(&root, Purpose::Edit);
             let paths = match &only {
                 Some(paths) => paths.clone(),
-                None => finder.documents(&io, &root, &root.place(&io, &folder).await?).await,
+                None => finder.documents(&io, &root, &root.place(&io, &folder).await?).await?,
             };
             let (plan, Repaired { restored, problems }) =
                 plan(&io, &root, &mut finder, paths, moment).await?;
@@ -168,6 +168,19 @@ async fn good_backup(
         || id.is_some_and(|id| !may_have_id(damaged, &id))
     {
         return Err("its backup is some other document, or one that this version can't read");
+    }
+    // A wreck that shows no id could be any document, and a backup may have outlived a move.
+    let unproven = document
+        .header()
+        .id()
+        .filter(|id| !String::from_utf8_lossy(damaged).to_ascii_lowercase().contains(&id.to_string()));
+    if let Some(id) = unproven {
+        for other in finder.documents(io, root, &ProjectPath::root()).await.unwrap_or_default() {
+            let tree = read_whole(io, root.folder.at(&other), &root.limits).await.and_then(Tree::parse);
+            if tree.is_ok_and(|tree| Header::new(tree.root()).id() == Some(id)) {
+                return Err("its backup is of a document that now lies elsewhere");
+            }
+        }
     }
     let taken = io.follow(vec![file]).await.remove(0).ok().map(|(_, metadata)| metadata.modified);
     let minutes = taken

@@ -139,10 +139,15 @@ impl Keeper {
         drop(slot);
 
         let (waiting, mut report) = (contents(&snapshot, snapshot.dirty()), String::new());
+        drafts
+            .iter()
+            .for_each(|(id, files)| keep_aside(files, &aside.join(format!("draft-{}", id.0)), &mut report));
         let saved = match turn {
             _ if waiting.is_empty() => Ok(()),
             _ if !autosaves => Err("autosave is off".into()),
-            Some(_) => self.save(&mut Disk::new().patience(PATIENCE)).map_err(|error| error.to_string()),
+            Some(_) => {
+                self.save_quietly(&mut Disk::new().patience(PATIENCE)).map_err(|error| error.to_string())
+            }
             None => Err("the crash came in the middle of a save".into()),
         };
         match saved {
@@ -152,9 +157,6 @@ impl Keeper {
                 keep_aside(&waiting, &aside.join("project"), &mut report);
             }
         }
-        drafts
-            .iter()
-            .for_each(|(id, files)| keep_aside(files, &aside.join(format!("draft-{}", id.0)), &mut report));
         if report.is_empty() { report } else { format!("In {}:\n{report}", snapshot.graph().root().folder()) }
     }
 }

@@ -98,7 +98,11 @@ impl Keeper {
         if state.revision() != slot.saving.snapshot().revision() {
             slot.policy.edited(self.start.elapsed());
         }
-        slot.saving = state.saving(SaveScope::Staged);
+        // One file that waits for its user to choose a side must not keep the others off the disk.
+        let clashes: Vec<_> = state.conflicted().collect();
+        let others = || state.dirty().into_iter().filter(|path| !clashes.contains(&path)).collect();
+        slot.saving =
+            state.saving(if clashes.is_empty() { SaveScope::Staged } else { SaveScope::Files(others()) });
         slot.drafts = state.drafts().map(|(id, draft)| (id, contents(draft, draft.unapplied()))).collect();
         Self::tell(slot);
     }
@@ -132,36 +136,54 @@ impl Keeper {
 
     /// Saves what was last published. The caller holds the turn.
     pub fn save(&self, disk: &mut Disk) -> Result<(), SaveError> {
+        let result = self.save_quietly(disk);
+        Self::tell(lock(&self.slot));
+        result
+    }
+
+    /// The same without calling the listener, which is the editor's code and may wait for the editor.
+    fn save_quietly(&self, disk: &mut Disk) -> Result<(), SaveError> {
         lock(&self.slot).policy.began();
-        // A validator is the editor's code. If it panics, autosave must say so and live on.
+        // A validator is the editor's code too. If it panics, autosave must say so and live on.
         let result = catch_unwind(AssertUnwindSafe(|| self.catch_up(disk))).unwrap_or_else(|_| {
             disk.release();
             let hint = "This is a bug in the editor or in Scenekeep. The edits are still in memory.";
             Err(Problem::error(Code::Io, "the save panicked", hint).into())
         });
-        let mut slot = lock(&self.slot);
-        slot.policy.ended(self.start.elapsed(), result.clone().map_err(Into::into));
-        Self::tell(slot);
+        lock(&self.slot).policy.ended(self.start.elapsed(), result.clone().map_err(Into::into));
         result
     }
 
     fn catch_up(&self, disk: &mut Disk) -> Result<(), SaveError> {
-        // With no Save command there is no Recover command either, so a save of ours that stopped halfway is finished
-        // here. Running it again then writes nothing, and gives its receipt.
-        let unfinished = lock(&self.slot).unfinished.clone();
-        if let Some(saving) = unfinished {
-            let root = saving.snapshot().graph().root().folder().clone();
-            disk.run(recover(root.clone(), Some(Direction::Finish), self.options.clone().root(root)))?;
-            self.run(disk, saving)?;
-        }
+        self.finish_interrupted(disk)?;
         let saving = lock(&self.slot).saving.clone();
-        self.run(disk, saving)
+        let clash = saving.snapshot().conflicted().next().cloned();
+        self.run(disk, saving)?;
+        let message = "another program has changed it too, so it is not saved; all other files are";
+        clash.map_or(Ok(()), |path| {
+            Err(Problem::error(Code::Conflict, message, "Resolve the conflict.").in_file(path).into())
+        })
+    }
+
+    /// With no Save command there is no Recover command either, so an autosave that stopped halfway is finished here.
+    /// Running it again then writes nothing, and gives its receipt. The caller holds the turn.
+    pub fn finish_interrupted(&self, disk: &mut Disk) -> Result<(), SaveError> {
+        let Some(saving) = lock(&self.slot).unfinished.clone() else { return Ok(()) };
+        let root = saving.snapshot().graph().root().folder().clone();
+        disk.run(recover(root.clone(), Some(Direction::Finish), self.options.clone().root(root)))?;
+        let result = self.run(disk, saving);
+        if result.as_ref().err().is_none_or(|failed| failed.error.has(Code::Conflict) && !failed.is_own) {
+            lock(&self.slot).unfinished = None;
+        }
+        result
     }
 
     fn run(&self, disk: &mut Disk, saving: Saving) -> Result<(), SaveError> {
         let result = disk.run(saving.clone().start(moment()));
         let mut slot = lock(&self.slot);
-        slot.unfinished = result.as_ref().is_err_and(|error| error.is_own).then_some(saving);
+        if result.as_ref().is_err_and(|error| error.is_own) {
+            slot.unfinished = Some(saving);
+        }
         let receipt = result?;
         // What was published during the save does not know of it yet.
         slot.saving.saved(&receipt);
@@ -177,7 +199,6 @@ impl Keeper {
     /// The editor has saved by itself, and nothing is waiting.
     pub fn all_saved(&self) {
         let mut slot = lock(&self.slot);
-        slot.unfinished = None;
         slot.policy.began();
         slot.policy.ended(self.start.elapsed(), Ok(()));
         Self::tell(slot);

@@ -14,6 +14,8 @@ pub enum Profile {
     Posix,
     /// Names that differ only in case are one file, as on Windows and macOS.
     CaseFolding,
+    /// The same, and a rename that only changes case succeeds and does nothing, as on FAT under Linux.
+    Stubborn,
     /// No hard links, as on FAT.
     NoLinks,
     /// No links, and folders can't be renamed or synced. It promises nothing at a power cut.
@@ -21,8 +23,12 @@ pub enum Profile {
 }
 
 impl Profile {
-    /// Every profile.
+    /// Every profile but `Stubborn`, which differs only where case is changed.
     pub const ALL: [Self; 4] = [Self::Posix, Self::CaseFolding, Self::NoLinks, Self::Browser];
+
+    fn folds_case(self) -> bool {
+        matches!(self, Self::CaseFolding | Self::Stubborn)
+    }
 
     pub(super) fn abilities(self) -> Abilities {
         let native = self != Self::Browser;
@@ -151,11 +157,8 @@ impl SimDisk {
     /// The entry of a folder that `name` opens, as it is listed.
     pub(super) fn entry(&self, folder: Id, name: &str) -> Result<(&String, Id), FailureKind> {
         let entries = self.entries(folder).map_err(|_| FailureKind::NotFound)?;
-        let folded = || {
-            entries
-                .iter()
-                .find(|(listed, _)| self.profile == Profile::CaseFolding && fold(listed) == fold(name))
-        };
+        let folded =
+            || entries.iter().find(|(listed, _)| self.profile.folds_case() && fold(listed) == fold(name));
         entries
             .get_key_value(name)
             .or_else(folded)
@@ -224,7 +227,7 @@ pub(super) fn apply(inodes: &mut [Inode], profile: Profile, change: &Change, to_
             edit(Arc::make_mut(if to_base { base } else { live }));
         }
     };
-    let same = |a: &str, b: &str| a == b || profile == Profile::CaseFolding && fold(a) == fold(b);
+    let same = |a: &str, b: &str| a == b || profile.folds_case() && fold(a) == fold(b);
     for (folder, name) in &change.removes {
         edit(*folder, &|entries| {
             entries.retain(|listed, inode| !(*inode == change.inode && same(listed, name)))

@@ -62,6 +62,11 @@ impl SimDisk {
         {
             return Err(Exists);
         }
+        if self.profile == super::Profile::Stubborn
+            && self.entry(destination, to.name()).is_ok_and(|(_, it)| it == inode)
+        {
+            return Ok(());
+        }
         let adds = Some((destination, to.name().into()));
         self.record(Change { inode, removes: vec![(source, name.clone())], adds, durable: false });
         Ok(())

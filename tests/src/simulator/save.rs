@@ -211,6 +211,15 @@ impl<'a, T> SaveTrial<'a, T> {
 
     /// A file that is neither its old self nor its new one, or that has vanished though the save keeps it.
     fn broken(&self, project: &State) -> Option<String> {
+        // A name that is changing case by way of a third is still the one file.
+        let plain = |step: &'_ str| {
+            step.strip_suffix(".respell")
+                .and_then(|it| it.rsplit_once('.'))
+                .map_or(step, |it| it.0)
+                .to_owned()
+        };
+        let plain = |path: &str| path.split('/').map(plain).collect::<Vec<_>>().join("/");
+        let project: &State = &project.iter().map(|(path, content)| (plain(path), content.clone())).collect();
         let find = |state: &'_ State, path: &str| {
             state.iter().find(|(it, _)| it.eq_ignore_ascii_case(path)).map(|(_, it)| it.clone())
         };

@@ -241,6 +241,8 @@ fn interrupted() -> Scratch {
 #[test]
 fn an_interrupted_save_stops_every_command_until_it_is_settled() {
     let (scratch, other) = (interrupted(), interrupted());
+    // What a save left before the folder was part of a project must not hide the project's journal.
+    other.write("courtyard/levels/.scenekeep/lock", "");
     for command in [EDIT, "check courtyard", "export courtyard out"] {
         assert_eq!(scratch.problems(command), ["error save-interrupted .scenekeep/journal"]);
     }

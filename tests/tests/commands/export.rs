@@ -229,3 +229,16 @@ fn verify_finds_changed_missing_unlisted_and_extra_files() {
     );
     insta::assert_snapshot!(scratch.run("verify out") + &scratch.run("verify courtyard"));
 }
+
+#[test]
+fn a_part_of_a_project_is_no_source_and_a_stray_manifest_is_no_plan() {
+    let scratch = Scratch::courtyard();
+    assert_eq!(
+        scratch.problems("export courtyard/sounds out"),
+        ["error unsupported $SCRATCH/courtyard/sounds"]
+    );
+    scratch.json("export courtyard out");
+    scratch.write("courtyard/scenekeep-manifest.json", scratch.read("out/scenekeep-manifest.json"));
+    scratch.write("courtyard/scripts/new.lua", "");
+    assert_eq!(scratch.json("export courtyard again")["files"], 45);
+}

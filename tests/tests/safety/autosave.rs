@@ -149,3 +149,38 @@ fn its_own_writes_are_no_news_to_the_watcher_and_other_peoples_are_merged() {
             && scratch.read(&format!("courtyard/{STONE}")).contains("0.5")
     );
 }
+
+#[test]
+fn a_conflict_in_one_file_does_not_keep_the_others_unsaved() {
+    let scratch = Scratch::courtyard();
+    let mut workspace = open(&scratch);
+    workspace.edit(rename(STONE, "Ours")).unwrap();
+    scratch.replace(
+        &format!("courtyard/{STONE}"),
+        &format!("\"{}\"", name_in(&scratch, STONE)),
+        "\"Theirs\"",
+    );
+    workspace.refresh().unwrap();
+    let _statuses = autosave(&mut workspace);
+    workspace.edit(rename(WORLD, "Saved")).unwrap();
+    assert!(workspace.flush().unwrap_err().error.has(Code::Conflict));
+    assert_eq!([name_in(&scratch, STONE), name_in(&scratch, WORLD)], ["Theirs", "Saved"]);
+    workspace.resolve(&STONE.parse().unwrap(), scenekeep::workspace::Side::Ours).unwrap();
+    workspace.flush().unwrap();
+    assert_eq!(name_in(&scratch, STONE), "Ours");
+}
+
+#[test]
+fn a_relocation_right_after_an_autosave_does_not_revert_the_file_it_leaves() {
+    let scratch = Scratch::courtyard();
+    let mut workspace = open(&scratch);
+    let statuses = autosave(&mut workspace);
+    workspace.edit(rename(STONE, "Saved")).unwrap();
+    assert_eq!([next(&statuses), next(&statuses)], [Saving, Saved]);
+    let (document, destination) = (STONE.parse().unwrap(), "rock.material".parse().unwrap());
+    workspace
+        .relocate(scenekeep::workspace::Relocation::Move { document, destination, remove_old: false })
+        .unwrap();
+    workspace.flush().unwrap();
+    assert_eq!([name_in(&scratch, STONE), name_in(&scratch, "rock.material")], ["Saved", "Saved"]);
+}

@@ -16,8 +16,9 @@ fn rework(scratch: &Scratch) {
     scratch.replace(&format!("courtyard/{STONE}"), "0.85", "0.1");
     scratch.replace("courtyard/export.json", "\"version\"", "\"absent\": [], \"version\"");
     std::fs::remove_dir_all(scratch.path("courtyard/prefabs")).unwrap();
-    std::fs::rename(scratch.path("courtyard/sounds/bell.sound"), scratch.path("courtyard/sounds/Bell.sound"))
-        .unwrap();
+    let bell = scratch.read("courtyard/sounds/bell.sound");
+    std::fs::remove_file(scratch.path("courtyard/sounds/bell.sound")).unwrap();
+    scratch.write("courtyard/sounds/Bell.sound", bell);
     scratch.write("courtyard/new.sound", document("sound", 1, ""));
 }
 
@@ -92,4 +93,33 @@ fn a_damaged_checkpoint_restores_nothing_and_spoils_no_later_one() {
     let objects = scratch.names(OBJECTS);
     scratch.json("checkpoint prune courtyard first second");
     assert_eq!(scratch.names(OBJECTS), objects, "the unreadable index may need them");
+}
+
+#[test]
+fn a_restore_keeps_what_its_checkpoint_never_looked_at_and_needs_the_projects_own_folder() {
+    let scratch = Scratch::courtyard();
+    scratch.replace(
+        "courtyard/scenekeep.json",
+        "\"providers\": [",
+        r#""ignore": ["drafts"], "providers": [ "#,
+    );
+    scratch.write("courtyard/drafts/a.sound", document("sound", 1, ""));
+    scratch.write("courtyard/old.map", "{}");
+    let original = scratch.files();
+    scratch.json("checkpoint create courtyard first");
+    scratch.replace(
+        "courtyard/scenekeep.json",
+        r#""ignore": ["drafts"], "providers": [ "#,
+        r#""providers": [{"suffix": ".map"},"#,
+    );
+    assert_eq!(
+        scratch.problems("checkpoint restore courtyard/typo first"),
+        ["error missing-file $SCRATCH/courtyard/typo"]
+    );
+    assert_eq!(
+        scratch.problems("checkpoint restore courtyard/sounds first"),
+        ["error unsupported $SCRATCH/courtyard/sounds"]
+    );
+    assert_eq!(scratch.json("checkpoint restore courtyard first")["removed"], json!([]));
+    assert_eq!(without_backups(scratch.files()), original);
 }

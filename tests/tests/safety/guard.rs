@@ -9,6 +9,8 @@ use crate::{STONE, WORLD, name_in, rename};
 
 const TEST: &str = "safety::guard::a_panic_saves_what_was_waiting_or_keeps_it_aside";
 
+static INTERFACE: std::sync::Mutex<()> = std::sync::Mutex::new(());
+
 fn crash(case: &str) -> ! {
     CrashGuard::new("Level Smith", "2.4.0").folder("data").install();
     let mut workspace = Workspace::open(format!("courtyard/{WORLD}"), Options::default()).unwrap();
@@ -22,8 +24,10 @@ fn crash(case: &str) -> ! {
     workspace.draft_mut(draft).unwrap().edit(rename(STONE, "Drafted")).unwrap();
     workspace.edit(rename(WORLD, "Waiting")).unwrap();
     if case != "manual" {
-        workspace.autosave(|_| {}).unwrap();
+        workspace.autosave(|_| drop(INTERFACE.lock())).unwrap();
     }
+    // The editor panics holding a lock that its status listener needs.
+    let _held = INTERFACE.lock();
     // Nothing unwinds or is dropped, as with `panic = "abort"`.
     let _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| match case {
         "saving" => drop(workspace.save_all()),

@@ -20,7 +20,7 @@ fn the_program_sees_unsaved_edits_and_cannot_touch_the_project_through_its_copy(
     workspace
         .edit(Transaction::new("").with(Change::bytes("sounds/bell.wav".parse().unwrap(), "dong")))
         .unwrap();
-    let script = r#"test -f "$SCENEKEEP_ROOT/$SCENEKEEP_WORLD" -a -f scenekeep.json -a -f sounds/footstep.wav
+    let script = r#"test -f "$SCENEKEEP_ROOT/$SCENEKEEP_WORLD" -a -f scenekeep.json -a -f export.json -a -f sounds/footstep.wav
         echo "$SCENEKEEP_REVISION $(grep -c Unsaved materials/stone.material) $(cat sounds/bell.wav)" >&2
         for file in */*; do echo spoilt >"$file"; done; chmod 0 levels"#;
     let playing = workspace.play(shell(script), scratch.path("logs")).unwrap();

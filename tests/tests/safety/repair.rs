@@ -96,3 +96,11 @@ fn an_editor_can_repair_on_opening_all_the_way_down_its_closure() {
     assert_eq!((workspace.graph().problems(), mended.recovered.outcome), (vec![], Recovery::Nothing));
     assert_eq!(scratch.read("courtyard/sounds/footstep.sound"), "{");
 }
+
+#[test]
+fn a_backup_that_a_move_left_behind_is_not_taken_for_the_next_file_there() {
+    let scratch = Scratch::courtyard();
+    let good = spoil(&scratch, STONE, |_| String::new());
+    scratch.write("courtyard/materials/rock.material", good);
+    assert_eq!(scratch.json("repair courtyard")["restored"], serde_json::json!([]));
+}

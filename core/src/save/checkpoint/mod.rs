@@ -143,9 +143,14 @@ impl Checkpoints {
         let (this, wanted) = (self.clone(), wanted.to_owned());
         Step::start(async move |io| {
             let shelf = Shelf::open(&io, &this, true).await?;
+            shelf.root.require_top(&io, &this.folder).await?;
             let target = shelf.find(&wanted)?;
             let before = shelf.add(None, &target.files.keys().cloned().collect(), moment.derive(0)).await?;
-            let difference = Difference::between(&before.files, &target.files);
+            let (mut difference, seen) = (
+                Difference::between(&before.files, &target.files),
+                shelf.in_view_of(target, &this.options).await?,
+            );
+            difference.removed.retain(|path| seen.contains(path));
             let wanted: Vec<_> = difference.added.iter().chain(&difference.changed).collect();
             let contents =
                 shelf.contents(wanted.iter().map(|path| (*path, target.files[*path])).collect()).await?;

@@ -6,9 +6,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Checkpoint, Checkpoints, Listing, record};
-use crate::graph::{Finder, Purpose, Question, Root, STATE_FOLDER, read_whole};
+use crate::document::DESCRIPTOR_NAME;
+use crate::graph::{Finder, Options, Purpose, Question, Root, STATE_FOLDER, read_whole};
 use crate::hash::Digest;
 use crate::job::{Answer, Entry, EntryKind, FailureKind, Io, Part, Request, Stage};
+use crate::json::Tree;
 use crate::path::{HostPath, ProjectPath};
 use crate::problem::{Code, Error, Problem, Severity};
 use crate::save::store::Store;
@@ -33,7 +35,7 @@ pub(super) struct Shelf<'a> {
 impl<'a> Shelf<'a> {
     /// Takes the project's lock, alone if `writing`, and reads the indices.
     pub async fn open(io: &'a Io, of: &Checkpoints, writing: bool) -> Result<Self, SaveError> {
-        let store = Store::new(io, &Root::find(io, of.folder.clone(), &of.options).await).await;
+        let store = Store::new(io, &Root::of_folder(io, of.folder.clone(), &of.options).await?).await;
         if writing {
             store.lock_for_saving().await?;
             store.refuse_pending(&store.contents().await?).await?;
@@ -101,7 +103,7 @@ impl<'a> Shelf<'a> {
         also: &BTreeSet<ProjectPath>,
     ) -> Result<BTreeMap<ProjectPath, Digest>, Problem> {
         let (io, mut finder) = (self.store.io, Finder::new(&self.root, Purpose::Edit));
-        let mut paths = BTreeSet::from_iter(finder.documents(io, &self.root, &ProjectPath::root()).await);
+        let mut paths = BTreeSet::from_iter(finder.documents(io, &self.root, &ProjectPath::root()).await?);
         let others: Vec<_> = also.difference(&paths).map(|path| Question::listed(path.as_str())).collect();
         paths.extend(finder.resolve(io, &others).await.into_iter().filter_map(|link| link.target));
         io.report(Stage::Hashing, 0, 0);
@@ -114,6 +116,28 @@ impl<'a> Shelf<'a> {
                     .transpose()
             };
         paths.into_iter().zip(digests).filter_map(entry).collect()
+    }
+
+    /// The documents here now that a scan by `checkpoint`'s own descriptor finds. Only of these does its silence say
+    /// that they did not exist.
+    pub async fn in_view_of(
+        &self,
+        checkpoint: &Checkpoint,
+        options: &Options,
+    ) -> Result<BTreeSet<ProjectPath>, Problem> {
+        let mut descriptor = None;
+        if let Some(digest) = checkpoint.files.get(DESCRIPTOR_NAME) {
+            descriptor = read_whole(self.store.io, self.object(*digest), &self.root.limits)
+                .await
+                .and_then(Tree::parse)
+                .ok();
+        }
+        let root = self.root.as_described(descriptor.as_ref(), options);
+        Ok(Finder::new(&root, Purpose::Edit)
+            .documents(self.store.io, &root, &ProjectPath::root())
+            .await?
+            .into_iter()
+            .collect())
     }
 
     /// Takes a checkpoint of the documents, and of those of `also` that exist.
