@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
+use super::string;
 use crate::problem::Position;
 
 /// Every this many entries of a large container, the token is remembered, so an index costs few hops.
@@ -53,15 +54,32 @@ impl Source {
 
     /// The token after `token` and all that it holds.
     pub fn after(&self, token: u32) -> u32 {
-        match self.first_byte(token) {
-            b'[' | b'{' => self.tape[token as usize].link,
-            _ => token + 1,
-        }
+        // Only a container links to a later token.
+        self.tape[token as usize].link.max(token + 1)
     }
 
     /// The first token of the entry after the one that starts at `entry`.
     pub fn next_entry(&self, entry: u32, keyed: bool) -> u32 {
         self.after(entry + u32::from(keyed))
+    }
+
+    /// The value of an object's member. Most keys are passed over by their length, without a look at the text.
+    pub fn member(&self, object: u32, key: &str) -> Option<u32> {
+        let end = if self.first_byte(object) == b'{' { self.tape[object as usize].link } else { 0 };
+        let mut entry = object + 1;
+        while entry < end {
+            let Token { start, end, link } = self.tape[entry as usize];
+            let written = &self.text.as_bytes()[start as usize + 1..end as usize - 1];
+            if if link == 0 {
+                written == key.as_bytes()
+            } else {
+                string::read(self.text_of(entry), true) == key
+            } {
+                return Some(entry + 1);
+            }
+            entry = self.after(entry + 1);
+        }
+        None
     }
 
     pub fn len(&self, container: u32) -> usize {

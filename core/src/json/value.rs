@@ -180,7 +180,7 @@ impl<'a> Value<'a> {
     /// An object's member.
     pub fn get(self, key: &str) -> Option<Self> {
         match self.0 {
-            NodeRef::Parsed(..) => self.members().find(|(name, _)| name == key).map(|(_, value)| value),
+            NodeRef::Parsed(source, token) => Some(Self(NodeRef::Parsed(source, source.member(token, key)?))),
             NodeRef::Edited(container) => Some(container.get(container.find(key)?).1),
         }
     }

@@ -62,8 +62,11 @@ impl Snapshot {
             SaveScope::All if !targets.is_empty() => self.graph.files().cloned().collect(),
             _ => targets.iter().flat_map(|path| self.graph.dependencies(path)).collect(),
         };
-        // Damage that has been reported is a problem that was already there, and those block no save.
-        for path in read.difference(targets).filter(|path| !self.unreadable.contains(*path)) {
+        // Damage or a conflict that has been reported is a problem that was already there, and those block no save.
+        for path in read
+            .difference(targets)
+            .filter(|path| !self.unreadable.contains(*path) && !self.clashes.contains_key(*path))
+        {
             if let Some(Content::Document(saved)) = self.saved_content(path) {
                 plan.depends.insert(path.clone(), saved.stored().digest());
             }
