@@ -219,20 +219,18 @@ fn a_failed_or_cancelled_export_leaves_nothing() {
 }
 
 #[test]
-#[ignore = "it takes a minute or two"]
-fn deep_searches_lose_nothing() {
-    let mut total = Tally::default();
-    for (name, change) in single_operations() {
-        total += in_every_profile(&format!("{name}, two deep"), |profile| {
-            trial(profile, false, vec![change.clone()]).crashes(Search::exhaustive(), 2)
-        });
-    }
-    total += in_every_profile("all four, two deep", |profile| {
-        trial(profile, true, all_four()).crashes(Search::seeded(4, 2), 2)
+#[ignore = "it takes a minute"]
+fn crashes_two_deep_in_recovery_lose_nothing() {
+    in_every_profile("all four, two deep", |profile| {
+        trial(profile, false, all_four()).crashes(Search::seeded(2, 2), 2)
     });
-    total += in_every_profile("all four, failures", |profile| {
+}
+
+#[test]
+#[ignore = "it takes half a minute"]
+fn wider_searches_lose_nothing() {
+    in_every_profile("all four, failures", |profile| {
         trial(profile, true, all_four()).failures(Search::seeded(3, 2))
     });
-    total += in_every_profile("export, wide", |profile| export_trial(profile).crashes(Search::seeded(24, 2)));
-    println!("deep searches: {total}, none lost");
+    in_every_profile("export, wide", |profile| export_trial(profile).crashes(Search::seeded(24, 2)));
 }

@@ -152,6 +152,10 @@ impl Root {
         let found = io.inspect(markers).await;
         let first =
             found.iter().position(|it| matches!(it, Ok(Some(marker)) if marker.kind != EntryKind::Folder));
+        if first.is_some_and(|at| found[..at].iter().all(Result::is_ok)) {
+            // What could not be seen further up makes no difference.
+            io.take_failed_read();
+        }
         first.map_or(folder, |at| folders[at / 2].clone())
     }
 

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::{Context, Poll, Waker};
 
 use super::{FailureKind, Io, Reply, Request};
+use crate::problem::Problem;
 
 /// Something that carries requests out: a disk, browser storage, memory, a simulator.
 pub trait Host {
@@ -82,6 +83,8 @@ pub(super) struct Exchange {
     pub replies: Option<Vec<Reply>>,
     pub progress: Progress,
     pub cancelled: bool,
+    /// The first read that failed for another reason than what is, or is not, on the disk.
+    pub failed_read: Option<Problem>,
 }
 
 #[derive(Clone, Default)]
@@ -126,7 +129,13 @@ impl<T> Job<T> {
     /// Goes on, given one reply for each request. A missing reply counts as a failure.
     pub fn resume(self, mut replies: Vec<Reply>) -> Step<T> {
         replies.resize_with(self.requests.len(), || Err(FailureKind::Other.into()));
-        self.channel.open().replies = Some(replies);
+        let failed = self.requests.iter().zip(&replies).find_map(|(request, reply)| {
+            let is_answer = |kind| matches!(kind, FailureKind::NotFound | FailureKind::WrongKind);
+            Some(reply.as_ref().err().filter(|it| !is_answer(it.kind))?.problem("read it", request.reads()?))
+        });
+        let mut exchange = self.channel.open();
+        (exchange.replies, exchange.failed_read) = (Some(replies), exchange.failed_read.take().or(failed));
+        drop(exchange);
         self.advance()
     }
 

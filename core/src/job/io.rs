@@ -141,6 +141,12 @@ impl Io {
         self.0.open().progress = Progress { stage, done, total };
     }
 
+    /// The first read that has failed since the last call. A flow may go on without a file and report a problem, but
+    /// what it then plans to change rests on a guess.
+    pub fn take_failed_read(&self) -> Option<Problem> {
+        self.0.open().failed_read.take()
+    }
+
     /// Fails if the caller has asked the job to stop.
     pub fn go_on(&self) -> Result<(), Problem> {
         if self.0.open().cancelled {

@@ -109,6 +109,18 @@ impl Request {
         Self::Write { path, parts: vec![part], like: None }
     }
 
+    /// The path that the request looks at, if that is all it does.
+    pub(super) fn reads(&self) -> Option<&HostPath> {
+        match self {
+            Self::List(path)
+            | Self::Inspect(path)
+            | Self::Locate(path)
+            | Self::Digest(path)
+            | Self::Read { path, .. } => Some(path),
+            _ => None,
+        }
+    }
+
     /// Reads the whole of a file.
     pub fn read(path: HostPath) -> Self {
         Self::Read { path, range: 0..u64::MAX }

@@ -11,6 +11,7 @@ use crate::problem::{Code, Error, Problem};
 use crate::time::Moment;
 
 pub(crate) async fn commit(io: &Io, plan: SavePlan, moment: Moment) -> Result<Saved, SaveError> {
+    io.take_failed_read().map_or(Ok(()), Err)?;
     let (mut journal, contents) = draft(io, plan.changes, plan.depends, moment.entropy).await?;
     journal.backups = plan.backups.then_some(Backups { time: moment.time, forced: plan.migrated });
     if journal.operations.is_empty() {
@@ -24,6 +25,7 @@ pub(crate) async fn commit(io: &Io, plan: SavePlan, moment: Moment) -> Result<Sa
     };
     // The job may go on to read or to save again.
     store.unlock().await;
+    io.take_failed_read();
     saved
 }
 
