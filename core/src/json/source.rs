@@ -39,26 +39,31 @@ pub(super) fn is_space(byte: u8) -> bool {
 }
 
 impl Source {
+    #[inline]
     pub fn first_byte(&self, token: u32) -> u8 {
         self.text.as_bytes()[self.tape[token as usize].start as usize]
     }
 
+    #[inline]
     pub fn span(&self, token: u32) -> Range<usize> {
         let Token { start, end, .. } = self.tape[token as usize];
         start as usize..end as usize
     }
 
+    #[inline]
     pub fn text_of(&self, token: u32) -> &str {
         &self.text[self.span(token)]
     }
 
     /// The token after `token` and all that it holds.
+    #[inline]
     pub fn after(&self, token: u32) -> u32 {
         // Only a container links to a later token.
         self.tape[token as usize].link.max(token + 1)
     }
 
     /// The first token of the entry after the one that starts at `entry`.
+    #[inline]
     pub fn next_entry(&self, entry: u32, keyed: bool) -> u32 {
         self.after(entry + u32::from(keyed))
     }

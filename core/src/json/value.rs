@@ -101,6 +101,7 @@ impl Json {
 }
 
 impl<'a> Value<'a> {
+    #[inline]
     fn first_byte(self) -> u8 {
         match self.0 {
             NodeRef::Parsed(source, token) => source.first_byte(token),
@@ -109,6 +110,7 @@ impl<'a> Value<'a> {
     }
 
     /// Which type of value this is.
+    #[inline]
     pub fn type_of(self) -> Type {
         match self.first_byte() {
             b'n' => Type::Null,
@@ -121,6 +123,7 @@ impl<'a> Value<'a> {
     }
 
     /// Whether this is `null`.
+    #[inline]
     pub fn is_null(self) -> bool {
         self.type_of() == Type::Null
     }
@@ -131,6 +134,7 @@ impl<'a> Value<'a> {
     }
 
     /// The number exactly as it is written, if this is one.
+    #[inline]
     pub fn as_number(self) -> Option<&'a str> {
         match self.0 {
             NodeRef::Parsed(source, token) if self.type_of() == Type::Number => Some(source.text_of(token)),
@@ -155,6 +159,7 @@ impl<'a> Value<'a> {
     }
 
     /// The string, if this is one. It is borrowed unless it holds escapes.
+    #[inline]
     pub fn as_str(self) -> Option<Cow<'a, str>> {
         match self.0 {
             NodeRef::Parsed(source, token) if source.first_byte(token) == b'"' => {
@@ -249,6 +254,7 @@ impl<'a> Value<'a> {
         })
     }
 
+    #[inline]
     pub(super) fn parsed_entry(source: &'a Arc<Source>, first: u32, keyed: bool) -> (Cow<'a, str>, Self) {
         let key = keyed.then(|| string::read(source.text_of(first), source.tape[first as usize].link != 0));
         (key.unwrap_or_default(), Self(NodeRef::Parsed(source, first + u32::from(keyed))))
