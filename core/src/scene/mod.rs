@@ -1,6 +1,6 @@
 //! Worlds, prefabs and models to glTF, GLB and OBJ, and back to worlds.
 //!
-//! [`write`] and [`read`] take a [`Graph`](crate::Graph) and a map of bytes, and give the files to save. [`fetch`] is
+//! [`write()`] and [`read()`] take a [`Graph`](crate::Graph) and a map of bytes, and give the files to save. [`fetch()`] is
 //! the job that fills that map. [`convert`] does all of it for a caller who has a host, and [`convert_bytes`] for one
 //! who has only bytes. [`Scene`] is a world with its prefabs expanded, which is what an editor draws.
 //!

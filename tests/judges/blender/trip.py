@@ -117,9 +117,11 @@ unchanged("so do the children of lights", awkward_world(), 2, optics=False)
 text, problems = trip("town/levels/main.world", edit_town)
 back = json.loads(text)
 cube = back["entities"].pop()
-found = differences(back, expected_town()) + problems
+kept = [it for it in problems if "meshes that were added stay in" in it]
+found = differences(back, expected_town()) + [it for it in problems if it not in kept]
 verdict("a move, turn, rename, reparent, duplicate and delete come back, and nothing else", not found, str(found or ""))
 mesh, transform = cube["components"]["mesh"], cube["components"]["transform"]
 verdict("a new cube is an entity", (mesh["asset"], transform) == ("../edited.glb", {"translation": [1, 3, -2]}))
+verdict("the file that holds its mesh is named in a warning", len(kept) == 1)
 convert("town/levels/back.world", "town/again.glb")
 finish()
