@@ -10,4 +10,5 @@ mod project;
 pub use host::HostPath;
 pub use portable::{fold, unportable};
 pub(crate) use portable::{has_suffix, is_absolute, normalized};
+pub(crate) use project::by_depth;
 pub use project::{PathError, ProjectPath};

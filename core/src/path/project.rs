@@ -1,4 +1,5 @@
 use std::borrow::Borrow;
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
@@ -130,6 +131,15 @@ impl ProjectPath {
         let up = folder.steps().skip(shared).map(|_| "..");
         up.chain(self.steps().skip(shared)).collect::<Vec<_>>().join("/")
     }
+}
+
+/// `paths` in levels from the root down, each in the order given. Nothing in a level holds anything else in it.
+pub(crate) fn by_depth<'a>(paths: impl IntoIterator<Item = &'a ProjectPath>) -> Vec<Vec<&'a ProjectPath>> {
+    let mut levels = BTreeMap::<usize, Vec<_>>::new();
+    for path in paths {
+        levels.entry(path.steps().count()).or_default().push(path);
+    }
+    levels.into_values().collect()
 }
 
 impl fmt::Display for ProjectPath {

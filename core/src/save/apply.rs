@@ -1,21 +1,13 @@
 //! Takes a journal's files to one side, by renames alone. Committing and recovering share these steps.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use super::journal::{Journal, Operation};
 use super::store::Store;
 use super::survey::{Side, Survey, conflict};
 use crate::job::{FailureKind, Request};
-use crate::path::{HostPath, ProjectPath};
+use crate::path::{HostPath, ProjectPath, by_depth};
 use crate::problem::Problem;
-
-fn by_depth<'a>(folders: impl IntoIterator<Item = &'a ProjectPath>) -> Vec<Vec<ProjectPath>> {
-    let mut levels = BTreeMap::<usize, Vec<_>>::new();
-    for folder in folders {
-        levels.entry(folder.steps().count()).or_default().push(folder.clone());
-    }
-    levels.into_values().collect()
-}
 
 impl Store<'_> {
     /// Makes folders durably, before anything is renamed into them: a power cut that kept such a rename but not its
@@ -24,7 +16,7 @@ impl Store<'_> {
         for level in by_depth(folders) {
             let requests = level.iter().map(|folder| Request::MakeFolder(self.root.at(folder))).collect();
             let made = self.io.all(requests, &[FailureKind::Exists]).await;
-            made.map_err(|(at, failure)| failure.problem("make the folder", &level[at]))?;
+            made.map_err(|(at, failure)| failure.problem("make the folder", level[at]))?;
         }
         self.sync(Vec::new(), folders.iter().map(|folder| self.root.at(&folder.folder())).collect()).await
     }
@@ -37,7 +29,7 @@ impl Store<'_> {
                 .io
                 .all(requests, &[FailureKind::Exists, FailureKind::NotFound, FailureKind::WrongKind])
                 .await;
-            removed.map_err(|(at, failure)| failure.problem("remove the folder", &level[at]))?;
+            removed.map_err(|(at, failure)| failure.problem("remove the folder", level[at]))?;
         }
         self.sync_existing(folders.iter().map(ProjectPath::folder).collect()).await
     }

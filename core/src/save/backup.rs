@@ -12,7 +12,7 @@ use super::journal::{Journal, Operation};
 use super::store::Store;
 use crate::document::Header;
 use crate::job::{EntryKind, FailureKind, Request};
-use crate::json::{Tree, looks_like_object};
+use crate::json::{Tree, Value, looks_like_object};
 use crate::path::{HostPath, ProjectPath};
 
 /// A backup is not refreshed sooner than this, so that it is not just the last keystroke's version.
@@ -44,7 +44,7 @@ impl Nature {
             return Self::Media { blank: bytes.len() as u64 == size && bytes.iter().all(|byte| *byte == 0) };
         }
         let Ok(tree) = Tree::parse(&*bytes) else { return Self::Damaged(bytes) };
-        let id = tree.root().field("id").map(|id| id.compact().to_ascii_lowercase());
+        let id = id_of(tree.root());
         Self::Json(Header::new(tree.root()).format().map(Into::into), id)
     }
 
@@ -64,7 +64,12 @@ impl Nature {
     }
 }
 
-/// Whether damaged JSON could be the document whose id, as JSON, is `id`: it has that id, or shows none.
+/// A document's `id` of any type, as JSON in lower case.
+pub(super) fn id_of(document: Value<'_>) -> Option<String> {
+    document.field("id").map(|id| id.compact().to_ascii_lowercase())
+}
+
+/// Whether damaged JSON could be the document whose [`id_of`] is `id`: it has that id, or shows none.
 pub(super) fn may_have_id(damaged: &[u8], id: &str) -> bool {
     let text = String::from_utf8_lossy(damaged).replace('\0', "").to_ascii_lowercase();
     let first = text

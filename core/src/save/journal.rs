@@ -79,6 +79,15 @@ impl Operation {
     }
 }
 
+/// Whether stored JSON gives a `version` past `ours`. It is asked before the rest is read, whose shape may have changed.
+pub(super) fn is_newer(json: &[u8], ours: u64) -> bool {
+    #[derive(Deserialize)]
+    struct Header {
+        version: u64,
+    }
+    serde_json::from_slice(json).is_ok_and(|Header { version }| version > ours)
+}
+
 pub(super) fn is_id(text: &str) -> bool {
     text.len() == 16 && text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
 }
@@ -137,11 +146,7 @@ impl Journal {
     pub fn decode(bytes: &[u8]) -> Option<Result<Self, Problem>> {
         let (checksum, body) = bytes.split_at_checked(65)?;
         (checksum == format!("{}\n", Digest::of(body)).as_bytes()).then(|| {
-            #[derive(Deserialize)]
-            struct Header {
-                version: u64,
-            }
-            if serde_json::from_slice(body).is_ok_and(|Header { version }| version > VERSION) {
+            if is_newer(body, VERSION) {
                 let message = "a later version of Scenekeep wrote this journal";
                 return Err(Problem::error(Code::NewerFormat, message, "Recover with that version."));
             }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use bytes::Bytes;
 use serde::Serialize;
 
-use super::backup::{backup_of, may_have_id};
+use super::backup::{backup_of, id_of, may_have_id};
 use super::{FileChange, ReadLock, SaveError, SavePlan, commit};
 use crate::document::{Document, Header};
 use crate::graph::{Finder, Options, Purpose, Question, Root, read_whole};
@@ -152,7 +152,7 @@ async fn good_backup(
         matches!(finding, Finding::Fault(it) if it.is_error())
             && place.pointer.steps().first().is_none_or(|key| ["format", "version"].contains(&&**key))
     };
-    let id = document.value().field("id").map(|id| id.compact().to_ascii_lowercase());
+    let id = id_of(document.value());
     let is_own_kind = crate::document::Kind::ALL
         .iter()
         .filter(|kind| crate::path::has_suffix(path.name(), kind.suffix()))

@@ -1,13 +1,13 @@
 //! Outputs: built under a hidden name beside their destination, synced, and renamed into place.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use bytes::Bytes;
 
 use super::sync::round;
 use crate::hash::{Digest, Entropy};
 use crate::job::{Abilities, EntryKind, Failure, FailureKind, Io, Part, Request};
-use crate::path::{HostPath, ProjectPath};
+use crate::path::{HostPath, ProjectPath, by_depth};
 use crate::problem::{Code, Problem};
 
 const LOCK: &str = "lock";
@@ -115,12 +115,9 @@ impl Staging {
     }
 
     async fn make_tree(&self, top: &HostPath, files: &[ProjectPath]) -> Result<(), Problem> {
-        let mut levels = BTreeMap::<usize, Vec<Request>>::new();
-        for folder in folders_of(files) {
-            levels.entry(folder.steps().count()).or_default().push(Request::MakeFolder(top.at(&folder)));
-        }
-        for level in levels.into_values() {
-            self.io.all(level, &[]).await.map_err(|(_, failure)| self.failed(&failure))?;
+        for level in by_depth(&folders_of(files)) {
+            let requests = level.into_iter().map(|folder| Request::MakeFolder(top.at(folder))).collect();
+            self.io.all(requests, &[]).await.map_err(|(_, failure)| self.failed(&failure))?;
         }
         Ok(())
     }

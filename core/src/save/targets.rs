@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::journal::{Journal, Operation};
 use super::store::Store;
 use crate::job::{EntryKind, Metadata};
-use crate::path::ProjectPath;
+use crate::path::{ProjectPath, by_depth};
 use crate::problem::{Code, Error, Problem};
 
 /// What exists of some paths and of the folders above them, the root included.
@@ -15,16 +15,13 @@ impl Store<'_> {
     /// Looks at `paths` from the root down, so that no link is ever gone through, and refuses any link on the way.
     pub async fn look(&self, paths: Vec<ProjectPath>) -> Result<Found, Problem> {
         let folders: BTreeSet<_> = paths.iter().flat_map(ProjectPath::folders).collect();
-        let mut levels = BTreeMap::<usize, BTreeSet<&ProjectPath>>::new();
-        for path in paths.iter().chain(&folders) {
-            levels.entry(path.steps().count()).or_default().insert(path);
-        }
+        let levels = by_depth(paths.iter().chain(&folders).collect::<BTreeSet<_>>());
         let root = self.io.follow(vec![self.root.clone()]).await.remove(0);
         let mut found = Found::from([(
             ProjectPath::root(),
             root.map_err(|it| it.problem("open the project's folder", &self.root))?.1,
         )]);
-        for mut level in levels.into_values() {
+        for mut level in levels {
             level.retain(|path| found.contains_key(&path.folder()));
             let replies = self.io.inspect(level.iter().map(|path| self.root.at(path)).collect()).await;
             for (path, reply) in level.into_iter().zip(replies) {

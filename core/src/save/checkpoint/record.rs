@@ -8,6 +8,7 @@ use super::Checkpoint;
 use crate::hash::Digest;
 use crate::path::ProjectPath;
 use crate::problem::{Code, Problem};
+use crate::save::journal::is_newer;
 use crate::time::Time;
 
 const FORMAT: &str = "scenekeep.checkpoint";
@@ -30,11 +31,7 @@ pub(super) fn encode(checkpoint: &Checkpoint) -> String {
 }
 
 pub(super) fn decode(id: &str, bytes: &[u8]) -> Result<Checkpoint, Problem> {
-    #[derive(Deserialize)]
-    struct Header {
-        version: u64,
-    }
-    if serde_json::from_slice(bytes).is_ok_and(|Header { version }| version > VERSION) {
+    if is_newer(bytes, VERSION) {
         return Err(Problem::warning(
             Code::NewerFormat,
             "a later version of Scenekeep took this checkpoint",
