@@ -18,6 +18,8 @@ pub mod time;
 
 pub mod limits;
 
+mod parallel;
+
 pub mod json;
 
 pub mod job;

@@ -5,7 +5,9 @@
 need_packages wine wine64 gcc-mingw-w64-x86-64
 rustup target add x86_64-pc-windows-gnu aarch64-apple-darwin
 
-cargo clippy --locked --target aarch64-apple-darwin -p scenekeep --no-default-features -- -D warnings
+# Apple's headers are not here, and nothing is linked, so zstd's C is left unbuilt.
+cargo clippy --locked --target aarch64-apple-darwin -p scenekeep --no-default-features \
+  --config 'target.aarch64-apple-darwin.zstd.rustc-link-lib=[]' -- -D warnings
 
 export WINEPREFIX=$SCENEKEEP_JUDGES/wine WINEDEBUG=-all LC_ALL=C.UTF-8
 [ -d "$WINEPREFIX" ] || wineboot --init

@@ -8,6 +8,7 @@ use crate::hash::Digest;
 use crate::job::Io;
 use crate::json::{Tree, looks_like_object};
 use crate::limits::{Limit, Limits};
+use crate::parallel;
 use crate::path::{HostPath, ProjectPath, has_suffix};
 use crate::problem::Problem;
 use crate::reference::{Reads, Scan};
@@ -131,6 +132,7 @@ impl Root {
             let replies = io
                 .read(batch.iter().map(|(at, end)| (self.folder.at(&wants[*at].path), 0..*end)).collect())
                 .await;
+            let mut complete = Vec::new();
             for ((at, asked), reply) in batch.into_iter().zip(replies) {
                 let want = &wants[at];
                 let (bytes, size) = match reply {
@@ -157,8 +159,12 @@ impl Root {
                 if needed > asked {
                     waiting.push((at, needed));
                 } else {
-                    bodies[at] = self.body(want, bytes, size);
+                    complete.push((at, bytes, size));
                 }
+            }
+            let parse = |(at, bytes, size): (usize, _, _)| (at, self.body(&wants[at], bytes, size));
+            for (at, body) in parallel::map(complete, parse) {
+                bodies[at] = body;
             }
         }
         Ok(bodies)
