@@ -42,6 +42,8 @@ pub mod export;
 
 pub mod scene;
 
+pub mod import;
+
 pub use bytes::Bytes;
 pub use graph::{Graph, Options, Purpose};
 pub use hash::{Digest, Entropy};

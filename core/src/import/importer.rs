@@ -1,0 +1,167 @@
+//! What an importer is given, and what it gives back.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use bytes::Bytes;
+
+use super::usage::Uses;
+use super::{ModelImporter, TextureImporter};
+use crate::graph::Graph;
+use crate::json::{Json, Value};
+use crate::limits::Limits;
+use crate::path::ProjectPath;
+use crate::problem::{Problem, Result};
+use crate::scene::Files;
+
+/// Turns a source into the form that ships. The result must depend on the [`Source`] alone, or packages stop being
+/// reproducible.
+///
+/// ```
+/// use scenekeep_core::import::{Imported, Importer, Importers, Source};
+///
+/// /// A plan asks for it with `"import": {"**/*.lua": {"importer": "strip"}}`.
+/// struct StripComments;
+///
+/// impl Importer for StripComments {
+///     fn name(&self) -> &str {
+///         "strip"
+///     }
+///
+///     fn import(&self, source: &Source) -> scenekeep_core::Result<Imported> {
+///         let text = String::from_utf8_lossy(source.bytes());
+///         Ok(Imported::new(text.split_inclusive('\n').filter(|line| !line.starts_with("--")).collect::<String>()))
+///     }
+/// }
+///
+/// let script = Source::new("bell.lua".parse()?, "-- Rings.\nring()\n");
+/// assert_eq!(StripComments.import(&script)?.bytes, "ring()\n");
+/// let importers = Importers::default().with(StripComments);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub trait Importer: Send + Sync {
+    /// What a rule calls it in `importer`.
+    fn name(&self) -> &str;
+
+    /// What is wrong with a rule, before any file is read. Pointers start at the rule.
+    fn check(&self, _options: Value<'_>) -> Vec<Problem> {
+        Vec::new()
+    }
+
+    /// Whether the result holds all that the source names. If so the importer is given those files, and they stop
+    /// being dependencies.
+    fn embeds_sidecars(&self) -> bool {
+        false
+    }
+
+    /// Imports one file.
+    fn import(&self, source: &Source) -> Result<Imported>;
+}
+
+/// One file to import.
+#[derive(Clone)]
+pub struct Source {
+    pub(super) path: ProjectPath,
+    pub(super) files: Files,
+    pub(super) options: Json,
+    pub(super) limits: Limits,
+    /// The project, when a plan is being packed.
+    pub(super) graph: Option<Graph>,
+    pub(super) uses: Uses,
+}
+
+impl Source {
+    /// The file at `path`, with no options and the default limits.
+    pub fn new(path: ProjectPath, bytes: impl Into<Bytes>) -> Self {
+        let (files, options) = (Files::from([(path.clone(), bytes.into())]), Json::null());
+        Self { path, files, options, limits: Limits::default(), graph: None, uses: Uses::default() }
+    }
+
+    /// Adds a file that the source names.
+    #[must_use]
+    pub fn with_sidecar(mut self, path: ProjectPath, bytes: impl Into<Bytes>) -> Self {
+        self.files.entry(path).or_insert_with(|| bytes.into());
+        self
+    }
+
+    /// Sets the options, as a rule would give them.
+    #[must_use]
+    pub fn with_options(mut self, options: Json) -> Self {
+        self.options = options;
+        self
+    }
+
+    /// Sets the limits.
+    #[must_use]
+    pub fn with_limits(mut self, limits: Limits) -> Self {
+        self.limits = limits;
+        self
+    }
+
+    /// Its path from the root.
+    pub fn path(&self) -> &ProjectPath {
+        &self.path
+    }
+
+    /// Its content.
+    pub fn bytes(&self) -> &Bytes {
+        &self.files[&self.path]
+    }
+
+    /// The source and its sidecars, by their paths from the root.
+    pub fn files(&self) -> &Files {
+        &self.files
+    }
+
+    /// The rule that chose the importer.
+    pub fn options(&self) -> Value<'_> {
+        self.options.value()
+    }
+
+    /// The limits in force. `decodedBytes` is the one that an importer should heed.
+    pub fn limits(&self) -> &Limits {
+        &self.limits
+    }
+}
+
+/// What an importer made.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Imported {
+    /// What is stored in the source's place.
+    pub bytes: Bytes,
+    /// Warnings.
+    pub problems: Vec<Problem>,
+}
+
+impl Imported {
+    /// A result with no warnings.
+    pub fn new(bytes: impl Into<Bytes>) -> Self {
+        Self { bytes: bytes.into(), problems: Vec::new() }
+    }
+}
+
+/// The importers that rules can name. The default holds `texture` and `model`.
+#[derive(Clone)]
+pub struct Importers(pub(super) BTreeMap<String, Arc<dyn Importer>>);
+
+impl Default for Importers {
+    fn default() -> Self {
+        Self(BTreeMap::new()).with(TextureImporter).with(ModelImporter)
+    }
+}
+
+impl Importers {
+    /// Adds an importer. It replaces any of the same name.
+    #[must_use]
+    pub fn with(mut self, importer: impl Importer + 'static) -> Self {
+        self.0.insert(importer.name().into(), Arc::new(importer));
+        self
+    }
+}
+
+impl std::fmt::Debug for Importers {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_list().entries(self.0.keys()).finish()
+    }
+}

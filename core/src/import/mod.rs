@@ -1,0 +1,28 @@
+//! Turning sources into forms that are quick to load, so that importing is paid once.
+//!
+//! Packing runs a plan's `import` rules, and stores each result under its source's path. [`TextureImporter`] and
+//! [`ModelImporter`] are built in, and an [`Importer`] of your own joins them in [`Importers`].
+//!
+//! ```
+//! use scenekeep_core::import::{Importer, ModelImporter, Source};
+//!
+//! let obj = Source::new("wedge.obj".parse()?, "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+//! assert!(ModelImporter.import(&obj)?.bytes.starts_with(b"glTF"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod container;
+mod importer;
+mod mipmaps;
+mod model;
+mod pixels;
+mod plan;
+mod rules;
+mod texture;
+mod usage;
+
+pub use container::{ColorSpace, Level, Texture};
+pub use importer::{Imported, Importer, Importers, Source};
+pub use model::ModelImporter;
+pub use plan::Imports;
+pub use texture::TextureImporter;

@@ -1,0 +1,195 @@
+//! Which files of a package are imported, and what that does to the others.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::rules::{self, Rule};
+use super::usage::{self, Uses};
+use super::{Imported, Importer, Importers, Source};
+use crate::graph::{Graph, Node};
+use crate::job::{Io, Step};
+use crate::json::{Json, Tree};
+use crate::limits::Limit;
+use crate::path::ProjectPath;
+use crate::problem::{Code, Error, Problem, Result};
+use crate::reference::{Finding, Reference};
+use crate::scene::{self, Files};
+
+#[derive(Clone)]
+struct Choice {
+    importer: Arc<dyn Importer>,
+    options: Json,
+    uses: Uses,
+}
+
+/// A plan's `import` rules, applied to the files that ship. It is worked out before any of them is read.
+#[derive(Clone)]
+pub struct Imports {
+    graph: Graph,
+    chosen: BTreeMap<ProjectPath, Choice>,
+    left_out: BTreeSet<ProjectPath>,
+    problems: Vec<Problem>,
+}
+
+impl Imports {
+    /// Applies the rules of `plan`, which is given with its file's name. The last rule that matches a file wins.
+    ///
+    /// `files` are those of the export, and `listed` those of them that the plan's own `files` ask for.
+    pub fn new(
+        graph: &Graph,
+        files: &BTreeSet<ProjectPath>,
+        listed: &BTreeSet<ProjectPath>,
+        plan: Option<(&Tree, &str)>,
+        importers: &Importers,
+    ) -> Self {
+        let (chosen, left_out, problems) = Default::default();
+        let mut imports = Self { graph: graph.clone(), chosen, left_out, problems };
+        let Some((plan, plan_file)) = plan else { return imports };
+        let mut problems = Vec::new();
+        let rules = rules::read(plan, importers, &mut problems);
+        for rule in rules.iter().filter(|rule| !files.iter().any(|file| rule.matches(file))) {
+            let message = format!("`{}` matches no file that ships", rule.text);
+            let hint = "Correct the glob, or remove it. Case matters.";
+            problems.push(rule.place.mark(Problem::warning(Code::MissingFile, message, hint)));
+        }
+        imports.problems.extend(problems.into_iter().map(|problem| problem.in_file(plan_file)));
+        imports.choose(&rules, files);
+        if !imports.chosen.is_empty() {
+            imports.leave_out_sidecars(files, listed);
+            imports.spare_what_models_need();
+            for (path, uses) in usage::of(graph, imports.chosen.keys()) {
+                imports.chosen.entry(path).and_modify(|choice| choice.uses = uses);
+            }
+        }
+        imports
+    }
+
+    fn choose(&mut self, rules: &[Rule], files: &BTreeSet<ProjectPath>) {
+        for file in files {
+            if let Some(Rule { importer: Some(importer), options, .. }) =
+                rules.iter().rfind(|rule| rule.matches(file))
+            {
+                let (importer, options) = (importer.clone(), options.clone());
+                self.chosen.insert(file.clone(), Choice { importer, options, uses: Uses::default() });
+            }
+        }
+    }
+
+    fn leave_out_sidecars(&mut self, files: &BTreeSet<ProjectPath>, listed: &BTreeSet<ProjectPath>) {
+        let unreached = files.iter().filter(|file| !self.graph.nodes.contains_key(*file));
+        let mut waiting: Vec<_> = self.graph.roots().chain(listed).chain(unreached).cloned().collect();
+        let mut needed: BTreeSet<_> = waiting.iter().cloned().collect();
+        while let Some(path) = waiting.pop() {
+            waiting.extend(self.dependencies(&path).into_iter().filter(|next| needed.insert(next.clone())));
+        }
+        self.left_out = files.difference(&needed).cloned().collect();
+        self.chosen.retain(|path, _| needed.contains(path));
+    }
+
+    /// No reader of glTF, OBJ or FBX takes a plain KTX2 where the model says that there is a PNG.
+    fn spare_what_models_need(&mut self) {
+        let textures = self.chosen.iter().filter(|(_, choice)| choice.importer.name() == "texture");
+        let needs = |user: &ProjectPath, texture: &ProjectPath| {
+            let node = &self.graph.nodes[user];
+            node.document().is_none()
+                && !self.left_out.contains(user)
+                && self.dependencies(user).contains(texture)
+        };
+        let spared: Vec<_> = textures
+            .filter_map(|(path, _)| {
+                Some((path.clone(), self.graph.consumers(path).into_iter().find(|user| needs(user, path))?))
+            })
+            .collect();
+        for (path, user) in spared {
+            self.chosen.remove(&path);
+            let message = format!("it is packed as it is, because `{user}` names it and can't use a KTX2");
+            let hint = "Import the model too, with {\"importer\": \"model\"}, or give this image a later rule with {\"importer\": \"copy\"}.";
+            self.problems.push(Problem::warning(Code::NotCarried, message, hint).in_file(path));
+        }
+    }
+
+    /// What is wrong with the rules, and warnings.
+    pub fn problems(&self) -> &[Problem] {
+        &self.problems
+    }
+
+    /// Whether the file ships only inside imported ones.
+    pub fn is_left_out(&self, path: &ProjectPath) -> bool {
+        self.left_out.contains(path)
+    }
+
+    /// The name of the file's importer, if it is imported.
+    pub fn importer(&self, path: &ProjectPath) -> Option<&str> {
+        self.chosen.get(path).map(|choice| choice.importer.name())
+    }
+
+    /// The files that a file needs directly once it is packed, sorted.
+    pub fn dependencies(&self, path: &ProjectPath) -> Vec<ProjectPath> {
+        let embeds = self.chosen.get(path).is_some_and(|choice| choice.importer.embeds_sidecars());
+        // What a user's extension names stays outside, and can't be told from what is embedded.
+        let is_plain = |node: &&Node| !node.findings().keys().any(|it| matches!(it, Finding::Extension(_)));
+        let Some(node) = self.graph.nodes.get(path).filter(|_| embeds).filter(is_plain) else {
+            return self.graph.dependencies(path);
+        };
+        let declared = node.links.iter().filter(|(it, _)| **it == Reference::listed(&it.name));
+        BTreeSet::from_iter(declared.filter_map(|(_, link)| link.target.clone())).into_iter().collect()
+    }
+
+    /// Reads what importing `path` takes.
+    pub fn fetch(self: Arc<Self>, path: ProjectPath) -> Step<Result<Source>> {
+        Step::start(async move |io| self.source(&io, &path).await)
+    }
+
+    /// The same inside a flow.
+    pub(crate) async fn source(&self, io: &Io, path: &ProjectPath) -> Result<Source> {
+        let (choice, root) = (self.choice(path)?, &self.graph.root);
+        let mut files = Files::new();
+        if choice.importer.embeds_sidecars() {
+            let mut step = scene::fetch(self.graph.clone(), path.clone());
+            let fetched = loop {
+                match step {
+                    Step::Done(fetched) => break fetched?,
+                    Step::Wait(job) => {
+                        let replies = io.batch(job.requests().to_vec()).await;
+                        step = job.resume(replies);
+                    }
+                }
+            };
+            // A stand-in for a texture that could not be read must not ship.
+            if let Some(first) = fetched.problems.first() {
+                return Err(Error::from(first.clone()));
+            }
+            files = fetched.files;
+        }
+        if !files.contains_key(path) {
+            let most = root.limits.get(Limit::DecodedBytes);
+            let unreadable = |failure: crate::job::Failure| failure.problem("read the file", path);
+            let (file, found) = io.follow(vec![root.folder.at(path)]).await.remove(0).map_err(unreadable)?;
+            let allowed = root.limits.allow(Limit::DecodedBytes, found.size, "bytes in one file");
+            allowed.map_err(|problem| problem.in_file(path))?;
+            files.insert(path.clone(), io.read(vec![(file, 0..most)]).await.remove(0).map_err(unreadable)?.0);
+        }
+        let (options, graph) = (choice.options.clone(), Some(self.graph.clone()));
+        Ok(Source { path: path.clone(), files, options, limits: root.limits, graph, uses: choice.uses })
+    }
+
+    /// Runs the importer. It is pure, so many can run side by side.
+    pub fn import(&self, source: &Source) -> Result<Imported> {
+        let blame = |it: Problem| if it.path.is_empty() { it.in_file(source.path()) } else { it };
+        let mut imported = match self.choice(source.path())?.importer.import(source) {
+            Ok(imported) => imported,
+            Err(error) => Imported { problems: error.into_problems(), ..Imported::new("") },
+        };
+        imported.problems = Error::unless_clean(imported.problems.into_iter().map(blame).collect())?;
+        let size = imported.bytes.len() as u64;
+        source.limits.allow(Limit::DecodedBytes, size, "bytes made from one file").map_err(blame)?;
+        Ok(imported)
+    }
+
+    fn choice(&self, path: &ProjectPath) -> Result<&Choice, Problem> {
+        self.chosen.get(path).ok_or_else(|| {
+            let hint = "Add a rule for it to the plan's `import`.";
+            Problem::error(Code::Unsupported, "no rule imports this file", hint).in_file(path)
+        })
+    }
+}

@@ -1,0 +1,113 @@
+use image::DynamicImage;
+use ktx2::Format;
+
+use super::mipmaps::{Encoding, Meaning};
+use super::rules::check_options;
+use super::{ColorSpace, Imported, Importer, Source, Texture, container, pixels};
+use crate::document::{Read, Text, view};
+use crate::json::Value;
+use crate::model::picture::linear;
+use crate::problem::{Code, Error, Problem, Result};
+
+view! {
+    /// A rule for the importer `texture`.
+    struct TextureRule, unknown Refuse {
+        /// Always `texture`.
+        importer "importer": Text<'a>,
+        /// Whether every smaller level is made. It is on by default.
+        mipmaps "mipmaps": bool,
+        /// Whether the values are colours or plain numbers. By default, what the project uses the image for decides.
+        color_space "colorSpace": ColorSpace,
+        /// Whether the values are directions, which keep their length in the smaller levels.
+        normal_map "normalMap": bool,
+    }
+}
+
+/// The importer `texture`: PNG, JPEG, BMP and TGA to KTX2, with mipmaps.
+///
+/// Its options are `mipmaps`, `colorSpace` (`srgb` or `linear`) and `normalMap`. [`Texture`] reads the result.
+#[derive(Clone, Copy, Debug)]
+pub struct TextureImporter;
+
+impl Importer for TextureImporter {
+    fn name(&self) -> &str {
+        "texture"
+    }
+
+    fn check(&self, options: Value<'_>) -> Vec<Problem> {
+        let (rule, mut problems) = (TextureRule::new(options), check_options(options, &TextureRule::SHAPE));
+        if rule.normal_map() == Some(true) && rule.color_space() == Some(ColorSpace::Srgb) {
+            let problem = Problem::error(Code::Malformed, "a normal map is not sRGB", "Remove `colorSpace`.");
+            problems.push(problem.at("/colorSpace"));
+        }
+        problems
+    }
+
+    fn import(&self, source: &Source) -> Result<Imported> {
+        let mut problems = Error::unless_clean(self.check(source.options()))?;
+        if source.bytes().starts_with(&ktx2::MAGIC) {
+            Texture::read(source.bytes(), source.limits())?;
+            return Ok(Imported::new(source.bytes().clone()));
+        }
+        let (rule, uses) = (TextureRule::new(source.options()), source.uses);
+        let meaning = meaning(rule, source, &mut problems);
+        // The pixels, the first smaller level unrounded, the levels, and the file. A deep PNG says so at this byte.
+        let is_deep = source.bytes().starts_with(b"\x89PNG") && source.bytes().get(24) == Some(&16);
+        let image =
+            pixels::decode(source.bytes(), if is_deep { 24 } else { 12 }, source.limits(), &mut problems)?;
+        let (width, height, color) = (image.width(), image.height(), image.color());
+        if width == 0 || height == 0 {
+            return Err(Problem::error(Code::Malformed, "the image has no pixels", "Save it again.").into());
+        }
+
+        // Not every GPU can spread one channel over three, so only what is read as one number stays grey.
+        let is_scalar =
+            meaning == Meaning::Data && uses.scalar && !(uses.channels || uses.color || uses.normal);
+        let channels = if is_scalar && color.channel_count() == 1 { 1 } else { 4 };
+        let wide = color.bytes_per_pixel() > color.channel_count();
+        let (format, meaning, top) = store(image, meaning, channels, wide);
+        let smaller = match rule.mipmaps().unwrap_or(true) {
+            true => Encoding::new(meaning, channels, wide).mipmaps(&top, width as usize, height as usize),
+            false => Vec::new(),
+        };
+        let levels: Vec<_> = [top].into_iter().chain(smaller).collect();
+        Ok(Imported { bytes: container::write(format, width, height, &levels)?.into(), problems })
+    }
+}
+
+fn meaning(rule: TextureRule<'_>, source: &Source, problems: &mut Vec<Problem>) -> Meaning {
+    let uses = source.uses;
+    let is_normal = rule.normal_map().unwrap_or(uses.normal && !(uses.color || uses.scalar || uses.channels));
+    match rule.color_space() {
+        Some(ColorSpace::Srgb) => Meaning::Srgb,
+        _ if is_normal => Meaning::Normal,
+        Some(ColorSpace::Linear) => Meaning::Data,
+        None if uses.is_data() && uses.color => {
+            let message = "the image is used both as a colour and as numbers, and is imported as a colour";
+            let hint = "Use two images, or choose with `colorSpace` in a rule for this one.";
+            problems.push(Problem::warning(Code::NotCarried, message, hint));
+            Meaning::Srgb
+        }
+        None if uses.is_data() => Meaning::Data,
+        None => Meaning::Srgb,
+    }
+}
+
+/// The top level, with every bit of the source kept.
+fn store(image: DynamicImage, meaning: Meaning, channels: usize, wide: bool) -> (Format, Meaning, Vec<u8>) {
+    let bytes = |values: Vec<u16>| values.into_iter().flat_map(u16::to_le_bytes).collect();
+    match (channels, wide, meaning) {
+        (1, false, _) => (Format::R8_UNORM, meaning, image.into_luma8().into_raw()),
+        (1, true, _) => (Format::R16_UNORM, meaning, bytes(image.into_luma16().into_raw())),
+        (_, false, Meaning::Srgb) => (Format::R8G8B8A8_SRGB, meaning, image.into_rgba8().into_raw()),
+        (_, false, _) => (Format::R8G8B8A8_UNORM, meaning, image.into_rgba8().into_raw()),
+        // There is no sRGB format of 16 bits, so deep colours are stored as light.
+        (_, true, Meaning::Srgb) => {
+            let light = |value: u16| (linear(f64::from(value) / 65535.0) * 65535.0 + 0.5) as u16;
+            let (table, mut image) = (Vec::from_iter((0..=u16::MAX).map(light)), image.into_rgba16());
+            image.pixels_mut().flat_map(|it| &mut it.0[..3]).for_each(|it| *it = table[usize::from(*it)]);
+            (Format::R16G16B16A16_UNORM, Meaning::Light, bytes(image.into_raw()))
+        }
+        (_, true, _) => (Format::R16G16B16A16_UNORM, meaning, bytes(image.into_rgba16().into_raw())),
+    }
+}
