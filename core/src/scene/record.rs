@@ -7,7 +7,8 @@ use std::collections::BTreeMap;
 
 use glam::DMat4;
 
-use super::{Node, Scene};
+use super::tracks::{MOST_POSES, first_keys};
+use super::{Node, Pose, Scene};
 use crate::document::{List, Read, Text, view};
 use crate::json::{Json, Type, Value, quote};
 use crate::model::gltf::Fields;
@@ -47,8 +48,10 @@ view! {
         of "of": u64,
         /// With `of`, the `inner` of its parent. It is absent if the parent is that entity.
         under "under": Text<'a>,
-        /// A part's matrix, which is empty for the identity. It is absent if the part moves by itself.
+        /// A part's matrix, which is empty for the identity. It is absent in a model that moves by itself.
         at "at": Value<'a>,
+        /// For an animated entity of an instance, the matrices that an editor may leave it in.
+        keys "keys": Value<'a>,
     }
 }
 
@@ -113,8 +116,10 @@ pub(super) fn push_entity(out: &mut String, scene: &Scene, index: usize, holds: 
             out.push_str(r#","under":"#);
             push_quoted(out, inner_of(&scene.nodes[parent]));
         }
-        if !node.outline.animation {
-            out.extend([r#","at":"#, &matrix(node.pose.to_matrix())]);
+        out.extend([r#","at":"#, &matrix(node.pose.to_matrix())]);
+        if node.outline.animation {
+            let keys = first_keys(node.entity(), node.pose).into_iter().map(|it| matrix(it.to_matrix()));
+            push_list(out, "keys", &keys.collect::<Vec<_>>());
         }
         return out.push('}');
     }
@@ -141,11 +146,25 @@ fn matrix(matrix: DMat4) -> String {
 impl NodeRecord<'_> {
     /// A part's matrix as it was written.
     pub(super) fn matrix(self) -> Option<DMat4> {
-        let at = self.at()?;
-        if at.is_empty() {
-            Some(DMat4::IDENTITY)
-        } else {
-            Read::read(at).map(|it| DMat4::from_cols_array(&it))
-        }
+        read_matrix(self.at()?)
+    }
+
+    /// The poses of `keys`.
+    pub(super) fn poses(self) -> Vec<Pose> {
+        self.keys()
+            .into_iter()
+            .flat_map(Value::items)
+            .take(MOST_POSES)
+            .filter_map(read_matrix)
+            .map(Pose::of_matrix)
+            .collect()
+    }
+}
+
+fn read_matrix(value: Value<'_>) -> Option<DMat4> {
+    if value.is_empty() {
+        Some(DMat4::IDENTITY)
+    } else {
+        Read::read(value).map(|it| DMat4::from_cols_array(&it))
     }
 }

@@ -1,5 +1,6 @@
 //! An entity's animation, as glTF can hold it.
 
+use super::Pose;
 use crate::document::{Entity, Interpolation, Property, Read, Track};
 use crate::model::pose::unit;
 
@@ -42,4 +43,21 @@ impl Keys {
 pub(super) fn tracks(entity: Entity<'_>) -> impl Iterator<Item = Option<Keys>> {
     let tracks = entity.components().and_then(|it| it.animation()?.tracks());
     tracks.into_iter().flat_map(|it| it.iter()).map(Keys::read)
+}
+
+/// Comparing poses takes time by the square of their number.
+pub(super) const MOST_POSES: usize = 64;
+
+/// The poses that an editor may leave an animated entity in, whose own is `rest`.
+pub(super) fn first_keys(entity: Entity<'_>, rest: Pose) -> Vec<Pose> {
+    let first = |keys: Keys| {
+        let (mut pose, number) = (rest, |at: usize| f64::from(keys.values[at]));
+        match keys.property {
+            Property::Translation => pose.translation = std::array::from_fn(number),
+            Property::Rotation => pose.rotation = std::array::from_fn(number),
+            Property::Scale => pose.scale = std::array::from_fn(number),
+        }
+        pose
+    };
+    tracks(entity).flatten().take(MOST_POSES).map(first).collect()
 }

@@ -169,6 +169,40 @@ fn a_move_inside_an_instance_is_an_override_and_a_deletion_there_is_reported() {
 }
 
 #[test]
+fn an_animated_entity_of_an_instance_may_be_left_at_its_first_key_and_any_other_move_is_an_override() {
+    let track = json!({"property": "translation", "times": [0, 1], "values": [[0, 2, 0], [0, 4, 0]]});
+    let lift = json!([{"id": "lift", "components": {"animation": {"tracks": [track]}}}]);
+    let overrides = |translation: Value| {
+        let prefab = scenekeep_tests::scratch::document("prefab", 2, &format!("\"entities\": {lift}"));
+        let world = r#""resources": {"p": {"path": "a.prefab"}}, "entities": [{"id": "a", "components": {"prefab": {"resource": "p"}}}]"#;
+        let world = scenekeep_tests::scratch::document("world", 1, world);
+        let mut project = Project::new().bytes("a.prefab", prefab).bytes("main.world", world);
+        let mut json = project.gltf("main.world").json;
+        json["nodes"][1]["translation"] = translation;
+        let mut project = project.json("out.gltf", json);
+        assert_problems(&brief(&project.convert("out.gltf", "back.world")), &[]);
+        project.value("back.world")["entities"][0]["components"]["prefab"]["overrides"].take()
+    };
+    assert_eq!(overrides(json!([0, 2, 0])), Value::Null);
+    assert_eq!(
+        overrides(json!([7, 0, 0])),
+        json!({"lift": {"components": {"transform": {"translation": [7, 0, 0]}}}})
+    );
+}
+
+#[test]
+fn without_the_record_a_worlds_settings_and_extensions_are_listed_as_lost() {
+    let fields = r#""settings": {"gravity": 9.8}, "extensions": {"example.notes": {}}"#;
+    let project = Project::new().bytes("main.world", scenekeep_tests::scratch::document("world", 1, fields));
+    let settings = scenekeep::scene::Settings::new(scenekeep::scene::Format::Glb).record(false);
+    let problems = brief(&project.convert_with("main.world", "out.glb", settings).unwrap());
+    assert_problems(
+        &problems,
+        &["`settings` are left out: `gravity`", "`extensions` are left out: `example.notes`"],
+    );
+}
+
+#[test]
 fn the_first_record_format_stays_readable_and_a_later_one_is_refused() {
     let sample = |name| {
         std::fs::read_to_string(scenekeep_tests::scratch::repository("testdata/record-1").join(name)).unwrap()

@@ -109,12 +109,13 @@ impl Binary {
     }
 
     /// The pieces of a GLB that holds `json` and these bytes.
-    pub fn into_glb(mut self, mut json: String) -> Result<Vec<Bytes>, Problem> {
+    pub fn into_glb(mut self, json: Vec<Bytes>) -> Result<Vec<Bytes>, Problem> {
         // With 28 bytes of headers, this puts the binary chunk at a multiple of eight in the file.
-        json.extend(std::iter::repeat_n(' ', (json.len() + 4).next_multiple_of(8) - 4 - json.len()));
+        let written: u64 = json.iter().map(|piece| piece.len() as u64).sum();
+        let padded = (written + 4).next_multiple_of(8) - 4;
         let chunk = self.length.next_multiple_of(4);
         self.small.extend(std::iter::repeat_n(0, (chunk - self.length) as usize));
-        let total = 20 + json.len() as u64 + if chunk > 0 { 8 + chunk } else { 0 };
+        let total = 20 + padded + if chunk > 0 { 8 + chunk } else { 0 };
         let Ok(total) = u32::try_from(total) else {
             let message = format!("the GLB would be {total} bytes, and the format holds at most 4 GiB");
             return Err(Problem::error(
@@ -124,8 +125,10 @@ impl Binary {
             ));
         };
         let head =
-            [*b"glTF", 2u32.to_le_bytes(), total.to_le_bytes(), (json.len() as u32).to_le_bytes(), *b"JSON"];
-        let mut parts = vec![head.concat().into(), json.into()];
+            [*b"glTF", 2u32.to_le_bytes(), total.to_le_bytes(), (padded as u32).to_le_bytes(), *b"JSON"];
+        let mut parts = vec![head.concat().into()];
+        parts.extend(json);
+        parts.extend((padded > written).then(|| vec![b' '; (padded - written) as usize].into()));
         parts.extend((chunk > 0).then(|| [(chunk as u32).to_le_bytes(), *b"BIN\0"].concat().into()));
         parts.extend(self.into_parts());
         Ok(parts)

@@ -23,6 +23,8 @@ type StoredImage = (Bytes, usize, Option<usize>);
 #[derive(Default)]
 pub(super) struct Assembly {
     pub lists: PerList<Vec<String>>,
+    /// The text of the first nodes, whose items in `lists` are empty.
+    pub entities: Vec<Bytes>,
     pub binary: Binary,
     pub used: BTreeSet<String>,
     pub required: BTreeSet<String>,
@@ -83,8 +85,8 @@ impl Assembly {
 
     pub fn finish(mut self, name: &str, format: Format) -> Result<Vec<OutputFile>, Problem> {
         let size: usize = self.lists.iter().flatten().map(|item| item.len() + 1).sum();
-        let mut root = String::with_capacity(size + 4096);
-        root += &format!(r#"{{"asset":{{"version":"2.0","generator":"{GENERATOR}""#);
+        let mut pieces = Vec::new();
+        let mut root = format!(r#"{{"asset":{{"version":"2.0","generator":"{GENERATOR}""#);
         if !self.copyrights.is_empty() {
             push_member(&mut root, "copyright", &quote(&self.copyrights.join("; ")));
         }
@@ -96,6 +98,13 @@ impl Assembly {
         }
         for (list, items) in List::ALL.iter().zip(self.lists).filter(|(_, items)| !items.is_empty()) {
             match list.place() {
+                ("", key) if *list == List::Nodes => {
+                    push_member(&mut root, key, "[");
+                    pieces.push(std::mem::replace(&mut root, String::with_capacity(size + 4096)).into());
+                    pieces.append(&mut self.entities);
+                    items.iter().filter(|it| !it.is_empty()).for_each(|it| root.extend([",", it]));
+                    root.push(']');
+                }
                 ("", key) => push_list(&mut root, key, &items),
                 (name, key) => push_list(extensions.entry(name).or_insert_with(|| "{".into()), key, &items),
             }
@@ -112,6 +121,6 @@ impl Assembly {
         for (key, names) in [("extensionsUsed", &self.used), ("extensionsRequired", &self.required)] {
             push_list(&mut root, key, &names.iter().map(|name| quote(name)).collect::<Vec<_>>());
         }
-        super::pack(root, self.binary, Json::null().value(), name, format)
+        super::pack(pieces, root, self.binary, Json::null().value(), name, format)
     }
 }

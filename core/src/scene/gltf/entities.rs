@@ -7,13 +7,15 @@ use rustc_hash::FxHashMap;
 use super::assembly::Assembly;
 use super::copy::Dress;
 use super::graft::{Graft, Placed, Plan};
+use super::nodes::{self, Indices};
 use super::stock::Stock;
-use crate::json::{Json, quote};
+use crate::json::{Json, Value, quote};
 use crate::limits::Limit;
 use crate::model::gltf::links::List;
 use crate::model::gltf::optics::{self, Fitted};
 use crate::model::gltf::template::push_indices;
 use crate::model::text::{push_index, push_key, push_member, push_quoted};
+use crate::parallel;
 use crate::path::ProjectPath;
 use crate::problem::Problem;
 use crate::scene::format::stem;
@@ -42,9 +44,6 @@ struct Writer<'a> {
     grafts: FxHashMap<Geometry<'a>, Option<Graft>>,
     /// The samplers and channels of each clip.
     clips: BTreeMap<String, (Vec<String>, Vec<String>)>,
-    /// Room for one record, which is written and then quoted.
-    scratch: String,
-    holdings: BTreeMap<usize, usize>,
 }
 
 pub(crate) fn write_scene(
@@ -55,14 +54,12 @@ pub(crate) fn write_scene(
     settings: Settings,
     problems: &mut Vec<Problem>,
 ) -> Result<Vec<OutputFile>, Problem> {
-    let (assembly, grafts, clips, scratch) = Default::default();
-    let holdings = record::holdings(&scene);
-    let mut writer =
-        Writer { sources, source, with_record: settings.record, assembly, grafts, clips, scratch, holdings };
+    let (assembly, grafts, clips) = Default::default();
+    let mut writer = Writer { sources, source, with_record: settings.record, assembly, grafts, clips };
     let written = writer.write(&scene);
     let Writer { mut assembly, grafts, .. } = writer;
     drop(grafts);
-    drop(scene);
+    parallel::discard(scene);
     problems.append(&mut assembly.problems);
     problems.extend(std::mem::take(&mut assembly.losses).into_problems(source));
     written.and_then(|()| assembly.finish(name, settings.format))
@@ -100,10 +97,12 @@ impl<'a> Writer<'a> {
             node.parent.map_or(&mut roots, |parent| &mut children[parent]).push(at);
         }
         self.assembly.lists[List::Nodes as usize] = vec![String::new(); scene.nodes.len()];
-        let mut plans = plans.into_iter();
+        let (mut plans, mut indices) = (plans.into_iter(), Indices::default());
         for (at, children) in children.into_iter().enumerate() {
-            self.assembly.lists[List::Nodes as usize][at] = self.node(scene, at, children, &mut plans);
+            self.node(scene, at, children, &mut plans, &mut indices.text);
+            indices.end_node();
         }
+        self.assembly.entities = nodes::write(scene, &indices, self.with_record);
         for (clip, (samplers, channels)) in std::mem::take(&mut self.clips) {
             let (name, samplers, channels) = (quote(&clip), samplers.join(","), channels.join(","));
             self.assembly.push(
@@ -127,9 +126,29 @@ impl<'a> Writer<'a> {
         }
         if self.with_record {
             record::push_extras(&mut out, &record::of_scene(scene, document, self.source));
+        } else {
+            self.note_unrecorded(scene, document);
         }
         self.assembly.push(List::Scenes, out + "}");
         Ok(())
+    }
+
+    /// Lists what only the record would have held.
+    fn note_unrecorded(&mut self, scene: &Scene, document: Value<'_>) {
+        let hint = "To read the world back, convert to glb or gltf with the record.";
+        for node in &scene.nodes {
+            let components = node.entity().components().into_iter().flat_map(|it| it.value().members());
+            for (name, _) in
+                components.filter(|(name, value)| !CARRIED.contains(&&**name) && !value.is_null())
+            {
+                self.assembly.losses.add(&format!("the component `{name}` is left out"), hint, &node.id);
+            }
+        }
+        for key in ["settings", "extensions"] {
+            for (name, _) in document.get(key).into_iter().flat_map(Value::members) {
+                self.assembly.losses.add(&format!("the document's `{key}` are left out"), hint, &name);
+            }
+        }
     }
 
     fn plan(&mut self, drawing: &'a Drawing) -> Option<Plan> {
@@ -184,26 +203,23 @@ impl<'a> Writer<'a> {
         Some(graft.place(plan, dress, &node.id, &mut self.assembly))
     }
 
+    /// Places what a node draws, and adds the members that point at it to `out`.
     fn node(
         &mut self,
         scene: &'a Scene,
         at: usize,
         mut children: Vec<usize>,
         plans: &mut impl Iterator<Item = Option<Plan>>,
-    ) -> String {
+        out: &mut String,
+    ) {
         let node = &scene.nodes[at];
-        let (entity, mut out) =
-            (node.entity(), String::with_capacity(if self.with_record { 448 } else { 128 }));
-        out.push_str(r#"{"name":"#);
-        push_quoted(&mut out, &entity.name().or_else(|| entity.id()).unwrap_or_default());
-        node.pose.push_members(&mut out);
         let mut has_mesh = false;
         for (drawing, plan) in node.drawings.iter().zip(plans) {
             match plan.and_then(|plan| self.place(node, drawing, plan)) {
                 Some(Placed::Children(parts)) => children.extend(parts),
                 Some(Placed::Mesh(mesh)) if !std::mem::replace(&mut has_mesh, true) => {
-                    push_key(&mut out, "mesh");
-                    push_index(&mut out, mesh);
+                    push_key(out, "mesh");
+                    push_index(out, mesh);
                 }
                 Some(Placed::Mesh(mesh)) => {
                     let mut part = format!(r#"{{"mesh":{mesh}"#);
@@ -214,29 +230,15 @@ impl<'a> Writer<'a> {
             }
         }
         if !children.is_empty() {
-            push_key(&mut out, "children");
-            push_indices(&mut out, children);
+            push_key(out, "children");
+            push_indices(out, children);
         }
         if node.outline.has_optic() || node.outline.is_hidden {
-            self.push_optics_and_visibility(node, &mut out);
+            self.push_optics_and_visibility(node, out);
         }
         if node.outline.animation {
             self.animate(at, node);
         }
-        if self.with_record {
-            self.scratch.clear();
-            record::push_entity(&mut self.scratch, scene, at, self.holdings.get(&at).copied());
-            record::push_extras(&mut out, &self.scratch);
-        } else {
-            let components = entity.components().into_iter().flat_map(|it| it.value().members());
-            for (name, _) in
-                components.filter(|(name, value)| !CARRIED.contains(&&**name) && !value.is_null())
-            {
-                let hint = "To read the world back, convert to glb or gltf with the record.";
-                self.assembly.losses.add(&format!("the component `{name}` is left out"), hint, &node.id);
-            }
-        }
-        out + "}"
     }
 
     fn push_optics_and_visibility(&mut self, node: &Node, out: &mut String) {

@@ -5,11 +5,14 @@ mod copy;
 mod entities;
 mod graft;
 mod materials;
+mod nodes;
 mod repack;
 mod stock;
 
 pub(super) use entities::write_scene;
 pub(super) use repack::repack;
+
+use bytes::Bytes;
 
 use super::format::{sidecar, stem};
 use super::{Format, OutputFile};
@@ -20,8 +23,10 @@ use crate::path::ProjectPath;
 use crate::problem::Problem;
 use crate::reference::Syntax;
 
-/// The files of a glTF, given its root, still open and without `buffers`. The buffer keeps the members of `like`.
+/// The files of a glTF, given its JSON: `pieces` and then `root`, still open and without `buffers`. The buffer keeps
+/// the members of `like`.
 fn pack(
+    mut pieces: Vec<Bytes>,
     mut root: String,
     binary: Binary,
     like: Value<'_>,
@@ -36,9 +41,11 @@ fn pack(
         &binary.buffers(bin.as_ref().map(|it| quote(&Syntax::Uri.spell(&top.child(it), &top))), like),
     );
     root.push('}');
+    pieces.push(root.into());
     if format == Format::Glb {
-        return Ok(vec![OutputFile { name: name.into(), parts: binary.into_glb(root)? }]);
+        return Ok(vec![OutputFile { name: name.into(), parts: binary.into_glb(pieces)? }]);
     }
+    pieces.push(Bytes::from_static(b"\n"));
     let bin = bin.map(|name| OutputFile { name, parts: binary.into_parts() });
-    Ok([OutputFile::new(name, root + "\n")].into_iter().chain(bin).collect())
+    Ok([OutputFile { name: name.into(), parts: pieces }].into_iter().chain(bin).collect())
 }

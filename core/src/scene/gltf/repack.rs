@@ -57,7 +57,7 @@ pub(crate) fn repack(
 
     let is_plain = |buffer: &Value<'_>| MESHOPT.iter().all(|name| buffer.extension(name).is_none());
     let (like, nothing) = (model.item("buffers", 0).filter(is_plain), Json::null());
-    super::pack(root, binary, like.unwrap_or(nothing.value()), name, settings.format)
+    super::pack(Vec::new(), root, binary, like.unwrap_or(nothing.value()), name, settings.format)
 }
 
 fn without_record(holder: Value<'_>) -> String {

@@ -8,11 +8,10 @@ use std::collections::BTreeSet;
 use glam::{DMat3, DMat4, DQuat, DVec3};
 use serde_json::{Map, Value as Patch, json};
 
-use crate::document::{Entity, Light, Property};
+use crate::document::{Entity, Light};
 use crate::json::{Json, Value};
 use crate::model::Pose;
 use crate::model::gltf::optics;
-use crate::scene::tracks::tracks;
 
 /// Bytes that a name keeps when it is cut to fit.
 const SHORTEST_CUT: usize = 56;
@@ -80,20 +79,6 @@ pub(super) fn transform_patch(was: Pose, keys: &[Pose], now: DMat4) -> Map<Strin
         patch.insert("scale".into(), short(&pose.scale));
     }
     patch
-}
-
-/// The poses that an animated entity may have been left in.
-pub(super) fn first_keys(entity: Entity<'_>) -> Vec<Pose> {
-    let first = |keys: crate::scene::tracks::Keys| {
-        let (mut pose, number) = (pose_of(entity), |at: usize| f64::from(keys.values[at]));
-        match keys.property {
-            Property::Translation => pose.translation = std::array::from_fn(number),
-            Property::Rotation => pose.rotation = std::array::from_fn(number),
-            Property::Scale => pose.scale = std::array::from_fn(number),
-        }
-        pose
-    };
-    tracks(entity).flatten().take(64).map(first).collect()
 }
 
 /// A name without the number that tells it from its namesakes, as in `Lamp.001`.

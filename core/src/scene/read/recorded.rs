@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::DMat4;
 use serde_json::{Map, Value as Patch, json};
 
-use super::changes::{first_keys, light_patch, pose_of, same_matrix, same_name, transform_patch};
+use super::changes::{light_patch, pose_of, same_matrix, same_name, transform_patch};
 use super::foreign::{self, Draft, Ids, light_of};
 use super::rebase::THIS_MODEL;
 use crate::document::{Entity, Header, Kind};
@@ -19,6 +19,7 @@ use crate::path::ProjectPath;
 use crate::problem::{Code, Problem};
 use crate::scene::losses::Losses;
 use crate::scene::record::{self, NodeRecord, SceneRecord, has_optic};
+use crate::scene::tracks::first_keys;
 
 pub(super) struct World {
     pub tree: Tree,
@@ -193,8 +194,11 @@ impl<'a> Reading<'a> {
             }
             match (was, record.and_then(NodeRecord::inner)) {
                 (Some(was), Some(inner)) => {
-                    let transform = transform_patch(Pose::of_matrix(was), &[], own);
-                    owner.overrides.insert(inner.into(), json!({"components": {"transform": transform}}));
+                    let keys = record.map(NodeRecord::poses).unwrap_or_default();
+                    let transform = transform_patch(Pose::of_matrix(was), &keys, own);
+                    if !transform.is_empty() {
+                        owner.overrides.insert(inner.into(), json!({"components": {"transform": transform}}));
+                    }
                 }
                 (Some(_), None) => {
                     self.losses.add(
@@ -320,7 +324,7 @@ impl<'a> Reading<'a> {
         let transform = if is_untouched {
             Map::new()
         } else {
-            transform_patch(pose_of(entity), &first_keys(entity), matrix)
+            transform_patch(pose_of(entity), &first_keys(entity, pose_of(entity)), matrix)
         };
         let light = entity
             .components()
