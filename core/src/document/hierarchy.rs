@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Entity, Read, Text, Walk, malformed};
 use crate::json::Value;
+use crate::parallel;
 use crate::problem::{Code, Problem};
 use crate::reference::Scan;
 
@@ -49,9 +50,14 @@ pub(super) fn scan_entity<'a>(entity: Value<'a>, scan: &mut Scan<'a>) {
 pub(super) fn scan_entities<'a>(list: Value<'a>, scan: &mut Scan<'a>) -> Hierarchy {
     let entities: Vec<_> = list.items().collect();
     let mut slots = FxHashMap::with_capacity_and_hasher(entities.len(), Default::default());
+    let scanned = parallel::runs(&entities, |_, run| {
+        let mut part = scan.branch();
+        run.iter().for_each(|entity| scan_entity(*entity, &mut part));
+        part
+    });
+    scanned.into_iter().for_each(|part| scan.absorb(part));
     let mut faults = Vec::new();
     for (near, entity) in entities.iter().enumerate() {
-        scan_entity(*entity, scan);
         if let Some(id) = id_of(*entity)
             && slots.entry(Box::from(&*id)).or_insert(Slot { near, children: 0 }).near != near
         {

@@ -1,5 +1,7 @@
 //! Walks a value beside its shape, reporting every fault and every reference.
 
+use std::fmt;
+
 use super::{Extent, Read, Record, Shape, Unknown, hierarchy};
 use crate::hash::Digest;
 use crate::json::{Pointer, Tree, Type, Value};
@@ -11,6 +13,26 @@ pub struct Walk<'s, 'a> {
     pub(crate) scan: &'s mut Scan<'a>,
     /// Inside a merge patch, where what is absent comes from the thing patched.
     pub(crate) partial: bool,
+}
+
+/// What a message calls a value. It is worded only if there is a fault.
+#[derive(Clone, Copy)]
+enum Label<'k> {
+    /// A key, or some words.
+    Whole(&'k str),
+    Item(&'k Label<'k>),
+    Entry(&'k Label<'k>),
+}
+
+impl fmt::Display for Label<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Whole(words) if words.contains(' ') => f.write_str(words),
+            Self::Whole(key) => write!(f, "`{key}`"),
+            Self::Item(list) => write!(f, "an item of {list}"),
+            Self::Entry(map) => write!(f, "an entry of {map}"),
+        }
+    }
 }
 
 pub(crate) fn malformed(message: impl Into<String>, hint: impl Into<String>) -> Problem {
@@ -40,17 +62,19 @@ impl<'s, 'a> Walk<'s, 'a> {
 
     /// Checks `value`, which belongs to the field `key`.
     pub(crate) fn check(&mut self, shape: &Shape, value: Value<'a>, key: &str) {
+        self.check_as(shape, value, Label::Whole(key));
+    }
+
+    fn check_as(&mut self, shape: &Shape, value: Value<'a>, label: Label<'_>) {
         if !fits(shape, value) {
-            let message = format!("{} must be {}, but it is {}", label(key), wanted(shape), found(value));
+            let message = format!("{label} must be {}, but it is {}", wanted(shape), found(value));
             return self.fault(value, message, format!("Write {}.", wanted(shape)));
         }
         match shape {
             Shape::File(role) => self.scan.file(value, *role),
             Shape::Alias(kind) => self.scan.alias_of(value, Some(kind.format()), false),
             Shape::Nested(kind) => self.scan.alias_of(value, Some(kind.format()), true),
-            Shape::List(item) => {
-                value.items().for_each(|it| self.check(item, it, &format!("an item of `{key}`")))
-            }
+            Shape::List(item) => value.items().for_each(|it| self.check_as(item, it, Label::Item(&label))),
             Shape::Map(_) if self.scan.skips(value) => {}
             Shape::Map(member) | Shape::Keyed(_, member) => {
                 for (name, it) in value.members().filter(|(_, it)| !it.is_null()) {
@@ -58,12 +82,12 @@ impl<'s, 'a> Walk<'s, 'a> {
                         Shape::Keyed(keys, _) if !keys.contains(&&*name) => {
                             self.unknown(Severity::Warning, &name, it, keys.iter().copied());
                         }
-                        _ => self.check(member, it, &format!("an entry of `{key}`")),
+                        _ => self.check_as(member, it, Label::Entry(&label)),
                     }
                 }
             }
             Shape::Record(record) => self.record(&record(), value),
-            Shape::Patch(inner) => Walk { scan: self.scan, partial: true }.check(inner, value, key),
+            Shape::Patch(inner) => Walk { scan: self.scan, partial: true }.check_as(inner, value, label),
             Shape::Entities if self.scan.skipped.is_some_and(|skipped| skipped.is(value)) => {}
             Shape::Entities => drop(hierarchy::scan_entities(value, self.scan)),
             _ => {}
@@ -131,10 +155,6 @@ fn fits(shape: &Shape, value: Value<'_>) -> bool {
 fn is_finite(value: Value<'_>) -> bool {
     let plain = |text: &str| text.len() < 300 && !text.bytes().any(|byte| byte | 0x20 == b'e');
     value.as_number().is_some_and(|text| plain(text) || value.as_f64().is_some())
-}
-
-fn label(key: &str) -> String {
-    if key.contains(' ') { key.into() } else { format!("`{key}`") }
 }
 
 fn quoted<'k>(words: impl Iterator<Item = &'k str>, joint: &str) -> String {

@@ -72,7 +72,11 @@ pub struct Exported {
 /// ```
 pub fn check(source: HostPath, options: Options) -> Step<Report> {
     Step::start(async move |io| match ExportPlan::make(&io, &source, &options, true).await {
-        Ok(plan) => Report { files: plan.graph.nodes.size().max(plan.files.len()), problems: plan.problems },
+        Ok(plan) => {
+            let files = plan.graph.nodes.size().max(plan.files.len());
+            crate::parallel::discard(plan.graph);
+            Report { files, problems: plan.problems }
+        }
         Err(error) => error.into(),
     })
 }

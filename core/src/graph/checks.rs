@@ -3,6 +3,7 @@
 use super::{Address, Body, Graph, Node, Purpose};
 use crate::document::{Entity, List, Prefab, malformed};
 use crate::model::undeclared_sidecars;
+use crate::parallel;
 use crate::path::ProjectPath;
 use crate::problem::{Code, Problem, Severity};
 use crate::reference::{Base, Finding, Reference, ResourceId, Role, Scope};
@@ -22,7 +23,13 @@ fn kind_name(format: &str) -> &str {
 impl Graph {
     /// The defects of those of `paths` that are in the graph.
     pub(super) fn defects(&self, paths: &[&ProjectPath]) -> Vec<Defect> {
-        let mut defects = self.cycles(paths.iter().copied());
+        let mut defects = self.cycles(paths);
+        defects.extend(parallel::runs(paths, |_, run| self.judge_files(run)).into_iter().flatten());
+        defects
+    }
+
+    fn judge_files(&self, paths: &[&ProjectPath]) -> Vec<Defect> {
+        let mut defects = Vec::new();
         for (path, node) in paths.iter().filter_map(|path| self.nodes.get_key_value(*path)) {
             for finding in node.findings().keys() {
                 let problems = self.judge(path, node, finding).into_iter().flatten();

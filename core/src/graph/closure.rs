@@ -4,9 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::load::{BATCH, Want};
+use super::node::Links;
 use super::{Body, Finder, Graph, Link, Node, Options, Purpose, Question, Root};
 use crate::job::{Io, Stage, Step};
 use crate::limits::Limit;
+use crate::parallel;
 use crate::path::{HostPath, ProjectPath};
 use crate::problem::{Problem, Result};
 use crate::reference::{Base, Reference, Role};
@@ -104,42 +106,67 @@ impl Graph {
         finder: &mut Finder,
         frontier: &[ProjectPath],
     ) -> BTreeMap<ProjectPath, Want> {
-        let (mut questions, mut counts) = (Vec::new(), Vec::new());
-        for path in frontier {
-            let (node, before) = (&self.nodes[path], questions.len());
-            let unlinked = node.references().filter(|reference| !node.links.contains_key(reference));
-            questions.extend(unlinked.map(|reference| self.question(path, node, reference)));
-            counts.push(questions.len() - before);
-        }
-        let mut answers = finder.resolve(io, &questions).await.into_iter();
-
         let mut wants = BTreeMap::<ProjectPath, Want>::new();
-        for (path, _) in frontier.iter().zip(counts).filter(|(_, count)| *count > 0) {
-            let node = self.nodes[path].clone();
-            let mut links = (*node.links).clone();
-            for reference in node.references().filter(|reference| !node.links.contains_key(reference)) {
-                let mut link: Link = answers.next().unwrap_or_default();
-                if link.target.is_none()
-                    && node.document().is_none()
-                    && self.root.absent.contains(&reference.name)
-                {
-                    link.problem = None;
+        // In parts, so that the questions and answers of a wide level are not all in memory at once.
+        for part in frontier.chunks(4 * BATCH) {
+            let asked = parallel::runs(part, |_, run| {
+                let ask = |path| {
+                    let node = &self.nodes[path];
+                    node.unlinked().map(move |reference| (path, node, reference))
+                };
+                Vec::from_iter(run.iter().flat_map(ask).map(|(path, node, it)| self.question(path, node, it)))
+            });
+            let counts: Vec<_> = asked.iter().map(Vec::len).collect();
+            let mut answers =
+                finder.resolve(io, &Vec::from_iter(asked.into_iter().flatten())).await.into_iter();
+            let answers = counts.into_iter().map(|count| Vec::from_iter(answers.by_ref().take(count)));
+            let linked =
+                parallel::map(part.chunks(parallel::RUN).zip(answers).collect(), |(run, answers)| {
+                    let mut answers = answers.into_iter();
+                    Vec::from_iter(
+                        run.iter().filter_map(|path| Some((path, self.linked(path, &mut answers)?))),
+                    )
+                });
+            for (path, (links, wanted)) in linked.into_iter().flatten() {
+                for want in wanted {
+                    let expects_document = want.expects_document;
+                    wants.entry(want.path.clone()).or_insert(want).expects_document |= expects_document;
                 }
-                let expects_document = reference.role == Role::Document;
-                if let Some(target) = link
-                    .target
-                    .as_ref()
-                    .filter(|it| reference.role.is_followed() && self.lacks(it, expects_document))
-                {
-                    let new =
-                        || Want { path: target.clone(), expects_document, referrer: Some(path.clone()) };
-                    wants.entry(target.clone()).or_insert_with(new).expects_document |= expects_document;
-                }
-                links.insert(reference.clone(), link);
+                self.set_links(path, links);
             }
-            self.put(path, Some(Node { links: Arc::new(links), ..node }));
         }
         wants
+    }
+
+    /// A file's links with the next `answers` added, and the files that those bring in. `None` if it lacks no link.
+    fn linked(
+        &self,
+        path: &ProjectPath,
+        answers: &mut impl Iterator<Item = Link>,
+    ) -> Option<(Links, Vec<Want>)> {
+        let node = &self.nodes[path];
+        node.unlinked().next()?;
+        let (mut links, mut wants) = ((*node.links).clone(), Vec::new());
+        for (reference, mut link) in node.unlinked().zip(answers) {
+            if link.target.is_none()
+                && node.document().is_none()
+                && self.root.absent.contains(&reference.name)
+            {
+                link.problem = None;
+            }
+            let expects_document = reference.role == Role::Document;
+            let lacking = link
+                .target
+                .clone()
+                .filter(|it| reference.role.is_followed() && self.lacks(it, expects_document));
+            wants.extend(lacking.map(|target| Want {
+                path: target,
+                expects_document,
+                referrer: Some(path.clone()),
+            }));
+            links.insert(reference.clone(), link);
+        }
+        Some((Arc::new(links), wants))
     }
 
     fn question(&self, path: &ProjectPath, node: &Node, reference: &Reference) -> Question {

@@ -1,10 +1,11 @@
 //! Prefabs inside themselves and materials that descend from themselves. Other loops are fine.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::checks::Defect;
 use super::{Address, Graph};
 use crate::document::Kind;
+use crate::parallel;
 use crate::path::ProjectPath;
 use crate::problem::{Code, Problem, ring};
 use crate::reference::Finding;
@@ -33,31 +34,42 @@ impl Graph {
         edges.rev().collect()
     }
 
+    /// The documents of a file in which something nests that has more nested in it. No other can lead to a loop.
+    fn deep_nests(&self, path: &ProjectPath) -> BTreeSet<Address> {
+        let findings = self.nodes.get(path).into_iter().flat_map(|node| node.findings().keys());
+        let holders = findings.filter_map(|finding| match finding {
+            Finding::Alias { scope, nests: true, .. } => {
+                Some(Address { path: path.clone(), aliases: scope[..scope.len() - 1].to_vec() })
+            }
+            _ => None,
+        });
+        let mut holders = BTreeSet::from_iter(holders);
+        holders.retain(|holder| self.nested(holder).iter().any(|(_, inner)| !self.nested(inner).is_empty()));
+        holders
+    }
+
     /// Each loop that can be reached from a document in `paths`. It uses no recursion, since a chain may be long.
-    pub(super) fn cycles<'a>(&self, paths: impl Iterator<Item = &'a ProjectPath>) -> Vec<Defect> {
+    pub(super) fn cycles(&self, paths: &[&ProjectPath]) -> Vec<Defect> {
+        let starts =
+            parallel::runs(paths, |_, run| Vec::from_iter(run.iter().flat_map(|it| self.deep_nests(it))));
         let mut defects = Vec::new();
         // For a document on the stack, its depth there. `None` once it is done.
         let mut depths = BTreeMap::<Address, Option<usize>>::new();
-        for (path, node) in paths.filter_map(|path| self.nodes.get_key_value(path)) {
-            for finding in node.findings().keys() {
-                let Finding::Alias { scope, nests: true, .. } = finding else { continue };
-                let mut next =
-                    Some(Address { path: path.clone(), aliases: scope[..scope.len() - 1].to_vec() });
-                let mut stack = Vec::<Frame<'_>>::new();
-                loop {
-                    match next.take().map(|address| (depths.get(&address).copied(), address)) {
-                        Some((None, address)) => {
-                            depths.insert(address.clone(), Some(stack.len()));
-                            stack.push(Frame { edges: self.nested(&address), address, taken: None });
-                        }
-                        Some((Some(Some(depth)), _)) => defects.extend(defect(&stack[depth..])),
-                        _ => {}
+        for start in starts.into_iter().flatten() {
+            let (mut next, mut stack) = (Some(start), Vec::<Frame<'_>>::new());
+            loop {
+                match next.take().map(|address| (depths.get(&address).copied(), address)) {
+                    Some((None, address)) => {
+                        depths.insert(address.clone(), Some(stack.len()));
+                        stack.push(Frame { edges: self.nested(&address), address, taken: None });
                     }
-                    let Some(top) = stack.last_mut() else { break };
-                    match top.edges.pop() {
-                        Some((finding, target)) => (top.taken, next) = (Some(finding), Some(target)),
-                        None => depths.extend(stack.pop().map(|frame| (frame.address, None))),
-                    }
+                    Some((Some(Some(depth)), _)) => defects.extend(defect(&stack[depth..])),
+                    _ => {}
+                }
+                let Some(top) = stack.last_mut() else { break };
+                match top.edges.pop() {
+                    Some((finding, target)) => (top.taken, next) = (Some(finding), Some(target)),
+                    None => depths.extend(stack.pop().map(|frame| (frame.address, None))),
                 }
             }
         }

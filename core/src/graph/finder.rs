@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Purpose, Root, STATE_FOLDER};
 use crate::job::{Entry, EntryKind, Failure, FailureKind, Io};
+use crate::parallel;
 use crate::path::{HostPath, ProjectPath, fold, normalized};
 use crate::problem::{Code, Problem};
 
@@ -151,19 +152,21 @@ impl Finder {
     }
 
     /// Puts each of `questions` to `ask`, fetching what it needs in as few batches as the depth of folders allows.
-    pub(super) async fn answer<Q: Sync, A>(
+    pub(super) async fn answer<Q: Sync, A: Send>(
         &mut self,
         io: &Io,
         questions: &[Q],
-        ask: impl Fn(&Self, &Q) -> Result<A, Need>,
+        ask: impl Fn(&Self, &Q) -> Result<A, Need> + Sync,
     ) -> Vec<A> {
         let mut answers: Vec<_> = questions.iter().map(|_| None).collect();
         loop {
+            let open: Vec<_> = (0..questions.len()).filter(|at| answers[*at].is_none()).collect();
+            let tried = parallel::runs(&open, |_, run| {
+                Vec::from_iter(run.iter().map(|at| ask(self, &questions[*at])))
+            });
             let mut needs = BTreeSet::new();
-            for (question, answer) in questions.iter().zip(&mut answers) {
-                if answer.is_none() {
-                    *answer = ask(self, question).map_err(|need| needs.insert(need)).ok();
-                }
+            for (at, answer) in open.into_iter().zip(tried.into_iter().flatten()) {
+                answers[at] = answer.map_err(|need| needs.insert(need)).ok();
             }
             if needs.is_empty() {
                 return answers.into_iter().flatten().collect();

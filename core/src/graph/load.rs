@@ -113,10 +113,8 @@ impl Root {
         let mut bodies = Vec::with_capacity(wants.len());
         let mut waiting = Vec::new();
         for (at, want) in wants.iter().enumerate() {
-            if self.looks_into(want) {
-                waiting.push((at, HEAD));
-            }
             bodies.push(if self.looks_into(want) {
+                waiting.push((at, HEAD));
                 Body::Media { sniffed: false }
             } else {
                 self.body(want, Bytes::new(), u64::MAX)

@@ -99,10 +99,12 @@ pub(crate) struct Link {
     pub problem: Option<Problem>,
 }
 
+pub(crate) type Links = Arc<BTreeMap<Reference, Link>>;
+
 #[derive(Clone)]
 pub(crate) struct Node {
     pub body: Body,
-    pub links: Arc<BTreeMap<Reference, Link>>,
+    pub links: Links,
     /// The file through which this one was first reached.
     pub referrer: Option<ProjectPath>,
 }
@@ -154,6 +156,11 @@ impl Node {
         self.findings()
             .keys()
             .map_while(|it| if let Finding::Reference(reference) = it { Some(reference) } else { None })
+    }
+
+    /// The references that have yet to be resolved.
+    pub fn unlinked(&self) -> impl Iterator<Item = &Reference> {
+        self.references().filter(|reference| !self.links.contains_key(reference))
     }
 
     pub fn ids(&self) -> impl Iterator<Item = (&Scope, ResourceId)> {

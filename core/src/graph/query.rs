@@ -1,9 +1,10 @@
 use std::collections::BTreeSet;
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rpds::{RedBlackTreeMapSync, RedBlackTreeSetSync};
 
+use super::node::Links;
 use super::{Link, Node, Purpose, Root};
 use crate::document::{Document, Header};
 use crate::json::{Pointer, Value};
@@ -53,7 +54,8 @@ pub struct Graph {
     pub(super) strays: Arc<BTreeSet<ProjectPath>>,
     /// Files that exist (true) or don't (false) whatever the host says.
     pub(crate) staged: RedBlackTreeMapSync<ProjectPath, bool>,
-    mentions: RedBlackTreeSetSync<Mention>,
+    /// Made when it is first asked for, since checking a sound project never asks. From then on it is kept in step.
+    mentions: OnceLock<RedBlackTreeSetSync<Mention>>,
     definitions: RedBlackTreeSetSync<(ResourceId, Address)>,
     /// Ids with more than one definition.
     pub(super) twins: RedBlackTreeSetSync<ResourceId>,
@@ -86,8 +88,8 @@ impl fmt::Display for Address {
     }
 }
 
-fn mentions<'a>(path: &'a ProjectPath, node: &'a Node) -> impl Iterator<Item = Mention> {
-    node.links.iter().flat_map(move |(reference, link): (_, &Link)| {
+fn mentions<'a>(path: &'a ProjectPath, links: &'a Links) -> impl Iterator<Item = Mention> {
+    links.iter().flat_map(move |(reference, link): (_, &Link)| {
         let uses = link.target.clone().filter(|_| reference.role.is_followed());
         let also_wanted = link.wanted.as_ref().filter(|_| link.wanted != link.target);
         let named =
@@ -98,7 +100,13 @@ fn mentions<'a>(path: &'a ProjectPath, node: &'a Node) -> impl Iterator<Item = M
 
 impl Graph {
     pub(crate) fn new(root: Root, purpose: Purpose) -> Self {
-        let (nodes, roots, strays, staged, mentions, definitions, twins) = Default::default();
+        let (nodes, roots, strays, staged, definitions, twins) = Default::default();
+        // An editor should not wait for it at its first edit.
+        let mentions = if purpose == Purpose::Edit {
+            OnceLock::from(RedBlackTreeSetSync::default())
+        } else {
+            OnceLock::new()
+        };
         let root = Arc::new(root);
         Self {
             root,
@@ -183,14 +191,19 @@ impl Graph {
     pub(crate) fn namers_below(&self, path: &ProjectPath) -> BTreeSet<ProjectPath> {
         let prefix: Box<str> =
             if path.is_root() { "".into() } else { format!("{}/", fold(path.as_str())).into() };
-        let below = self.mentions.range(Mention { folded: prefix.clone(), ..Mention::default() }..);
+        let below = self.mentions().range(Mention { folded: prefix.clone(), ..Mention::default() }..);
         let below = below.take_while(|it| it.folded.starts_with(&*prefix)).map(|it| &it.by);
         below.chain(self.namers(path)).cloned().collect()
     }
 
+    fn mentions(&self) -> &RedBlackTreeSetSync<Mention> {
+        self.mentions
+            .get_or_init(|| self.nodes.iter().flat_map(|(path, node)| mentions(path, &node.links)).collect())
+    }
+
     fn mentions_of(&self, path: &ProjectPath) -> impl Iterator<Item = &Mention> + use<'_> {
         let folded: Box<str> = fold(path.as_str()).into();
-        self.mentions
+        self.mentions()
             .range(Mention { folded: folded.clone(), ..Mention::default() }..)
             .take_while(move |it| it.folded == folded)
     }
@@ -214,14 +227,26 @@ impl Graph {
         reached
     }
 
+    /// Replaces the links of a node.
+    pub(super) fn set_links(&mut self, path: &ProjectPath, links: Links) {
+        let Some(node) = self.nodes.get_mut(path) else { return };
+        let old = std::mem::replace(&mut node.links, links);
+        if let Some(index) = self.mentions.get_mut() {
+            mentions(path, &old).for_each(|it| _ = index.remove_mut(&it));
+            mentions(path, &node.links).for_each(|it| index.insert_mut(it));
+        }
+    }
+
     /// Sets or removes a node, and keeps the indices in step.
     pub(super) fn put(&mut self, path: &ProjectPath, new: Option<Node>) {
         let old = self.nodes.get(path).cloned();
         let address = |scope: &Vec<String>| Address { path: path.clone(), aliases: scope.clone() };
         let size = |node: &Node| node.document().map(|document| document.tree().size_as_read());
-        if !matches!((&old, &new), (Some(old), Some(new)) if Arc::ptr_eq(&old.links, &new.links)) {
-            old.iter().flat_map(|node| mentions(path, node)).for_each(|it| _ = self.mentions.remove_mut(&it));
-            new.iter().flat_map(|node| mentions(path, node)).for_each(|it| self.mentions.insert_mut(it));
+        if let Some(index) = self.mentions.get_mut()
+            && !matches!((&old, &new), (Some(old), Some(new)) if Arc::ptr_eq(&old.links, &new.links))
+        {
+            old.iter().flat_map(|node| mentions(path, &node.links)).for_each(|it| _ = index.remove_mut(&it));
+            new.iter().flat_map(|node| mentions(path, &node.links)).for_each(|it| index.insert_mut(it));
         }
         let has_same_ids =
             |old: &Node, new: &Node| std::ptr::eq(old.findings(), new.findings()) || old.ids().eq(new.ids());

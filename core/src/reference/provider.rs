@@ -95,6 +95,8 @@ type Table = BTreeMap<Subject, Arc<dyn Provider>>;
 pub struct Providers {
     built_in: Arc<Table>,
     added: Arc<Table>,
+    /// Those of both tables that go by a suffix, in the order in which they win. Every file of a project is looked up here.
+    suffixes: Arc<[(String, Arc<dyn Provider>)]>,
 }
 
 fn register(table: &mut Arc<Table>, provider: Arc<dyn Provider>) {
@@ -117,13 +119,28 @@ impl Providers {
     pub(crate) fn from_built_in(providers: impl IntoIterator<Item = Arc<dyn Provider>>) -> Self {
         let mut all = Self::default();
         providers.into_iter().for_each(|provider| register(&mut all.built_in, provider));
+        all.list_suffixes();
         all
+    }
+
+    fn list_suffixes(&mut self) {
+        let all = self.added.iter().chain(&*self.built_in).filter_map(|(subject, provider)| match subject {
+            Subject::Suffix(suffix) => Some((suffix.clone(), provider.clone())),
+            _ => None,
+        });
+        let mut all: Vec<_> = all.collect();
+        all.sort_by_key(|(suffix, _)| std::cmp::Reverse(suffix.len()));
+        self.suffixes = all.into();
     }
 
     /// Adds a provider. It wins over any earlier one for its subjects, except that one for a format or component
     /// of Scenekeep's own adds to what Scenekeep finds there.
     pub fn add(&mut self, provider: Arc<dyn Provider>) {
+        let has_suffixes = provider.subjects().iter().any(|it| matches!(it, Subject::Suffix(_)));
         register(&mut self.added, provider);
+        if has_suffixes {
+            self.list_suffixes();
+        }
     }
 
     /// The provider that a user gave for `subject`.
@@ -153,19 +170,10 @@ impl Providers {
 
     /// The provider for a file: the one for its path, else the one with the longest suffix.
     pub(crate) fn for_file(&self, path: &ProjectPath) -> Option<&Arc<dyn Provider>> {
-        let by_suffix = || {
-            let suffixes = self
-                .built_in
-                .iter()
-                .chain(self.added.iter().take_while(|(it, _)| matches!(it, Subject::Suffix(_))));
-            let matching = suffixes.filter_map(|(subject, provider)| match subject {
-                Subject::Suffix(suffix) if has_suffix(path.as_str(), suffix) => {
-                    Some((suffix.len(), provider))
-                }
-                _ => None,
-            });
-            matching.max_by_key(|(length, _)| *length).map(|(_, provider)| provider)
-        };
-        self.added.get(&Subject::Path(normalized(path.as_str()).into())).or_else(by_suffix)
+        let by_suffix =
+            || self.suffixes.iter().find(|(suffix, _)| has_suffix(path.as_str(), suffix)).map(|it| &it.1);
+        let has_paths = matches!(self.added.last_key_value(), Some((Subject::Path(_), _)));
+        let by_path = has_paths.then(|| self.added.get(&Subject::Path(normalized(path.as_str()).into())));
+        by_path.flatten().or_else(by_suffix)
     }
 }

@@ -34,6 +34,17 @@ impl<'a> Scan<'a> {
         }
     }
 
+    /// A scan in the same place that has met nothing yet.
+    pub(crate) fn branch(&self) -> Self {
+        Self { scope: self.scope.clone(), found: Vec::new(), placed: Vec::new(), ..*self }
+    }
+
+    /// Takes in what a [branch](Self::branch) met.
+    pub(crate) fn absorb(&mut self, branch: Self) {
+        self.found.extend(branch.found);
+        self.placed.extend(branch.placed);
+    }
+
     /// `value` names a file, relative to the file that holds it. `null` and `""` name nothing.
     pub fn file(&mut self, value: Value<'a>, role: Role) {
         self.file_from(value, role, Base::Document);

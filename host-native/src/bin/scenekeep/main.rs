@@ -13,6 +13,10 @@ use commands::Context;
 use outcome::Outcome;
 use progress::Watch;
 
+/// The C library's allocator grows each thread's heap a page at a time, and holds up the other threads while it does.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let arguments = match Arguments::from_environment() {
         Ok(arguments) => arguments,
