@@ -54,7 +54,7 @@ impl Subject<'_> {
 /// Puts `host` through every request, in the empty folder `folder`. It panics at the first that is served wrongly.
 pub fn run(host: &mut dyn Host, folder: &HostPath) {
     for (number, case) in
-        [content, absence, folders, renames, abilities, locks, batches].into_iter().enumerate()
+        [content, appends, absence, folders, renames, abilities, locks, batches].into_iter().enumerate()
     {
         let mut subject = Subject { host, folder: folder.join(&number.to_string()) };
         subject.on(Request::MakeFolder, "").unwrap();
@@ -97,6 +97,23 @@ fn content(it: &mut Subject<'_>) {
     if it.ask(Request::SetModified { path: it.at("large"), time }).is_ok() {
         assert!([time, Default::default()].contains(&it.inspect("large").unwrap().modified));
     }
+}
+
+fn appends(it: &mut Subject<'_>) {
+    let append = |it: &mut Subject<'_>, path, pieces: &[Bytes]| {
+        it.ask(Request::Append { path: it.at(path), pieces: pieces.into() })
+    };
+    assert_eq!(append(it, "log", &["a".into()]), Err(NotFound));
+    it.write("log", "a").unwrap();
+    let before = it.read("log").unwrap();
+    // More pieces than one system call takes, some of them empty.
+    let many: Vec<Bytes> = (0..3000).map(|n| vec![n as u8; n % 7].into()).collect();
+    for pieces in [&[Bytes::from("b"), Bytes::from("c")][..], &[], &[Bytes::new()], &many] {
+        assert_eq!(append(it, "log", pieces), Ok(Answer::Done));
+    }
+    assert_eq!(it.read("log").unwrap(), [b"abc", &many.concat()[..]].concat());
+    assert_eq!(before, "a");
+    assert!(append(it, "", &["a".into()]).is_err());
 }
 
 fn absence(it: &mut Subject<'_>) {

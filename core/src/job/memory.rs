@@ -167,6 +167,13 @@ impl MemoryHost {
                 self.put(path, bytes.clone());
                 return Ok(Answer::Summary(Summary::of(&bytes)));
             }
+            Request::Append { path, pieces } => {
+                self.file(path)?;
+                // Taken out first, so that it grows in place unless a reader still holds it.
+                let mut bytes = Vec::from(self.remove(path.as_str()).unwrap_or_default());
+                pieces.iter().for_each(|piece| bytes.extend_from_slice(piece));
+                self.put(path, bytes.into());
+            }
             Request::Rename { from, to, replace } => self.rename(from, to, *replace)?,
             Request::SetModified { path, time } => match self.nodes.get_mut(path.as_str()).ok_or(NotFound)? {
                 Node::File { modified, .. } => *modified = *time,

@@ -35,6 +35,13 @@ pub enum Request {
         /// A file whose permissions the new one takes.
         like: Option<HostPath>,
     },
+    /// Adds to the end of a file that exists. A batch holds at most one of these for a file.
+    Append {
+        /// The file.
+        path: HostPath,
+        /// What to add, in order.
+        pieces: Vec<Bytes>,
+    },
     /// Gives a file a second name, which must not exist yet.
     Link {
         /// The file.

@@ -58,6 +58,7 @@ pub(super) fn perform(request: &Request) -> io::Result<Answer> {
         Request::Write { path, parts, like } => {
             return stream::write(path, parts, like.as_ref()).map(Answer::Summary);
         }
+        Request::Append { path, pieces } => stream::append(path, pieces)?,
         Request::Link { from, to } => fs::hard_link(native(from)?, native(to)?)?,
         Request::Rename { from, to, replace: true } => patiently(|| fs::rename(native(from)?, native(to)?))?,
         Request::Rename { from, to, replace: false } => {

@@ -2,12 +2,12 @@
 
 use std::cell::RefCell;
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
+use std::io::{self, ErrorKind, IoSlice, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 
-use scenekeep_core::HostPath;
 use scenekeep_core::hash::Hasher;
 use scenekeep_core::job::{Answer, Part, Summary};
+use scenekeep_core::{Bytes, HostPath};
 
 use super::failure::patiently;
 use super::platform::{self, native};
@@ -80,6 +80,26 @@ pub(super) fn write(path: &HostPath, parts: &[Part], like: Option<&HostPath>) ->
         platform::take_permissions(&file, &like)?;
     }
     let summary = pour(parts, |piece| file.write_all(piece))?;
-    platform::start_writeback(&file, summary.size);
+    platform::start_writeback(&file, 0..summary.size);
     Ok(summary)
+}
+
+pub(super) fn append(path: &HostPath, pieces: &[Bytes]) -> io::Result<()> {
+    let mut file = patiently(|| File::options().append(true).open(native(path)?))?;
+    let start = file.metadata()?.len();
+    let mut slices: Vec<_> = pieces.iter().filter(|it| !it.is_empty()).map(|it| IoSlice::new(it)).collect();
+    let (mut rest, mut end) = (&mut slices[..], start);
+    while !rest.is_empty() {
+        match file.write_vectored(rest) {
+            Ok(0) => return Err(ErrorKind::WriteZero.into()),
+            Ok(length) => {
+                IoSlice::advance_slices(&mut rest, length);
+                end += length as u64;
+            }
+            Err(error) if error.kind() == ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
+        }
+    }
+    platform::start_writeback(&file, start..end);
+    Ok(())
 }

@@ -60,11 +60,11 @@ pub(super) fn take_permissions(file: &File, like: &Metadata) -> io::Result<()> {
 
 /// Lets the disk start on a large file while others are still being read, instead of at the sync.
 #[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
-pub(super) fn start_writeback(file: &File, size: u64) {
+pub(super) fn start_writeback(file: &File, written: std::ops::Range<u64>) {
     #[cfg(target_os = "linux")]
-    if size >= 128 << 10 {
+    if written.end - written.start >= 128 << 10 {
         // On Linux this starts writing dirty pages and, since they are still dirty, leaves them cached.
-        _ = rustix::fs::fadvise(file, 0, None, rustix::fs::Advice::DontNeed);
+        _ = rustix::fs::fadvise(file, written.start, None, rustix::fs::Advice::DontNeed);
     }
 }
 

@@ -42,7 +42,7 @@ pub(super) fn take_permissions(_: &File, _: &Metadata) -> io::Result<()> {
     Ok(())
 }
 
-pub(super) fn start_writeback(_: &File, _: u64) {}
+pub(super) fn start_writeback(_: &File, _: std::ops::Range<u64>) {}
 
 /// Flushing needs a handle that may write.
 pub(super) fn sync_file(path: &Path) -> io::Result<()> {

@@ -26,6 +26,16 @@ impl SimDisk {
         Ok(parts.iter().map(piece).collect::<Result<Vec<_>, _>>()?.concat().into())
     }
 
+    fn append(&mut self, path: &HostPath, more: &[u8]) -> Result<(), FailureKind> {
+        let id = self.find(path)?;
+        let Inode::File { bytes, data } = &mut self.inodes[id] else { return Err(FailureKind::WrongKind) };
+        *bytes = [bytes, more].concat().into();
+        if *data == Data::Durable {
+            *data = Data::Cached;
+        }
+        Ok(())
+    }
+
     /// Sets what becomes of the cached data of one file, or of all.
     fn flush(&mut self, only: Option<Id>, result: Data) {
         for (id, inode) in self.inodes.iter_mut().enumerate() {
@@ -108,6 +118,7 @@ impl SimDisk {
                 let bytes = self.content(parts)?;
                 return self.create(path, Some(bytes.clone())).map(|_| Answer::Summary(Summary::of(&bytes)));
             }
+            Request::Append { path, pieces } => self.append(path, &pieces.concat())?,
             Request::Link { from, to } if can.links => self.link(to, self.find(from)?)?,
             Request::Rename { from, to, replace } => self.rename(from, to, *replace)?,
             Request::Remove(path) => {
@@ -138,6 +149,10 @@ impl SimDisk {
                 _ = self
                     .content(parts)
                     .and_then(|bytes| self.create(path, Some(bytes.slice(..bytes.len() / 2))));
+            }
+            Request::Append { path, pieces } => {
+                let bytes = pieces.concat();
+                _ = self.append(path, &bytes[..bytes.len() / 2]);
             }
             Request::SyncFile(path) => {
                 self.find(path).into_iter().for_each(|id| self.flush(Some(id), Data::Dropped))
