@@ -44,6 +44,8 @@ pub mod scene;
 
 pub mod import;
 
+pub mod package;
+
 pub use bytes::Bytes;
 pub use graph::{Graph, Options, Purpose};
 pub use hash::{Digest, Entropy};

@@ -102,7 +102,11 @@ fn is_heavy(request: &Request) -> bool {
     is_sync(request)
         || matches!(
             request,
-            Request::Read { .. } | Request::Digest(_) | Request::Write { .. } | Request::Append { .. } | Request::List(_)
+            Request::Read { .. }
+                | Request::Digest(_)
+                | Request::Write { .. }
+                | Request::Append { .. }
+                | Request::List(_)
         )
 }
 

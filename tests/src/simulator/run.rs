@@ -153,10 +153,13 @@ impl Search {
                 continue;
             }
             // Each request has not begun, is half done (only a write can be), or is done.
-            let sizes: Vec<_> = writes
-                .iter()
-                .map(|request| if matches!(request, Request::Write { .. } | Request::Append { .. }) { 3 } else { 2 })
-                .collect();
+            let sizes: Vec<_> =
+                writes
+                    .iter()
+                    .map(|request| {
+                        if matches!(request, Request::Write { .. } | Request::Append { .. }) { 3 } else { 2 }
+                    })
+                    .collect();
             for progress in if writes.is_empty() { Vec::new() } else { self.choices(&sizes) } {
                 let mut disk = disk.clone();
                 for ((request, progress), size) in writes.iter().zip(progress).zip(&sizes) {
@@ -194,8 +197,9 @@ pub(super) fn failures() -> impl Iterator<Item = (FailureKind, bool)> {
 impl Host for Failing<'_> {
     fn perform(&mut self, requests: &[Request]) -> Vec<Reply> {
         let reply = |request: &Request| {
-            let needs_space = matches!(request, Request::Write { .. } | Request::Append { .. } | Request::Link { .. })
-                || matches!(request, Request::MakeFolder(path) if self.disk.find(path).is_err());
+            let needs_space =
+                matches!(request, Request::Write { .. } | Request::Append { .. } | Request::Link { .. })
+                    || matches!(request, Request::MakeFolder(path) if self.disk.find(path).is_err());
             let is_struck = self.served == self.after
                 || self.served > self.after
                     && self.lasting

@@ -1,0 +1,235 @@
+//! Lays a package out as its content arrives. It never goes back, so the bytes can be streamed.
+
+use std::collections::BTreeMap;
+
+use bytes::Bytes;
+use rustc_hash::FxHashMap;
+
+use super::codec::Encoded;
+use super::format::{
+    self, Chunk, Footer, HEADER, LONGEST_NAME, NONE, REMOVED, Record, SAME_DEPENDENCIES, Storage,
+};
+use super::listing::{Description, Tally};
+use super::stack::Stack;
+use crate::hash::Digest;
+use crate::job::Summary;
+use crate::path::ProjectPath;
+use crate::problem::{Code, Problem};
+
+/// Where some content is.
+#[derive(Clone)]
+struct Placement {
+    storage: Storage,
+    first_chunk: u32,
+    /// The path in the base that it starts from.
+    origin: Option<String>,
+}
+
+pub(super) struct Builder {
+    prefix: String,
+    base: Option<Stack>,
+    /// Every entry of the build, whether or not a patch has to hold it.
+    entries: BTreeMap<ProjectPath, (Description, Summary)>,
+    contents: FxHashMap<Digest, Placement>,
+    chunks: Vec<Chunk>,
+    /// The first chunk of the content that is arriving, and whether any of it was compressed.
+    arriving: (usize, bool),
+    size: u64,
+    unwritten: Vec<Bytes>,
+}
+
+/// `text` as a package stores it: `/`, or such as `/Game/`.
+pub(super) fn prefix(text: &str) -> Result<String, Problem> {
+    let path = ProjectPath::new(text.trim_start_matches('/')).ok();
+    match path.filter(|_| !text.split('/').any(|step| step == "..") && text.len() + 2 <= LONGEST_NAME) {
+        Some(path) if path.is_root() => Ok("/".into()),
+        Some(path) => Ok(format!("/{path}/")),
+        None => Err(Problem::error(
+            Code::Malformed,
+            format!("`{text}` is not a virtual folder"),
+            "Write a prefix such as `/Game/`, with no `..`, backslash or drive.",
+        )),
+    }
+}
+
+fn too_large(what: &str) -> Problem {
+    Problem::error(
+        Code::Unsupported,
+        format!("a package can't hold {what}"),
+        "Shorten it, or split the package.",
+    )
+}
+
+impl Builder {
+    pub fn new(prefix: String, base: Option<Stack>) -> Self {
+        let mut contents = FxHashMap::default();
+        for entry in base.iter().flat_map(Stack::entries) {
+            let shared =
+                Placement { storage: Storage::Shared, first_chunk: 0, origin: Some(entry.path().into()) };
+            contents.entry(entry.digest()).or_insert(shared);
+        }
+        let (entries, chunks, arriving) = Default::default();
+        Self {
+            prefix,
+            base,
+            entries,
+            contents,
+            chunks,
+            arriving,
+            size: HEADER,
+            unwritten: vec![format::header().into()],
+        }
+    }
+
+    /// Whether this content is in the package or its base already.
+    pub fn has(&self, digest: Digest) -> bool {
+        self.contents.contains_key(&digest)
+    }
+
+    /// Adds the next chunk of some content, of `size` bytes in all.
+    pub fn chunk(&mut self, chunk: Encoded, size: u64) {
+        static ZEROS: [u8; 4096] = [0; 4096];
+        if self.arriving.0 == self.chunks.len() && !chunk.is_compressed {
+            let gap = self.size.next_multiple_of(format::alignment(size)) - self.size;
+            self.write(Bytes::from_static(&ZEROS[..gap as usize]));
+        }
+        self.arriving.1 |= chunk.is_compressed;
+        self.chunks.push(Chunk { offset: self.size, length: chunk.bytes.len() as u32, crc: chunk.crc });
+        self.write(chunk.bytes);
+    }
+
+    fn write(&mut self, bytes: Bytes) {
+        self.size += bytes.len() as u64;
+        self.unwritten.extend(Some(bytes).filter(|bytes| !bytes.is_empty()));
+    }
+
+    /// Adds an entry whose content is the chunks since the last one, or is known already.
+    pub fn entry(&mut self, description: Description, content: Summary, is_delta: bool) {
+        let (first, is_compressed) = std::mem::replace(&mut self.arriving, (self.chunks.len(), false));
+        self.contents.entry(content.digest).or_insert_with(|| Placement {
+            storage: match is_compressed {
+                _ if is_delta => Storage::Delta,
+                true => Storage::Compressed,
+                false => Storage::Stored,
+            },
+            first_chunk: first as u32,
+            origin: is_delta.then(|| description.path.as_str().into()),
+        });
+        self.entries.insert(description.path.clone(), (description, content));
+    }
+
+    /// The bytes that have not been taken yet.
+    pub fn take(&mut self) -> Vec<Bytes> {
+        std::mem::take(&mut self.unwritten)
+    }
+
+    /// Adds the index, and gives its footer and the last bytes.
+    pub fn finish(mut self, rules: &str) -> Result<(Footer, Vec<Bytes>), Problem> {
+        let mut tally = Tally::new(&self.prefix, rules);
+        let mut rows = BTreeMap::new();
+        for (path, (it, content)) in &self.entries {
+            tally.add(
+                (path.as_str(), &it.kind, it.id),
+                *content,
+                it.dependencies.iter().map(ProjectPath::as_str),
+            );
+            let older = self.base.as_ref().and_then(|base| base.get(path.as_str()));
+            if !older.is_some_and(|older| older.digest() == content.digest && it.describes(&older)) {
+                let inherits = older.is_some_and(|older| it.has_dependencies_of(&older));
+                rows.insert(path.as_str(), Some((it, content, inherits)));
+            }
+        }
+        let older = self.base.iter().flat_map(Stack::entries).map(|entry| entry.path());
+        rows.extend(older.filter(|path| !self.entries.contains_key(*path)).map(|path| (path, None)));
+
+        let mut names = Names::default();
+        let own_rules = if self.base.as_ref().is_some_and(|base| base.rules() == rules) { "" } else { rules };
+        rows.keys().try_for_each(|path| names.number(path).map(drop))?;
+        names.list.extend([&self.prefix, own_rules]);
+        // Kinds come next, and apart from paths, so that their numbers are small.
+        let mut kinds = FxHashMap::default();
+        for (it, ..) in rows.values().flatten() {
+            if !kinds.contains_key(&*it.kind) {
+                let number = u16::try_from(names.push(&it.kind)? as usize - rows.len());
+                kinds.insert(&*it.kind, number.map_err(|_| too_large("so many kinds"))?);
+            }
+        }
+        let mut ids: Vec<_> =
+            rows.values().zip(0u32..).filter_map(|(row, at)| Some((row.as_ref()?.0.id?, at))).collect();
+        ids.sort_unstable();
+
+        let (mut index, mut dependencies) = (Vec::new(), Vec::new());
+        for (row, at) in rows.values().zip(0u32..) {
+            let mut record = Record { origin: NONE, id: NONE, method: REMOVED, ..Record::parse(&[]) };
+            if let Some((it, content, inherits)) = *row {
+                let placement = &self.contents[&content.digest];
+                (record.digest, record.size) = (content.digest, content.size);
+                (record.method, record.first_chunk) = (placement.storage as u8, placement.first_chunk);
+                record.origin = placement.origin.as_ref().map_or(Ok(NONE), |path| names.number(path))?;
+                record.id =
+                    it.id.and_then(|id| ids.binary_search(&(id, at)).ok()).map_or(NONE, |row| row as u32);
+                record.kind = kinds[&*it.kind];
+                record.flags = if inherits { SAME_DEPENDENCIES } else { 0 };
+                for path in it.dependencies.iter().filter(|_| !inherits) {
+                    dependencies.push(names.number(path.as_str())?);
+                }
+            }
+            record.dependencies_end = dependencies.len() as u32;
+            record.write(&mut index);
+        }
+        self.chunks.iter().for_each(|chunk| chunk.write(&mut index));
+        index.extend(dependencies.iter().flat_map(|name| name.to_le_bytes()));
+        index.extend(ids.iter().flat_map(|(id, at)| id.to_bytes().into_iter().chain(at.to_le_bytes())));
+        let mut text = 0u32;
+        for name in &names.list {
+            text = text.wrapping_add(name.len() as u32);
+            index.extend(text.to_le_bytes());
+        }
+        names.list.iter().for_each(|name| index.extend_from_slice(name.as_bytes()));
+        // Every count is below the size, so none of them has wrapped either.
+        u32::try_from(index.len()).map_err(|_| too_large("an index of 4 GiB"))?;
+
+        let (build, census) = tally.finish();
+        let footer = Footer {
+            index_start: self.size,
+            census,
+            records: rows.len() as u32,
+            chunks: self.chunks.len() as u32,
+            dependencies: dependencies.len() as u32,
+            ids: ids.len() as u32,
+            names: names.list.len() as u32,
+            text,
+            build,
+            base: self.base.as_ref().map(|base| base.top().build()),
+            index_crc: crc32fast::hash(&index),
+        };
+        self.unwritten.extend([index.into(), footer.to_bytes().into()]);
+        Ok((footer, self.unwritten))
+    }
+}
+
+#[derive(Default)]
+struct Names<'a> {
+    list: Vec<&'a str>,
+    paths: FxHashMap<&'a str, u32>,
+}
+
+impl<'a> Names<'a> {
+    fn push(&mut self, name: &'a str) -> Result<u32, Problem> {
+        if name.len() > LONGEST_NAME {
+            return Err(too_large(&format!("the name `{name:.40}…`, which is past {LONGEST_NAME} bytes")));
+        }
+        self.list.push(name);
+        Ok(self.list.len() as u32 - 1)
+    }
+
+    /// The number of a path, which is added if it is new.
+    fn number(&mut self, path: &'a str) -> Result<u32, Problem> {
+        if let Some(number) = self.paths.get(path) {
+            return Ok(*number);
+        }
+        let number = self.push(path)?;
+        self.paths.insert(path, number);
+        Ok(number)
+    }
+}

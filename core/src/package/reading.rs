@@ -1,0 +1,215 @@
+//! Reading an entry: which bytes of which packages it takes, and then decoding and checking them.
+
+use std::ops::Range;
+
+use bytes::Bytes;
+
+use super::codec::decode;
+use super::format::{HEADER, Storage, window};
+use super::index::Package;
+use super::stack::Entry;
+use crate::hash::Digest;
+use crate::limits::Limit;
+use crate::problem::{Code, Problem};
+
+/// Bytes that a [`Reading`] needs.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Need {
+    /// Which of the stack's packages they are in.
+    pub layer: usize,
+    /// Where they are in its file.
+    pub range: Range<u64>,
+}
+
+/// A read that waits for its bytes. It owns all that it needs, so any thread may finish it at any time.
+///
+/// ```
+/// use scenekeep_core::package::{Item, Reader, Writer};
+/// use scenekeep_core::Limits;
+///
+/// let file = Writer::new().with(Item::new("hello.txt".parse()?, "Hello, world")).to_bytes()?;
+/// let stack = Reader::new("hello.skpack", file.clone(), Limits::default())?.stack().clone();
+/// let reading = stack.get("hello.txt").unwrap().reading_part(7..12)?;
+/// let fetched = reading.needs().map(|need| file.slice(need.range.start as usize..need.range.end as usize));
+/// assert_eq!(reading.finish(&fetched.collect::<Vec<_>>())?, "world");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Reading {
+    /// The entry's own chunks.
+    top: Run,
+    /// For a delta, the chunks that it starts from, and so on down.
+    below: Vec<Run>,
+    /// Set if all of the content is read.
+    digest: Option<Digest>,
+}
+
+/// Neighbouring chunks of one entry.
+#[derive(Clone, Debug)]
+struct Run {
+    package: Package,
+    entry: u32,
+    need: Need,
+    chunks: Range<u32>,
+    chunk_size: u64,
+    /// The content that the chunks hold, and the part of it that is wanted.
+    held: Range<u64>,
+    wanted: Range<u64>,
+    /// For a delta, the size of the older content.
+    older_size: Option<u64>,
+}
+
+impl<'a> Entry<'a> {
+    /// Plans to read all of it, checked against its SHA-256.
+    pub fn reading(&self) -> Result<Reading, Problem> {
+        self.reading_part(0..u64::MAX)
+    }
+
+    /// Plans to read a range of it, cut short at its end. A part is checked against the CRC-32 of each chunk.
+    pub fn reading_part(&self, range: Range<u64>) -> Result<Reading, Problem> {
+        let end = range.end.min(self.size());
+        let wanted = range.start.min(end)..end;
+        let digest = (wanted == (0..self.size())).then(|| self.digest());
+        let (top, mut older) = self.run(wanted)?;
+        let mut below = Vec::new();
+        while let Some((entry, wanted)) = older {
+            let (run, next) = entry.run(wanted)?;
+            below.push(run);
+            older = next;
+        }
+        Ok(Reading { top, below, digest })
+    }
+
+    fn origin(&self) -> Result<Self, Problem> {
+        self.older(self.index().name(self.record.origin))
+            .filter(|older| self.storage() == Storage::Delta || older.size() == self.size())
+            .ok_or_else(|| damaged(self.package(), self.at, "starts from an entry that its base lacks"))
+    }
+
+    /// The chunks that hold `wanted`, and the older content that they refer to.
+    #[expect(clippy::type_complexity)]
+    fn run(mut self, wanted: Range<u64>) -> Result<(Run, Option<(Self, Range<u64>)>), Problem> {
+        while self.storage() == Storage::Shared {
+            self = self.origin()?;
+        }
+        let (index, chunk_size) = (self.index(), self.storage().chunk_size());
+        if wanted.end - wanted.start > index.limits.get(Limit::DecodedBytes) {
+            let what = format!("bytes of `{}` in memory", self.path());
+            let allowed = index.limits.allow(Limit::DecodedBytes, wanted.end - wanted.start, &what);
+            allowed.map_err(|problem| problem.in_file(self.package().name()))?;
+        }
+        let misplaced = || damaged(self.package(), self.at, "is not where the index says");
+        let (first, end) = match wanted.is_empty() {
+            true => (0, 0),
+            false => (wanted.start / chunk_size, wanted.end.div_ceil(chunk_size)),
+        };
+        let held = first * chunk_size..end.saturating_mul(chunk_size).min(self.size());
+        let row = |nth: u64| u32::try_from(u64::from(self.record.first_chunk) + nth).map_err(|_| misplaced());
+        let chunks = row(first)?..row(end)?;
+
+        let start = if chunks.is_empty() { HEADER } else { index.chunk(chunks.start).offset };
+        let (mut range, mut left) = (start..start, held.end - held.start);
+        for chunk in chunks.clone().map(|at| index.chunk(at)) {
+            let size = left.min(chunk_size);
+            if chunk.offset != range.end || !(1..=size).contains(&chunk.length.into()) {
+                return Err(misplaced());
+            }
+            (range.end, left) = (chunk.end(), left - size);
+        }
+        if range.start < HEADER || range.end > index.footer.index_start {
+            return Err(misplaced());
+        }
+
+        let origin = (self.storage() == Storage::Delta && end > 0).then(|| self.origin()).transpose()?;
+        let older = origin.map(|it| {
+            (it, window(held.start, it.size()).start..window((end - 1) * chunk_size, it.size()).end)
+        });
+        let run = Run {
+            package: self.package().clone(),
+            entry: self.at,
+            need: Need { layer: self.layer(), range },
+            chunks,
+            chunk_size,
+            wanted: if wanted.is_empty() { held.clone() } else { wanted },
+            held,
+            older_size: origin.map(|it| it.size()),
+        };
+        Ok((run, older))
+    }
+}
+
+fn damaged(package: &Package, entry: u32, how: &str) -> Problem {
+    package.0.corrupt(format!("`{}` {how}", package.0.name(entry)))
+}
+
+impl Reading {
+    /// The bytes to fetch: one range, and for a delta one more for each package that it reaches into. A range may be
+    /// empty. Entries that are neighbours by path are mostly neighbours in the file, so one read can serve several.
+    pub fn needs(&self) -> impl Iterator<Item = Need> {
+        std::iter::once(&self.top).chain(&self.below).map(|run| run.need.clone())
+    }
+
+    /// Decodes and checks the bytes of each need, given in the same order. Stored content is not copied.
+    pub fn finish(&self, fetched: &[Bytes]) -> Result<Bytes, Problem> {
+        let (mut older, nothing) = (Bytes::new(), Bytes::new());
+        for (at, run) in self.below.iter().enumerate().rev() {
+            older = run.decode(fetched.get(at + 1).unwrap_or(&nothing), &older, false)?;
+        }
+        let content = self.top.decode(fetched.first().unwrap_or(&nothing), &older, self.digest.is_some())?;
+        if self.digest.is_some_and(|digest| digest != Digest::of(&content)) {
+            return Err(self.top.damaged("does not match its SHA-256"));
+        }
+        Ok(content)
+    }
+}
+
+impl Run {
+    fn damaged(&self, how: &str) -> Problem {
+        damaged(&self.package, self.entry, how)
+    }
+
+    /// `older` starts where the first chunk's window does. With `is_hashed`, the caller checks the content.
+    fn decode(&self, stored: &Bytes, older: &[u8], is_hashed: bool) -> Result<Bytes, Problem> {
+        let size = self.held.end - self.held.start;
+        if stored.len() as u64 != self.need.range.end - self.need.range.start {
+            return Err(self.damaged("is cut short"));
+        }
+        let is_plain = stored.len() as u64 == size;
+        if is_plain && is_hashed {
+            return Ok(stored.clone());
+        }
+        let mut content = Vec::new();
+        if !is_plain && content.try_reserve_exact(usize::try_from(size).unwrap_or(usize::MAX)).is_err() {
+            let message =
+                format!("there is no memory for the {size} bytes of `{}`", self.package.0.name(self.entry));
+            let hint = "Read it in parts, or lower the limit `decodedBytes` to refuse it sooner.";
+            return Err(Problem::error(Code::LimitExceeded, message, hint).in_file(self.package.name()));
+        }
+        let (mut rest, mut start) = (&stored[..], self.held.start);
+        for chunk in self.chunks.clone().map(|at| self.package.0.chunk(at)) {
+            let size = (self.held.end - start).min(self.chunk_size) as usize;
+            let bytes = rest.split_off(..chunk.length as usize).filter(|it| crc32fast::hash(it) == chunk.crc);
+            let bytes = bytes.ok_or_else(|| self.damaged("does not match its checksum"))?;
+            if bytes.len() < size {
+                let window = self.older_size.map_or(0..0, |older_size| {
+                    let (first, own) = (window(self.held.start, older_size).start, window(start, older_size));
+                    (own.start - first) as usize..(own.end - first) as usize
+                });
+                if older.get(window).and_then(|older| decode(bytes, older, &mut content)) != Some(size) {
+                    return Err(self.damaged("can't be decompressed"));
+                }
+            } else if !is_plain {
+                content.extend_from_slice(bytes);
+            }
+            start += size as u64;
+        }
+        let content = if is_plain { stored.clone() } else { content.into() };
+        if self.wanted == self.held {
+            return Ok(content);
+        }
+        Ok(content.slice(
+            (self.wanted.start - self.held.start) as usize..(self.wanted.end - self.held.start) as usize,
+        ))
+    }
+}
