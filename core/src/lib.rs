@@ -46,6 +46,8 @@ pub mod import;
 
 pub mod package;
 
+pub mod resources;
+
 pub use bytes::Bytes;
 pub use graph::{Graph, Options, Purpose};
 pub use hash::{Digest, Entropy};

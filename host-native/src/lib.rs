@@ -23,6 +23,7 @@ mod keeper;
 mod opening;
 mod operations;
 mod play;
+pub mod resources;
 mod restructuring;
 mod system;
 mod watcher;

@@ -10,6 +10,7 @@ mod manifest;
 mod plan;
 mod recipe;
 mod rehearsal;
+mod rules;
 mod select;
 mod source;
 mod verify;
@@ -23,6 +24,7 @@ use crate::problem::{Error, Problem, Result, has_errors};
 pub use manifest::{Manifest, ManifestFile};
 pub use plan::{ExportPlan, PlannedFile};
 pub use rehearsal::copy_for_play;
+pub(crate) use rules::adopt_plan;
 pub use verify::verify;
 
 /// What a check found.

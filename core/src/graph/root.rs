@@ -213,7 +213,7 @@ impl Root {
         Ok(root)
     }
 
-    fn bare(folder: HostPath, real: HostPath, options: &Options) -> Self {
+    pub(crate) fn bare(folder: HostPath, real: HostPath, options: &Options) -> Self {
         let mut providers = Providers::built_in();
         options.providers.iter().for_each(|provider| providers.add(provider.clone()));
         let (descriptor, manifest, declared, limits, ignore, absent, resolved, problems) = Default::default();

@@ -45,7 +45,7 @@ impl Graph {
         }
     }
 
-    fn body(&self, path: &ProjectPath, bytes: Bytes) -> Body {
+    pub(crate) fn body(&self, path: &ProjectPath, bytes: Bytes) -> Body {
         let size = bytes.len() as u64;
         self.root.body(&Want { path: path.clone(), expects_document: true, referrer: None }, bytes, size)
     }

@@ -39,7 +39,7 @@ pub(super) struct Builder {
 }
 
 /// `text` as a package stores it: `/`, or such as `/Game/`.
-pub(super) fn prefix(text: &str) -> Result<String, Problem> {
+pub(crate) fn prefix(text: &str) -> Result<String, Problem> {
     let path = ProjectPath::new(text.trim_start_matches('/')).ok();
     match path.filter(|_| !text.split('/').any(|step| step == "..") && text.len() + 2 <= LONGEST_NAME) {
         Some(path) if path.is_root() => Ok("/".into()),

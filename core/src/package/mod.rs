@@ -17,6 +17,7 @@ mod reading;
 mod stack;
 mod writer;
 
+pub(crate) use builder::prefix;
 pub use format::Storage;
 pub use index::Package;
 pub use opening::{Opened, Opening};

@@ -1,0 +1,84 @@
+//! A file as it was read, and what the names in it stand for.
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+
+use super::Name;
+use super::packed::Packed;
+use crate::document::Document;
+use crate::graph::{Finder, Purpose, Question, Root};
+use crate::job::{MemoryHost, Step};
+use crate::path::ProjectPath;
+use crate::reference::{Reference, Role, Syntax};
+
+/// Where a file's dependencies are looked for.
+#[derive(Clone)]
+pub(super) enum Space {
+    /// Among the mounts, below this virtual folder.
+    Mounted(Arc<str>),
+    /// In a package that was named by its file, and then among the mounts.
+    Packed(Arc<Packed>),
+}
+
+pub(super) struct Contents {
+    pub bytes: Bytes,
+    /// Its path in its package or folder.
+    pub path: ProjectPath,
+    pub space: Space,
+    pub root: Arc<Root>,
+    /// Paths like its own, sorted.
+    pub dependencies: Vec<ProjectPath>,
+    /// The file that first needed it.
+    pub referrer: Option<ProjectPath>,
+    /// The document, if finding the dependencies took parsing it.
+    pub document: Option<Document>,
+}
+
+impl Contents {
+    pub fn name_of(&self, path: &ProjectPath) -> Name {
+        match &self.space {
+            Space::Mounted(folder) => Name::Path(format!("{folder}{path}")),
+            Space::Packed(packed) if packed.stack.get(path.as_str()).is_some() => {
+                Name::Packed { package: packed.file.clone(), path: path.as_str().into() }
+            }
+            Space::Packed(packed) => Name::Path(format!("{}{path}", packed.stack.prefix())),
+        }
+    }
+
+    /// Whether loading this would give what loading `other` gave.
+    pub fn is_like(&self, other: &Self) -> bool {
+        let (ours, theirs) = (self.dependencies.iter(), other.dependencies.iter());
+        self.bytes == other.bytes && ours.map(|it| self.name_of(it)).eq(theirs.map(|it| other.name_of(it)))
+    }
+
+    /// The dependency that `name` stands for. It looks at nothing else, so the answer is the same loose or packed.
+    pub fn find(&self, name: &str) -> Option<&ProjectPath> {
+        let known =
+            |path: &ProjectPath| Some(&self.dependencies[self.dependencies.binary_search(path).ok()?]);
+        if let Some(recorded) = self.root.resolved.get(&(self.path.clone(), name.into())).and_then(known) {
+            return Some(recorded);
+        }
+        let referrer = self.referrer.as_ref().map(ProjectPath::folder);
+        let bases: Vec<_> =
+            [self.path.folder()].into_iter().chain(referrer).chain([ProjectPath::root()]).collect();
+        let as_written = bases.iter().find_map(|base| known(&base.join(name).ok()?));
+        if as_written.is_some() && !name.contains('%') {
+            return as_written;
+        }
+
+        let is_gltf =
+            [".gltf", ".glb"].iter().any(|suffix| crate::path::has_suffix(self.path.name(), suffix));
+        let ask = |syntax| {
+            let reference = Reference { syntax, ..Reference::new(name, Role::File) };
+            bases.iter().map(move |base| Question { base: base.clone(), reference: reference.clone() })
+        };
+        let questions: Vec<_> =
+            ask(if is_gltf { Syntax::Uri } else { Syntax::Path }).chain(ask(Syntax::Loose)).collect();
+        let mut finder = Finder::new(&self.root, Purpose::Edit);
+        self.dependencies.iter().for_each(|path| finder.stage(path));
+        let links = Step::start(async move |io| finder.resolve(&io, &questions).await)
+            .run(&mut MemoryHost::default());
+        links.iter().find_map(|link| known(link.target.as_ref()?))
+    }
+}

@@ -1,0 +1,68 @@
+use bytes::Bytes;
+
+use super::Input;
+use crate::json::Value;
+use crate::model::gltf::Checked;
+use crate::model::{self, Sidecars};
+use crate::path::ProjectPath;
+use crate::problem::{Problem, Result};
+
+/// A model of any format, as glTF's JSON with its bytes beside it. Every index and range in it has been checked.
+///
+/// Its buffers and images share the memory of the files that they came from.
+pub struct Model(model::Model);
+
+/// An image of a [`Model`], not yet decoded. [`Texture::read`](super::Texture::read) does that.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ModelImage {
+    /// The image's file.
+    pub bytes: Bytes,
+    /// Its type, such as `image/png`.
+    pub mime: String,
+}
+
+impl Model {
+    pub(super) fn load(input: &Input) -> Result<Self> {
+        let model = model::Model::read(&input.contents.path, input.bytes(), input, input.limits())?;
+        Checked::whole(&model, input.limits())?;
+        Ok(Self(model))
+    }
+
+    /// The glTF.
+    pub fn json(&self) -> Value<'_> {
+        self.0.root()
+    }
+
+    /// The bytes of an item of `buffers`, unless it has none.
+    pub fn buffer(&self, index: usize) -> Option<Bytes> {
+        self.0.buffers.get(index)?.clone()
+    }
+
+    /// The bytes of an item of `bufferViews`, unless an extension compresses them.
+    pub fn view(&self, index: usize) -> Option<Bytes> {
+        self.0.view(index)
+    }
+
+    /// An item of `images`, wherever it is stored. One that is missing is a single pixel, and a warning.
+    pub fn image(&self, index: usize) -> Option<ModelImage> {
+        self.0.picture(index).map(|picture| ModelImage { bytes: picture.bytes, mime: picture.mime })
+    }
+
+    /// Warnings.
+    pub fn problems(&self) -> &[Problem] {
+        &self.0.problems
+    }
+}
+
+impl Sidecars for Input {
+    fn fetch(
+        &self,
+        by: &ProjectPath,
+        name: &str,
+        _: &mut Vec<Problem>,
+    ) -> Result<(ProjectPath, Bytes), Problem> {
+        let library = self.sidecars.get(by).and_then(|contents| contents.as_ref().ok());
+        self.named_by(library.unwrap_or(&self.contents), name)
+    }
+}

@@ -1,0 +1,100 @@
+//! All that a library knows of one resource.
+
+use std::any::TypeId;
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::contents::Contents;
+use super::{AnyValue, Key, Loader, MountId, Name};
+use crate::path::ProjectPath;
+use crate::problem::Error;
+
+/// The work that a resource is at. It goes down this list, and back to `ToRead` for a reload.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Phase {
+    ToRead,
+    Reading,
+    /// For the bytes of its sidecars. Those never wait for a loader, so files that name each other can't deadlock.
+    Waiting,
+    ToDecode,
+    Decoding,
+    Idle,
+}
+
+/// What a caller said of the loader.
+#[derive(Clone, Default)]
+pub(super) struct Wish {
+    pub output: Option<(TypeId, &'static str)>,
+    pub loader: Option<String>,
+}
+
+pub(super) struct Resource {
+    pub name: Name,
+    pub wish: Wish,
+    pub loader: Arc<Loader>,
+    pub referrer: Option<ProjectPath>,
+
+    pub handles: usize,
+    pub kept: usize,
+    /// Whether its dependencies are loaded.
+    pub follows: bool,
+    /// The dependencies of `contents`, in its order.
+    pub needs: Vec<Key>,
+    /// What it keeps alive: `needs`, and during a reload what its last good value needs.
+    pub holds: BTreeSet<Key>,
+    /// Those whose `holds` it is in.
+    pub users: BTreeSet<Key>,
+    /// Those whose loaders read its bytes.
+    pub embedders: BTreeSet<Key>,
+
+    pub phase: Phase,
+    /// Changes with each new piece of work, so that the result of an earlier one is known for what it is.
+    pub round: u64,
+    /// The mount that it was last read from.
+    pub origin: Option<MountId>,
+    /// What the last read gave, unless that failed.
+    pub contents: Option<Arc<Contents>>,
+    /// Whether the loader has yet to see `contents` and the sidecars as they are.
+    pub is_stale: bool,
+    /// The last good value, and what it was made from.
+    pub value: Option<(AnyValue, Arc<Contents>)>,
+    /// Why the last load or reload failed.
+    pub error: Option<Error>,
+}
+
+impl Resource {
+    pub fn new(name: Name, wish: Wish, loader: Arc<Loader>, referrer: Option<ProjectPath>) -> Self {
+        Self {
+            name,
+            wish,
+            loader,
+            referrer,
+            handles: 0,
+            kept: 0,
+            follows: false,
+            needs: Vec::new(),
+            holds: BTreeSet::new(),
+            users: BTreeSet::new(),
+            embedders: BTreeSet::new(),
+            phase: Phase::Idle,
+            round: 0,
+            origin: None,
+            contents: None,
+            is_stale: false,
+            value: None,
+            error: None,
+        }
+    }
+
+    pub fn is_being_read(&self) -> bool {
+        matches!(self.phase, Phase::ToRead | Phase::Reading)
+    }
+
+    pub fn is_asked_for(&self) -> bool {
+        self.handles + self.kept > 0
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.phase == Phase::Idle && self.value.is_none()
+    }
+}

@@ -1,0 +1,78 @@
+//! Reading a loose file, and finding its dependencies as packing would.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use bytes::Bytes;
+
+use super::contents::{Contents, Space};
+use super::folder::Folder;
+use crate::graph::{Body, Finder, Graph, Node, Purpose, Question};
+use crate::job::Io;
+use crate::limits::Limit;
+use crate::path::ProjectPath;
+use crate::problem::Problem;
+
+/// Most files come whole with the first read.
+const HEAD: u64 = 1 << 20;
+
+impl Folder {
+    /// The file, and those of its dependencies that exist but that the list lacks.
+    pub async fn read(
+        &self,
+        io: &Io,
+        path: ProjectPath,
+        space: Space,
+        referrer: Option<ProjectPath>,
+    ) -> Result<(Contents, Vec<ProjectPath>), Problem> {
+        let bytes = self.bytes(io, &path).await?;
+        let is_media = self.root.providers.for_file(&path).is_none()
+            && !self.files.get(&path).is_some_and(|listed| listed.is_document);
+        let body = match is_media {
+            true => Body::Media { sniffed: false },
+            false => Graph::new((*self.root).clone(), Purpose::Edit).body(&path, bytes.clone()),
+        };
+        let node = Node { body, links: Arc::default(), referrer };
+
+        let (mut dependencies, mut questions) = (BTreeSet::new(), Vec::new());
+        for reference in node.references().filter(|reference| reference.role.is_followed()) {
+            let recorded = self.root.resolved.get(&(path.clone(), reference.name.clone())).cloned();
+            let base = node.base(&path, reference);
+            let as_written = || base.join(&reference.name).ok().filter(|_| !reference.name.contains('%'));
+            match recorded.or_else(as_written).filter(|file| self.files.contains_key(file)) {
+                Some(file) => _ = dependencies.insert(file),
+                None => questions.push(Question { base, reference: reference.clone() }),
+            }
+        }
+        let links = Finder::new(&self.root, Purpose::Edit).resolve(io, &questions).await;
+        let discovered = links.iter().filter_map(|link| link.target.clone()).collect();
+        for (question, link) in questions.iter().zip(links) {
+            let is_absent = node.document().is_none() && self.root.absent.contains(&question.reference.name);
+            match (link.target, link.wanted, link.problem) {
+                (None, ..) if is_absent => {}
+                // What this folder lacks may be in another mount, or be made later.
+                (Some(file), ..) | (None, Some(file), _) => _ = dependencies.insert(file),
+                (None, None, problem) => problem.map_or(Ok(()), Err)?,
+            }
+        }
+        let (root, document, dependencies) =
+            (self.root.clone(), node.document().cloned(), Vec::from_iter(dependencies));
+        Ok((
+            Contents { bytes, path, space, root, dependencies, referrer: node.referrer, document },
+            discovered,
+        ))
+    }
+
+    async fn bytes(&self, io: &Io, path: &ProjectPath) -> Result<Bytes, Problem> {
+        let mut end = HEAD;
+        loop {
+            let reply = io.read(vec![(self.root.folder.at(path), 0..end)]).await.remove(0);
+            let (bytes, size) = reply.map_err(|failure| failure.problem("read the file", path))?;
+            self.root.limits.allow(Limit::DecodedBytes, size, "bytes in one file")?;
+            if size <= end {
+                return Ok(bytes);
+            }
+            end = size;
+        }
+    }
+}

@@ -1,0 +1,244 @@
+//! How a resource moves from phase to phase: handing tasks out, and taking their results.
+
+use std::sync::Arc;
+
+use super::contents::{Contents, Space};
+use super::resource::{Phase, Wish};
+use super::task::{Origin, Outcome, Work, blame};
+use super::{AnyValue, EventKind, Finished, Input, Key, Library, Name, Task, Ticket};
+use crate::path::ProjectPath;
+use crate::problem::{Code, Error, Problem};
+
+impl Library {
+    /// Whether [`next_task`](Self::next_task) may have one.
+    pub fn has_tasks(&self) -> bool {
+        self.queues.iter().any(|queue| !queue.is_empty())
+    }
+
+    /// The next piece of work. What a caller asked for goes before the dependencies of anything else.
+    pub fn next_task(&mut self) -> Option<Task> {
+        loop {
+            let key = self.queues.iter_mut().find_map(|queue| queue.pop_front())?;
+            if let Some(task) = self.task_for(key) {
+                return Some(task);
+            }
+        }
+    }
+
+    /// The work of one resource, out of turn, unless it has none or that is already handed out.
+    pub fn task_for(&mut self, key: Key) -> Option<Task> {
+        let (phase, work) = match self.resources.get(&key)?.phase {
+            Phase::ToRead => {
+                (Phase::Reading, self.reading(key).unwrap_or_else(|it| Work::Known(Err(it.into()))))
+            }
+            Phase::ToDecode => (Phase::Decoding, self.decoding(key)?),
+            _ => return None,
+        };
+        let resource = self.resource(key);
+        resource.phase = phase;
+        Some(Task { ticket: Ticket { key, round: resource.round }, work })
+    }
+
+    fn reading(&mut self, key: Key) -> Result<Work, Problem> {
+        let (name, referrer) = (&self.resources[&key].name, self.resources[&key].referrer.clone());
+        let located = self.mounts.locate(name);
+        let origin = located.as_ref().map(|(row, _)| row.id);
+        let mut siblings = self.by_name[name].iter().map(|key| &self.resources[key]);
+        let shared = siblings.find(|it| !it.is_being_read() && it.contents.is_some() && it.origin == origin);
+        let read = |from, path| Work::Read { from, path, referrer };
+        let work = match (shared.and_then(|it| it.contents.clone()), located, name) {
+            (Some(contents), ..) => Ok(Work::Known(Ok(Outcome::Read(contents, Vec::new())))),
+            (_, Some((row, path)), _) => {
+                Ok(read(Origin::Mounted(row.store.clone(), row.folder.clone()), path))
+            }
+            (.., Name::Packed { package, path }) => {
+                let unopened = || Origin::Unopened(package.clone(), self.blank.clone());
+                let refuse = |cause| {
+                    Problem::error(
+                        Code::OutsideRoot,
+                        format!("this is no path in a package: {cause}"),
+                        "Correct it.",
+                    )
+                };
+                let from = self.package_at(package).map_or_else(unopened, Origin::Package);
+                ProjectPath::new(path).map(|path| read(from, path)).map_err(refuse)
+            }
+            (.., Name::Id(id)) => {
+                self.mounts.by_id(*id).and_then(|_| Err(self.mounts.missing("has this id")))
+            }
+            (.., Name::Path(_)) => Err(self.mounts.missing("has this path")),
+        };
+        self.resource(key).origin = origin;
+        work
+    }
+
+    fn decoding(&self, key: Key) -> Option<Work> {
+        let resource = &self.resources[&key];
+        let mut input =
+            Input { name: resource.name.clone(), contents: resource.contents.clone()?, sidecars: [].into() };
+        let users = if resource.loader.reads_sidecars { self.closure(key) } else { Vec::new() };
+        for user in users.iter().map(|key| &self.resources[key]) {
+            for (path, key) in user.contents.iter().flat_map(|it| &it.dependencies).zip(&user.needs) {
+                let sidecar = &self.resources[key];
+                let read = sidecar.contents.clone().map(Ok).or_else(|| sidecar.error.clone().map(Err));
+                input.sidecars.extend(read.map(|read| (path.clone(), read)));
+            }
+        }
+        Some(Work::Decode(resource.loader.clone(), input))
+    }
+
+    /// Takes the result of a task. One whose resource has been destroyed or changed since is dropped.
+    pub fn complete(&mut self, Finished { ticket: Ticket { key, round }, outcome }: Finished) {
+        let Some(resource) = self.resources.get(&key).filter(|resource| resource.round == round) else {
+            return self.changes.freed.push(Arc::new(outcome));
+        };
+        match outcome {
+            Ok(Outcome::Read(contents, discovered)) => {
+                if let Some((folder, _)) = resource.origin.and_then(|mount| self.mounts.folder_mut(mount)) {
+                    discovered.into_iter().for_each(|path| folder.discover(path));
+                }
+                self.take_contents(key, contents);
+            }
+            Ok(Outcome::Decoded(value, contents)) => self.take_value(key, value, contents),
+            Err(error) => self.take_error(key, error),
+        }
+    }
+
+    fn take_contents(&mut self, key: Key, contents: Arc<Contents>) {
+        if let Space::Packed(packed) = &contents.space {
+            self.opened.retain(|_, packed| packed.strong_count() > 0);
+            self.opened.insert(packed.file.clone(), Arc::downgrade(packed));
+        }
+        let resource = self.resource(key);
+        let is_changed = resource.contents.as_ref().is_none_or(|old| !old.is_like(&contents));
+        resource.is_stale |= is_changed;
+        resource.follows |= resource.loader.reads_sidecars;
+        // Otherwise the value and the new copy would each keep the same bytes.
+        let unused = if is_changed { resource.contents.replace(contents) } else { Some(contents) };
+        let (follows, is_stale) = (resource.follows, resource.is_stale);
+        self.changes.freed.extend(unused.map(|it| it as AnyValue));
+        self.enter(key, Phase::Idle);
+        if follows && is_changed {
+            self.link(key);
+        }
+        if is_stale {
+            self.decode_when_ready(key);
+        }
+        self.tell_embedders(key, is_changed);
+    }
+
+    fn take_value(&mut self, key: Key, value: AnyValue, contents: Arc<Contents>) {
+        let resource = self.resource(key);
+        (resource.error, resource.is_stale) = (None, false);
+        let old = resource.value.replace((value, contents));
+        self.announce(if old.is_some() { EventKind::Modified } else { EventKind::Loaded }, key);
+        self.changes.freed.extend(old.map(|old| Arc::new(old) as AnyValue));
+        self.enter(key, Phase::Idle);
+        self.let_go_of_old_needs(key);
+    }
+
+    fn take_error(&mut self, key: Key, error: Error) {
+        let resource = self.resource(key);
+        let (error, was_reading) = (Some(blame(error, &resource.name)), resource.is_being_read());
+        let is_news = std::mem::replace(&mut resource.error, error) != resource.error;
+        let had_contents = was_reading && resource.contents.take().is_some();
+        resource.is_stale = false;
+        self.enter(key, Phase::Idle);
+        if is_news {
+            self.announce(EventKind::Failed, key);
+        }
+        if was_reading {
+            self.tell_embedders(key, had_contents);
+        }
+    }
+
+    /// Starts a phase, which makes any task that is out for the resource void.
+    fn enter(&mut self, key: Key, phase: Phase) {
+        let resource = self.resource(key);
+        (resource.phase, resource.round) = (phase, resource.round + 1);
+        let queue = usize::from(!resource.is_asked_for() && resource.embedders.is_empty());
+        match phase {
+            Phase::ToRead => self.queues[queue].push_back(key),
+            // Finishing what has been read comes before reading more.
+            Phase::ToDecode => self.queues[queue].push_front(key),
+            _ => {}
+        }
+        self.changes.stirred.push(key);
+    }
+
+    pub(super) fn read_again(&mut self, key: Key) {
+        self.enter(key, Phase::ToRead);
+    }
+
+    /// Tries again what has failed of a resource and, with `dependencies`, of all that it needs.
+    pub(super) fn retry(&mut self, key: Key, dependencies: bool) {
+        let is_deep = dependencies || self.resources[&key].loader.reads_sidecars;
+        for key in if is_deep { self.closure(key) } else { vec![key] } {
+            let resource = self.resource(key);
+            if resource.has_failed() {
+                (resource.error, resource.is_stale) = (None, true);
+                self.read_again(key);
+            }
+        }
+    }
+
+    fn decode_when_ready(&mut self, key: Key) {
+        let sidecars =
+            if self.resources[&key].loader.reads_sidecars { self.closure(key) } else { Vec::new() };
+        let mut is_ready = true;
+        for sidecar in sidecars.into_iter().skip(1) {
+            let sidecar = self.resource(sidecar);
+            sidecar.embedders.insert(key);
+            is_ready &= !sidecar.is_being_read();
+        }
+        self.enter(key, if is_ready { Phase::ToDecode } else { Phase::Waiting });
+    }
+
+    /// However many of a model's files changed together, its loader runs once, after the last of them is read.
+    fn tell_embedders(&mut self, key: Key, is_changed: bool) {
+        for embedder in std::mem::take(&mut self.resource(key).embedders) {
+            if !self.resources.contains_key(&embedder) || !self.closure(embedder).contains(&key) {
+                continue;
+            }
+            self.resource(key).embedders.insert(embedder);
+            let resource = self.resource(embedder);
+            resource.is_stale |= is_changed;
+            if resource.phase == Phase::Waiting
+                || is_changed && !resource.is_being_read() && resource.contents.is_some()
+            {
+                self.decode_when_ready(embedder);
+            }
+        }
+    }
+
+    /// Has the resource's dependencies loaded, now or when it has been read.
+    pub(super) fn follow(&mut self, key: Key) {
+        if !std::mem::replace(&mut self.resource(key).follows, true) {
+            self.link(key);
+        }
+    }
+
+    fn link(&mut self, key: Key) {
+        let mut waiting = vec![key];
+        while let Some(key) = waiting.pop() {
+            let Some(contents) = self.resources[&key].contents.clone() else { continue };
+            let mut needs = Vec::with_capacity(contents.dependencies.len());
+            for path in &contents.dependencies {
+                let (need, is_new) =
+                    self.ensure(contents.name_of(path), Wish::default(), Some(&contents.path));
+                let resource = self.resource(need);
+                resource.users.insert(key);
+                let followed = std::mem::replace(&mut resource.follows, true);
+                if is_new {
+                    self.read_again(need);
+                } else if !followed {
+                    waiting.push(need);
+                }
+                needs.push(need);
+            }
+            let resource = self.resource(key);
+            resource.holds.extend(&needs);
+            resource.needs = needs;
+        }
+    }
+}
