@@ -33,7 +33,7 @@ fn source(number: u32) -> (&'static str, String) {
         let skin = json!({"path": format!("{}.material", number - 1), "id": id(number - 1)});
         (
             "prefab",
-            json!({"resources": {"skin": skin}, "entities": [entity("base", 0.0), entity("lid", 1.0)]}),
+            json!({"resources": {"skin": skin}, "entities": [entity("base", 0.0), entity("body", 0.5), entity("lid", 1.0)]}),
         )
     };
     let fields = fields.to_string();
