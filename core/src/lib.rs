@@ -48,6 +48,8 @@ pub mod package;
 
 pub mod resources;
 
+pub mod live;
+
 pub use bytes::Bytes;
 pub use graph::{Graph, Options, Purpose};
 pub use hash::{Digest, Entropy};

@@ -25,6 +25,7 @@ mod operations;
 mod play;
 pub mod resources;
 mod restructuring;
+mod server;
 mod system;
 mod watcher;
 
@@ -35,5 +36,6 @@ pub use keeper::CrashGuard;
 pub use opening::Mended;
 pub use play::Playing;
 pub use scenekeep_core::*;
+pub use server::{Connection, Server};
 pub use system::{data_folder, entropy, host_path, moment};
 pub use watcher::Watcher;

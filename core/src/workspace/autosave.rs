@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use crate::problem::Error;
+use super::{SaveScope, Saving, Snapshot, Workspace};
+use crate::problem::{Code, Error, Problem};
+use crate::save::SaveError;
 
 /// What an editor shows of its autosave.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -90,6 +92,17 @@ impl Autosave {
         (self.is_saving, self.failure) = (false, result.err().map(|error| Failure { error, pause, at: now }));
     }
 
+    /// Nothing is waiting, because the editor has saved by itself.
+    pub fn settled(&mut self, now: Duration) {
+        self.began();
+        self.ended(now, Ok(()));
+    }
+
+    /// Whether an interrupted autosave is still to be finished, given how running it again after recovery failed.
+    pub fn must_finish(failed: &SaveError) -> bool {
+        failed.is_own || !failed.error.has(Code::Conflict)
+    }
+
     /// What to show.
     pub fn status(&self) -> SaveStatus {
         match &self.failure {
@@ -100,10 +113,30 @@ impl Autosave {
     }
 }
 
+impl Workspace {
+    /// The save that autosave makes: every staged change but the [conflicted](Snapshot::conflicted). One file that waits
+    /// for its user to choose a side must not keep the others off the disk.
+    pub fn autosaving(&self) -> Saving {
+        let clashes: Vec<_> = self.conflicted().collect();
+        let others = || self.dirty().into_iter().filter(|path| !clashes.contains(&path)).collect();
+        self.saving(if clashes.is_empty() { SaveScope::Staged } else { SaveScope::Files(others()) })
+    }
+}
+
+impl Snapshot {
+    /// The failure that autosave shows when it has saved all that it may, if that is not everything.
+    pub fn left_by_autosave(&self) -> Option<Problem> {
+        let message = "another program has changed it too, so it is not saved; all other files are";
+        Some(
+            Problem::error(Code::Conflict, message, "Resolve the conflict.")
+                .in_file(self.conflicted().next()?),
+        )
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::problem::{Code, Problem};
 
     /// The half-seconds at which saves begin in two minutes, given those at which there are edits and saves fail.
     fn saves(edits: impl Fn(u32) -> bool, fails: impl Fn(u32) -> bool) -> (Vec<u32>, SaveStatus) {

@@ -162,7 +162,7 @@ impl Snapshot {
         }
     }
 
-    pub(super) fn expect(&self, revision: Option<Revision>) -> Result<(), Problem> {
+    pub(crate) fn expect(&self, revision: Option<Revision>) -> Result<(), Problem> {
         match revision.filter(|expected| *expected != self.revision) {
             Some(expected) => Err(stale("workspace", self.revision, expected).in_file(&self.opened)),
             None => Ok(()),

@@ -58,7 +58,7 @@ impl Workspace {
         Step::start(async move |io| Self::read(&io, document, options).await)
     }
 
-    async fn read(io: &Io, document: HostPath, options: Options) -> Result<Self, SaveError> {
+    pub(crate) async fn read(io: &Io, document: HostPath, options: Options) -> Result<Self, SaveError> {
         let folder = Root::find(io, document.folder().unwrap_or_else(|| document.clone()), &options).await;
         let graph = loop {
             let lock = ReadLock::take(io, &folder).await?;
@@ -87,20 +87,25 @@ impl Workspace {
 
     /// Opens another document with the same options and validators. It is refused while anything is unsaved.
     pub fn switch_to(&self, document: HostPath) -> Step<Result<Self, SaveError>> {
-        let unsaved =
-            self.dirty().into_iter().chain(self.drafts().flat_map(|(_, draft)| draft.unapplied())).next();
-        if let Some(path) = unsaved {
-            let hint = "Save it first, or open the other document as a workspace of its own.";
-            return Step::Done(Err(Problem::error(Code::Conflict, "the file has unsaved changes", hint)
-                .in_file(path)
-                .into()));
+        let hint = "Save it first, or open the other document as a workspace of its own.";
+        if let Err(problem) = self.all_saved(hint) {
+            return Step::Done(Err(problem.into()));
         }
-        let (options, validators) = (self.options.clone(), self.validators.clone());
-        // A window may still hold the id of an old draft, which must never come to name a new one.
-        let drafts_opened = self.drafts_opened;
-        Step::start(async move |io| {
-            Ok(Self { validators, drafts_opened, ..Self::read(&io, document, options).await? })
+        let last = self.clone();
+        Step::start(async move |io| Ok(Self::read(&io, document, last.options.clone()).await?.after(&last)))
+    }
+
+    /// Fails if a file or a draft has changes that are not on the disk.
+    pub(crate) fn all_saved(&self, hint: &str) -> Result<(), Problem> {
+        let mut unsaved = self.dirty().into_iter().chain(self.drafts().flat_map(|(_, it)| it.unapplied()));
+        unsaved.next().map_or(Ok(()), |path| {
+            Err(Problem::error(Code::Conflict, "the file has unsaved changes", hint).in_file(path))
         })
+    }
+
+    /// Takes the place of `last`. A window may still hold the id of an old draft, which must never name a new one.
+    pub(crate) fn after(self, last: &Self) -> Self {
+        Self { validators: last.validators.clone(), drafts_opened: last.drafts_opened, ..self }
     }
 
     /// The workspace as it is now.

@@ -7,6 +7,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, Weak};
 use std::time::{Duration, Instant};
 
+use scenekeep_core::Moment;
+use scenekeep_core::workspace::Workspace;
+
 use super::{Files, Keeper, contents, lock, try_lock};
 use crate::{Disk, moment};
 
@@ -71,11 +74,7 @@ impl CrashGuard {
 
     fn report(&self, error: &str, trace: &str) {
         let now = moment();
-        let aside = self.folder.join(format!(
-            "unsaved-{}-{:02x}",
-            now.time.to_string().replace([':', ' '], "-"),
-            now.entropy.0[0]
-        ));
+        let aside = aside_in(&self.folder, now);
         let keepers: Vec<_> =
             patiently(&KEEPERS).iter().flat_map(|all| all.iter().filter_map(Weak::upgrade)).collect();
         let work: String = keepers
@@ -97,6 +96,20 @@ impl CrashGuard {
             );
         }
     }
+}
+
+fn aside_in(folder: &Path, now: Moment) -> PathBuf {
+    folder.join(format!("unsaved-{}-{:02x}", now.time.to_string().replace([':', ' '], "-"), now.entropy.0[0]))
+}
+
+/// Keeps what `workspace` and its drafts have not saved in a new folder in `folder`. It gives a line for each file.
+pub(crate) fn set_aside(workspace: &Workspace, folder: &Path) -> String {
+    let (aside, mut report) = (aside_in(folder, moment()), String::new());
+    keep_aside(&contents(workspace, workspace.dirty()), &aside.join("project"), &mut report);
+    for (id, draft) in workspace.drafts() {
+        keep_aside(&contents(draft, draft.unapplied()), &aside.join(format!("draft-{}", id.0)), &mut report);
+    }
+    report
 }
 
 fn patiently<T>(mutex: &Mutex<T>) -> Option<MutexGuard<'_, T>> {

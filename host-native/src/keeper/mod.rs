@@ -18,6 +18,7 @@ use scenekeep_core::workspace::{self, Autosave, DraftId, Receipt, SaveScope, Sav
 use scenekeep_core::{Code, Options, Problem, ProjectPath};
 
 pub use crash::CrashGuard;
+pub(crate) use crash::set_aside;
 pub(crate) use worker::Worker;
 
 use crate::{Disk, moment};
@@ -47,7 +48,7 @@ pub(crate) struct Keeper {
     options: Options,
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -98,11 +99,7 @@ impl Keeper {
         if state.revision() != slot.saving.snapshot().revision() {
             slot.policy.edited(self.start.elapsed());
         }
-        // One file that waits for its user to choose a side must not keep the others off the disk.
-        let clashes: Vec<_> = state.conflicted().collect();
-        let others = || state.dirty().into_iter().filter(|path| !clashes.contains(&path)).collect();
-        slot.saving =
-            state.saving(if clashes.is_empty() { SaveScope::Staged } else { SaveScope::Files(others()) });
+        slot.saving = state.autosaving();
         slot.drafts = state.drafts().map(|(id, draft)| (id, contents(draft, draft.unapplied()))).collect();
         Self::tell(slot);
     }
@@ -157,12 +154,9 @@ impl Keeper {
     fn catch_up(&self, disk: &mut Disk) -> Result<(), SaveError> {
         self.finish_interrupted(disk)?;
         let saving = lock(&self.slot).saving.clone();
-        let clash = saving.snapshot().conflicted().next().cloned();
+        let left = saving.snapshot().left_by_autosave();
         self.run(disk, saving)?;
-        let message = "another program has changed it too, so it is not saved; all other files are";
-        clash.map_or(Ok(()), |path| {
-            Err(Problem::error(Code::Conflict, message, "Resolve the conflict.").in_file(path).into())
-        })
+        left.map_or(Ok(()), |problem| Err(problem.into()))
     }
 
     /// With no Save command there is no Recover command either, so an autosave that stopped halfway is finished here.
@@ -172,7 +166,7 @@ impl Keeper {
         let root = saving.snapshot().graph().root().folder().clone();
         disk.run(recover(root.clone(), Some(Direction::Finish), self.options.clone().root(root)))?;
         let result = self.run(disk, saving);
-        if result.as_ref().err().is_none_or(|failed| failed.error.has(Code::Conflict) && !failed.is_own) {
+        if !result.as_ref().is_err_and(Autosave::must_finish) {
             lock(&self.slot).unfinished = None;
         }
         result
@@ -199,8 +193,7 @@ impl Keeper {
     /// The editor has saved by itself, and nothing is waiting.
     pub fn all_saved(&self) {
         let mut slot = lock(&self.slot);
-        slot.policy.began();
-        slot.policy.ended(self.start.elapsed(), Ok(()));
+        slot.policy.settled(self.start.elapsed());
         Self::tell(slot);
     }
 }

@@ -9,6 +9,7 @@ mod mv;
 mod play;
 mod recover;
 mod repair;
+mod serve;
 
 use scenekeep::{Disk, Options, Problem, host_path};
 
@@ -52,6 +53,10 @@ pub enum Command {
     Convert(convert::Convert),
     /// Check an export's hashes, and that it holds all that it needs
     Verify(export::Verify),
+    /// Speak the live protocol on standard input and output
+    ///
+    /// It is JSON-RPC 2.0, one message to a line. Edits are saved by themselves, and when the input ends.
+    Serve(serve::Serve),
 }
 
 /// What every command runs with.
@@ -85,6 +90,7 @@ impl Command {
             Self::Export(command) => command.run(context),
             Self::Convert(command) => command.run(context),
             Self::Verify(command) => command.run(context),
+            Self::Serve(command) => command.run(context, watch),
         }
     }
 }

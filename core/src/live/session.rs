@@ -1,0 +1,225 @@
+//! What a host sees of a session.
+
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use bytes::Bytes;
+
+use super::call::{Access, Call, Method};
+use super::state::{Asker, Keeping, Peer, Shared, State, Task, Upkeep};
+use super::{drafts, editing, greeting, project, reading, saving, tools};
+use crate::graph::{Options, Root};
+use crate::job::{EntryKind, Step};
+use crate::path::{HostPath, ProjectPath};
+use crate::problem::{Problem, Result};
+use crate::save::SavePlan;
+use crate::time::Moment;
+use crate::workspace::{Autosave, Snapshot, Workspace};
+
+/// One connection to a [`Session`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Client(pub u64);
+
+/// How a file's bytes reach a client.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Transport {
+    /// In the message, as base64.
+    Text,
+    /// Beside the message, which gives their index in [`Message::attachments`].
+    Attachments,
+}
+
+/// A response, a notification or a request, for the host to deliver.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Message {
+    /// Whom it is for.
+    pub client: Client,
+    /// JSON, with no line break in it.
+    pub text: String,
+    /// The files that it refers to.
+    pub attachments: Vec<Bytes>,
+    /// If it is the response to one request, that request's id as JSON.
+    pub id: Option<String>,
+}
+
+/// One project, at most one workspace, and any number of clients. A clone is the same session.
+///
+/// ```
+/// use std::time::Duration;
+///
+/// use scenekeep_core::job::MemoryHost;
+/// use scenekeep_core::live::{Session, Transport};
+/// use scenekeep_core::{Entropy, HostPath, Moment, Options, Time};
+///
+/// let mut host = MemoryHost::from_iter([("/game/gate.gltf", r#"{"asset": {"version": "2.0"}}"#)]);
+/// let session = Session::new(HostPath::new("/game"), Options::default());
+/// let client = session.connect(Transport::Text);
+/// session.receive(client, br#"{"jsonrpc": "2.0", "id": 1, "method": "hello", "params": {"protocol": 2}}"#);
+/// session.receive(client, br#"{"jsonrpc": "2.0", "id": 2, "method": "check", "params": {"source": "gate.gltf"}}"#);
+/// while let Some(job) = session.work(Moment { time: Time(0), entropy: Entropy([7; 16]) }, Duration::ZERO) {
+///     job.run(&mut host);
+/// }
+/// let checked = session.take_messages().pop().unwrap();
+/// assert_eq!(checked.text, r#"{"jsonrpc":"2.0","id":2,"result":{"ok":true,"problems":[],"files":1}}"#);
+/// ```
+#[derive(Clone)]
+pub struct Session(Shared);
+
+impl Session {
+    /// How long a host may leave an open workspace without calling [`work`](Self::work).
+    pub const POLL: Duration = Autosave::POLL;
+
+    fn with(root: HostPath, options: Options, methods: &'static [&'static [Method]], upkeep: Upkeep) -> Self {
+        let (peers, queue, running, batches, outbox, serial, claim, workspace, obstacles) =
+            Default::default();
+        let keeping = Keeping::default();
+        Self(Shared(Arc::new(Mutex::new(State {
+            root,
+            options,
+            methods,
+            upkeep,
+            peers,
+            queue,
+            running,
+            batches,
+            outbox,
+            serial,
+            claim,
+            workspace,
+            obstacles,
+            keeping,
+        }))))
+    }
+
+    /// A session for the project in `root`, with no document open.
+    pub fn new(root: HostPath, options: Options) -> Self {
+        const ALL: &[&[Method]] = &[
+            greeting::METHODS,
+            tools::METHODS,
+            editing::METHODS,
+            reading::METHODS,
+            drafts::METHODS,
+            saving::METHODS,
+            project::METHODS,
+        ];
+        Self::with(root, options, ALL, saving::upkeep)
+    }
+
+    /// A session that checks, exports and converts, and can't edit. A program that makes no other links no editing.
+    pub fn without_editing(root: HostPath, options: Options) -> Self {
+        const SOME: &[&[Method]] = &[greeting::METHODS, tools::METHODS];
+        Self::with(root, options, SOME, |_, _| None)
+    }
+
+    /// A session for the project that holds `target`. If that is a document, it is opened. A project that must be
+    /// recovered first gives a session with nothing open, whose handshake says why.
+    pub fn open(target: HostPath, options: Options) -> Step<Result<Self>> {
+        Step::start(async move |io| {
+            let found = io.follow(vec![target.clone()]).await.remove(0);
+            let is_folder = found.map_err(|it| it.problem("open it", &target))?.1.kind == EntryKind::Folder;
+            let folder = target.folder().filter(|_| !is_folder).unwrap_or_else(|| target.clone());
+            let root = Root::find(&io, folder, &options).await;
+            let session = Self::new(root.clone(), options.clone());
+            if !is_folder {
+                match Workspace::read(&io, target, options.root(root)).await {
+                    Ok(workspace) => session.0.lock().adopt(Some(workspace), Duration::ZERO, None),
+                    Err(error) if error.is_interrupted() => {
+                        session.0.lock().obstacles = error.error.into_problems()
+                    }
+                    Err(error) => return Err(error.into()),
+                }
+            }
+            Ok(session)
+        })
+    }
+
+    /// Turns autosave on or off, as a client's `autosave` does. It starts off.
+    pub fn set_autosave(&self, is_on: bool) {
+        self.0.lock().set_autosave(is_on);
+    }
+
+    /// Has `validator` look at every save that would write anything. An error from it is a veto.
+    pub fn add_validator(
+        &self,
+        validator: impl Fn(&Snapshot, &SavePlan) -> Vec<Problem> + Send + Sync + 'static,
+    ) {
+        self.0.lock().keeping.validators.push(Arc::new(validator));
+    }
+
+    /// Adds a client, which must begin with `hello`.
+    pub fn connect(&self, transport: Transport) -> Client {
+        let mut state = self.0.lock();
+        let client = Client(state.number());
+        state.peers.insert(client, Peer { transport, name: None, is_leaving: false });
+        client
+    }
+
+    /// Takes a client away, once what it has sent is answered. Its claim ends, and autosave saves at once.
+    pub fn disconnect(&self, client: Client) {
+        let mut state = self.0.lock();
+        state.peers.get_mut(&client).into_iter().for_each(|peer| peer.is_leaving = true);
+        let asker = Some(Asker { client, id: None, batch: None });
+        state.queue.push_back(Task { asker, ..Task::own(&greeting::LEAVE) });
+    }
+
+    /// Takes one message in. It may be called while a job runs: `cancel` acts at once, and other requests queue.
+    pub fn receive(&self, client: Client, message: &[u8]) {
+        self.0.lock().receive(client, message);
+    }
+
+    /// Says that another program may have changed these files or folders.
+    pub fn changed(&self, paths: impl IntoIterator<Item = ProjectPath>) {
+        self.0.lock().keeping.changed.extend(paths);
+    }
+
+    /// Tells clients, in the status, why outside changes go unseen until they ask to `refresh`. `None` takes that back.
+    pub fn set_unwatched(&self, why: Option<Problem>) {
+        self.0.lock().keeping.unwatched = why;
+    }
+
+    /// The next job, or `None` if there is nothing to do or the last has not ended. Call it until then, after each
+    /// message or change, and at least every [`POLL`](Self::POLL).
+    ///
+    /// `moment` must be fresh for each call. `now` is the time since any fixed start, by a clock that is never set back.
+    pub fn work(&self, moment: Moment, now: Duration) -> Option<Step<()>> {
+        let mut state = self.0.lock();
+        if state.running.is_some() {
+            return None;
+        }
+        let task = (state.upkeep)(&mut state, now).or_else(|| {
+            let is_held = state.keeping.review.is_some();
+            let next = state.queue.iter().position(|task| !is_held || task.method.access == Access::Look)?;
+            state.queue.remove(next)
+        })?;
+        state.running = Some(task.clone());
+        drop(state);
+        Some(Call::start(self.0.clone(), task, moment, now))
+    }
+
+    /// The messages made since the last call, in order. To deliver progress, call it between a job's batches too.
+    pub fn take_messages(&self) -> Vec<Message> {
+        std::mem::take(&mut self.0.lock().outbox)
+    }
+
+    /// Whether a client is still owed anything.
+    pub fn is_connected(&self, client: Client) -> bool {
+        self.0.lock().peers.contains_key(&client)
+    }
+
+    /// The project's root. A new document's first Save As may change it.
+    pub fn root(&self) -> HostPath {
+        self.0.lock().root.clone()
+    }
+
+    /// The open workspace as it is now, with its drafts.
+    pub fn workspace(&self) -> Option<Arc<Workspace>> {
+        self.0.lock().workspace.clone()
+    }
+
+    /// Why the last autosave failed, if it did.
+    pub fn failure(&self) -> Vec<Problem> {
+        self.0.lock().save_problems()
+    }
+}

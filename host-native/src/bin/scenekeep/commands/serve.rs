@@ -1,0 +1,69 @@
+use std::io::{self, BufRead, Read, Write};
+use std::path::PathBuf;
+use std::sync::mpsc::{RecvTimeoutError, channel, sync_channel};
+use std::thread;
+use std::time::Duration;
+
+use scenekeep::Server;
+use scenekeep::live::{Message, Transport};
+
+use super::Context;
+use crate::outcome::Outcome;
+use crate::progress::Watch;
+
+/// Room for the largest document as an escaped string. Of a longer line only this much is kept, which can't parse.
+const LONGEST_LINE: u64 = 1 << 30;
+
+#[derive(clap::Args)]
+pub struct Serve {
+    /// The document to open, or a project's folder to begin with none
+    document: PathBuf,
+    /// Save only when a client asks
+    #[arg(long)]
+    no_autosave: bool,
+    /// Where to keep work that is unsaved at the end [default: Scenekeep's data folder]
+    #[arg(long, value_name = "DIR")]
+    rescue: Option<PathBuf>,
+}
+
+fn next_line() -> Option<Vec<u8>> {
+    let (mut input, mut line) = (io::stdin().lock(), Vec::new());
+    let length = input.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line).ok()?;
+    if length as u64 == LONGEST_LINE && !line.ends_with(b"\n") {
+        input.skip_until(b'\n').ok()?;
+    }
+    (length > 0).then_some(line)
+}
+
+impl Serve {
+    pub fn run(&self, Context { options, .. }: Context, watch: &Watch) -> Outcome {
+        let outcome =
+            Server::open(&self.document, options).map_or_else(Outcome::from, |it| self.serve(it, watch));
+        // Standard output is the protocol's alone.
+        Outcome { piped: Some(Vec::new()), ..outcome }
+    }
+
+    fn serve(&self, server: Server, watch: &Watch) -> Outcome {
+        server.session().set_autosave(!self.no_autosave);
+        self.rescue.iter().for_each(|folder| server.rescue_to(folder));
+
+        // Each end of the pipe has a thread, so a client that stops reading or writing never holds a save up.
+        let (outgoing, messages) = channel::<Message>();
+        let writer =
+            thread::spawn(move || messages.iter().try_for_each(|it| writeln!(io::stdout(), "{}", it.text)));
+        let (incoming, lines) = sync_channel(0);
+        thread::spawn(move || std::iter::from_fn(next_line).try_for_each(|line| incoming.send(line)));
+
+        let connection = server.connect(Transport::Text, move |message| _ = outgoing.send(message));
+        while !watch.is_interrupted() {
+            match lines.recv_timeout(Duration::from_millis(100)) {
+                Ok(line) => connection.send(&line),
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => break,
+            }
+        }
+        let problems = server.finish();
+        _ = writer.join();
+        Outcome::new(problems, "")
+    }
+}

@@ -1,0 +1,215 @@
+//! Runs a live session on the disk: a thread, the clock and the watcher. Every rule is the core's.
+
+use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::thread::{JoinHandle, ThreadId};
+use std::time::Instant;
+
+use scenekeep_core::job::{Host, Step};
+use scenekeep_core::live::{Client, Message, Session, Transport};
+use scenekeep_core::{Code, HostPath, Options, Problem, ProjectPath, Result};
+
+use crate::keeper::{lock, set_aside};
+use crate::{Disk, Watcher, data_folder, host_path, moment};
+
+type Sink = Box<dyn FnMut(Message) + Send>;
+
+enum Signal {
+    Wake,
+    Join(Client, Sink),
+    Stop,
+}
+
+/// A live [`Session`] on the disk, with a thread of its own. It watches the project while a document is open.
+///
+/// ```
+/// use scenekeep::live::Transport;
+/// use scenekeep::{Options, Server};
+///
+/// # let project = concat!(env!("CARGO_MANIFEST_DIR"), "/../testdata/courtyard");
+/// let server = Server::open(format!("{project}/levels/main.world"), Options::default())?;
+/// let (sender, messages) = std::sync::mpsc::channel();
+/// let connection = server.connect(Transport::Text, move |message| _ = sender.send(message));
+/// connection.send(br#"{"jsonrpc": "2.0", "id": 1, "method": "hello", "params": {"protocol": 2}}"#);
+/// assert!(messages.recv()?.text.contains(r#""defaultLevel":"levels/main.world""#));
+/// assert!(server.finish().is_empty());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Server {
+    session: Session,
+    signals: Sender<Signal>,
+    thread: Option<JoinHandle<()>>,
+    rescue: Mutex<PathBuf>,
+}
+
+/// One client of a [`Server`]. Dropping it disconnects, once what it has sent is answered.
+pub struct Connection {
+    session: Session,
+    signals: Sender<Signal>,
+    client: Client,
+}
+
+impl Server {
+    /// Serves the project that holds `target`. If that is a document, it is opened.
+    pub fn open(target: impl AsRef<Path>, options: Options) -> Result<Self> {
+        let session = Disk::new().run(Session::open(host_path(target)?, options))?;
+        let (signals, received) = channel();
+        let worker = Worker {
+            session: session.clone(),
+            received,
+            sinks: BTreeMap::new(),
+            is_stopping: false,
+            is_woken: false,
+        };
+        let wake = signals.clone();
+        let thread =
+            std::thread::Builder::new().name("scenekeep-session".into()).spawn(move || worker.run(&wake));
+        let thread = thread.map_err(|error| {
+            Problem::error(Code::Io, format!("can't start the session's thread: {error}"), "Try again.")
+        })?;
+        Ok(Self { session, signals, thread: Some(thread), rescue: Mutex::new(data_folder("scenekeep")) })
+    }
+
+    /// The session, to set it up or to take a snapshot. Its jobs and messages are the server's to take.
+    pub fn session(&self) -> &Session {
+        &self.session
+    }
+
+    /// The thread on which messages are delivered and validators are called.
+    pub fn thread(&self) -> Option<ThreadId> {
+        self.thread.as_ref().map(|thread| thread.thread().id())
+    }
+
+    /// Sets where [`finish`](Self::finish) keeps unsaved work. By default it is Scenekeep's [data folder](data_folder).
+    pub fn rescue_to(&self, folder: impl Into<PathBuf>) {
+        *lock(&self.rescue) = folder.into();
+    }
+
+    /// Adds a client. `deliver` gets its messages in order, on the server's thread, and should not block.
+    pub fn connect(&self, transport: Transport, deliver: impl FnMut(Message) + Send + 'static) -> Connection {
+        let client = self.session.connect(transport);
+        _ = self.signals.send(Signal::Join(client, Box::new(deliver)));
+        Connection { session: self.session.clone(), signals: self.signals.clone(), client }
+    }
+
+    /// Answers what has been sent, disconnects every client and lets autosave save. Whatever is unsaved even then is
+    /// kept in the [rescue folder](Self::rescue_to), and is an error that says where. Dropping does the same, silently.
+    pub fn finish(mut self) -> Vec<Problem> {
+        self.stop()
+    }
+
+    fn stop(&mut self) -> Vec<Problem> {
+        let Some(thread) = self.thread.take() else { return Vec::new() };
+        _ = self.signals.send(Signal::Stop);
+        _ = thread.join();
+        let report =
+            self.session.workspace().map(|it| set_aside(&it, &lock(&self.rescue))).unwrap_or_default();
+        let mut problems = self.session.failure();
+        problems.extend(report.lines().map(|line| {
+            let message = format!("the session ended with unsaved work; {}", line.trim());
+            Problem::error(Code::Conflict, message, "Copy what you need of it into the project.")
+        }));
+        problems
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.stop();
+    }
+}
+
+impl Connection {
+    /// Sends one message. It never waits for the work.
+    pub fn send(&self, message: &[u8]) {
+        self.session.receive(self.client, message);
+        _ = self.signals.send(Signal::Wake);
+    }
+}
+
+impl Drop for Connection {
+    fn drop(&mut self) {
+        self.session.disconnect(self.client);
+        _ = self.signals.send(Signal::Wake);
+    }
+}
+
+struct Worker {
+    session: Session,
+    received: Receiver<Signal>,
+    sinks: BTreeMap<Client, Sink>,
+    is_stopping: bool,
+    /// A signal has come since the last look for work.
+    is_woken: bool,
+}
+
+impl Worker {
+    fn run(mut self, wake: &Sender<Signal>) {
+        let (start, mut disk) = (Instant::now(), Disk::new());
+        let mut watched: Option<(HostPath, Result<Watcher, Problem>)> = None;
+        loop {
+            let root = self.session.workspace().map(|_| self.session.root());
+            if root.as_ref() != watched.as_ref().map(|(root, _)| root) {
+                let wake = wake.clone();
+                watched = root
+                    .map(|it| (it.clone(), Watcher::new(it.as_str(), move || _ = wake.send(Signal::Wake))));
+                // Something may have changed since the files were read.
+                self.session.changed([ProjectPath::root()]);
+                self.session.set_unwatched(watched.as_ref().and_then(|(_, it)| it.as_ref().err().cloned()));
+            }
+            self.session.changed(watched.iter().flat_map(|(_, it)| it).flat_map(Watcher::changed));
+            let was_stopping = self.is_stopping;
+            // A validator is the editor's code. If it panics, its request fails and the session lives on.
+            let has_worked = catch_unwind(AssertUnwindSafe(|| self.work(&mut disk, start))).unwrap_or(true);
+            disk.release();
+            self.deliver();
+            match (has_worked || std::mem::take(&mut self.is_woken), was_stopping) {
+                (false, true) => return,
+                (false, false) => {
+                    self.received.recv_timeout(Session::POLL).into_iter().for_each(|it| self.take(it));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn work(&mut self, disk: &mut Disk, start: Instant) -> bool {
+        let Some(mut step) = self.session.work(moment(), start.elapsed()) else { return false };
+        while let Step::Wait(job) = step {
+            self.deliver();
+            let replies = disk.perform(job.requests());
+            step = job.resume(replies);
+        }
+        true
+    }
+
+    fn take(&mut self, signal: Signal) {
+        self.is_woken = true;
+        match signal {
+            Signal::Wake => {}
+            Signal::Join(client, sink) => _ = self.sinks.insert(client, sink),
+            Signal::Stop => {
+                self.is_stopping = true;
+                self.sinks.keys().for_each(|client| self.session.disconnect(*client));
+            }
+        }
+    }
+
+    fn deliver(&mut self) {
+        // In this order, each message's client has joined, and one that has left has had its last.
+        let gone: Vec<_> = self.sinks.keys().copied().filter(|it| !self.session.is_connected(*it)).collect();
+        let messages = self.session.take_messages();
+        while let Ok(signal) = self.received.try_recv() {
+            self.take(signal);
+        }
+        for message in messages {
+            if let Some(sink) = self.sinks.get_mut(&message.client) {
+                _ = catch_unwind(AssertUnwindSafe(|| sink(message)));
+            }
+        }
+        self.sinks.retain(|client, _| !gone.contains(client));
+    }
+}

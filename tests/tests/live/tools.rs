@@ -1,0 +1,75 @@
+use scenekeep::job::{Host, Step};
+use scenekeep::live::{Session, Transport};
+use scenekeep::{HostPath, Options};
+use scenekeep_tests::scratch::Scratch;
+use serde_json::json;
+
+use super::fixture::{Live, STONE, WORLD, polish, request};
+
+fn without_editing() -> Live {
+    let mut live = Live::with(|_| Session::without_editing(HostPath::new("/project"), Options::default()));
+    live.ask("hello", json!({"protocol": 2}));
+    live
+}
+
+#[test]
+fn with_no_workspace_it_gives_what_the_commands_give() {
+    let (mut live, scratch) = (without_editing(), Scratch::courtyard());
+    assert_eq!(live.ask("check", json!({})), scratch.json("check courtyard"));
+    assert_eq!(live.ask("export", json!({"destination": "/out"})), scratch.json("export courtyard out"));
+    assert_eq!(live.ask("collect", json!({}))["text"], scratch.read("out/scenekeep-manifest.json"));
+    assert_eq!(live.ask("verify", json!({"source": "/out"})), scratch.json("verify out"));
+    assert_eq!(live.refusal("export", json!({"destination": "/out"})), "-32000 destination-exists");
+    assert_eq!(live.refusal("edit", json!({})), "-32601 unsupported");
+
+    scratch.json("convert courtyard/levels/main.world main.glb");
+    let client = live.join(Transport::Attachments);
+    live.send(client, request(1, "convert", json!({"source": WORLD, "name": "main.glb"})));
+    assert!(live.inbox[0].attachments == [std::fs::read(scratch.path("main.glb")).unwrap()]);
+    assert_eq!(live.response(client)["result"]["files"][0]["attachment"], 0);
+}
+
+#[test]
+fn bytes_go_in_and_out_as_base64() {
+    let mut live = without_editing();
+    let glb =
+        live.ask("convert", json!({"source": "prefabs/bench.prefab", "to": "glb"}))["files"][0]["bytes"]
+            .take();
+    let back = json!({"source": "prefabs/in.glb", "bytes": glb, "destination": "prefabs/back.prefab"});
+    assert_eq!(live.ask("convert", back)["ours"], true);
+    assert_eq!(live.disk("prefabs/back.prefab"), live.disk("prefabs/bench.prefab"));
+}
+
+#[test]
+fn an_export_has_the_unsaved_edits() {
+    let mut live = Live::claimed();
+    live.ask("edit", polish(0.25));
+    live.ask("export", json!({"destination": "/out"}));
+    assert!(
+        live.disk("../out/materials/stone.material").contains("0.25") && live.disk(STONE).contains("0.85")
+    );
+}
+
+#[test]
+fn an_export_reports_progress_and_can_be_cancelled_while_it_writes() {
+    let mut live = without_editing();
+    let (editor, before) = (live.editor, live.host.files("/").count());
+    let send = |live: &Live, message: serde_json::Value| {
+        live.session.receive(editor, message.to_string().as_bytes())
+    };
+    send(&live, request(1, "export", json!({"destination": "/out", "progress": true})));
+    let (mut step, mut is_cancelled) = (live.next_job().unwrap(), false);
+    while let Step::Wait(job) = step {
+        live.inbox.extend(live.session.take_messages());
+        let is_writing =
+            live.told(editor, "progress").iter().any(|it| it["stage"] == "writing" && it["id"] == 1);
+        if is_writing && !std::mem::replace(&mut is_cancelled, true) {
+            send(&live, json!({"jsonrpc": "2.0", "method": "cancel", "params": {"id": 1}}));
+        }
+        let replies = live.host.perform(job.requests());
+        step = job.resume(replies);
+    }
+    live.wait(0);
+    assert_eq!(live.response(editor)["error"]["data"]["problems"][0]["code"], "cancelled");
+    assert_eq!(live.host.files("/").count(), before);
+}
