@@ -69,11 +69,13 @@ pub struct Limits([u64; Limit::ALL.len()]);
 
 impl Default for Limits {
     fn default() -> Self {
-        Self(Limit::DEFAULTS)
+        Self::DEFAULT
     }
 }
 
 impl Limits {
+    pub(crate) const DEFAULT: Self = Self(Limit::DEFAULTS);
+
     /// The value of one limit.
     pub fn get(&self, limit: Limit) -> u64 {
         self.0[limit as usize]

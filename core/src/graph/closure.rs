@@ -8,10 +8,11 @@ use super::node::Links;
 use super::{Body, Finder, Graph, Link, Node, Options, Purpose, Question, Root};
 use crate::job::{Io, Stage, Step};
 use crate::limits::Limit;
+use crate::model::provider_for;
 use crate::parallel;
 use crate::path::{HostPath, ProjectPath};
 use crate::problem::{Problem, Result};
-use crate::reference::{Base, Reference, Role};
+use crate::reference::{Reference, Role};
 
 impl Graph {
     /// Reads the closure of one file. It takes no lock; the commands and a workspace do.
@@ -71,16 +72,51 @@ impl Graph {
         finder: &mut Finder,
         paths: Vec<ProjectPath>,
     ) -> Result<Vec<ProjectPath>, Problem> {
-        let wants = paths
-            .into_iter()
-            .map(|path| (path.clone(), Want { path, expects_document: true, referrer: None }));
+        let wants = paths.into_iter().map(|path| (path.clone(), self.want(&path, true)));
         let mut loaded = self.load(io, wants.collect()).await?;
         loaded.extend(self.link(io, finder, loaded.clone()).await?);
         Ok(loaded)
     }
 
+    /// A file to load for its own sake, or again.
+    pub(super) fn want(&self, path: &ProjectPath, expects_document: bool) -> Want {
+        let is_scanned = matches!(self.nodes.get(path), Some(Node { body: Body::Scanned { .. }, .. }));
+        let users = if is_scanned { self.consumers(path) } else { Vec::new() };
+        let implied = (users.iter().flat_map(|user| self.nodes[user].links.iter()))
+            .filter(|(_, link)| link.target.as_ref() == Some(path))
+            .find_map(|(reference, _)| provider_for(reference.role));
+        Want { path: path.clone(), expects_document, referrer: None, implied }
+    }
+
     /// Resolves each reference of `frontier` that has no link yet, and loads what those reach, to the end.
     pub(crate) async fn link(
+        &mut self,
+        io: &Io,
+        finder: &mut Finder,
+        frontier: Vec<ProjectPath>,
+    ) -> Result<Vec<ProjectPath>, Problem> {
+        // A glob or a scan finds a file as soon as the one that names it. If its names depend on that one, it waits.
+        let (mut waiting, ready): (Vec<_>, Vec<_>) = frontier.into_iter().partition(|path| {
+            let node = &self.nodes[path];
+            node.referrer.is_none()
+                && node.links.is_empty()
+                && node.references().any(Reference::heeds_referrer)
+        });
+        let mut added = self.link_all(io, finder, ready).await?;
+        while !waiting.is_empty() {
+            let adopt = |path: &mut ProjectPath| {
+                let referrer = self.consumers(path).into_iter().find(|user| user != path);
+                let node = referrer.map(|it| Node { referrer: Some(it), ..self.nodes[&*path].clone() });
+                node.map(|node| self.put(path, Some(node))).is_some()
+            };
+            let adopted: Vec<_> = waiting.extract_if(.., adopt).collect();
+            let next = if adopted.is_empty() { std::mem::take(&mut waiting) } else { adopted };
+            added.extend(self.link_all(io, finder, next).await?);
+        }
+        Ok(added)
+    }
+
+    async fn link_all(
         &mut self,
         io: &Io,
         finder: &mut Finder,
@@ -129,8 +165,10 @@ impl Graph {
                 });
             for (path, (links, wanted)) in linked.into_iter().flatten() {
                 for want in wanted {
-                    let expects_document = want.expects_document;
-                    wants.entry(want.path.clone()).or_insert(want).expects_document |= expects_document;
+                    let Want { expects_document, implied, .. } = want;
+                    let first = wants.entry(want.path.clone()).or_insert(want);
+                    first.expects_document |= expects_document;
+                    first.implied = first.implied.or(implied);
                 }
                 self.set_links(path, links);
             }
@@ -154,16 +192,13 @@ impl Graph {
             {
                 link.problem = None;
             }
-            let expects_document = reference.role == Role::Document;
-            let lacking = link
-                .target
-                .clone()
-                .filter(|it| reference.role.is_followed() && self.lacks(it, expects_document));
-            wants.extend(lacking.map(|target| Want {
+            let want = link.target.clone().filter(|_| reference.role.is_followed()).map(|target| Want {
                 path: target,
-                expects_document,
+                expects_document: reference.role == Role::Document,
                 referrer: Some(path.clone()),
-            }));
+                implied: provider_for(reference.role),
+            });
+            wants.extend(want.filter(|want| self.lacks(want)));
             links.insert(reference.clone(), link);
         }
         Some((Arc::new(links), wants))
@@ -174,15 +209,23 @@ impl Graph {
             reference.fixed.then(|| self.root.resolved.get(&(path.clone(), reference.name.clone())));
         match recorded.flatten() {
             Some(target) => Question::listed(target.as_str()),
-            None => Question { base: node.base(path, reference), reference: reference.clone() },
+            None => {
+                let base = node.base(path, reference);
+                let referrer = node.referrer.as_ref().filter(|_| reference.or_from_referrer);
+                let other_base = referrer.map(ProjectPath::folder).filter(|it| *it != base);
+                Question { base, other_base, reference: reference.clone() }
+            }
         }
     }
 
-    /// Whether a file has yet to be loaded, or looked into now that it should be a document.
-    fn lacks(&self, path: &ProjectPath, expects_document: bool) -> bool {
-        self.nodes
-            .get(path)
-            .is_none_or(|node| expects_document && matches!(node.body, Body::Media { sniffed: false }))
+    /// Whether a file has yet to be loaded, or looked into now that more is known of what it is.
+    fn lacks(&self, want: &Want) -> bool {
+        self.nodes.get(&want.path).is_none_or(|node| match node.body {
+            // The host does not have the bytes of a staged file.
+            Body::Media { .. } if want.implied.is_some() => !self.staged.contains_key(&want.path),
+            Body::Media { sniffed } => want.expects_document && !sniffed,
+            _ => false,
+        })
     }
 
     async fn load(
@@ -190,8 +233,7 @@ impl Graph {
         io: &Io,
         wants: BTreeMap<ProjectPath, Want>,
     ) -> Result<Vec<ProjectPath>, Problem> {
-        let wants: Vec<_> =
-            wants.into_values().filter(|want| self.lacks(&want.path, want.expects_document)).collect();
+        let wants: Vec<_> = wants.into_values().filter(|want| self.lacks(want)).collect();
         let (root, known) = (self.root.clone(), (self.nodes.size() + wants.len()) as u64);
         if let Some(last) = wants.last() {
             root.limits.allow(Limit::Files, known, "files").map_err(|problem| problem.in_file(&last.path))?;
@@ -226,7 +268,7 @@ impl Graph {
     ) -> Vec<ProjectPath> {
         let mut changed = Vec::new();
         for path in paths {
-            let follows = |node: &&Node| node.references().any(|it| it.base == Base::Referrer);
+            let follows = |node: &&Node| node.references().any(Reference::heeds_referrer);
             let Some(node) = self.nodes.get(&path).filter(follows).cloned() else { continue };
             let mut users = self.consumers(&path);
             users.retain(|user| *user != path && self.is_used(user));

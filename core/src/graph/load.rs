@@ -11,7 +11,7 @@ use crate::limits::{Limit, Limits};
 use crate::parallel;
 use crate::path::{HostPath, ProjectPath, has_suffix};
 use crate::problem::Problem;
-use crate::reference::{Reads, Scan};
+use crate::reference::{Provider, Reads, Scan};
 
 /// Most documents, and the JSON of most GLBs, come whole with the first read.
 const HEAD: u64 = 32 << 10;
@@ -32,6 +32,8 @@ pub(super) struct Want {
     /// Whether it is a root or a resource, and so may be a document whatever it is called.
     pub expects_document: bool,
     pub referrer: Option<ProjectPath>,
+    /// How to scan it if no provider covers its name, where a model says what it is.
+    pub implied: Option<&'static dyn Provider>,
 }
 
 /// The whole of a file that is held to `documentBytes`.
@@ -47,10 +49,14 @@ pub(crate) async fn read_whole(io: &Io, path: HostPath, limits: &Limits) -> Resu
 }
 
 impl Root {
+    fn provider(&self, want: &Want) -> Option<&dyn Provider> {
+        self.providers.for_file(&want.path).map(|it| &**it).or(want.implied)
+    }
+
     /// Whether anything of the file is read.
     fn looks_into(&self, want: &Want) -> bool {
         let name = want.path.as_str();
-        match self.providers.for_file(&want.path) {
+        match self.provider(want) {
             Some(provider) => provider.reads() != Reads::Nothing,
             None if MEDIA.iter().any(|suffix| has_suffix(name, suffix)) => false,
             None => want.expects_document || has_suffix(name, ".json") || self.providers.has_added_formats(),
@@ -59,7 +65,7 @@ impl Root {
 
     /// How many bytes are needed of a file that starts with `head`.
     fn needs(&self, want: &Want, head: &[u8]) -> u64 {
-        match self.providers.for_file(&want.path) {
+        match self.provider(want) {
             Some(provider) if provider.reads() == Reads::Bytes => provider.needs(head),
             Some(_) => u64::MAX,
             None if may_be_document(want, head) => u64::MAX,
@@ -70,10 +76,10 @@ impl Root {
     /// What a file is, given as much of it as is needed.
     pub(super) fn body(&self, want: &Want, bytes: Bytes, size: u64) -> Body {
         let digest = |bytes: &[u8]| (bytes.len() as u64 == size).then(|| Digest::of(bytes));
-        let provider = self.providers.for_file(&want.path);
+        let provider = self.provider(want);
         if let Some(provider) = provider.filter(|provider| provider.reads() != Reads::Document) {
             let mut scan = Scan::new(&self.providers);
-            scan.file_size = size;
+            (scan.file_size, scan.file_name, scan.limits) = (size, want.path.name(), &self.limits);
             provider.scan_bytes(&bytes, &mut scan);
             return Body::scanned(scan.placed, digest(&bytes).filter(|_| provider.reads() == Reads::Bytes));
         }
@@ -146,9 +152,7 @@ impl Root {
                     bodies[at] = Body::unreadable(problem, None);
                     continue;
                 }
-                if asked == HEAD
-                    && self.providers.for_file(&want.path).is_none_or(|it| it.reads() == Reads::Document)
-                {
+                if asked == HEAD && self.provider(want).is_none_or(|it| it.reads() == Reads::Document) {
                     held += needed;
                     self.limits
                         .allow(Limit::WorkspaceBytes, held, "bytes of documents")

@@ -18,10 +18,12 @@ impl Graph {
         (reference, link): (&Reference, &Link),
         places: Places<'_>,
     ) -> Option<String> {
-        let (target, base) = (link.target.as_ref().or(link.wanted.as_ref())?, node.base(path, reference));
-        let new_base = match (reference.base, &node.referrer) {
-            (Base::Referrer, Some(referrer)) => places(referrer).folder(),
-            _ => node.base(new_path, reference),
+        let target = link.target.as_ref().or(link.wanted.as_ref())?;
+        let (base, new_base) = match &node.referrer {
+            Some(referrer) if reference.base == Base::Referrer || link.from_referrer => {
+                (referrer.folder(), places(referrer).folder())
+            }
+            _ => (node.base(path, reference), node.base(new_path, reference)),
         };
         let new_target = places(target);
         let name = reference.name.replace('\\', "/");

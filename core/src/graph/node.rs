@@ -96,6 +96,8 @@ pub(crate) struct Link {
     pub wanted: Option<ProjectPath>,
     /// Whether it took more than the name as written to find the target.
     pub inexact: bool,
+    /// Whether the name found its target only when it was tried from the referrer's folder.
+    pub from_referrer: bool,
     pub problem: Option<Problem>,
 }
 

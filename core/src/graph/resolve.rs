@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use super::finder::{Likeness, Need};
 use super::{Finder, Link, Purpose};
 use crate::job::{EntryKind, Io};
+use crate::json::quote;
 use crate::path::{HostPath, ProjectPath, is_absolute, normalized};
 use crate::problem::{Code, Problem, Severity};
 use crate::reference::{Reference, Role, Syntax};
@@ -12,13 +13,15 @@ use crate::reference::{Reference, Role, Syntax};
 /// A reference, and the folder that it starts from.
 pub(crate) struct Question {
     pub base: ProjectPath,
+    /// Where to start if nothing is found from `base`.
+    pub other_base: Option<ProjectPath>,
     pub reference: Reference,
 }
 
 impl Question {
     /// A path from the root, as a plan or a caller gives it.
     pub fn listed(name: &str) -> Self {
-        Self { base: ProjectPath::root(), reference: Reference::new(name, Role::File) }
+        Self { base: ProjectPath::root(), other_base: None, reference: Reference::new(name, Role::File) }
     }
 }
 
@@ -49,14 +52,29 @@ impl Finder {
     }
 
     fn link(&self, question: &Question) -> Result<Link, Need> {
-        let Question { base, reference } = question;
+        let Question { base, other_base, reference } = question;
         let mut link = self.search(base, reference)?;
+        if let Some(other_base) = other_base.as_ref().filter(|_| Self::merit(&link) < 2) {
+            let other = self.search(other_base, reference)?;
+            if Self::merit(&other) > Self::merit(&link) {
+                link = Link { wanted: link.wanted, inexact: true, from_referrer: true, ..other };
+            }
+        }
+        if reference.role == Role::Optional && link.target.is_none() {
+            link.problem = None;
+        }
         if reference.role == Role::Guess && link.target.is_none() {
             link = Link { wanted: link.wanted, ..self.search(&ProjectPath::root(), reference)? };
         }
         // Nothing that ships depends on these, and a checkout may well leave sources out.
         link.problem = link.problem.filter(|_| reference.role.is_followed());
         Ok(link)
+    }
+
+    /// 0 for a name that found nothing, 1 for one that found only a file of its base name, else 2.
+    fn merit(link: &Link) -> u8 {
+        let is_missing = link.problem.as_ref().is_some_and(|it| it.code == Code::MissingFile);
+        u8::from(link.target.is_some()) * (2 - u8::from(is_missing))
     }
 
     fn search(&self, base: &ProjectPath, reference: &Reference) -> Result<Link, Need> {
@@ -99,7 +117,18 @@ impl Finder {
             }
         }
         let nowhere = || link.wanted.as_ref().map_or_else(|| missing(name), missing);
-        Ok(Link { problem: Some(blocked.or(refusal).unwrap_or_else(nowhere)), ..link })
+        let beside = readings.iter().find(|it| it.flaw == Some(Flaw::BaseName));
+        let problem = blocked.unwrap_or_else(|| {
+            let mut problem = refusal.unwrap_or_else(nowhere);
+            if let Some(Reading { path, .. }) = beside {
+                problem.hint = format!(
+                    "Put the file at `{path}`. If it is gone for good, add {} to the export plan's `absent`.",
+                    quote(name)
+                );
+            }
+            problem
+        });
+        Ok(Link { problem: Some(problem), ..link })
     }
 
     /// The paths that a name may stand for, best first, and why any reading of it was refused.
@@ -197,7 +226,13 @@ impl Finder {
                 (Severity::Warning, Code::NonPortableName, "is in another Unicode form than")
             }
         };
-        let hint = format!("Write `{}`.", reference.syntax.spell(file, base));
+        let right = reference.syntax.spell(file, base);
+        let hint = match loose {
+            true => format!(
+                "An export's manifest records this. For other loaders, have the model name `{right}`."
+            ),
+            false => format!("Write `{right}`."),
+        };
         Some(Problem::new(severity, code, format!("`{}` {cause} `{file}`", reference.name), hint))
     }
 

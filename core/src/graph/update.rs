@@ -6,7 +6,7 @@ use std::sync::Arc;
 use bytes::Bytes;
 
 use super::checks::Defect;
-use super::load::{BATCH, Want};
+use super::load::BATCH;
 use super::{Body, Content, Graph, Node, name_problems};
 use crate::job::Io;
 use crate::limits::Limit;
@@ -47,7 +47,7 @@ impl Graph {
 
     pub(crate) fn body(&self, path: &ProjectPath, bytes: Bytes) -> Body {
         let size = bytes.len() as u64;
-        self.root.body(&Want { path: path.clone(), expects_document: true, referrer: None }, bytes, size)
+        self.root.body(&self.want(path, true), bytes, size)
     }
 
     /// Gives files new content, or with `None` removes them, whatever the host holds. Each must either be in the
@@ -73,7 +73,7 @@ impl Graph {
         let want = |path: &ProjectPath| {
             let body = self.nodes.get(path).map(|node| &node.body);
             let expects_document = !matches!(body, Some(Body::Media { sniffed: false }));
-            Want { path: path.clone(), expects_document, referrer: None }
+            self.want(path, expects_document)
         };
         let mut bodies = Vec::new();
         for batch in paths.chunks(BATCH) {

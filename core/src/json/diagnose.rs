@@ -23,6 +23,14 @@ const RESTORE: &str = "Restore the file from version control or a backup.";
 
 const LFS_POINTER: &str = "version https://git-lfs.github.com/spec/";
 
+/// The problem with a file that Git LFS has not fetched, if `bytes` are such.
+pub(crate) fn lfs_pointer(bytes: &[u8]) -> Option<Problem> {
+    let message = "the file is a Git LFS pointer, not the content";
+    bytes
+        .starts_with(LFS_POINTER.as_bytes())
+        .then(|| Problem::error(Code::Malformed, message, "Run `git lfs pull`."))
+}
+
 /// Whether bytes that are not JSON are damaged. An unfinished merge or a file that was never fetched is not.
 pub(crate) fn is_damage(bytes: &[u8]) -> bool {
     let text = String::from_utf8_lossy(bytes).replace('\0', "");
@@ -30,6 +38,9 @@ pub(crate) fn is_damage(bytes: &[u8]) -> bool {
 }
 
 pub(super) fn diagnose(text: &str, offset: usize, expected: Expected) -> Problem {
+    if let Some(problem) = lfs_pointer(text.as_bytes()) {
+        return problem.on(Some(position_in(text.as_bytes(), 0)));
+    }
     let code = match expected {
         Expected::Shallower | Expected::Smaller => Code::LimitExceeded,
         _ => Code::Malformed,
@@ -54,9 +65,6 @@ fn conflict_marker(text: &str) -> Option<usize> {
 fn cause(text: &str, offset: usize, expected: Expected) -> (usize, String, &'static str) {
     let (before, rest) = (text[..offset].trim_end(), &text[offset..]);
     let here = |message: &str, hint| (offset, message.to_owned(), hint);
-    if text.starts_with(LFS_POINTER) {
-        return here("the file is a Git LFS pointer, not the content", "Run `git lfs pull`.");
-    }
     let Some(next) = rest.chars().next() else {
         return here(
             if before.is_empty() { "the file is empty" } else { "the file ends too early" },

@@ -27,7 +27,7 @@ mod value;
 #[cfg(test)]
 pub(crate) mod tests;
 
-pub(crate) use diagnose::is_damage;
+pub(crate) use diagnose::{is_damage, lfs_pointer};
 pub use diff::diff;
 pub(crate) use encoding::looks_like_object;
 pub use locate::Place;

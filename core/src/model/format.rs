@@ -1,23 +1,34 @@
 //! Telling a model's format from its bytes.
 
-use super::{gltf, obj};
+use super::older::{b3d, three_ds, x};
+use super::{gltf, loose, obj};
 use crate::json::looks_like_object;
 use crate::reference::{Provider, Reads, Scan, Subject};
 
-/// A format that can be read into a [`Model`](super::Model).
+/// A format that can be scanned. The first three can also be read into a [`Model`](super::Model).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum ModelFormat {
     Gltf,
     Obj,
     Fbx,
+    B3d,
+    X,
+    ThreeDs,
 }
 
 impl ModelFormat {
     pub fn of(bytes: &[u8]) -> Option<Self> {
         let head = &bytes[..bytes.len().min(4096)];
-        let has = |mark: &[u8]| head.windows(mark.len()).any(|it| it == mark);
+        let text = loose::unmarked(head);
+        let has = |mark: &[u8]| text.windows(mark.len()).any(|it| it == mark);
         if gltf::container::is_glb(head) || looks_like_object(head) {
             Some(Self::Gltf)
+        } else if head.starts_with(b3d::MARK) {
+            Some(Self::B3d)
+        } else if text.starts_with(x::MARK) {
+            Some(Self::X)
+        } else if three_ds::is_3ds(head) {
+            Some(Self::ThreeDs)
         } else if head.starts_with(b"Kaydara FBX Binary") || has(b"FBXHeaderExtension") || has(b"; FBX ") {
             Some(Self::Fbx)
         } else {
@@ -51,7 +62,15 @@ impl Provider for ModelProvider {
     }
 
     fn scan_bytes(&self, bytes: &[u8], scan: &mut Scan<'_>) {
+        if let Some(problem) = loose::stand_in(bytes) {
+            return scan.problem_in_bytes(problem);
+        }
         match ModelFormat::of(bytes).unwrap_or(self.usual) {
+            ModelFormat::B3d => b3d::scan(bytes, scan).unwrap_or_else(|it| scan.problem_in_bytes(it)),
+            ModelFormat::X => x::scan(bytes, scan).unwrap_or_else(|it| scan.problem_in_bytes(it)),
+            ModelFormat::ThreeDs => {
+                three_ds::scan(bytes, scan).unwrap_or_else(|it| scan.problem_in_bytes(it))
+            }
             ModelFormat::Gltf => gltf::scan(bytes, scan),
             ModelFormat::Obj => obj::scan(bytes, scan),
             #[cfg(feature = "fbx")]

@@ -8,7 +8,9 @@ pub(crate) mod builder;
 mod fbx;
 mod format;
 pub(crate) mod gltf;
+mod loose;
 mod obj;
+mod older;
 mod opaque;
 pub(crate) mod picture;
 pub(crate) mod pose;
@@ -23,7 +25,7 @@ pub(crate) use opaque::undeclared_sidecars;
 pub use pose::Pose;
 pub(crate) use read::{Model, Sidecars, damaged, not_carried};
 
-use crate::reference::{Provider, Subject};
+use crate::reference::{Provider, Role, Subject};
 
 /// A provider for every model format that Scenekeep knows by its suffix.
 pub(crate) fn providers() -> Vec<Arc<dyn Provider>> {
@@ -38,5 +40,17 @@ pub(crate) fn providers() -> Vec<Arc<dyn Provider>> {
         by_suffix(".glb", ModelFormat::Gltf),
         by_suffix(".obj", ModelFormat::Obj),
         by_suffix(".fbx", ModelFormat::Fbx),
+        by_suffix(".b3d", ModelFormat::B3d),
+        by_suffix(".x", ModelFormat::X),
+        by_suffix(".3ds", ModelFormat::ThreeDs),
     ]
+}
+
+/// The provider for a file that is known only by what a model names it as.
+pub(crate) fn provider_for(role: Role) -> Option<&'static dyn Provider> {
+    match role {
+        Role::MaterialLibrary => Some(&obj::MtlProvider),
+        Role::GeometryCache => Some(&older::maya_cache::MayaCacheProvider),
+        _ => None,
+    }
 }

@@ -1,5 +1,6 @@
 //! Model formats that are not read.
 
+use super::loose;
 use crate::json::Place;
 use crate::problem::{Code, Problem};
 use crate::reference::{Finding, Provider, Reads, Scan, Subject};
@@ -24,9 +25,7 @@ pub(super) struct Unscannable;
 
 impl Provider for Unscannable {
     fn subjects(&self) -> Vec<Subject> {
-        suffixes(
-            ".3ds .b3d .blend .dae .iqm .lwo .lws .md2 .md3 .md5mesh .ms3d .ply .usd .usda .usdc .x .x3d",
-        )
+        suffixes(".blend .dae .iqm .lwo .lws .md2 .md3 .md5mesh .ms3d .ply .usd .usda .usdc .x3d")
     }
 
     fn reads(&self) -> Reads {
@@ -47,6 +46,14 @@ impl Provider for SelfContained {
     }
 
     fn reads(&self) -> Reads {
-        Reads::Nothing
+        Reads::Bytes
+    }
+
+    fn needs(&self, _: &[u8]) -> u64 {
+        0
+    }
+
+    fn scan_bytes(&self, head: &[u8], scan: &mut Scan<'_>) {
+        loose::stand_in(head).into_iter().for_each(|problem| scan.problem_in_bytes(problem));
     }
 }

@@ -3,7 +3,7 @@
 use bytes::Bytes;
 
 use super::picture::Picture;
-use super::{ModelFormat, gltf, obj};
+use super::{ModelFormat, gltf, loose, obj};
 use crate::json::{Tree, Value};
 use crate::limits::Limits;
 use crate::path::ProjectPath;
@@ -62,20 +62,15 @@ impl Model {
                 "this build of Scenekeep can't read FBX, as it lacks the feature `fbx`",
                 "Convert the model to GLB with the `scenekeep` program.",
             )),
-            None if bytes.starts_with(b"version https://git-lfs") => Err(Problem::error(
-                Code::Malformed,
-                "this is a Git LFS pointer, not the model itself",
-                "Run `git lfs pull`.",
-            )),
-            None => Err(Problem::error(
+            Some(ModelFormat::B3d | ModelFormat::X | ModelFormat::ThreeDs) => Err(Problem::error(
                 Code::Unsupported,
-                if bytes.is_empty() {
-                    "the file is empty"
-                } else {
-                    "the bytes are not glTF, GLB, OBJ or FBX"
-                },
-                "Export the model in one of those formats.",
+                "B3D, X and 3DS models are checked and exported, but can't be converted",
+                "Export the model as glTF, GLB, OBJ or FBX.",
             )),
+            None => Err(loose::stand_in(bytes).unwrap_or_else(|| {
+                let message = "the bytes are not glTF, GLB, OBJ or FBX";
+                Problem::error(Code::Unsupported, message, "Export the model in one of those formats.")
+            })),
         };
         let blame = |it: Problem| if it.path.is_empty() { it.in_file(path) } else { it };
         let mut model = read.map_err(blame)?;

@@ -17,6 +17,8 @@ pub struct Reference {
     pub syntax: Syntax,
     /// Whether the name is somewhere that Scenekeep never rewrites, such as a binary model.
     pub fixed: bool,
+    /// Whether a name that finds nothing from its base is tried from the referrer's folder too.
+    pub(crate) or_from_referrer: bool,
 }
 
 /// What a reference expects to find.
@@ -34,6 +36,12 @@ pub enum Role {
     Source,
     /// A string in data that no provider covers, which may or may not be a file's name.
     Guess,
+    /// A file that ships if it exists, and is not missed if it doesn't.
+    Optional,
+    /// An OBJ's material library, whatever it is called.
+    MaterialLibrary,
+    /// The description of a Maya geometry cache, which implies the files that hold its data.
+    GeometryCache,
 }
 
 /// The folder that a relative name starts from.
@@ -85,6 +93,11 @@ impl Reference {
     /// A path relative to the file that holds it.
     pub fn new(name: impl Into<String>, role: Role) -> Self {
         Self { name: name.into(), role, ..Self::default() }
+    }
+
+    /// Whether what it finds can depend on which file names the one that holds it.
+    pub(crate) fn heeds_referrer(&self) -> bool {
+        self.base == Base::Referrer || self.or_from_referrer
     }
 
     /// A path from the root that is given outside the file that needs it, as in a plan.

@@ -1,5 +1,6 @@
 use super::{Base, Finding, Providers, Reference, ResourceId, Role, Scope, Subject, Syntax};
 use crate::json::{Place, Tree, Value, quote};
+use crate::limits::Limits;
 use crate::problem::{Code, Problem};
 
 /// Collects what a [`Provider`](super::Provider) meets in one file.
@@ -9,6 +10,9 @@ pub struct Scan<'a> {
     pub(crate) syntax: Syntax,
     pub(crate) fixed: bool,
     pub(crate) file_size: u64,
+    /// The name of the file whose bytes are being scanned, without its folder.
+    pub(crate) file_name: &'a str,
+    pub(crate) limits: &'a Limits,
     /// A list of entities that the caller scans by itself.
     pub(crate) skipped: Option<Value<'a>>,
     /// A `resources` that is known not to have changed.
@@ -27,6 +31,8 @@ impl<'a> Scan<'a> {
             syntax,
             fixed: false,
             file_size: 0,
+            file_name: "",
+            limits: &Limits::DEFAULT,
             skipped: None,
             skipped_resources: None,
             found,
@@ -53,7 +59,8 @@ impl<'a> Scan<'a> {
     /// `value` names a file, relative to `base`.
     pub fn file_from(&mut self, value: Value<'a>, role: Role, base: Base) {
         if let Some(name) = self.name(value, "a file's path") {
-            let reference = Reference { name, role, base, syntax: self.syntax, fixed: self.fixed };
+            let reference =
+                Reference { base, syntax: self.syntax, fixed: self.fixed, ..Reference::new(name, role) };
             if !(self.syntax == Syntax::Uri
                 && reference.name.get(..5).is_some_and(|it| it.eq_ignore_ascii_case("data:")))
             {

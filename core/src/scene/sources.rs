@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use bytes::Bytes;
 
 use super::{Drawing, Scene};
-use crate::graph::{Graph, Link, Question};
+use crate::graph::{Graph, Link};
 use crate::job::{Io, Stage, Step};
 use crate::limits::{Limit, Limits};
 use crate::model::{Model, Sidecars};
-use crate::path::{ProjectPath, has_suffix};
+use crate::path::ProjectPath;
 use crate::problem::{Code, Problem, Result, Severity};
 use crate::reference::{Finding, Reference, Role};
 
@@ -47,13 +47,6 @@ pub(super) fn wanted_by(scene: &Scene) -> BTreeSet<ProjectPath> {
     BTreeSet::from_iter(drawn.chain(textures)).into_iter().cloned().collect()
 }
 
-/// Where a texture that is not beside its material library would be beside the OBJ.
-fn beside_model(graph: &Graph, library: &ProjectPath, name: &str) -> Option<ProjectPath> {
-    let model =
-        graph.nodes.get(library)?.referrer.as_ref().filter(|_| has_suffix(library.as_str(), ".mtl"))?;
-    model.folder().join(&name.replace('\\', "/")).ok()
-}
-
 /// Adds `wanted` and all that they need to `files`.
 pub(super) async fn fetch_closure(
     io: &Io,
@@ -61,21 +54,8 @@ pub(super) async fn fetch_closure(
     wanted: &BTreeSet<ProjectPath>,
     files: Files,
 ) -> Result<Fetched, Problem> {
-    let closure = graph.closure(wanted);
-    let unfound =
-        closure.iter().filter_map(|path| Some((path, graph.nodes.get(path)?))).flat_map(|(path, node)| {
-            let names = node.links.iter().filter(|(_, link)| link.target.is_none());
-            names.filter_map(move |(reference, _)| beside_model(graph, path, &reference.name))
-        });
-    let guesses: Vec<_> = unfound.collect();
-    let questions: Vec<_> = guesses.iter().map(|path| Question::listed(path.as_str())).collect();
-    let found = graph.finder().resolve(io, &questions).await.into_iter().map(|link| link.target);
-    let guessed = guesses.into_iter().zip(found).filter_map(|(key, path)| Some((key, path?)));
-    let all = closure.iter().map(|path| (path.clone(), path.clone())).chain(guessed);
-    let (keys, paths): (Vec<_>, Vec<_>) = all
-        .filter(|(key, _)| !files.contains_key(key))
-        .map(|(key, path)| (key, graph.root.folder.at(&path)))
-        .unzip();
+    let keys: Vec<_> = graph.closure(wanted).into_iter().filter(|key| !files.contains_key(key)).collect();
+    let paths = keys.iter().map(|key| graph.root.folder.at(key)).collect();
 
     let (mut fetched, mut reads) = (Fetched { files, problems: Vec::new() }, Vec::new());
     for (key, found) in keys.into_iter().zip(io.follow(paths).await) {
@@ -172,11 +152,8 @@ impl Sidecars for Sources<'_> {
     ) -> Result<(ProjectPath, Bytes), Problem> {
         let path = locate(self.graph, by, name, problems).or_else(|problem| {
             // The graph has not looked into a file whose suffix it does not know, but the caller may have.
-            let as_written = || by.folder().join(name).ok().filter(|_| link(self.graph, by, name).is_none());
-            beside_model(self.graph, by, name)
-                .or_else(as_written)
-                .filter(|it| self.files.contains_key(it))
-                .ok_or(problem)
+            let as_written = by.folder().join(name).ok().filter(|_| link(self.graph, by, name).is_none());
+            as_written.filter(|it| self.files.contains_key(it)).ok_or(problem)
         })?;
         Ok((path.clone(), self.bytes(&path)?))
     }

@@ -12,13 +12,13 @@ use super::builder::Builder;
 use super::gltf::links::List;
 use super::gltf::optics::{self, Fitted};
 use super::text::{json, push_member};
-use super::{Model, Pose, Sidecars, damaged, not_carried};
+use super::{Model, Pose, Sidecars, damaged, loose, not_carried};
 use crate::document::{Camera, Light};
 use crate::json::{Json, Place, quote};
 use crate::limits::{Limit, Limits};
 use crate::path::{ProjectPath, has_suffix};
 use crate::problem::{Code, Problem};
-use crate::reference::{Reference, Role, Scan, Syntax};
+use crate::reference::{Role, Scan};
 
 fn memory(limits: &Limits) -> ufbx::AllocatorOpts {
     let memory_limit = limits.get(Limit::DecodedBytes).try_into().unwrap_or(usize::MAX);
@@ -29,7 +29,7 @@ fn load(bytes: &[u8], options: LoadOpts<'_>, limits: &Limits) -> Result<SceneRoo
     let (temp_allocator, result_allocator) = (memory(limits), memory(limits));
     let options =
         LoadOpts { temp_allocator, result_allocator, file_format: ufbx::FileFormat::Fbx, ..options };
-    ufbx::load_memory(bytes, options).map_err(|error| match error.type_ {
+    ufbx::load_memory(&loose::unmarked(bytes), options).map_err(|error| match error.type_ {
         ufbx::ErrorType::MemoryLimit => Problem::error(
             Code::LimitExceeded,
             "reading the model would go past the limit `decodedBytes`",
@@ -46,16 +46,13 @@ fn name_of<'a>(relative: &'a str, absolute: &'a str) -> &'a str {
 
 pub(super) fn scan(bytes: &[u8], scan: &mut Scan<'_>) {
     let options = LoadOpts { ignore_geometry: true, ignore_animation: true, ..Default::default() };
-    let scene = match load(bytes, options, &Limits::default()) {
+    let scene = match load(bytes, options, scan.limits) {
         Ok(scene) => scene,
         Err(problem) => return scan.problem_in_bytes(problem),
     };
     let mut note = |name: &str, role| {
         if !name.is_empty() {
-            scan.file_in_bytes(
-                Reference { syntax: Syntax::Loose, ..Reference::new(name, role) },
-                Place::default(),
-            );
+            scan.file_in_bytes(loose::reference(name, role), Place::default());
         }
     };
     for file in scene.texture_files.iter().filter(|file| file.content.is_empty()) {
@@ -66,12 +63,7 @@ pub(super) fn scan(bytes: &[u8], scan: &mut Scan<'_>) {
     }
     for cache in &scene.cache_files {
         let name = name_of(&cache.relative_filename, &cache.absolute_filename);
-        note(name, Role::File);
-        // A Maya cache's data is named after its description. Only that says in which of two forms, the older being rare.
-        if has_suffix(name, ".xml") {
-            note(&format!("{}mcx", &name[..name.len() - 3]), Role::File);
-            note(&format!("{}mc", &name[..name.len() - 3]), Role::Guess);
-        }
+        note(name, if has_suffix(name, ".xml") { Role::GeometryCache } else { Role::File });
     }
 }
 

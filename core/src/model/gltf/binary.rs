@@ -134,3 +134,22 @@ impl Binary {
         Ok(parts)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_glb_holds_at_most_4_gib() {
+        let glb = |total: u64| {
+            let (mut binary, mebibyte) = (Binary::default(), Bytes::from(vec![0; 1 << 20]));
+            // The headers and the padded JSON take 32 bytes. The pieces are shared, so this takes little memory.
+            while binary.length < total - 32 {
+                binary.push(mebibyte.slice(..(total - 32 - binary.length).min(1 << 20) as usize), 0);
+            }
+            binary.into_glb("{}".into()).map(|parts| parts.iter().map(|it| it.len() as u64).sum::<u64>())
+        };
+        assert_eq!(glb((4 << 30) - 4), Ok((4 << 30) - 4));
+        assert_eq!(glb(4 << 30).unwrap_err().code, Code::LimitExceeded);
+    }
+}

@@ -2,27 +2,7 @@
 
 use std::borrow::Cow;
 
-/// Where Windows-1252 differs from Latin-1: the bytes from 0x80.
-const WINDOWS_1252: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8d}Ž\u{8f}\u{90}‘’“”•–—˜™š›œ\u{9d}žŸ";
-
-/// UTF-16 by its mark, else UTF-8, else Windows-1252.
-pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&rest.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>()).into()
-    };
-    match bytes {
-        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => str::from_utf8(rest).map_or_else(
-            |_| {
-                let special =
-                    |byte: u8| WINDOWS_1252.chars().nth(byte.checked_sub(0x80).filter(|it| *it < 32)?.into());
-                rest.iter().map(|byte| special(*byte).unwrap_or(char::from(*byte))).collect()
-            },
-            Cow::from,
-        ),
-    }
-}
+pub(super) use crate::model::loose::decode;
 
 /// One line, with those that continue it.
 pub(super) struct Statement<'a> {

@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::lines::{self, Statement, number};
 use crate::document::AlphaMode;
+use crate::json::lfs_pointer;
 use crate::limits::Limits;
 use crate::model::builder::Builder;
 use crate::model::surface::Surface;
-use crate::model::{Sidecars, not_carried};
+use crate::model::{Sidecars, loose, not_carried};
 use crate::path::ProjectPath;
-use crate::reference::{Provider, Reads, Scan, Subject};
+use crate::reference::{Provider, Reads, Reference, Role, Scan, Subject};
 
 pub(crate) struct MtlProvider;
 
@@ -23,8 +24,11 @@ impl Provider for MtlProvider {
     }
 
     fn scan_bytes(&self, bytes: &[u8], scan: &mut Scan<'_>) {
+        lfs_pointer(bytes).into_iter().for_each(|problem| scan.problem_in_bytes(problem));
         for statement in lines::statements(&lines::decode(bytes)) {
-            Map::read(&statement).into_iter().for_each(|map| super::note(scan, map.name, statement.line));
+            let Some(map) = Map::read(&statement) else { continue };
+            let reference = Reference { or_from_referrer: true, ..loose::reference(map.name, Role::File) };
+            super::note(scan, reference, statement.line);
         }
     }
 }
@@ -81,6 +85,7 @@ pub(super) fn read(
     builder: &mut Builder,
     names: &mut BTreeMap<String, usize>,
 ) {
+    builder.problems.extend(lfs_pointer(bytes).map(|problem| problem.in_file(path)));
     let (mut current, mut has_roughness, mut has_opacity, mut lost) = (None, false, false, BTreeSet::new());
     for statement in lines::statements(&lines::decode(bytes)) {
         let keyword = statement.keyword().to_ascii_lowercase();
