@@ -142,6 +142,18 @@ impl Scratch {
         command
     }
 
+    /// As [`Self::command`], with 256 MiB of memory and ten seconds of the processor, where the system can say so.
+    pub fn capped(&self, line: &str) -> Command {
+        if !cfg!(target_os = "linux") {
+            return self.command(line);
+        }
+        let mut command = Command::new("sh");
+        command.args(["-c", r#"ulimit -d 262144 && ulimit -t 10 && exec "$@""#, "sh"]).arg(program());
+        // Each thread's stack counts against the cap.
+        command.args(line.split_whitespace()).env("RAYON_NUM_THREADS", "2").current_dir(&self.folder);
+        command
+    }
+
     /// Runs the program, and gives a transcript: the command, standard error, standard output and the exit status.
     pub fn run(&self, line: &str) -> String {
         let Output { status, stdout, stderr } = self.command(line).output().unwrap();

@@ -5,7 +5,6 @@ mod commands {
     mod export;
     mod frozen;
     mod graph;
-    mod limits;
     mod refusals;
     mod usage;
 }

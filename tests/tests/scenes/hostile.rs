@@ -65,22 +65,10 @@ proptest! {
     }
 }
 
-/// The problems of a conversion that has 256 MiB of memory and ten seconds of the processor, where the system can say so.
+/// The problems of a conversion whose memory and time are capped.
 fn capped(project: Project, from: &str, to: &str) -> String {
     let scratch = Scratch::with(project.0.iter().map(|(path, bytes)| (path.as_str(), bytes)));
-    let mut command = scratch.command("");
-    if cfg!(target_os = "linux") {
-        command = std::process::Command::new("sh");
-        command
-            .args(["-c", r#"ulimit -d 262144 && ulimit -t 10 && exec "$@""#, "sh"])
-            .arg(scenekeep_tests::scratch::program());
-    }
-    let output = command
-        .args(["convert", from, to])
-        .env("RAYON_NUM_THREADS", "2")
-        .current_dir(scratch.path(""))
-        .output()
-        .unwrap();
+    let output = scratch.capped(&format!("convert {from} {to}")).output().unwrap();
     assert_eq!(output.status.code(), Some(1), "{output:?}");
     assert_eq!(files_of(&scratch.path("")).len(), project.0.len());
     String::from_utf8(output.stderr).unwrap()

@@ -1,8 +1,6 @@
 //! Reading OBJ, MTL and FBX, and the files that they name.
 
-use std::collections::BTreeSet;
-
-use scenekeep_tests::scratch::{Scratch, corpus, files_of, repository};
+use scenekeep_tests::scratch::{Scratch, repository};
 use serde_json::json;
 
 use super::project::*;
@@ -122,32 +120,4 @@ fn an_fbx_comes_in_metres_with_y_up_and_keeps_its_skin_morph_and_take() {
     assert_eq!(take["channels"][0]["target"], json!({"node": bone, "path": "translation"}));
     assert_eq!(gltf.item("accessors", &take["samplers"][0]["output"])["max"][0], 3.0);
     assert_eq!(gltf.item("accessors", &take["samplers"][0]["input"])["max"][0], 1.0);
-}
-
-#[test]
-#[ignore = "needs the corpus"]
-fn the_corpus_models_name_the_listed_sidecars() {
-    let table = std::fs::read_to_string(corpus("older/names.tsv")).unwrap();
-    let rows: Vec<Vec<_>> = table.lines().map(|line| line.split('\t').collect()).collect();
-    let scratch = Scratch::with(files_of(&corpus("older")));
-    let root = scenekeep::host_path(scratch.path("")).unwrap();
-    let files = BTreeSet::from_iter(
-        rows.iter().map(|row| row[0]).filter(|it| it.starts_with("obj/") || it.starts_with("fbx/")),
-    );
-    assert!(files.len() > 50);
-    for file in files {
-        let options = scenekeep::Options::default().root(root.clone());
-        let graph = scenekeep::Disk::new()
-            .run(scenekeep::Graph::open(root.join(file), scenekeep::Purpose::Edit, options))
-            .unwrap();
-        let found = graph.dependencies(&file.parse().unwrap()).into_iter().map(|it| it.to_string());
-        let listed =
-            rows.iter().filter(|row| row[0] == file).filter_map(|row| row.get(3).filter(|it| !it.is_empty()));
-        // The table has a Maya cache's description, but not its data.
-        assert_eq!(
-            BTreeSet::from_iter(found.filter(|it| !it.ends_with(".mcx"))),
-            listed.map(|it| it.to_string()).collect(),
-            "{file}"
-        );
-    }
 }

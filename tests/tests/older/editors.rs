@@ -1,0 +1,118 @@
+//! The ready-made providers for LDtk and Tiled.
+
+use scenekeep_tests::scratch::{Scratch, document, files_of, repository};
+use serde_json::{Value, json};
+
+use super::models::exported;
+
+fn project(editor: &str) -> Scratch {
+    Scratch::with(files_of(&repository("testdata/editors").join(editor)))
+}
+
+fn used(scratch: &Scratch) -> Vec<String> {
+    scratch.files().into_keys().filter(|it| !it.ends_with("unused.txt") && !it.ends_with(".bak")).collect()
+}
+
+#[test]
+fn the_manual_has_the_providers_that_are_tested() {
+    let manual = std::fs::read_to_string(repository("docs/editors.md")).unwrap();
+    let blocks = manual.split("```json").skip(1).map(|it| format!("{{{}}}", it.split("```").next().unwrap()));
+    let providers = |text: String| serde_json::from_str::<Value>(&text).unwrap()["providers"].take();
+    assert_eq!(
+        Vec::from_iter(blocks.map(providers)),
+        ["ldtk", "tiled"].map(|it| providers(project(it).read("scenekeep.json")))
+    );
+}
+
+#[test]
+fn all_that_a_project_names_ships_and_is_missed_when_it_is_gone() {
+    for editor in ["ldtk", "tiled"] {
+        let scratch = project(editor);
+        assert_eq!(scratch.problems("check ."), [""; 0]);
+        assert_eq!(exported(&scratch, "."), used(&scratch));
+        for file in used(&scratch).into_iter().filter(|it| it != "scenekeep.json") {
+            let scratch = project(editor);
+            std::fs::remove_file(scratch.path(&file)).unwrap();
+            assert!(scratch.run("check .").contains(&format!("`{file}` does not exist")), "{file}");
+        }
+    }
+}
+
+#[test]
+fn a_move_changes_every_name_and_nothing_else() {
+    for (editor, folder) in [
+        ("ldtk", "art"),
+        ("ldtk", "text"),
+        ("tiled", "art"),
+        ("tiled", "text"),
+        ("tiled", "tilesets"),
+        ("tiled", "templates"),
+    ] {
+        let (scratch, before) = (project(editor), project(editor));
+        assert_eq!(scratch.problems(&format!("mv {folder} moved")), [""; 0]);
+        assert_eq!(exported(&scratch, "."), used(&scratch));
+        for file in used(&before).into_iter().filter(|it| !it.ends_with(".png") && it != "scenekeep.json") {
+            let moved = |text: &str| text.replace(&format!("{folder}/"), "moved/");
+            // Tiled escapes each slash, and a new name does not.
+            let expected =
+                moved(&before.read(&file).replace("\\/", "/")).replace("moved/unused", "text/unused");
+            assert_eq!(scratch.read(&moved(&file)).replace("\\/", "/"), expected);
+        }
+    }
+}
+
+#[test]
+fn a_separate_levels_names_start_from_its_project_however_it_is_reached() {
+    let scratch = project("ldtk");
+    scratch.replace("scenekeep.json", r#" "defaultLevel": "caves.ldtk","#, "");
+    assert_eq!(scratch.problems("check ."), [""; 0]);
+    assert_eq!(scratch.problems("mv caves.ldtk world/caves.ldtk"), [""; 0]);
+    assert!(scratch.read("caves/Entrance.ldtkl").contains(r#""__tilesetRelPath": "../art/rock.png""#));
+    let mut expected = used(&scratch);
+    expected.retain(|it| it != "scenekeep.json");
+    scratch.write("plan.json", r#"{"format": "scenekeep.export", "version": 1, "roots": ["**/*.ldtk*"]}"#);
+    assert_eq!(exported(&scratch, "plan.json"), expected);
+}
+
+#[test]
+fn levels_inside_an_ldtk_projects_worlds_name_the_same_files() {
+    let scratch = project("ldtk");
+    let read = |path| serde_json::from_str::<Value>(&scratch.read(path)).unwrap();
+    let mut whole = read("caves.ldtk");
+    (whole["levels"], whole["worlds"]) = (json!([]), json!([{"levels": [read("caves/Entrance.ldtkl")]}]));
+    scratch.write("caves.ldtk", whole.to_string());
+    std::fs::remove_file(scratch.path("caves/Entrance.ldtkl")).unwrap();
+    assert_eq!(scratch.problems("mv art pictures"), [""; 0]);
+    assert_eq!(exported(&scratch, "."), used(&scratch));
+}
+
+#[test]
+fn ldtk_entities_that_two_branches_add_merge() {
+    let scratch = project("ldtk");
+    let with = |iid: &str| {
+        scratch
+            .read("caves/Entrance.ldtkl")
+            .replace(r#""entityInstances": []"#, &format!(r#""entityInstances": [{{"iid": "{iid}"}}]"#))
+    };
+    scratch.write("ours", with("a"));
+    scratch.write("theirs", with("b"));
+    assert_eq!(
+        scratch.problems("merge caves/Entrance.ldtkl ours theirs --path caves/Entrance.ldtkl"),
+        [""; 0]
+    );
+    let merged: Value = serde_json::from_str(&scratch.read("ours")).unwrap();
+    assert_eq!(merged["layerInstances"][1]["entityInstances"], json!([{"iid": "a"}, {"iid": "b"}]));
+}
+
+#[test]
+fn tileds_worlds_and_ours_share_a_suffix() {
+    let scratch = project("tiled");
+    scratch.write(
+        "ours.world",
+        document("world", 1, r#""entities": [{"id": "a", "components": {"script": {"asset": "gone.lua"}}}]"#),
+    );
+    assert_eq!(
+        scratch.problems("check ."),
+        ["error missing-file ours.world /entities/0/components/script/asset"]
+    );
+}
