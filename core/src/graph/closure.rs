@@ -209,12 +209,7 @@ impl Graph {
             reference.fixed.then(|| self.root.resolved.get(&(path.clone(), reference.name.clone())));
         match recorded.flatten() {
             Some(target) => Question::listed(target.as_str()),
-            None => {
-                let base = node.base(path, reference);
-                let referrer = node.referrer.as_ref().filter(|_| reference.or_from_referrer);
-                let other_base = referrer.map(ProjectPath::folder).filter(|it| *it != base);
-                Question { base, other_base, reference: reference.clone() }
-            }
+            None => node.question(path, reference),
         }
     }
 

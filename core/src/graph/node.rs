@@ -3,6 +3,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 
+use super::Question;
 use crate::document::Document;
 use crate::hash::Digest;
 use crate::json::Place;
@@ -202,6 +203,14 @@ impl Node {
             Base::Root => ProjectPath::root(),
             Base::Referrer => self.referrer.as_ref().unwrap_or(path).folder(),
         }
+    }
+
+    /// What to ask a finder for `reference`, when this file lies at `path`.
+    pub fn question(&self, path: &ProjectPath, reference: &Reference) -> Question {
+        let base = self.base(path, reference);
+        let referrer = self.referrer.as_ref().filter(|_| reference.or_from_referrer);
+        let other_base = referrer.map(ProjectPath::folder).filter(|it| *it != base);
+        Question { base, other_base, reference: reference.clone() }
     }
 
     /// The files that belong in the closure because of this one.

@@ -71,7 +71,11 @@ impl Contents {
             [".gltf", ".glb"].iter().any(|suffix| crate::path::has_suffix(self.path.name(), suffix));
         let ask = |syntax| {
             let reference = Reference { syntax, ..Reference::new(name, Role::File) };
-            bases.iter().map(move |base| Question { base: base.clone(), reference: reference.clone() })
+            bases.iter().map(move |base| Question {
+                base: base.clone(),
+                other_base: None,
+                reference: reference.clone(),
+            })
         };
         let questions: Vec<_> =
             ask(if is_gltf { Syntax::Uri } else { Syntax::Path }).chain(ask(Syntax::Loose)).collect();

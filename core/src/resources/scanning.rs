@@ -7,11 +7,12 @@ use bytes::Bytes;
 
 use super::contents::{Contents, Space};
 use super::folder::Folder;
-use crate::graph::{Body, Finder, Graph, Node, Purpose, Question};
+use crate::graph::{Body, Finder, Graph, Node, Purpose};
 use crate::job::Io;
 use crate::limits::Limit;
 use crate::path::ProjectPath;
 use crate::problem::Problem;
+use crate::reference::Role;
 
 /// Most files come whole with the first read.
 const HEAD: u64 = 1 << 20;
@@ -41,7 +42,7 @@ impl Folder {
             let as_written = || base.join(&reference.name).ok().filter(|_| !reference.name.contains('%'));
             match recorded.or_else(as_written).filter(|file| self.files.contains_key(file)) {
                 Some(file) => _ = dependencies.insert(file),
-                None => questions.push(Question { base, reference: reference.clone() }),
+                None => questions.push(node.question(&path, reference)),
             }
         }
         let links = Finder::new(&self.root, Purpose::Edit).resolve(io, &questions).await;
@@ -49,7 +50,7 @@ impl Folder {
         for (question, link) in questions.iter().zip(links) {
             let is_absent = node.document().is_none() && self.root.absent.contains(&question.reference.name);
             match (link.target, link.wanted, link.problem) {
-                (None, ..) if is_absent => {}
+                (None, ..) if is_absent || question.reference.role == Role::Optional => {}
                 // What this folder lacks may be in another mount, or be made later.
                 (Some(file), ..) | (None, Some(file), _) => _ = dependencies.insert(file),
                 (None, None, problem) => problem.map_or(Ok(()), Err)?,

@@ -147,7 +147,9 @@ mod tests {
             while binary.length < total - 32 {
                 binary.push(mebibyte.slice(..(total - 32 - binary.length).min(1 << 20) as usize), 0);
             }
-            binary.into_glb("{}".into()).map(|parts| parts.iter().map(|it| it.len() as u64).sum::<u64>())
+            binary
+                .into_glb(vec!["{}".into()])
+                .map(|parts| parts.iter().map(|it| it.len() as u64).sum::<u64>())
         };
         assert_eq!(glb((4 << 30) - 4), Ok((4 << 30) - 4));
         assert_eq!(glb(4 << 30).unwrap_err().code, Code::LimitExceeded);

@@ -54,7 +54,7 @@ pub(crate) fn scan(bytes: &[u8], scan: &mut Scan<'_>) -> Result<(), Problem> {
             Token::Close => (named, inside, depth) = (None, None, depth.saturating_sub(1)),
             Token::String(name) => match inside.take() {
                 Some((0, role)) => {
-                    let position = (encoding == b"txt ").then(|| Position { line: tokens.line, column: 1 });
+                    let position = (encoding == b"txt ").then_some(Position { line: tokens.line, column: 1 });
                     note(scan, name, role, Place { position, ..Place::default() });
                 }
                 Some((before, role)) => inside = Some((before - 1, role)),
