@@ -19,7 +19,10 @@ fn the_format_comes_from_the_bytes() {
             );
         }
     }
-    for bytes in [&b""[..], b"Dear reader,\n", PNG, b"{\"name\": 1}"] {
+    assert!(
+        project.clone().bytes("x.glb", b"").try_convert("x.glb", "x.world").unwrap_err().has(Code::Malformed)
+    );
+    for bytes in [&b"Dear reader,\n"[..], PNG, b"{\"name\": 1}"] {
         assert!(
             project
                 .clone()
