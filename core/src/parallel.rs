@@ -18,6 +18,15 @@ pub(crate) fn map<T: Send, U: Send>(items: Vec<T>, work: impl Fn(T) -> U + Send 
     items.into_iter().map(work).collect()
 }
 
+/// Gives the results of both.
+pub(crate) fn join<A: Send, B: Send>(a: impl FnOnce() -> A + Send, b: impl FnOnce() -> B + Send) -> (A, B) {
+    #[cfg(feature = "parallel")]
+    if let Some(pool) = pool() {
+        return pool.join(a, b);
+    }
+    (a(), b())
+}
+
 /// How many small items are worth handing to another thread.
 pub(crate) const RUN: usize = 256;
 

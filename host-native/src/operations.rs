@@ -22,7 +22,7 @@ impl Disk {
         self.run(export::collect(host_path(source)?, options))
     }
 
-    /// Exports `source` as a new folder. If it fails there is no destination, and nothing is left beside it.
+    /// Exports `source` as a new folder, or as a zip if the name ends in `.zip`. If it fails there is no destination, and nothing is left beside it.
     pub fn export(
         &mut self,
         source: impl AsRef<Path>,

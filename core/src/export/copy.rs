@@ -30,7 +30,7 @@ pub(super) fn batches(sizes: &[u64]) -> Vec<Vec<usize>> {
     batches
 }
 
-fn changed(file: &PlannedFile) -> Problem {
+pub(crate) fn changed(file: &PlannedFile) -> Problem {
     let hint = "Wait until nothing is writing to the project, and try again.";
     Problem::error(Code::Conflict, "the file changed while it was being read", hint).in_file(&file.path)
 }
@@ -43,9 +43,32 @@ impl ExportPlan {
     /// Hashes every file, and with `into`, copies it there in the same pass.
     pub(super) async fn transfer(&self, io: &Io, into: Option<&HostPath>) -> Result<Manifest> {
         let lock = ReadLock::take(io, &self.graph.root.folder).await?;
-        let sizes: Vec<_> = self.files.iter().map(|file| file.size).collect();
-        let (mut sources, mut done, total) = (vec![None; sizes.len()], 0, sizes.iter().sum());
+        let sources = self.read_sources(io, (0..self.files.len()).collect(), into).await?;
+        if let Some(folder) = into {
+            let rewritten: Vec<_> =
+                self.files.iter().filter_map(|file| Some((&file.path, file.rewritten.clone()?))).collect();
+            let writes = rewritten
+                .iter()
+                .map(|(path, bytes)| Request::write(folder.at(path), Part::Bytes(bytes.clone())))
+                .collect();
+            io.all(writes, &[])
+                .await
+                .map_err(|(at, failure)| failure.problem("write the file", rewritten[at].0))?;
+        }
+        self.confirm(io, lock, sources).await
+    }
+
+    /// Hashes, and perhaps copies, the files whose numbers are in `which`. The result has a place for every file.
+    pub(crate) async fn read_sources(
+        &self,
+        io: &Io,
+        which: Vec<usize>,
+        into: Option<&HostPath>,
+    ) -> Result<Vec<Option<Summary>>, Problem> {
+        let sizes: Vec<_> = which.iter().map(|at| self.files[*at].size).collect();
+        let (mut sources, mut done, total) = (vec![None; self.files.len()], 0, sizes.iter().sum());
         for batch in batches(&sizes) {
+            let batch: Vec<_> = batch.into_iter().map(|nth| which[nth]).collect();
             io.go_on()?;
             io.report(if into.is_some() { Stage::Writing } else { Stage::Hashing }, done, total);
             let request = |file: &PlannedFile| match into.filter(|_| file.rewritten.is_none()) {
@@ -64,18 +87,16 @@ impl ExportPlan {
                 done += file.size;
             }
         }
-        if let Some(folder) = into {
-            let rewritten: Vec<_> =
-                self.files.iter().filter_map(|file| Some((&file.path, file.rewritten.clone()?))).collect();
-            let writes = rewritten
-                .iter()
-                .map(|(path, bytes)| Request::write(folder.at(path), Part::Bytes(bytes.clone())))
-                .collect();
-            io.all(writes, &[])
-                .await
-                .map_err(|(at, failure)| failure.problem("write the file", rewritten[at].0))?;
-        }
+        Ok(sources)
+    }
 
+    /// The manifest, unless a file has changed since the plan was made. `sources` were read under `lock`.
+    pub(crate) async fn confirm(
+        &self,
+        io: &Io,
+        lock: ReadLock,
+        sources: Vec<Option<Summary>>,
+    ) -> Result<Manifest> {
         // What was parsed is compared by content. For media, only the host can tell of a change during the copy.
         let now = io.inspect(self.files.iter().map(|file| file.source.clone()).collect()).await;
         lock.release(io).await;

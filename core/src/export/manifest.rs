@@ -177,6 +177,7 @@ impl Recipe {
             roots: lines(tree, list("roots")),
             files: lines(tree, list("files").filter_map(|file| file.field("path"))),
             literal: true,
+            plan: None,
             problems: problems_in(tree, &StoredManifest::SHAPE)
                 .into_iter()
                 .map(|it| it.in_file(MANIFEST_NAME))

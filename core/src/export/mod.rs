@@ -1,12 +1,15 @@
-//! Checking a project and exporting it as a folder.
+//! Checking a project and exporting it as a folder or a zip.
 //!
 //! A source is a plan, a document, a model or a project's folder. [`plan()`] works out which files ship, and the
 //! [`ExportPlan`] can then be printed, hashed into a [`Manifest`] or written. An export reads what is saved, and
 //! changes no source.
 
 mod copy;
+mod depfile;
+mod feed;
 mod folder;
 mod manifest;
+mod outlet;
 mod plan;
 mod recipe;
 mod rehearsal;
@@ -14,14 +17,21 @@ mod rules;
 mod select;
 mod source;
 mod verify;
+mod zip;
+mod zip_records;
 
 use crate::graph::Options;
 use crate::hash::Entropy;
-use crate::job::Step;
-use crate::path::HostPath;
+use crate::job::{Io, Step};
+use crate::path::{HostPath, has_suffix};
 use crate::problem::{Error, Problem, Result, has_errors};
 
+pub(crate) use copy::changed;
+pub use depfile::depfile;
+pub(crate) use feed::{BATCH_FILES, Content, Feed, PORTION, Portion};
 pub use manifest::{Manifest, ManifestFile};
+pub(crate) use outlet::Outlet;
+pub use outlet::{Output, Stream};
 pub use plan::{ExportPlan, PlannedFile};
 pub use rehearsal::copy_for_play;
 pub(crate) use rules::adopt_plan;
@@ -95,7 +105,7 @@ pub fn collect(source: HostPath, options: Options) -> Step<Result<Exported>> {
     })
 }
 
-/// Exports `source` as a new folder. If it fails there is no destination, and nothing is left beside it.
+/// Exports `source` as a new folder, or as a zip if the name ends in `.zip`. If it fails there is no destination, and nothing is left beside it.
 pub fn export(
     source: HostPath,
     destination: HostPath,
@@ -104,8 +114,20 @@ pub fn export(
 ) -> Step<Result<Exported>> {
     Step::start(async move |io| {
         let plan = ExportPlan::make(&io, &source, &options, false).await.and_then(ExportPlan::unless_flawed);
-        folder::write(&io, plan, &destination, entropy).await
+        write(&io, plan, &destination, entropy).await
     })
+}
+
+async fn write(
+    io: &Io,
+    plan: Result<ExportPlan>,
+    destination: &HostPath,
+    entropy: Entropy,
+) -> Result<Exported> {
+    match has_suffix(destination.name(), ".zip") {
+        true => zip::write(io, plan, destination, entropy).await,
+        false => folder::write(io, plan, destination, entropy).await,
+    }
 }
 
 /// The JSON Schemas of a plan and of a manifest, by name.

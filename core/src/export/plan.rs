@@ -3,9 +3,9 @@ use std::collections::BTreeSet;
 use bytes::Bytes;
 
 use super::recipe::Recipe;
-use super::select::select;
+use super::select::{Grounds, select};
 use super::source::Source;
-use super::{Exported, folder};
+use super::{Exported, write};
 use crate::graph::{Body, Graph, Options, Purpose, Root, read_whole};
 use crate::hash::Entropy;
 use crate::job::{Io, Metadata, Step};
@@ -37,6 +37,7 @@ pub struct ExportPlan {
     pub(super) graph: Graph,
     pub(super) options: Options,
     pub(super) closure: BTreeSet<ProjectPath>,
+    pub(super) grounds: Grounds,
     pub(super) files: Vec<PlannedFile>,
     pub(super) problems: Vec<Problem>,
 }
@@ -71,9 +72,22 @@ impl ExportPlan {
         &self.problems
     }
 
-    /// Writes the export as a new folder. It is a conflict if a source has changed since the plan was made.
+    /// Writes the export as a new folder, or as a zip if the name ends in `.zip`. It is a conflict if a source has changed since the plan was made.
     pub fn write(self, destination: HostPath, entropy: Entropy) -> Step<Result<Exported>> {
-        Step::start(async move |io| folder::write(&io, Ok(self), &destination, entropy).await)
+        Step::start(async move |io| write(&io, Ok(self), &destination, entropy).await)
+    }
+
+    /// Every file that the export is made from, and each folder in which a new file could match a glob.
+    pub fn inputs(&self) -> Vec<HostPath> {
+        let root = &self.graph.root;
+        let plan = self.grounds.plan.iter().map(|(_, file)| root.folder.join(file));
+        let own = self.files.iter().map(|file| &file.path).chain(&self.grounds.globbed);
+        root.markers().chain(plan).chain(own.map(|path| root.folder.at(path))).collect()
+    }
+
+    /// The user's plan with its file's name, if there is one, and the files that its `files` ask for.
+    pub(crate) fn rules(&self) -> (Option<(&Tree, &str)>, &BTreeSet<ProjectPath>) {
+        (self.grounds.plan.as_ref().map(|(tree, file)| (tree, &**file)), &self.grounds.listed)
     }
 
     pub(super) fn unless_flawed(mut self) -> Result<Self> {
@@ -82,7 +96,7 @@ impl ExportPlan {
     }
 
     /// The plan, errors and all. With `checking`, a folder's other documents are read too.
-    pub(super) async fn make(io: &Io, path: &HostPath, options: &Options, checking: bool) -> Result<Self> {
+    pub(crate) async fn make(io: &Io, path: &HostPath, options: &Options, checking: bool) -> Result<Self> {
         let (source, folder) = Source::identify(io, path, options).await?;
         loop {
             let lock = ReadLock::take(io, &folder).await?;
@@ -123,6 +137,7 @@ impl ExportPlan {
             graph,
             options: options.clone(),
             closure: selection.closure,
+            grounds: selection.grounds,
             files: Vec::new(),
             problems: selection.problems,
         };

@@ -51,6 +51,8 @@ pub(super) struct Recipe {
     pub files: Vec<Line>,
     /// Whether lines are plain paths, even if they look like globs.
     pub literal: bool,
+    /// The user's plan, if the lines come from one.
+    pub plan: Option<Tree>,
     pub problems: Vec<Problem>,
 }
 
@@ -84,6 +86,13 @@ impl Recipe {
         let list = |key| lines(tree, tree.root().field(key).into_iter().flat_map(Value::items));
         let problems =
             problems_in(tree, &Plan::SHAPE).into_iter().map(|problem| problem.in_file(&file)).collect();
-        Ok(Self { roots: list("roots"), files: list("files"), literal: false, problems, file })
+        Ok(Self {
+            roots: list("roots"),
+            files: list("files"),
+            literal: false,
+            plan: Some(tree.clone()),
+            problems,
+            file,
+        })
     }
 }

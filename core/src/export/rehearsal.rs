@@ -43,6 +43,7 @@ pub fn copy_for_play(
             graph,
             options,
             closure: selection.closure,
+            grounds: selection.grounds,
             files: Vec::new(),
             problems: selection.problems,
         };

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::recipe::{Line, Recipe};
 use crate::graph::{Finder, Graph, MANIFEST_NAME, Question, name_problems};
 use crate::job::Io;
-use crate::json::Place;
+use crate::json::{Place, Tree};
 use crate::path::{ProjectPath, is_absolute};
 use crate::problem::{self, Code, Problem};
 use crate::reference::{Glob, Reference, Role};
@@ -16,7 +16,29 @@ pub(super) struct Selection {
     pub closure: BTreeSet<ProjectPath>,
     /// The closure and the files that are only copied.
     pub files: BTreeSet<ProjectPath>,
+    pub grounds: Grounds,
     pub problems: Vec<Problem>,
+}
+
+/// What a selection rests on, besides the graph.
+#[derive(Clone, Default)]
+pub(super) struct Grounds {
+    /// The user's plan, and its path from the root or else on the host.
+    pub plan: Option<(Tree, String)>,
+    /// The files that are only copied.
+    pub listed: BTreeSet<ProjectPath>,
+    /// The folders in which a new name could match a glob.
+    pub globbed: BTreeSet<ProjectPath>,
+}
+
+/// The folders that `glob`, written as `wanted`, was looked for in. Those on the way to its first wildcard don't count,
+/// unless the way ends there.
+fn globbed(finder: &Finder, glob: &Glob, wanted: &ProjectPath) -> Vec<ProjectPath> {
+    let fixed = wanted.steps().take_while(|step| finder.is_folder(wanted) || !Glob::is_pattern(step));
+    let fixed = fixed.fold(ProjectPath::root(), |folder, step| folder.child(step));
+    let start = finder.listed().filter(|folder| fixed.below(folder).is_some()).max();
+    let inside = finder.listed().filter(|folder| folder.below(&fixed).is_some() && glob.reaches_into(folder));
+    start.into_iter().chain(inside).cloned().collect()
 }
 
 /// The files that `lines` name, each with the first line that does.
@@ -26,7 +48,7 @@ async fn expand(
     finder: &mut Finder,
     recipe: &Recipe,
     lines: &[Line],
-    problems: &mut Vec<Problem>,
+    (grounds, problems): (&mut Grounds, &mut Vec<Problem>),
 ) -> BTreeMap<ProjectPath, Place> {
     let mut found = BTreeMap::new();
     let questions: Vec<_> = lines.iter().map(|line| Question::listed(&line.text)).collect();
@@ -42,6 +64,7 @@ async fn expand(
         let files = match glob {
             Some(Ok(glob)) => {
                 let (files, blocked) = finder.walk(io, &glob, &graph.root.ignore).await;
+                grounds.globbed.extend(link.wanted.iter().flat_map(|wanted| globbed(finder, &glob, wanted)));
                 if files.is_empty() && blocked.is_empty() {
                     let hint = "Correct the glob, or remove it. Case matters.";
                     problems.push(blame(Problem::warning(
@@ -77,8 +100,12 @@ pub(super) async fn select(
     scanned: Option<&ProjectPath>,
 ) -> Result<Selection, Problem> {
     let (mut finder, mut problems) = (graph.finder(), recipe.problems.clone());
-    let roots = expand(io, graph, &mut finder, recipe, &recipe.roots, &mut problems).await;
-    let mut listed = expand(io, graph, &mut finder, recipe, &recipe.files, &mut problems).await;
+    let mut grounds =
+        Grounds { plan: recipe.plan.clone().map(|plan| (plan, recipe.file.clone())), ..Grounds::default() };
+    let roots = expand(io, graph, &mut finder, recipe, &recipe.roots, (&mut grounds, &mut problems)).await;
+    let mut listed =
+        expand(io, graph, &mut finder, recipe, &recipe.files, (&mut grounds, &mut problems)).await;
+    grounds.listed = listed.keys().cloned().collect();
     graph.add_roots(io, &mut finder, roots.keys().cloned().collect()).await?;
     let closure: BTreeSet<_> = graph.files().cloned().collect();
     let files: BTreeSet<_> = closure.iter().chain(listed.keys()).cloned().collect();
@@ -112,7 +139,7 @@ pub(super) async fn select(
         }
     }
     problems.extend(graph.problems_with(blamed));
-    Ok(Selection { closure, files, problems })
+    Ok(Selection { closure, files, grounds, problems })
 }
 
 fn first_mention(graph: &Graph, file: &ProjectPath) -> Option<(ProjectPath, Reference)> {

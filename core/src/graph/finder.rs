@@ -84,6 +84,11 @@ impl Finder {
         Self { folder: root.folder.clone(), real: root.real.clone(), purpose, staged, listings, links }
     }
 
+    /// The folders that have been listed, in no order.
+    pub fn listed(&self) -> impl Iterator<Item = &ProjectPath> {
+        self.listings.iter().filter(|(_, listing)| listing.is_ok()).map(|(folder, _)| folder)
+    }
+
     /// Takes `file` to exist. It must come before any question.
     pub fn stage(&mut self, file: &ProjectPath) {
         self.staged.insert_mut(file.clone(), true);

@@ -131,6 +131,15 @@ impl Root {
         self.descriptor.as_ref().map(|tree| Descriptor::new(tree.root()))
     }
 
+    /// The descriptor and the manifest, where there are any.
+    pub(crate) fn markers(&self) -> impl Iterator<Item = HostPath> {
+        let names = [
+            self.descriptor.as_ref().map(|_| DESCRIPTOR_NAME),
+            self.manifest.as_ref().map(|_| MANIFEST_NAME),
+        ];
+        names.into_iter().flatten().map(|name| self.folder.child(name))
+    }
+
     /// The providers in force.
     pub fn providers(&self) -> &Providers {
         &self.providers

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::hash::Digest;
+use crate::limits::{Limit, Limits};
 use crate::problem::{Code, Problem};
 
 pub(super) const MAGIC: [u8; 8] = *b"\x89SKP\r\n\x1a\n";
@@ -77,7 +78,10 @@ pub(super) fn header() -> Vec<u8> {
 pub(super) fn check_header(bytes: &[u8]) -> Result<(), Problem> {
     let mut fields = Fields(bytes);
     if fields.take() != MAGIC {
-        let hint = "Give a file that `pack` wrote. If this is one, fetch it again, as binary.";
+        let hint = match bytes.starts_with(b"PK") {
+            true => "It seems to be a zip. Unzip it, and give the folder.",
+            false => "Give a file that `pack` wrote. If this is one, fetch it again, as binary.",
+        };
         return Err(Problem::error(Code::Corrupt, "it does not start as a package does", hint));
     }
     match fields.u32() {
@@ -148,6 +152,13 @@ impl Footer {
         bytes.extend(self.base.map_or([0; 32], |base| base.0));
         bytes.extend(self.index_crc.to_le_bytes());
         sealed(bytes)
+    }
+
+    pub fn allow(&self, limits: &Limits) -> Result<(), Problem> {
+        limits.allow(Limit::Files, self.census.files, "files")?;
+        limits.allow(Limit::FileBytes, self.census.largest, "bytes in one file")?;
+        limits.allow(Limit::TotalBytes, self.census.total, "bytes in all")?;
+        limits.allow(Limit::DocumentBytes, self.tables().iter().sum(), "bytes of index")
     }
 
     /// The size of each table of the index, in order.

@@ -7,7 +7,7 @@ use bytes::Bytes;
 
 use super::format::{FOOTER, Footer, HEADER, check_header, corrupt};
 use super::index::{Index, Package};
-use crate::limits::{Limit, Limits};
+use crate::limits::Limits;
 use crate::problem::Problem;
 
 /// A package whose index is not read yet. It says which bytes it needs, and the caller fetches them in any way.
@@ -86,10 +86,7 @@ impl Opening {
                 {
                     return Err(corrupt("its size is not the one that it was written with"));
                 }
-                self.limits.allow(Limit::Files, footer.census.files, "files")?;
-                self.limits.allow(Limit::FileBytes, footer.census.largest, "bytes in one file")?;
-                self.limits.allow(Limit::TotalBytes, footer.census.total, "bytes in all")?;
-                self.limits.allow(Limit::DocumentBytes, size, "bytes of index")?;
+                footer.allow(&self.limits)?;
                 (footer.index_start..self.needs.start, Awaited::Index(footer.into()))
             }
             Awaited::Index(footer) => {

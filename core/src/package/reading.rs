@@ -69,7 +69,16 @@ impl<'a> Entry<'a> {
     /// Plans to read a range of it, cut short at its end. A part is checked against the CRC-32 of each chunk.
     pub fn reading_part(&self, range: Range<u64>) -> Result<Reading, Problem> {
         let end = range.end.min(self.size());
-        let wanted = range.start.min(end)..end;
+        let (wanted, limits) = (range.start.min(end)..end, &self.index().limits);
+        limits.allow(Limit::DecodedBytes, end - wanted.start, "bytes in memory").map_err(|mut problem| {
+            problem.message = format!("reading `{}`, {}", self.path(), problem.message);
+            problem.in_file(self.package().name())
+        })?;
+        self.plan(wanted)
+    }
+
+    /// The same for a range that lies in the content, and that the caller keeps small.
+    pub(super) fn plan(&self, wanted: Range<u64>) -> Result<Reading, Problem> {
         let digest = (wanted == (0..self.size())).then(|| self.digest());
         let (top, mut older) = self.run(wanted)?;
         let mut below = Vec::new();
@@ -94,11 +103,6 @@ impl<'a> Entry<'a> {
             self = self.origin()?;
         }
         let (index, chunk_size) = (self.index(), self.storage().chunk_size());
-        if wanted.end - wanted.start > index.limits.get(Limit::DecodedBytes) {
-            let what = format!("bytes of `{}` in memory", self.path());
-            let allowed = index.limits.allow(Limit::DecodedBytes, wanted.end - wanted.start, &what);
-            allowed.map_err(|problem| problem.in_file(self.package().name()))?;
-        }
         let misplaced = || damaged(self.package(), self.at, "is not where the index says");
         let (first, end) = match wanted.is_empty() {
             true => (0, 0),
@@ -148,6 +152,11 @@ impl Reading {
     /// empty. Entries that are neighbours by path are mostly neighbours in the file, so one read can serve several.
     pub fn needs(&self) -> impl Iterator<Item = Need> {
         std::iter::once(&self.top).chain(&self.below).map(|run| run.need.clone())
+    }
+
+    /// How many bytes of content finishing it decodes.
+    pub(super) fn held(&self) -> u64 {
+        std::iter::once(&self.top).chain(&self.below).map(|run| run.held.end - run.held.start).sum()
     }
 
     /// Decodes and checks the bytes of each need, given in the same order. Stored content is not copied.

@@ -27,5 +27,5 @@ pub use outcome::{Direction, Recovered, Recovery, SaveError, Saved};
 pub use plan::{FileChange, SavePlan};
 pub use recovery::recover;
 pub use repair::{Repaired, Restored, repair};
-pub(crate) use staging::Staging;
+pub(crate) use staging::{Slot, Staging};
 pub(crate) use survey::conflict;

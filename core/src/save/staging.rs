@@ -21,7 +21,7 @@ const MOVING: &str = "moving";
 pub(crate) struct Staging {
     io: Io,
     abilities: Abilities,
-    destination: HostPath,
+    pub destination: HostPath,
     parent: HostPath,
     holder: HostPath,
     /// Where the output is built.
@@ -29,6 +29,13 @@ pub(crate) struct Staging {
     /// The folders above the destination that had to be made, outermost first.
     made: Vec<HostPath>,
     locked: bool,
+}
+
+/// A staged file, and where it goes.
+pub(crate) struct Slot {
+    pub staged: HostPath,
+    target: HostPath,
+    is_new: bool,
 }
 
 impl Staging {
@@ -59,6 +66,18 @@ impl Staging {
     pub fn exists(destination: &HostPath) -> Problem {
         let hint = "Choose a path that does not exist, or remove what is there.";
         Problem::error(Code::DestinationExists, "the destination already exists", hint).in_file(destination)
+    }
+
+    pub fn is_an_input(destination: &HostPath) -> Problem {
+        let message = "the result is made from this file, so it may not replace it";
+        Problem::error(Code::DestinationExists, message, "Choose another name for the output.")
+            .in_file(destination)
+    }
+
+    fn taken(path: &HostPath) -> Problem {
+        let mut problem = Self::exists(path);
+        problem.hint = "Choose another path, or replace a file with `--overwrite`.".into();
+        problem
     }
 
     /// Clears what a crash left of an earlier output here, and says whether the destination is taken.
@@ -209,27 +228,28 @@ impl Staging {
         entropy: Entropy,
     ) -> Result<(), Problem> {
         let mut staging = Self::new(io, destination, entropy).await;
-        let published = staging.stage_and_move(files, overwrite).await;
+        let published = match staging.stage(files, overwrite).await {
+            Ok(slots) => staging.move_in(&slots, overwrite).await,
+            Err(problem) => Err(problem),
+        };
         staging.close().await;
         published
     }
 
-    async fn stage_and_move(
+    /// Writes `files` to the hidden folder, unless one of their places is taken.
+    pub async fn stage(
         &mut self,
         files: Vec<(String, Vec<Bytes>)>,
         overwrite: bool,
-    ) -> Result<(), Problem> {
-        let taken = |path: &HostPath| {
-            let mut problem = Self::exists(path);
-            problem.hint = "Choose another path, or replace a file with `--overwrite`.".into();
-            problem
-        };
+    ) -> Result<Vec<Slot>, Problem> {
         self.is_taken("").await?;
         let targets: Vec<_> = files.iter().map(|(name, _)| self.parent.child(name)).collect();
         let mut replaces = Vec::new();
         for (target, found) in targets.iter().zip(self.io.inspect(targets.clone()).await) {
             match found.map_err(|failure| self.failed(&failure))? {
-                Some(found) if !overwrite || found.kind == EntryKind::Folder => return Err(taken(target)),
+                Some(found) if !overwrite || found.kind == EntryKind::Folder => {
+                    return Err(Self::taken(target));
+                }
                 found => replaces.push(found.map(|it| it.kind)),
             }
         }
@@ -241,18 +261,25 @@ impl Staging {
             like: (replaces[at] == Some(EntryKind::File)).then(|| targets[at].clone()),
         });
         self.io.all(writes.collect(), &[]).await.map_err(|(_, failure)| self.failed(&failure))?;
-        self.sync(staged.clone(), Vec::new()).await?;
+        let slots = staged.into_iter().zip(targets).zip(replaces);
+        Ok(slots
+            .map(|((staged, target), replaces)| Slot { staged, target, is_new: replaces.is_none() })
+            .collect())
+    }
+
+    /// Moves staged files to their places, durably, the first of them last.
+    pub async fn move_in(&mut self, slots: &[Slot], overwrite: bool) -> Result<(), Problem> {
+        self.sync(slots.iter().map(|slot| slot.staged.clone()).collect(), Vec::new()).await?;
         self.io.go_on()?;
 
         let mut created = Vec::new();
         let moved = async {
-            for at in (0..staged.len()).rev() {
-                let rename =
-                    Request::Rename { from: staged[at].clone(), to: targets[at].clone(), replace: overwrite };
+            for Slot { staged, target, is_new } in slots.iter().rev() {
+                let rename = Request::Rename { from: staged.clone(), to: target.clone(), replace: overwrite };
                 match self.io.one(rename).await {
-                    Ok(_) => created.extend(replaces[at].is_none().then(|| targets[at].clone())),
-                    Err(failure) if failure.kind == FailureKind::Exists => return Err(taken(&targets[at])),
-                    Err(failure) => return Err(failure.problem("write the output", &targets[at])),
+                    Ok(_) => created.extend(is_new.then(|| target.clone())),
+                    Err(failure) if failure.kind == FailureKind::Exists => return Err(Self::taken(target)),
+                    Err(failure) => return Err(failure.problem("write the output", target)),
                 }
             }
             let above = self.made.iter().filter_map(HostPath::folder);

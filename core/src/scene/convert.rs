@@ -60,6 +60,7 @@ pub fn convert(
         let (Output::New(destination) | Output::Overwrite(destination) | Output::Unsaved(destination)) =
             &output;
         let (mut converted, origin) = make(&io, &input, destination, settings, &options, entropy).await?;
+        converted.inputs = origin.inputs(matches!(input, Input::File(_)));
         if matches!(output, Output::Overwrite(_)) {
             origin.spare(&io, &converted, settings.format, destination).await?;
         }

@@ -10,6 +10,7 @@ use crate::json::Tree;
 use crate::path::{HostPath, ProjectPath, is_absolute};
 use crate::problem::{Code, Problem};
 use crate::reference::{Base, Finding};
+use crate::save::Staging;
 
 /// What a conversion was made from.
 pub(super) struct Origin {
@@ -20,6 +21,14 @@ pub(super) struct Origin {
 }
 
 impl Origin {
+    /// Every file that a change to could change the result.
+    pub fn inputs(&self, converted_from_a_file: bool) -> Vec<HostPath> {
+        let mut used = self.graph.closure([&self.source]);
+        used.extend(self.fetched.iter().cloned());
+        used.retain(|path| converted_from_a_file || *path != self.source);
+        self.graph.root.markers().chain(used.iter().map(|path| self.graph.root.folder.at(path))).collect()
+    }
+
     /// Fails if saving would replace the source or a file that it uses, unless the result takes the source's place.
     pub async fn spare(
         &self,
@@ -43,11 +52,7 @@ impl Origin {
         }
         let inputs = BTreeSet::from_iter(inputs.iter().flatten().map(HostPath::as_str));
         let is_input = |at: &usize| replaced[*at].as_ref().is_ok_and(|it| inputs.contains(it.as_str()));
-        (0..targets.len()).find(is_input).map_or(Ok(()), |at| {
-            let message = "the result is made from this file, so it may not replace it";
-            Err(Problem::error(Code::DestinationExists, message, "Choose another name for the output.")
-                .in_file(&targets[at]))
-        })
+        (0..targets.len()).find(is_input).map_or(Ok(()), |at| Err(Staging::is_an_input(&targets[at])))
     }
 
     /// A warning if most of the files that a world of ours names can't be found from `destination`.

@@ -117,6 +117,8 @@ pub struct Converted {
     pub problems: Vec<Problem>,
     /// Whether the input is Scenekeep's: a document, or, when a world is read from glTF, one that has our record.
     pub ours: bool,
+    /// The files that [`convert`](super::convert) made it from.
+    pub inputs: Vec<crate::path::HostPath>,
 }
 
 /// A file's name without its suffix.

@@ -57,7 +57,7 @@ pub(super) fn write_resolved(
         problems.iter_mut().for_each(|it| it.severity = it.severity.min(Severity::Warning));
     }
     match files {
-        Ok(files) => Ok(Converted { files, problems, ours }),
+        Ok(files) => Ok(Converted { files, problems, ours, inputs: Vec::new() }),
         Err(problem) if problem.path.is_empty() => Err(Error::from(problem.in_file(source)).and(problems)),
         Err(problem) => Err(Error::from(problem).and(problems)),
     }

@@ -8,7 +8,7 @@ fn is_sharing_violation(error: &io::Error) -> bool {
     cfg!(windows) && matches!(error.raw_os_error(), Some(32 | 33))
 }
 
-pub(super) fn from_io(error: io::Error) -> Failure {
+pub(crate) fn from_io(error: io::Error) -> Failure {
     let kind = match error.kind() {
         _ if is_sharing_violation(&error) => FailureKind::Busy,
         ErrorKind::NotFound | ErrorKind::NotADirectory => FailureKind::NotFound,

@@ -20,7 +20,10 @@ use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use scenekeep_core::job::{Answer, Host, Progress, Reply, Request, Step};
 
+pub(crate) use failure::from_io;
 use locks::Locks;
+pub(crate) use platform::read_at;
+pub(crate) use stream::open as open_file;
 
 /// A file system commits syncs that wait together in one go, so a round gets more threads than there are cores.
 const SYNC_THREADS: usize = 16;

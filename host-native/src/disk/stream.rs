@@ -16,7 +16,7 @@ use super::platform::{self, native};
 const BUFFER: usize = 256 << 10;
 
 /// An ordinary file at the start of `range`, and its whole size.
-fn open(path: &HostPath, range: &Range<u64>) -> io::Result<(File, u64)> {
+pub(crate) fn open(path: &HostPath, range: &Range<u64>) -> io::Result<(File, u64)> {
     let path = native(path)?;
     let mut file = patiently(|| platform::open_to_read(&path))?;
     let metadata = file.metadata()?;

@@ -27,6 +27,11 @@ pub(super) fn open_to_read(path: &Path) -> io::Result<File> {
     File::options().read(true).custom_flags(OFlags::NONBLOCK.bits().cast_signed()).open(path)
 }
 
+/// Adds bytes from `offset` to `bytes`, within its spare capacity. Threads may share the file.
+pub(crate) fn read_at(file: &File, offset: u64, bytes: &mut Vec<u8>) -> io::Result<usize> {
+    Ok(rustix::io::pread(file, rustix::buffer::spare_capacity(bytes), offset)?)
+}
+
 /// Whether it is read-only, its volume, and its stamp.
 pub(super) fn traits(path: &Path, found: &Metadata) -> (bool, u64, u64) {
     let is_own = found.uid() == rustix::process::geteuid().as_raw() && !found.is_dir();

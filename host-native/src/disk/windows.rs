@@ -71,3 +71,12 @@ pub(super) fn sync_volume(_: &Path) -> io::Result<()> {
 pub(super) fn end_round(_: &[Request]) -> io::Result<()> {
     Ok(())
 }
+
+/// Adds bytes from `offset` to `bytes`, within its spare capacity. Threads may share the file.
+pub(crate) fn read_at(file: &File, offset: u64, bytes: &mut Vec<u8>) -> io::Result<usize> {
+    let start = bytes.len();
+    bytes.resize(bytes.capacity(), 0);
+    let read = std::os::windows::fs::FileExt::seek_read(file, &mut bytes[start..], offset);
+    bytes.truncate(start + read.as_ref().map_or(0, |length| *length));
+    read
+}

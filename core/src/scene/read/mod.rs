@@ -62,6 +62,7 @@ pub(super) fn read_as(
             files: vec![OutputFile::new(destination.name(), tree.root().canonical())],
             problems,
             ours,
+            inputs: Vec::new(),
         }
     };
     if let Some(document) = sources.graph.document(source) {

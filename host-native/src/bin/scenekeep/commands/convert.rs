@@ -1,4 +1,4 @@
-use std::io::{self, IsTerminal, Read};
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -8,6 +8,8 @@ use scenekeep::{Code, Problem, entropy, host_path};
 use serde_json::json;
 
 use super::Context;
+use super::depfile::Depfile;
+use super::pipes::{is_stream, standard_input};
 use crate::outcome::{Outcome, counted};
 use crate::print::plain;
 
@@ -34,15 +36,13 @@ pub struct Convert {
     /// Where standard input lies, so that its references resolve
     #[arg(long = "as", value_name = "PATH")]
     lies_at: Option<PathBuf>,
+    #[command(flatten)]
+    depfile: Depfile,
 }
 
 fn formats() -> impl TypedValueParser<Value = Format> {
     PossibleValuesParser::new(Format::ALL.iter().map(|format| format.as_str()))
         .try_map(|name| Format::of_name(&format!("out.{name}")).ok_or("no such format"))
-}
-
-fn is_stream(path: &Path) -> bool {
-    path == Path::new("-")
 }
 
 impl Convert {
@@ -76,7 +76,7 @@ impl Convert {
             Some(Format::Glb) if is_stream(&self.output) && io::stdout().is_terminal() => {
                 misuse("a GLB is binary, and standard output is a terminal", "Redirect it, or name a file.")
             }
-            Some(format) => Ok(format),
+            Some(format) => self.depfile.misuse(&self.output).map_or(Ok(format), Err),
         }
     }
 
@@ -95,13 +95,10 @@ impl Convert {
             (false, false) => Output::New(host_path(&self.output)?),
         };
         let input = if is_stream(&self.input) {
-            let mut bytes = Vec::new();
-            io::stdin().read_to_end(&mut bytes).map_err(|error| {
-                Problem::error(Code::Io, format!("can't read standard input: {error}"), "Name a file.")
-            })?;
+            let bytes = standard_input()?;
             match self.lies_at {
-                Some(_) => Input::Bytes(place, bytes.into()),
-                None => Input::Stream(place, bytes.into()),
+                Some(_) => Input::Bytes(place, bytes),
+                None => Input::Stream(place, bytes),
             }
         } else {
             Input::File(place)
@@ -110,7 +107,8 @@ impl Convert {
         disk.run(scene::convert(input, output, settings, options, entropy()))
     }
 
-    fn worded(&self, Converted { mut files, problems, ours, .. }: Converted) -> Outcome {
+    fn worded(&self, Converted { mut files, mut problems, ours, inputs, .. }: Converted) -> Outcome {
+        problems.extend(self.depfile.write(&self.output, &inputs));
         let (size, sidecars) = (files.iter().map(OutputFile::size).sum(), files.len() - 1);
         let names: Vec<_> =
             files.iter().map(|file| self.output.with_file_name(&file.name).display().to_string()).collect();

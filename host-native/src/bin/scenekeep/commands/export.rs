@@ -4,6 +4,8 @@ use indicatif::HumanBytes;
 use serde_json::json;
 
 use super::Context;
+use super::package::Bases;
+use super::pipes::is_stream;
 use crate::outcome::{Outcome, counted};
 use crate::print::plain;
 
@@ -23,14 +25,17 @@ pub struct Collect {
 pub struct Export {
     /// A plan, a document, a model or a project's folder
     source: PathBuf,
-    /// The folder to make, which must not exist
+    /// The folder to make, or a name that ends in .zip; it must not exist
     dest: PathBuf,
 }
 
 #[derive(clap::Args)]
 pub struct Verify {
-    /// The folder that `export` wrote
+    /// The folder that `export` wrote, or a package, or - for one on standard input
+    #[arg(value_name = "DEST|PACK")]
     dest: PathBuf,
+    #[command(flatten)]
+    bases: Bases,
 }
 
 impl Check {
@@ -66,6 +71,12 @@ impl Export {
 
 impl Verify {
     pub fn run(&self, Context { mut disk, options }: Context) -> Outcome {
-        Outcome::of_report("Verified", disk.verify(&self.dest, options))
+        let is_named_so = self.dest.extension().is_some_and(|it| it == "skpack") && !self.dest.is_dir();
+        if !(is_named_so || is_stream(&self.dest) || self.dest.is_file() || !self.bases.is_empty()) {
+            return Outcome::of_report("Verified", disk.verify(&self.dest, options));
+        }
+        self.bases.below(&self.dest).map_or_else(Outcome::from, |packages| {
+            Outcome::of_report("Verified", disk.run(scenekeep::package::verify(packages, options)))
+        })
     }
 }

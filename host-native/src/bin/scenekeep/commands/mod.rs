@@ -2,10 +2,13 @@
 
 mod checkpoint;
 mod convert;
+mod depfile;
 mod edit;
 mod export;
 mod merge;
 mod mv;
+mod package;
+mod pipes;
 mod play;
 mod recover;
 mod repair;
@@ -44,14 +47,24 @@ pub enum Command {
     Play(play::Play),
     /// Print the manifest that an export would have, and write nothing
     Collect(export::Collect),
-    /// Write the files that ship to a new folder, with a manifest
+    /// Write the files that ship to a new folder or a zip, with a manifest
     Export(export::Export),
     /// Convert a world, a prefab or a model to glb, gltf, obj or world
     ///
     /// The input may be a world, a prefab, glTF, GLB, OBJ or FBX, and is told by its bytes. Whatever the output can't
     /// hold is a warning. A glTF that Scenekeep wrote converts back to the same world.
     Convert(convert::Convert),
-    /// Check an export's hashes, and that it holds all that it needs
+    /// Write the files that ship as one .skpack, or as a patch to an earlier one
+    ///
+    /// It runs the checks of an export, and the plan's `import` rules. With --base it holds only what has changed.
+    Pack(package::Pack),
+    /// List the files in a package
+    Ls(package::Ls),
+    /// Write one file of a package to standard output
+    Cat(package::Cat),
+    /// Write the files of a package to a new folder
+    Unpack(package::Unpack),
+    /// Check an export's or a package's hashes, and that it holds all that it needs
     Verify(export::Verify),
     /// Speak the live protocol on standard input and output
     ///
@@ -89,6 +102,10 @@ impl Command {
             Self::Collect(command) => command.run(context),
             Self::Export(command) => command.run(context),
             Self::Convert(command) => command.run(context),
+            Self::Pack(command) => command.run(context),
+            Self::Ls(command) => command.run(context),
+            Self::Cat(command) => command.run(context),
+            Self::Unpack(command) => command.run(context),
             Self::Verify(command) => command.run(context),
             Self::Serve(command) => command.run(context, watch),
         }

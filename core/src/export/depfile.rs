@@ -1,0 +1,49 @@
+//! The list of an output's inputs that Make and Ninja read.
+
+use std::collections::BTreeSet;
+
+use crate::problem::{Code, Problem};
+
+/// Stands for a name that can't be written. No file has it, so the output is always made again.
+const UNSPELLABLE: &str = "scenekeep-always-out-of-date";
+
+/// `name` in the one spelling that both read, if it has one.
+fn spelled(name: &str) -> Option<String> {
+    let is_plain = |c: char| !c.is_ascii() || c.is_ascii_alphanumeric() || "+,/_.~(){}%@[]!-".contains(c);
+    // To Make, `a(b)` is a member of an archive and `~a` a home folder. To Ninja, a last colon ends a target.
+    if name.is_empty() || name.ends_with([')', ':', ' ']) || name.starts_with('~') {
+        return None;
+    }
+    let spell = |c| match c {
+        ' ' | '#' | ':' => Some(format!("\\{c}")),
+        '$' => Some("$$".into()),
+        c => is_plain(c).then(|| c.into()),
+    };
+    name.chars().map(spell).collect()
+}
+
+/// A rule that makes `target` depend on `inputs`, and a warning for each name that Make or Ninja would misread.
+/// Names are as the build tool should see them, with `/`. An input that is later deleted does not stop the build.
+///
+/// ```
+/// let (text, warnings) = scenekeep_core::export::depfile("out.glb", ["old brick.png"]);
+/// assert_eq!((&*text, warnings.len()), ("out.glb: \\\n  old\\ brick.png\n\nold\\ brick.png:\n", 0));
+/// ```
+pub fn depfile(target: &str, inputs: impl IntoIterator<Item = impl AsRef<str>>) -> (String, Vec<Problem>) {
+    let mut problems = Vec::new();
+    let mut spell = |name: &str, outcome: &str| {
+        spelled(name).unwrap_or_else(|| {
+            let message = format!("Make and Ninja have no common spelling for this name, so {outcome}");
+            problems.push(Problem::warning(Code::NonPortableName, message, "Rename it.").in_file(name));
+            UNSPELLABLE.into()
+        })
+    };
+    let mut text = spell(target, "the depfile is of no use") + ":";
+    let spell_input = |name: &str| spell(name, "the output will be made again in every build");
+    let names: BTreeSet<_> =
+        inputs.into_iter().collect::<Vec<_>>().iter().map(AsRef::as_ref).map(spell_input).collect();
+    text.extend(names.iter().map(|name| format!(" \\\n  {name}")));
+    text += "\n\n";
+    text.extend(names.iter().map(|name| format!("{name}:\n")));
+    (text, problems)
+}

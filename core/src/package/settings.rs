@@ -1,0 +1,73 @@
+//! What a caller chooses about packing, and what comes of it.
+
+use super::Input;
+use crate::hash::Digest;
+use crate::import::Importers;
+use crate::path::HostPath;
+use crate::problem::Problem;
+
+/// How a project is packed. By default it is a full package, compressed, with the prefix `/`.
+///
+/// ```
+/// use scenekeep_core::HostPath;
+/// use scenekeep_core::package::{Input, Settings};
+///
+/// let patch = Settings::default().base(Input::File(HostPath::new("/builds/1.0.skpack")));
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    pub(super) store: bool,
+    pub(super) prefix: Option<String>,
+    pub(super) bases: Vec<Input>,
+    pub(super) importers: Importers,
+}
+
+impl Settings {
+    /// Sets whether content is compressed where that pays. Without it, a patch holds a changed file whole.
+    #[must_use]
+    pub fn compress(mut self, compress: bool) -> Self {
+        self.store = !compress;
+        self
+    }
+
+    /// Sets the virtual folder that the paths lie in, such as `/Game/`. A patch has its base's.
+    #[must_use]
+    pub fn prefix(mut self, prefix: impl Into<String>) -> Self {
+        self.prefix = Some(prefix.into());
+        self
+    }
+
+    /// Makes a patch. Give the full package first, and then each earlier patch.
+    #[must_use]
+    pub fn base(mut self, base: Input) -> Self {
+        self.bases.push(base);
+        self
+    }
+
+    /// Sets the importers that the plan's rules can name.
+    #[must_use]
+    pub fn importers(mut self, importers: Importers) -> Self {
+        self.importers = importers;
+        self
+    }
+}
+
+/// What was packed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Packed {
+    /// How many files the build has, besides its manifest.
+    pub files: u64,
+    /// The size of those files.
+    pub content_bytes: u64,
+    /// The size of the package.
+    pub bytes: u64,
+    /// Identifies the build.
+    pub build: Digest,
+    /// For a patch, the build that it applies to.
+    pub base: Option<Digest>,
+    /// Every file that the package was made from, and each folder in which a new file could match a glob.
+    pub inputs: Vec<HostPath>,
+    /// Warnings.
+    pub problems: Vec<Problem>,
+}

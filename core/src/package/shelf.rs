@@ -1,0 +1,111 @@
+//! Packages that a job reads through its host.
+
+use std::ops::Range;
+
+use bytes::Bytes;
+
+use super::{Need, Opened, Opening, Package, Reading, Source, Stack};
+use crate::graph::{Options, Root};
+use crate::job::Io;
+use crate::limits::Limits;
+use crate::path::HostPath;
+use crate::problem::{Code, Problem};
+
+/// Reads that are no further apart than this are made as one.
+const GAP: u64 = 4096;
+
+/// A package for a job to read.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Input {
+    /// A file.
+    File(HostPath),
+    /// Bytes, and where they are taken to lie.
+    Bytes(HostPath, Bytes),
+}
+
+impl Input {
+    pub(super) fn path(&self) -> &HostPath {
+        let (Self::File(path) | Self::Bytes(path, _)) = self;
+        path
+    }
+
+    /// Each range, with the size of the whole.
+    pub(super) async fn read(&self, io: &Io, ranges: Vec<Range<u64>>) -> Result<Vec<(Bytes, u64)>, Problem> {
+        let replies = match self {
+            Self::File(path) => {
+                io.read(ranges.into_iter().map(|range| (path.clone(), range)).collect()).await
+            }
+            Self::Bytes(_, bytes) => {
+                ranges.into_iter().map(|it| Ok((bytes.read(it)?, bytes.size()))).collect()
+            }
+        };
+        replies
+            .into_iter()
+            .collect::<Result<_, _>>()
+            .map_err(|it| it.problem("read the package", self.path()))
+    }
+
+    pub(super) async fn open(&self, io: &Io, limits: Limits) -> Result<Package, Problem> {
+        let mut opening = Opening::new(self.path().as_str(), limits);
+        loop {
+            let (bytes, size) = self.read(io, vec![opening.needs()]).await?.remove(0);
+            match opening.give(bytes, size)? {
+                Opened::More(next) => opening = next,
+                Opened::Done(package) => return Ok(package),
+            }
+        }
+    }
+}
+
+/// The limits of the project that the newest package lies in, if any. What a package says of itself is not trusted.
+pub(super) async fn limits_around(io: &Io, inputs: &[Input], options: &Options) -> Limits {
+    let Some(folder) = inputs.last().and_then(|input| input.path().folder()) else {
+        return Limits::default();
+    };
+    let root = Root::open(io, Root::find(io, folder, options).await, options).await;
+    root.map(|root| root.limits).unwrap_or_default()
+}
+
+pub(super) struct Shelf {
+    pub stack: Stack,
+    pub inputs: Vec<Input>,
+}
+
+impl Shelf {
+    /// Opens a package and its patches, and checks their indices in full.
+    pub async fn open(io: &Io, inputs: Vec<Input>, limits: Limits) -> Result<Self, Problem> {
+        let none = || Problem::error(Code::MissingFile, "no package was given", "Give one.");
+        let mut stack = Stack::new(inputs.first().ok_or_else(none)?.open(io, limits).await?)?;
+        for input in &inputs[1..] {
+            stack.push(input.open(io, limits).await?)?;
+        }
+        stack.check()?;
+        Ok(Self { stack, inputs })
+    }
+
+    /// The bytes that each reading needs.
+    pub async fn fetch(&self, io: &Io, readings: &[Reading]) -> Result<Vec<Vec<Bytes>>, Problem> {
+        let mut fetched: Vec<_> = readings.iter().map(|it| vec![Bytes::new(); it.needs().count()]).collect();
+        let needs =
+            readings.iter().enumerate().flat_map(|(at, it)| it.needs().enumerate().map(move |it| (at, it)));
+        let mut needs: Vec<_> = needs.filter(|(_, (_, need))| !need.range.is_empty()).collect();
+        needs.sort_unstable_by_key(|(_, (_, need))| (need.layer, need.range.start));
+        for needs in needs.chunk_by(|(_, (_, a)), (_, (_, b))| a.layer == b.layer) {
+            let (mut spans, mut span_of) = (Vec::<Range<u64>>::new(), Vec::new());
+            for (_, (_, Need { range, .. })) in needs {
+                match spans.last_mut() {
+                    Some(span) if range.start <= span.end + GAP => span.end = span.end.max(range.end),
+                    _ => spans.push(range.clone()),
+                }
+                span_of.push(spans.len() - 1);
+            }
+            let read = self.inputs[needs[0].1.1.layer].read(io, spans.clone()).await?;
+            for ((reading, (nth, Need { range, .. })), at) in needs.iter().zip(span_of) {
+                let within = range.start - spans[at].start..range.end - spans[at].start;
+                fetched[*reading][*nth] = read[at].0.read(within).unwrap_or_default();
+            }
+        }
+        Ok(fetched)
+    }
+}

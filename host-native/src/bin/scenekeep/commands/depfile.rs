@@ -1,0 +1,56 @@
+//! `--depfile`.
+
+use std::fs;
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+
+use scenekeep::{Code, HostPath, Problem, export, host_path};
+
+use super::pipes::is_stream;
+
+#[derive(clap::Args)]
+pub struct Depfile {
+    /// Also write a rule for Make or Ninja that lists what OUT was made from
+    #[arg(long, value_name = "FILE")]
+    depfile: Option<PathBuf>,
+}
+
+impl Depfile {
+    /// Why the option makes no sense with this OUT. It is asked before any work is done.
+    pub fn misuse(&self, out: &Path) -> Option<Problem> {
+        let path = self.depfile.as_ref()?;
+        let refuse =
+            |message, hint| Some(Problem::error(Code::Unsupported, message, hint).in_file(path.display()));
+        if is_stream(out) || is_stream(path) {
+            refuse("a depfile and the output that it names must both be files", "Name a file in place of -.")
+        } else if host_path(path).ok() == host_path(out).ok() {
+            refuse("the depfile would replace the output", "Give it a name of its own, such as OUT.d.")
+        } else {
+            None
+        }
+    }
+
+    pub fn write(&self, out: &Path, inputs: &[HostPath]) -> Vec<Problem> {
+        let Some(path) = &self.depfile else { return Vec::new() };
+        // A build tool knows the files that it makes by their paths from its own folder.
+        let here = host_path(".").ok();
+        let name = |input: &HostPath| {
+            here.as_ref()
+                .and_then(|here| input.inside(here))
+                .map_or_else(|| input.to_string(), |it| it.to_string())
+        };
+        let target = out.to_string_lossy().replace(MAIN_SEPARATOR, "/");
+        let (text, mut problems) = export::depfile(&target, inputs.iter().map(name));
+        // Build tools expect a depfile to be replaced, but a slip must not cost some other file.
+        let is_other = |old: Vec<u8>| !old.is_empty() && !old.ends_with(b":\n") && !old.ends_with(b":\n\n");
+        if path.is_file() && fs::read(path).is_ok_and(is_other) {
+            let (message, hint) =
+                ("a file that is no depfile is already there", "Choose another path, or remove it.");
+            problems.push(Problem::error(Code::DestinationExists, message, hint).in_file(path.display()));
+        } else if let Err(error) = fs::write(path, text) {
+            let (message, hint) =
+                (format!("can't write the depfile: {error}"), "Check that its folder exists.");
+            problems.push(Problem::error(Code::Io, message, hint).in_file(path.display()));
+        }
+        problems
+    }
+}

@@ -1,0 +1,43 @@
+//! `-`, for standard input and output.
+
+use std::io::{self, ErrorKind, Read, Write};
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use scenekeep::job::{Failure, FailureKind};
+use scenekeep::package::Output;
+use scenekeep::{Bytes, Code, Problem, Result};
+
+use crate::outcome::Outcome;
+
+pub fn is_stream(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+pub fn standard_input() -> Result<Bytes, Problem> {
+    let mut bytes = Vec::new();
+    io::stdin().read_to_end(&mut bytes).map_err(|error| {
+        Problem::error(Code::Io, format!("can't read standard input: {error}"), "Name a file.")
+    })?;
+    Ok(bytes.into())
+}
+
+/// Runs work that streams its result. If the reader goes away, the work stops and that is no failure.
+pub fn to_standard_output(work: impl FnOnce(Output) -> Result<Outcome>) -> Outcome {
+    let is_closed = Arc::new(AtomicBool::new(false));
+    let seen = is_closed.clone();
+    let result = work(Output::Stream(Box::new(move |pieces| {
+        let mut stdout = io::stdout().lock();
+        pieces.iter().try_for_each(|it| stdout.write_all(it)).and_then(|()| stdout.flush()).map_err(|error| {
+            seen.store(error.kind() == ErrorKind::BrokenPipe, Ordering::Relaxed);
+            Failure { kind: FailureKind::Other, message: error.to_string() }
+        })
+    })));
+    let outcome = if is_closed.load(Ordering::Relaxed) {
+        Outcome::default()
+    } else {
+        result.unwrap_or_else(Outcome::from)
+    };
+    Outcome { piped: Some(Vec::new()), ..outcome }
+}
