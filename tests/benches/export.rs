@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use scenekeep_tests::bench::{interleaved, process, row, time_row};
+use scenekeep_tests::bench::{file_sizes, interleaved, process, row, time_row};
 use scenekeep_tests::scratch::{Scratch, document};
 
 const SOUNDS: u32 = 1000;
@@ -10,12 +10,7 @@ const CLIPS: u32 = 9;
 
 fn main() {
     let (scratch, mut random) = (Scratch::empty(), fastrand::Rng::with_seed(1));
-    // Log-normal with a sigma of 1.5: half the files are under 40 KiB, and the largest are over 10 MiB.
-    let mut normal =
-        || (-2.0 * (1.0 - random.f64()).ln()).sqrt() * (std::f64::consts::TAU * random.f64()).cos();
-    let weights: Vec<_> = (0..SOUNDS * CLIPS).map(|_| (1.5 * normal()).exp()).collect();
-    let scale = f64::from(1 << 30) / weights.iter().sum::<f64>();
-    let mut sizes = weights.iter().map(|weight| (weight * scale) as usize);
+    let mut sizes = file_sizes(&mut random, (SOUNDS * CLIPS) as usize, 1 << 30).into_iter();
     for sound in 0..SOUNDS {
         let folder = format!("project/set{}", sound / 10);
         let clips: Vec<_> = (0..CLIPS).map(|clip| format!("{sound}-{clip}.wav")).collect();

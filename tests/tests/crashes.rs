@@ -1,6 +1,8 @@
 //! The journal and the export in the crash simulator. `--nocapture` shows how many states each test explored.
 
+use scenekeep::export::{Exported, export};
 use scenekeep::job::Part;
+use scenekeep::package::{Output, Settings, pack};
 use scenekeep::save::{FileChange, SavePlan, Saved};
 use scenekeep::{Digest, HostPath, ProjectPath};
 use scenekeep_tests::scratch::document;
@@ -184,17 +186,40 @@ fn a_large_save_syncs_the_volume_and_survives() {
     );
 }
 
-fn export_trial(profile: Profile) -> ExportTrial {
+fn exportable(profile: Profile) -> SimDisk {
     let descriptor = r#"{"format": "scenekeep.project", "version": 1, "name": "A", "assets": [{"path": "sounds/a.sound"}]}"#;
     let sound = document("sound", 1, r#""clips": ["wav\\a.wav"]"#);
-    ExportTrial::new(SimDisk::new(
+    SimDisk::new(
         profile,
         [
             ("scenekeep.json", descriptor.into()),
             ("sounds/a.sound", sound),
             ("sounds/wav/a.wav", "RIFF".into()),
         ],
-    ))
+    )
+}
+
+fn export_trial(profile: Profile) -> ExportTrial<Exported> {
+    ExportTrial::new(exportable(profile), "out", export)
+}
+
+#[test]
+fn a_zip_or_a_package_is_whole_or_absent_after_any_crash_or_failure() {
+    let zip = |profile| ExportTrial::new(exportable(profile), "out.zip", export);
+    let package = |profile| {
+        ExportTrial::new(exportable(profile), "out.skpack", |source, out, options, entropy| {
+            pack(source, Output::New(out), Settings::default(), options, entropy)
+        })
+    };
+    in_every_profile("zip", |profile| zip(profile).crashes(Search::seeded(4, 1)));
+    in_every_profile("package", |profile| package(profile).crashes(Search::seeded(4, 1)));
+    for round in 0..2 {
+        assert!(
+            package(Profile::Posix).crashes(Search::seeded(8, 1).without_round(round)).is_err(),
+            "round {round}"
+        );
+    }
+    zip(Profile::Posix).failures().and_then(|_| package(Profile::Posix).failures()).unwrap();
 }
 
 #[test]

@@ -44,6 +44,7 @@ pub fn depfile(target: &str, inputs: impl IntoIterator<Item = impl AsRef<str>>) 
         inputs.into_iter().collect::<Vec<_>>().iter().map(AsRef::as_ref).map(spell_input).collect();
     text.extend(names.iter().map(|name| format!(" \\\n  {name}")));
     text += "\n\n";
-    text.extend(names.iter().map(|name| format!("{name}:\n")));
+    // As a target, a name with `%` is a pattern to Make, and Ninja does not know its escape.
+    text.extend(names.iter().filter(|name| !name.contains('%')).map(|name| format!("{name}:\n")));
     (text, problems)
 }

@@ -15,6 +15,11 @@ fn is_path(text: &str) -> bool {
     ProjectPath::new(text).is_ok_and(|path| path.as_str() == text && !path.is_root())
 }
 
+/// Whether unpacking `path` would plant a journal or a lock.
+pub(super) fn is_state(path: &str) -> bool {
+    path.split('/').next().is_some_and(|first| crate::path::fold(first) == STATE_FOLDER)
+}
+
 impl Index {
     pub(super) fn check(&self) -> Result<(), Problem> {
         let footer = &self.footer;
@@ -93,7 +98,7 @@ impl Stack {
                 }
                 folder_bytes += end as u64 + 256;
             }
-            if path.split('/').next().is_some_and(|first| first.eq_ignore_ascii_case(STATE_FOLDER)) {
+            if is_state(path) {
                 return Err(top.corrupt(format!("`{path}` is not part of any project")));
             }
             // A short path can stand for thousands of folders, and unpacking keeps a name for each.

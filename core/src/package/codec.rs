@@ -7,6 +7,8 @@ use bytes::Bytes;
 use zstd::zstd_safe::{CCtx, CParameter, DCtx, compress_bound};
 
 const LEVEL: i32 = 3;
+/// Level 3 cuts unchanged noise into blocks of 8 KiB, each with a header, which makes a delta ten times as large.
+const DELTA_LEVEL: i32 = 5;
 /// Reaches from the end of a delta's chunk to the start of its window.
 const DELTA_WINDOW_LOG: u32 = 24;
 
@@ -39,7 +41,7 @@ impl Encoded {
         let (older, newer) = both.split_at(older.len());
         let (mut context, mut frame) = (CCtx::create(), Vec::with_capacity(compress_bound(plain.len())));
         let settings = [
-            CParameter::CompressionLevel(LEVEL),
+            CParameter::CompressionLevel(DELTA_LEVEL),
             CParameter::WindowLog(DELTA_WINDOW_LOG),
             CParameter::EnableLongDistanceMatching(true),
         ];

@@ -27,8 +27,8 @@ mod unpack;
 mod verify;
 mod writer;
 
-pub(crate) use builder::prefix;
 pub use crate::export::Output;
+pub(crate) use builder::prefix;
 pub use format::Storage;
 pub use index::Package;
 pub use opening::{Opened, Opening};

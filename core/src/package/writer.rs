@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use bytes::Bytes;
 
 use super::builder::{Builder, prefix};
+use super::check::is_state;
 use super::codec::Encoded;
 use super::format::PLAIN_CHUNK;
 use super::listing::{Description, kind_by_name};
 use crate::document::Header;
-use crate::graph::name_problems;
+use crate::graph::{STATE_FOLDER, name_problems};
 use crate::hash::Entropy;
 use crate::job::{Step, Summary};
 use crate::json::{Tree, looks_like_object};
@@ -140,6 +141,11 @@ impl Writer {
             if is_folder(path) || dependencies.iter().any(ProjectPath::is_root) {
                 let message = "a path is used both for a file and for a folder";
                 problems.push(Problem::error(Code::Malformed, message, "Rename the file.").in_file(path));
+            }
+            if is_state(path.as_str()) {
+                let message = format!("`{STATE_FOLDER}` holds Scenekeep's own files");
+                problems
+                    .push(Problem::error(Code::OutsideRoot, message, "Choose another path.").in_file(path));
             }
             if let Some((id, first)) = id.and_then(|id| Some((id, ids.insert(id, path)?))) {
                 let message = format!("`{first}` has the same id, {id}");

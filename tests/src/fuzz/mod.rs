@@ -4,6 +4,7 @@
 
 mod documents;
 mod models;
+pub mod packages;
 
 use std::fs;
 use std::path::Path;
@@ -55,6 +56,7 @@ pub const TARGETS: &[Target] = &[
     Target { name: "b3d", suffixes: &[".b3d"], run: |bytes| models::scanned("x.b3d", bytes) },
     Target { name: "x", suffixes: &[".x"], run: |bytes| models::scanned("x.x", bytes) },
     Target { name: "3ds", suffixes: &[".3ds"], run: |bytes| models::scanned("x.3ds", bytes) },
+    Target { name: "package", suffixes: &[".skpack"], run: packages::with_bytes },
 ];
 
 pub use models::CACHED_FBX;

@@ -1,6 +1,5 @@
 //! Holds an export to its promise: the destination is whole or absent, and a second try leaves no litter.
 
-use scenekeep::export::{Exported, export};
 use scenekeep::job::{Host, Step};
 use scenekeep::{Code, Entropy, HostPath, Options, Result};
 
@@ -8,35 +7,36 @@ use super::run::{Failing, failures};
 use super::{Profile, ROOT, Search, SimDisk, State, Tally};
 
 const PARENT: &str = "/builds";
-const DESTINATION: &str = "/builds/out";
 
-/// One export of the project on a disk.
-pub struct ExportTrial {
+/// One output of the project on a disk: a folder, a zip or a package.
+pub struct ExportTrial<T> {
     disk: SimDisk,
+    name: &'static str,
+    job: fn(HostPath, HostPath, Options, Entropy) -> Step<Result<T>>,
     whole: State,
 }
 
-fn start(attempt: u8) -> Step<Result<Exported>> {
-    export(
-        HostPath::new(ROOT),
-        HostPath::new(DESTINATION),
-        Options::default(),
-        Entropy([attempt; 16]).derive(0),
-    )
-}
+impl<T> ExportTrial<T> {
+    /// `job` is given the project and the destination, which is called `name`. It must succeed on `disk`.
+    pub fn new(
+        disk: SimDisk,
+        name: &'static str,
+        job: fn(HostPath, HostPath, Options, Entropy) -> Step<Result<T>>,
+    ) -> Self {
+        let (mut exported, trial) = (disk.clone(), Self { disk, name, job, whole: State::new() });
+        trial.start(1).run(&mut exported).unwrap();
+        Self { whole: exported.state(PARENT), ..trial }
+    }
 
-impl ExportTrial {
-    /// The project on `disk` must export.
-    pub fn new(disk: SimDisk) -> Self {
-        let mut exported = disk.clone();
-        start(1).run(&mut exported).unwrap();
-        Self { whole: exported.state(DESTINATION), disk }
+    fn start(&self, attempt: u8) -> Step<Result<T>> {
+        let destination = HostPath::new(PARENT).join(self.name);
+        (self.job)(HostPath::new(ROOT), destination, Options::default(), Entropy([attempt; 16]).derive(0))
     }
 
     /// Kills the export, or cuts the power, at every point.
     pub fn crashes(&self, mut search: Search) -> Result<Tally, String> {
         let mut verdict = Ok(());
-        _ = search.stops(&mut self.disk.clone(), start(1), |disk, done| {
+        _ = search.stops(&mut self.disk.clone(), self.start(1), |disk, done| {
             verdict = verdict.clone().and_then(|()| self.judge(disk, done));
         });
         verdict.map(|()| search.tally)
@@ -49,7 +49,7 @@ impl ExportTrial {
             for after in 0.. {
                 let mut disk = self.disk.clone();
                 let mut host = Failing { disk: &mut disk, kind, after, lasting, served: 0 };
-                let result = start(1).run(&mut host);
+                let result = self.start(1).run(&mut host);
                 if host.served <= after {
                     break;
                 }
@@ -64,7 +64,7 @@ impl ExportTrial {
             }
         }
         for point in 0.. {
-            let (mut disk, mut step, mut batch) = (self.disk.clone(), start(1), 0);
+            let (mut disk, mut step, mut batch) = (self.disk.clone(), self.start(1), 0);
             while let Step::Wait(mut job) = step {
                 if batch == point {
                     job.cancel();
@@ -88,26 +88,28 @@ impl ExportTrial {
     }
 
     fn judge(&self, disk: &SimDisk, done: bool) -> Result<(), String> {
-        let found = disk.state(DESTINATION);
+        let mut found = disk.state(PARENT);
+        found.retain(|path, _| path.starts_with(self.name));
         let is_absent = match disk.profile {
             // Without a rename for folders, the manifest comes last and says that the rest is there.
-            Profile::Browser => !found.contains_key(scenekeep::graph::MANIFEST_NAME),
-            _ => !disk.state(PARENT).contains_key("out"),
+            Profile::Browser if self.whole.len() > 1 => {
+                !found.keys().any(|path| path.ends_with(scenekeep::graph::MANIFEST_NAME))
+            }
+            _ => found.is_empty(),
         };
         if found != self.whole && (done || !is_absent) {
             return Err(format!("the destination is not whole: {found:#?}"));
         }
         let mut disk = disk.clone();
-        match start(2).run(&mut disk) {
+        match self.start(2).run(&mut disk) {
             Err(error) if is_absent || !error.has(Code::DestinationExists) => {
                 return Err(format!("the next try failed: {error}"));
             }
             _ => {}
         }
-        let litter: Vec<_> = disk.state(PARENT).into_keys().filter(|path| !path.starts_with("out")).collect();
-        if !litter.is_empty()
-            || disk.state(DESTINATION) != self.whole
-            || disk.state(ROOT) != self.disk.state(ROOT)
+        let litter: Vec<_> =
+            disk.state(PARENT).into_keys().filter(|path| !path.starts_with(self.name)).collect();
+        if !litter.is_empty() || disk.state(PARENT) != self.whole || disk.state(ROOT) != self.disk.state(ROOT)
         {
             return Err(format!(
                 "the next try left litter {litter:?}, a wrong destination or a changed source"

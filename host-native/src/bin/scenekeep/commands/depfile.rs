@@ -14,6 +14,14 @@ pub struct Depfile {
     depfile: Option<PathBuf>,
 }
 
+/// A build tool knows the files that it makes by their paths from its own folder, which also hold on another machine.
+fn relative(input: &HostPath, here: &HostPath) -> Option<String> {
+    let mut above = std::iter::successors(Some(here.clone()), HostPath::folder)
+        .filter(|it| it == here || it.folder().is_some());
+    let (input, here) = above.find_map(|shared| input.inside(&shared).zip(here.inside(&shared)))?;
+    Some(if input == here { ".".into() } else { input.relative_to(&here) })
+}
+
 impl Depfile {
     /// Why the option makes no sense with this OUT. It is asked before any work is done.
     pub fn misuse(&self, out: &Path) -> Option<Problem> {
@@ -31,12 +39,9 @@ impl Depfile {
 
     pub fn write(&self, out: &Path, inputs: &[HostPath]) -> Vec<Problem> {
         let Some(path) = &self.depfile else { return Vec::new() };
-        // A build tool knows the files that it makes by their paths from its own folder.
         let here = host_path(".").ok();
         let name = |input: &HostPath| {
-            here.as_ref()
-                .and_then(|here| input.inside(here))
-                .map_or_else(|| input.to_string(), |it| it.to_string())
+            here.as_ref().and_then(|here| relative(input, here)).unwrap_or_else(|| input.to_string())
         };
         let target = out.to_string_lossy().replace(MAIN_SEPARATOR, "/");
         let (text, mut problems) = export::depfile(&target, inputs.iter().map(name));

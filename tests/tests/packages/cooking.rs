@@ -1,0 +1,52 @@
+use scenekeep_tests::scratch::Scratch;
+
+use super::fixture::{loose, plan};
+
+fn inputs(scratch: &Scratch, depfile: &str) -> Vec<String> {
+    let text = scratch.read(depfile);
+    text.split_once("\n\n").unwrap().1.lines().map(|line| line.strip_suffix(':').unwrap().into()).collect()
+}
+
+#[test]
+fn a_packs_depfile_has_its_sources_its_plan_its_base_and_the_folders_of_its_globs() {
+    let scratch =
+        Scratch::with(loose([("a b#$.txt", vec![]), ("deep/er/c.bin", vec![]), ("lua/sub/d.lua", vec![])]));
+    scratch.write(
+        "export.json",
+        plan(r#""files": ["data/a b#$.txt", "data/deep/**", "data/lua/*.lua", "data/lua/new/*"]"#),
+    );
+    scratch.json("pack export.json 1.skpack");
+    scratch.json("pack export.json out/2.skpack --base 1.skpack --depfile out/2.d");
+    assert!(scratch.read("out/2.d").starts_with("out/2.skpack: \\\n"));
+    let folders = ["data/deep", "data/deep/er", "data/deep/er/c.bin", "data/lua"];
+    assert_eq!(
+        inputs(&scratch, "out/2.d"),
+        [&["1.skpack", r"data/a\ b\#$$.txt"][..], &folders, &["export.json"]].concat()
+    );
+}
+
+#[test]
+fn a_conversions_depfile_has_what_it_read() {
+    let scratch = Scratch::courtyard();
+    for _ in 0..2 {
+        assert_eq!(
+            scratch.json("convert courtyard/models/arcade.gltf a.glb --overwrite --depfile a.d")["ok"],
+            true
+        );
+    }
+    let expected = ["models/arcade.bin", "models/arcade.gltf", "scenekeep.json", r"textures/cut\ stone.png"];
+    assert_eq!(inputs(&scratch, "a.d"), expected.map(|path| format!("courtyard/{path}")));
+}
+
+#[test]
+fn a_name_that_make_would_obey_is_not_written_and_no_other_file_is_replaced() {
+    let scratch = Scratch::with(loose([("a;touch evil", vec![])]));
+    assert_eq!(
+        scratch.problems("pack export.json a.skpack --depfile a.d"),
+        ["warning non-portable-name data/a;touch evil"]
+    );
+    assert_eq!(inputs(&scratch, "a.d"), ["data", "export.json", "scenekeep-always-out-of-date"]);
+    let problems = scratch.problems("pack export.json b.skpack --depfile export.json");
+    assert!(problems.contains(&"error destination-exists export.json".into()));
+    assert!(scratch.run("pack export.json - --depfile a.d").ends_with("[exit 2]\n"));
+}
