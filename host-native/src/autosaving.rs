@@ -74,12 +74,17 @@ impl Workspace {
         let _turn = keeper.turn();
         self.exchange();
         let next = self.disk.run(self.state.switch_to(host_path(document)?))?;
+        self.go_on_as(next);
+        Ok(())
+    }
+
+    /// Takes on another state, which has nothing unsaved.
+    pub(crate) fn go_on_as(&mut self, next: scenekeep_core::workspace::Workspace) {
         let root = self.graph().root().folder().clone();
         self.state = next;
         self.moved_from(&root);
         self.exchange();
-        keeper.all_saved();
-        Ok(())
+        self.keeper.all_saved();
     }
 
     /// Flushes, and exports `source` as this workspace has it, with any edits that are still unsaved.

@@ -40,7 +40,7 @@ pub struct Workspace {
 }
 
 impl Workspace {
-    fn new(state: workspace::Workspace, disk: Disk, options: Options) -> Self {
+    pub(crate) fn new(state: workspace::Workspace, disk: Disk, options: Options) -> Self {
         Self { keeper: Keeper::new(&state, options), state, disk, watcher: None, autosave: None }
     }
 

@@ -24,6 +24,7 @@ mod opening;
 mod operations;
 mod packages;
 mod play;
+mod projects;
 pub mod resources;
 mod restructuring;
 mod server;

@@ -1,15 +1,26 @@
-//! `scenekeep.json`, which makes a folder a project.
+//! `scenekeep.json` or `NAME.vge`, which makes a folder a project.
 
 use super::{List, Map, Read, Shape, Text, Walk, check_version, choice, header, view};
 use crate::json::{Pointer, Value};
 use crate::limits::Limit;
-use crate::path::is_absolute;
+use crate::path::{has_suffix, is_absolute};
 use crate::problem::{Code, Problem};
 use crate::reference::{Base, Declaration, Pattern, Provider, ResourceId, Role, Scan, Subject};
 
 /// The descriptor's file name.
 pub const DESCRIPTOR_NAME: &str = "scenekeep.json";
 const FORMAT: &str = "scenekeep.project";
+pub(crate) const VGE_SUFFIX: &str = ".vge";
+
+/// Whether a file's name is that of a binary descriptor. macOS leaves `._NAME` beside files on other systems' disks.
+pub(crate) fn is_vge_name(name: &str) -> bool {
+    has_suffix(name, VGE_SUFFIX) && !name.starts_with('.')
+}
+
+pub(crate) fn not_binary() -> Problem {
+    let hint = "Change it with a patch, or restore it. A descriptor in JSON is called scenekeep.json.";
+    Problem::error(Code::Malformed, "a `.vge` descriptor is binary, and this is JSON", hint)
+}
 
 choice! {
     /// Where a declared provider's names start.
@@ -158,7 +169,7 @@ pub(crate) struct DescriptorProvider;
 
 impl Provider for DescriptorProvider {
     fn subjects(&self) -> Vec<Subject> {
-        vec![Subject::Format(FORMAT.into())]
+        vec![Subject::Format(FORMAT.into()), Subject::Suffix(VGE_SUFFIX.into())]
     }
 
     fn list_key(&self, list: &Pointer) -> Option<String> {

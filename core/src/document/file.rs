@@ -127,13 +127,14 @@ impl Document {
             for step in operation.simplified(&next.tree)? {
                 // It does not share the findings, so that they are copied once and not at every step.
                 let before = Self { findings: Arc::default(), ..next.clone() };
-                next.tree = next.tree.patched(std::slice::from_ref(&step))?;
+                next.tree = next.tree.partly_patched(std::slice::from_ref(&step))?;
                 current = current && next.follow(&before, &step).is_some();
                 let (step, inverse) = step.with_inverse(&before.tree);
                 way.forward.push(step);
                 way.backward.push(inverse);
             }
         }
+        next.tree.check_encoding()?;
         way.backward.reverse();
         Ok((if current { next } else { next.rescanned() }, way))
     }

@@ -15,14 +15,15 @@ mod read;
 mod schema;
 mod shape;
 mod validate;
+mod vge;
 mod view;
 
 #[cfg(test)]
 mod tests;
 
 pub use components::*;
-pub(crate) use descriptor::DescriptorProvider;
 pub use descriptor::{Asset, DESCRIPTOR_NAME, Descriptor, ProviderEntry};
+pub(crate) use descriptor::{DescriptorProvider, VGE_SUFFIX, is_vge_name, not_binary};
 pub use file::Document;
 pub(crate) use header::check_version;
 pub use header::{Header, ResourceEntry};
@@ -33,4 +34,5 @@ pub(crate) use schema::json_schema;
 pub use schema::schemas;
 pub(crate) use shape::{Field, Record, Shape, Unknown};
 pub(crate) use validate::{Walk, malformed, problems_in};
+pub(crate) use vge::{VGE_LEVEL_SUFFIX, VgeLevel};
 pub(crate) use view::{choice, view};

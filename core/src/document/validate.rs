@@ -123,7 +123,11 @@ impl<'s, 'a> Walk<'s, 'a> {
         value: Value<'a>,
         known: impl Iterator<Item = &'k str>,
     ) {
-        let hint = format!("The keys here are {}.", quoted(known, "and"));
+        let known: Vec<_> = known.collect();
+        let hint = match crate::problem::nearest(key, known.iter().copied()) {
+            Some(near) => format!("Did you mean `{near}`?"),
+            None => format!("The keys here are {}.", quoted(known.into_iter(), "and")),
+        };
         self.scan.problem(value, malformed(format!("`{key}` is not a known key"), hint).as_a(severity));
     }
 }

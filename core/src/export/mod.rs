@@ -6,7 +6,11 @@
 
 mod copy;
 mod depfile;
+mod deps;
+mod dot;
+mod excerpt;
 mod feed;
+mod fixing;
 mod folder;
 mod manifest;
 mod outlet;
@@ -28,7 +32,10 @@ use crate::problem::{Error, Problem, Result, has_errors};
 
 pub(crate) use copy::changed;
 pub use depfile::depfile;
+pub use deps::{Dependencies, Inquiry, Needs, deps};
+pub use excerpt::{Excerpt, excerpts};
 pub(crate) use feed::{BATCH_FILES, Content, Feed, PORTION, Portion};
+pub use fixing::{Fixed, fix};
 pub use manifest::{Manifest, ManifestFile};
 pub(crate) use outlet::Outlet;
 pub use outlet::{Output, Stream};
@@ -51,6 +58,14 @@ impl Report {
     /// Whether there are no errors.
     pub fn is_ok(&self) -> bool {
         !has_errors(&self.problems)
+    }
+}
+
+impl ExportPlan {
+    fn into_report(self) -> Report {
+        let files = self.graph.nodes.size().max(self.files.len());
+        crate::parallel::discard(self.graph);
+        Report { files, problems: self.problems }
     }
 }
 
@@ -84,11 +99,7 @@ pub struct Exported {
 /// ```
 pub fn check(source: HostPath, options: Options) -> Step<Report> {
     Step::start(async move |io| match ExportPlan::make(&io, &source, &options, true).await {
-        Ok(plan) => {
-            let files = plan.graph.nodes.size().max(plan.files.len());
-            crate::parallel::discard(plan.graph);
-            Report { files, problems: plan.problems }
-        }
+        Ok(plan) => plan.into_report(),
         Err(error) => error.into(),
     })
 }

@@ -98,13 +98,7 @@ impl ExportPlan {
     /// The plan, errors and all. With `checking`, a folder's other documents are read too.
     pub(crate) async fn make(io: &Io, path: &HostPath, options: &Options, checking: bool) -> Result<Self> {
         let (source, folder) = Source::identify(io, path, options).await?;
-        loop {
-            let lock = ReadLock::take(io, &folder).await?;
-            let plan = Self::read(io, &source, folder.clone(), options, checking).await;
-            if lock.release(io).await {
-                return plan;
-            }
-        }
+        ReadLock::around(io, &folder, || Self::read(io, &source, folder.clone(), options, checking)).await?
     }
 
     async fn read(
@@ -125,7 +119,8 @@ impl ExportPlan {
             _ => None,
         };
         if recipe.is_none() && !checking && root.problems.is_empty() {
-            let hint = "Give a plan, a document or a model, or a folder that has a scenekeep.json.";
+            let hint =
+                "Give a plan, a document or a model, or a folder that has a scenekeep.json or a NAME.vge.";
             return Err(Problem::error(Code::MissingFile, "the folder is not a project", hint)
                 .in_file(&root.folder)
                 .into());

@@ -6,7 +6,6 @@ use super::ExportPlan;
 use super::recipe::Line;
 use super::select::select;
 use super::source::Source;
-use crate::document::DESCRIPTOR_NAME;
 use crate::graph::{Graph, Options, Purpose, Root};
 use crate::job::{Request, Step};
 use crate::path::{HostPath, ProjectPath};
@@ -32,7 +31,7 @@ pub fn copy_for_play(
             recipe.map_err(|problem| project.problems.push(problem)).ok().flatten().unwrap_or_default();
         let plan = project.descriptor().and_then(|descriptor| descriptor.export());
         recipe.files.extend(plan.map(|text| Line { text: text.into(), place: Default::default() }));
-        let own = [Some(world.as_str()), project.descriptor.as_ref().map(|_| DESCRIPTOR_NAME)];
+        let own = [Some(world.as_str()), project.descriptor_path().map(ProjectPath::as_str)];
         recipe.roots.extend(
             own.into_iter().flatten().map(|text| Line { text: text.into(), place: Default::default() }),
         );

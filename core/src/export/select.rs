@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::recipe::{Line, Recipe};
-use crate::graph::{Finder, Graph, MANIFEST_NAME, Question, name_problems};
+use crate::graph::{Finder, Graph, Link, MANIFEST_NAME, Question, name_problems};
 use crate::job::Io;
 use crate::json::{Place, Tree};
 use crate::path::{ProjectPath, is_absolute};
@@ -52,7 +52,14 @@ async fn expand(
 ) -> BTreeMap<ProjectPath, Place> {
     let mut found = BTreeMap::new();
     let questions: Vec<_> = lines.iter().map(|line| Question::listed(&line.text)).collect();
-    for (line, link) in lines.iter().zip(finder.resolve(io, &questions).await) {
+    let mut links = finder.resolve(io, &questions).await;
+    let is_plain = |(question, link): &(&Question, &mut Link)| {
+        !Glob::is_pattern(&question.reference.name)
+            && link.wanted.as_ref().is_some_and(|it| !finder.is_folder(it))
+    };
+    let plain = questions.iter().zip(&mut links).filter(is_plain).collect();
+    finder.suggest(io, &graph.root, plain).await;
+    for (line, link) in lines.iter().zip(links) {
         let blame = |problem: Problem| line.place.mark(problem).in_file(&recipe.file);
         // A file may really be called `[old].png`, so a line is a glob only if no file has its name.
         let glob = match &link.wanted {
@@ -113,11 +120,16 @@ pub(super) async fn select(
 
     if let Some(folder) = scanned {
         let root = graph.root.clone();
-        let (documents, blocked) = finder.by_suffix(io, &root, folder).await;
+        let (mut documents, blocked) = finder.by_suffix(io, &root, folder).await;
+        // A plan may leave the descriptor out, and an export may hold it without what it names.
+        documents
+            .extend(root.descriptor_path().filter(|_| folder.is_root() && root.manifest.is_none()).cloned());
         // What the export does not reach can't break it.
         problems.extend(blocked.into_iter().map(|problem| problem.as_a(problem::Severity::Warning)));
         graph.add_strays(io, &mut finder, documents).await?;
     }
+
+    graph.suggest(io, &mut finder).await;
 
     let manifest = ProjectPath::root().child(MANIFEST_NAME);
     let mut named = name_problems([&manifest].into_iter().chain(&files));

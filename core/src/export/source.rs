@@ -1,7 +1,7 @@
 //! What a command's SOURCE stands for.
 
 use super::recipe::{PLAN_FORMATS, Plan, Recipe};
-use crate::document::{DESCRIPTOR_NAME, Header};
+use crate::document::{DESCRIPTOR_NAME, Header, is_vge_name};
 use crate::graph::{Finder, MANIFEST_NAME, Options, Purpose, Root, read_whole};
 use crate::job::{EntryKind, Io};
 use crate::json::{Tree, looks_like_object};
@@ -21,9 +21,9 @@ fn named_root(path: &HostPath, plan: &Tree) -> Option<HostPath> {
     Some(path.folder()?.join(&Plan::new(plan.root()).project_root()?.replace('\\', "/")))
 }
 
-fn lists_descriptor(manifest: &Tree) -> bool {
+fn lists(manifest: &Tree, path: &ProjectPath) -> bool {
     let files = super::manifest::StoredManifest::new(manifest.root()).files();
-    files.is_some_and(|files| files.iter().any(|file| file.path().as_deref() == Some(DESCRIPTOR_NAME)))
+    files.is_some_and(|files| files.iter().any(|file| file.path().as_deref() == Some(path.as_str())))
 }
 
 impl Source {
@@ -37,7 +37,7 @@ impl Source {
         let folder = path.folder().unwrap_or_else(|| path.clone());
         let (source, start) = match metadata.kind {
             EntryKind::Folder => (Self::Folder(path.clone()), path.clone()),
-            _ if [DESCRIPTOR_NAME, MANIFEST_NAME].contains(&path.name()) => {
+            _ if [DESCRIPTOR_NAME, MANIFEST_NAME].contains(&path.name()) || is_vge_name(path.name()) => {
                 (Self::Folder(folder.clone()), folder)
             }
             _ => (
@@ -85,7 +85,9 @@ impl Source {
             }
             Self::Folder(_) => match (root.manifest.clone(), root.descriptor.clone()) {
                 // An export that holds a descriptor lists it. Otherwise the manifest has only strayed into a project.
-                (Some(manifest), descriptor) if descriptor.is_none() || lists_descriptor(&manifest) => {
+                (Some(manifest), descriptor)
+                    if descriptor.is_none() || lists(&manifest, &root.descriptor_path) =>
+                {
                     Recipe::of_manifest(&manifest).map(Some)
                 }
                 (_, Some(descriptor)) => Self::project_recipe(io, root, &descriptor).await.map(Some),
@@ -97,12 +99,13 @@ impl Source {
     async fn project_recipe(io: &Io, root: &mut Root, descriptor: &Tree) -> Result<Recipe, Problem> {
         let Some((at, name)) = descriptor.root().field("export").and_then(|at| Some((at, at.as_str()?)))
         else {
-            return Ok(Recipe::of_file(DESCRIPTOR_NAME));
+            return Ok(Recipe::of_file(root.descriptor_path.as_str()));
         };
         let question = [crate::graph::Question::listed(&name)];
         let link = Finder::new(root, Purpose::Ship).resolve(io, &question).await.remove(0);
-        root.problems
-            .extend(link.problem.map(|problem| descriptor.place(at).mark(problem).in_file(DESCRIPTOR_NAME)));
+        root.problems.extend(
+            link.problem.map(|problem| descriptor.place(at).mark(problem).in_file(&root.descriptor_path)),
+        );
         let Some(path) = link.target else { return Ok(Recipe::default()) };
         let read = read_whole(io, root.folder.at(&path), &root.limits).await.and_then(Tree::parse);
         let plan = read.map_err(|problem| problem.in_file(&path))?;

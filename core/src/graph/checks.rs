@@ -150,7 +150,11 @@ impl Graph {
         let alias = scope.last()?;
         if node.format(scope).is_none() && node.external(scope).is_none() {
             let message = format!("`{alias}` is not a key of this document's `resources`");
-            return Some(malformed(message, "Add the resource, or correct the alias."));
+            let hint = self.alias_like(path, scope).map_or_else(
+                || "Add the resource, or correct the alias.".into(),
+                |near| format!("Did you mean `{near}`?"),
+            );
+            return Some(malformed(message, hint));
         }
         let target = self.entry(path, scope)?;
         let (wanted, found) = (wanted?, self.nodes[&target.path].format(&target.aliases)?);

@@ -8,6 +8,7 @@ mod closure;
 mod cycles;
 mod finder;
 mod load;
+mod marker;
 mod moving;
 mod node;
 mod portability;
@@ -16,6 +17,7 @@ mod report;
 mod resolve;
 mod respell;
 mod root;
+mod suggest;
 mod update;
 mod walk;
 

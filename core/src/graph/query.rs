@@ -216,6 +216,11 @@ impl Graph {
             .map(|(_, address)| address)
     }
 
+    /// The ids that more than one document has.
+    pub(crate) fn shared_ids(&self) -> impl Iterator<Item = ResourceId> {
+        self.twins.iter().copied()
+    }
+
     /// `starts` and all that they need, directly or not.
     pub fn closure<'a>(&self, starts: impl IntoIterator<Item = &'a ProjectPath>) -> BTreeSet<ProjectPath> {
         let mut waiting: Vec<_> = starts.into_iter().cloned().collect();

@@ -4,7 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::{Finder, read_whole};
-use crate::document::{DESCRIPTOR_NAME, Descriptor, DescriptorProvider, Kind, List, Read, problems_in};
+use crate::document::{
+    DESCRIPTOR_NAME, Descriptor, DescriptorProvider, Kind, List, Read, VgeLevel, is_vge_name, not_binary,
+    problems_in,
+};
 use crate::job::{EntryKind, Io};
 use crate::json::{Operation, Tree, Value};
 use crate::limits::{Limit, Limits};
@@ -98,6 +101,8 @@ pub struct Root {
     /// The folder with every link followed.
     pub(crate) real: HostPath,
     pub(crate) descriptor: Option<Tree>,
+    /// Where the descriptor is, or would be.
+    pub(crate) descriptor_path: ProjectPath,
     pub(crate) manifest: Option<Tree>,
     pub(crate) providers: Providers,
     pub(crate) migrations: Migrations,
@@ -113,10 +118,14 @@ pub struct Root {
 }
 
 impl Providers {
-    /// The providers for our kinds, the descriptor and the model formats.
+    /// The providers for our kinds, the descriptor, VGE levels and the model formats.
     pub fn built_in() -> Self {
         let kinds = Kind::ALL.iter().map(|kind| Arc::new(*kind) as Arc<dyn Provider>);
-        Self::from_built_in(kinds.chain([Arc::new(DescriptorProvider) as _]).chain(model::providers()))
+        Self::from_built_in(
+            kinds
+                .chain([Arc::new(DescriptorProvider) as _, Arc::new(VgeLevel) as _])
+                .chain(model::providers()),
+        )
     }
 }
 
@@ -133,11 +142,14 @@ impl Root {
 
     /// The descriptor and the manifest, where there are any.
     pub(crate) fn markers(&self) -> impl Iterator<Item = HostPath> {
-        let names = [
-            self.descriptor.as_ref().map(|_| DESCRIPTOR_NAME),
-            self.manifest.as_ref().map(|_| MANIFEST_NAME),
-        ];
+        let names =
+            [self.descriptor_path().map(ProjectPath::as_str), self.manifest.as_ref().map(|_| MANIFEST_NAME)];
         names.into_iter().flatten().map(|name| self.folder.child(name))
+    }
+
+    /// The descriptor's file, `scenekeep.json` or `NAME.vge`, if there is one that can be read.
+    pub fn descriptor_path(&self) -> Option<&ProjectPath> {
+        self.descriptor.as_ref().map(|_| &self.descriptor_path)
     }
 
     /// The providers in force.
@@ -148,24 +160,6 @@ impl Root {
     /// The limits in force.
     pub fn limits(&self) -> &Limits {
         &self.limits
-    }
-
-    /// The root for what lies in `folder`.
-    pub(crate) async fn find(io: &Io, folder: HostPath, options: &Options) -> HostPath {
-        if let Some(root) = &options.root {
-            return root.clone();
-        }
-        let folders: Vec<_> = std::iter::successors(Some(folder.clone()), HostPath::folder).collect();
-        let markers =
-            folders.iter().flat_map(|it| [it.child(DESCRIPTOR_NAME), it.child(MANIFEST_NAME)]).collect();
-        let found = io.inspect(markers).await;
-        let first =
-            found.iter().position(|it| matches!(it, Ok(Some(marker)) if marker.kind != EntryKind::Folder));
-        if first.is_some_and(|at| found[..at].iter().all(Result::is_ok)) {
-            // What could not be seen further up makes no difference.
-            io.take_failed_read();
-        }
-        first.map_or(folder, |at| folders[at / 2].clone())
     }
 
     /// The root for a folder that the caller named, which must be there: a slip must not select the project above it.
@@ -206,14 +200,26 @@ impl Root {
         let real = real.map_err(|failure| failure.problem("open the project's folder", &folder))?;
         let mut root = Self::bare(folder, real, options);
 
-        root.descriptor = root.read_marker(io, DESCRIPTOR_NAME).await;
+        let names = Self::descriptors_in(io, &root.folder).await;
+        if let Some(name) = names.first() {
+            root.descriptor_path = ProjectPath::root().child(name);
+            root.descriptor = root.read_marker(io, name).await;
+            if is_vge_name(name) && root.descriptor.as_ref().is_some_and(|it| !it.is_binary()) {
+                root.problems.push(not_binary().in_file(name));
+            }
+        }
+        if let [first, second, ..] = &names[..] {
+            let message = format!("`{first}` is a descriptor too, and a project has only one");
+            let hint = "Move one of the two out of the folder, or change its suffix.";
+            root.problems.push(Problem::error(Code::Unsupported, message, hint).in_file(second));
+        }
         root.manifest = root.read_marker(io, MANIFEST_NAME).await;
         if let Some(tree) = root.descriptor.clone() {
             let problems = match crate::document::check_version(tree.root()) {
                 Ok(()) => problems_in(&tree, &Descriptor::SHAPE),
                 Err((at, problem)) => vec![tree.place(at).mark(problem)],
             };
-            root.problems.extend(problems.into_iter().map(|problem| problem.in_file(DESCRIPTOR_NAME)));
+            root.problems.extend(problems.into_iter().map(|problem| problem.in_file(&root.descriptor_path)));
             root.adopt(tree.root());
         }
         if let Some(tree) = root.manifest.clone() {
@@ -231,6 +237,7 @@ impl Root {
             real,
             migrations: options.migrations.clone(),
             descriptor,
+            descriptor_path: ProjectPath::root().child(DESCRIPTOR_NAME),
             manifest,
             providers,
             declared,

@@ -8,6 +8,7 @@ use bytes::Bytes;
 use super::checks::Defect;
 use super::load::BATCH;
 use super::{Body, Content, Graph, Node, name_problems};
+use crate::document::{is_vge_name, not_binary};
 use crate::job::Io;
 use crate::limits::Limit;
 use crate::path::ProjectPath;
@@ -33,6 +34,9 @@ impl Graph {
             return Ok(Content::Bytes(bytes));
         }
         match self.body(path, bytes.clone()) {
+            Body::Document(document) if is_vge_name(path.name()) && !document.tree().is_binary() => {
+                Err(not_binary())
+            }
             Body::Document(document) => {
                 self.root.limits.allow(Limit::DocumentBytes, bytes.len() as u64, "bytes in one document")?;
                 Ok(Content::Document(document))

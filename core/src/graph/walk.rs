@@ -2,7 +2,6 @@
 
 use super::finder::Need;
 use super::{Finder, MANIFEST_NAME, Question, Root};
-use crate::document::DESCRIPTOR_NAME;
 use crate::job::{EntryKind, Io};
 use crate::path::{ProjectPath, has_suffix};
 use crate::problem::{Code, Problem};
@@ -16,7 +15,7 @@ pub(crate) trait Wanted: Sync {
 
 impl Wanted for Glob {
     fn file(&self, path: &ProjectPath) -> bool {
-        self.matches(path)
+        self.matches(path) && (self.wants_dot_files() || !path.name().starts_with('.'))
     }
 
     fn folder(&self, path: &ProjectPath) -> bool {
@@ -30,6 +29,7 @@ struct Documents<'a>(&'a Providers, &'a ProjectPath);
 impl Wanted for Documents<'_> {
     fn file(&self, path: &ProjectPath) -> bool {
         path.below(self.1).is_some()
+            && !path.name().starts_with("._")
             && self.0.for_file(path).is_some_and(|provider| provider.reads() == Reads::Document)
     }
 
@@ -64,8 +64,11 @@ impl Finder {
         folder: &ProjectPath,
     ) -> Result<Vec<ProjectPath>, Problem> {
         let plan = root.descriptor().and_then(|descriptor| descriptor.export());
-        let questions: Vec<_> =
-            [DESCRIPTOR_NAME].into_iter().chain(plan.as_deref()).map(Question::listed).collect();
+        let questions: Vec<_> = [root.descriptor_path.as_str()]
+            .into_iter()
+            .chain(plan.as_deref())
+            .map(Question::listed)
+            .collect();
         let own = self.resolve(io, &questions).await.into_iter().filter_map(|link| link.target);
         let mut all: Vec<_> = own.filter(|path| path.below(folder).is_some()).collect();
         let (found, blocked) = self.by_suffix(io, root, folder).await;

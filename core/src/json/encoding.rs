@@ -3,13 +3,20 @@
 use std::borrow::Cow;
 
 use super::source::{is_space, position_in};
+use super::vge;
 use crate::problem::{Code, Problem};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Encoding {
     Utf8,
     Utf8WithMark,
-    Utf16 { big_endian: bool },
+    Utf16 {
+        big_endian: bool,
+    },
+    /// A binary VGE descriptor. It is written from the values, and not from the text.
+    Vge {
+        version: u32,
+    },
 }
 
 const UTF8_MARK: &[u8] = b"\xEF\xBB\xBF";
@@ -27,10 +34,24 @@ fn split_mark(bytes: &[u8]) -> (Encoding, &[u8]) {
 pub(crate) fn looks_like_object(head: &[u8]) -> bool {
     let (encoding, rest) = split_mark(head);
     let is_padding = |byte: u8| byte == 0 && matches!(encoding, Encoding::Utf16 { .. });
-    rest.iter().find(|byte| !is_space(**byte) && !is_padding(**byte)) == Some(&b'{')
+    rest.iter().find(|byte| !is_space(**byte) && !is_padding(**byte)) == Some(&b'{') || vge::is_vge(head)
+}
+
+/// A file's text for showing to people, whatever is wrong with it.
+pub(crate) fn lossy_text(bytes: &[u8]) -> Cow<'_, str> {
+    match split_mark(bytes) {
+        (Encoding::Utf16 { big_endian }, rest) => {
+            let unit = if big_endian { u16::from_be_bytes } else { u16::from_le_bytes };
+            String::from_utf16_lossy(&Vec::from_iter(rest.as_chunks().0.iter().copied().map(unit))).into()
+        }
+        (_, rest) => String::from_utf8_lossy(rest),
+    }
 }
 
 pub(super) fn decode(mut bytes: Vec<u8>) -> Result<(String, Encoding), Problem> {
+    if vge::is_vge(&bytes) {
+        return vge::decode(&bytes).map(|(text, version)| (text, Encoding::Vge { version }));
+    }
     let (encoding, rest) = split_mark(&bytes);
     let refuse = |name: &str, valid: &[u8]| {
         Problem::error(
@@ -60,7 +81,7 @@ impl Encoding {
     /// The bytes that a file starts with.
     pub fn mark(self) -> &'static [u8] {
         match self {
-            Self::Utf8 => b"",
+            Self::Utf8 | Self::Vge { .. } => b"",
             Self::Utf8WithMark => UTF8_MARK,
             Self::Utf16 { big_endian: false } => b"\xFF\xFE",
             Self::Utf16 { big_endian: true } => b"\xFE\xFF",

@@ -52,7 +52,7 @@ impl Tree {
 
     fn position(&self, value: Value<'_>) -> Option<Position> {
         match value.0 {
-            NodeRef::Parsed(source, token) if self.is_pristine() => {
+            NodeRef::Parsed(source, token) if self.is_pristine() && !self.is_binary() => {
                 Some(source.position(source.span(token).start))
             }
             _ => None,

@@ -23,13 +23,14 @@ mod source;
 mod string;
 mod tree;
 mod value;
+mod vge;
 
 #[cfg(test)]
 pub(crate) mod tests;
 
 pub(crate) use diagnose::{is_damage, lfs_pointer};
 pub use diff::diff;
-pub(crate) use encoding::looks_like_object;
+pub(crate) use encoding::{looks_like_object, lossy_text};
 pub use locate::Place;
 pub use merge_patch::merge_patch;
 pub use patch::Operation;

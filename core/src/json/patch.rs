@@ -117,6 +117,12 @@ pub(crate) struct Reversible {
 impl Tree {
     /// The tree after `patch`. This one is left as it is.
     pub fn patched(&self, patch: &[Operation]) -> Result<Self, Problem> {
+        let tree = self.partly_patched(patch)?;
+        tree.check_encoding().map(|()| tree)
+    }
+
+    /// The tree after some steps of a patch. After the last, the caller must [check](Self::check_encoding) it.
+    pub(crate) fn partly_patched(&self, patch: &[Operation]) -> Result<Self, Problem> {
         let (mut tree, style) = (self.clone(), self.style());
         for operation in patch {
             let edit = match operation {
@@ -124,7 +130,7 @@ impl Tree {
                 Operation::Replace { value, .. } => Edit::Replace(value.value()),
                 Operation::Remove { .. } => Edit::Remove,
                 compound => {
-                    tree = tree.patched(&compound.simplified(&tree)?)?;
+                    tree = tree.partly_patched(&compound.simplified(&tree)?)?;
                     continue;
                 }
             };

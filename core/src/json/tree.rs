@@ -5,7 +5,7 @@ use super::encoding::{self, Encoding};
 use super::layout::Style;
 use super::source::Source;
 use super::value::Node;
-use super::{Json, Value, parse};
+use super::{Json, Value, parse, vge};
 use crate::hash::{Digest, Hasher};
 use crate::problem::Problem;
 
@@ -28,11 +28,31 @@ pub struct Tree {
 }
 
 impl Tree {
-    /// Parses UTF-8, with or without a byte order mark, or UTF-16 with one.
+    /// Parses UTF-8, with or without a byte order mark, or UTF-16 with one. A binary VGE descriptor is read as the
+    /// JSON descriptor that it stands for, and is written back as binary.
     pub fn parse(bytes: impl Into<Vec<u8>>) -> Result<Self, Problem> {
         let (text, encoding) = encoding::decode(bytes.into())?;
         let source = Arc::new(parse::parse(text)?);
         Ok(Self { root: Json(Node::Parsed(source.clone(), 0)), source, encoding })
+    }
+
+    /// The same descriptor in VGE's binary format, if that can hold it.
+    pub(crate) fn to_vge(&self) -> Result<Self, Problem> {
+        Self::parse(vge::encode(self.root(), 1)?)
+    }
+
+    /// Whether the file is not text, and so has no lines.
+    pub(crate) fn is_binary(&self) -> bool {
+        matches!(self.encoding, Encoding::Vge { .. })
+    }
+
+    /// Refuses values that the file's encoding has no room for.
+    pub(crate) fn check_encoding(&self) -> Result<(), Problem> {
+        if let Encoding::Vge { version } = self.encoding {
+            vge::encode(self.root(), version).map(drop)
+        } else {
+            Ok(())
+        }
     }
 
     /// The top value.
@@ -57,6 +77,10 @@ impl Tree {
     }
 
     fn encode(&self, out: &mut dyn FnMut(&[u8])) {
+        if let Encoding::Vge { version } = self.encoding {
+            // No patch gives a tree that can't be encoded.
+            return out(&vge::encode(self.root(), version).unwrap_or_default());
+        }
         out(self.encoding.mark());
         self.write(&mut |piece| out(&self.encoding.encode(piece)));
     }
@@ -75,8 +99,11 @@ impl Tree {
         bytes
     }
 
-    /// Other text in this file's encoding.
+    /// Other text in this file's encoding. A binary file has no room for any, and stays as it is.
     pub(crate) fn encoded(&self, text: &str) -> Vec<u8> {
+        if self.is_binary() {
+            return self.to_bytes();
+        }
         [self.encoding.mark(), &self.encoding.encode(text)].concat()
     }
 
@@ -106,6 +133,9 @@ impl Tree {
         }
         if self.encoding != other.encoding {
             return false;
+        }
+        if self.is_binary() {
+            return self.to_bytes() == other.to_bytes();
         }
         let (mut ours, mut theirs) = (Vec::new(), Vec::new());
         self.write(&mut |piece| ours.push(piece.as_bytes()));

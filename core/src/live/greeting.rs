@@ -5,7 +5,7 @@ use super::call::{Answer, Call, Method, method};
 use super::fault::Rejection;
 use super::object::Object;
 use super::state::{Claim, State};
-use crate::document::{DESCRIPTOR_NAME, Kind};
+use crate::document::Kind;
 use crate::graph::Root;
 use crate::scene::Format;
 
@@ -48,7 +48,7 @@ async fn hello(call: &mut Call) -> Answer {
     let descriptor = root.descriptor();
     let project = Object::default()
         .with("root", root.folder.as_str())
-        .with("descriptor", &descriptor.map(|_| DESCRIPTOR_NAME))
+        .with("descriptor", &root.descriptor_path())
         .with("name", &descriptor.and_then(|it| it.name()))
         .with("defaultLevel", &descriptor.and_then(|it| it.default_level()));
 

@@ -166,6 +166,30 @@ impl fmt::Display for Problem {
 
 impl std::error::Error for Problem {}
 
+/// The one of `known` that `word` is most likely a slip for. Names that differ only in their numbers are no slips.
+pub(crate) fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    const LONGEST: usize = 255;
+    let folded = word.to_lowercase();
+    let most = (folded.split('.').next()?.chars().count() / 3).clamp(1, 3);
+    let is_letter = |c: &char| !c.is_ascii_digit();
+    let distance = |other: &'a str| {
+        let lower = (word.len() <= LONGEST && other.len().abs_diff(word.len()) <= 2 * most)
+            .then(|| other.to_lowercase())?;
+        let is_sibling =
+            lower != folded && lower.chars().filter(is_letter).eq(folded.chars().filter(is_letter));
+        (!is_sibling)
+            .then(|| (strsim::osa_distance(&folded, &lower), other))
+            .filter(|(distance, _)| *distance <= most)
+    };
+    let mut near: Vec<_> = known.into_iter().filter_map(distance).collect();
+    near.sort_unstable();
+    near.dedup();
+    match near[..] {
+        [(first, _), (second, _), ..] if first == second => None,
+        _ => near.first().map(|(_, name)| *name),
+    }
+}
+
 /// A loop as a message shows it, `a → b → a`. It starts from its least member, so one loop has one wording.
 pub(crate) fn ring(members: &[impl AsRef<str>]) -> String {
     const SHOWN: usize = 24;

@@ -89,26 +89,28 @@ pub(super) fn relisted(
     Ok(new)
 }
 
-/// Warns of each file that a plan ships by a glob or a folder, and that no line of the `new` plan takes at its new place.
-pub(super) fn dropped(old: &Tree, new: &Tree, moves: &[(ProjectPath, ProjectPath)]) -> Vec<Problem> {
-    let lines = |tree: &Tree| {
-        let values =
-            ["roots", "files"].into_iter().filter_map(|key| tree.root().field(key)).flat_map(Value::items);
-        let line = |text: &str| {
-            (text.to_owned(), ProjectPath::new(&text.replace('\\', "/")).ok(), Glob::parse(text).ok())
-        };
-        values.filter_map(|value| Some(line(&value.as_str()?))).collect::<Vec<_>>()
+/// Tells which line of a plan, if any, takes in a file: by its path, its folder or a glob.
+pub(crate) fn takers(plan: &Tree) -> impl Fn(&ProjectPath) -> Option<String> + use<> {
+    let values =
+        ["roots", "files"].into_iter().filter_map(|key| plan.root().field(key)).flat_map(Value::items);
+    let line = |text: &str| {
+        (text.to_owned(), ProjectPath::new(&text.replace('\\', "/")).ok(), Glob::parse(text).ok())
     };
-    let taker = |lines: &[(String, Option<ProjectPath>, Option<Glob>)], file: &ProjectPath| {
+    let lines: Vec<_> = values.filter_map(|value| Some(line(&value.as_str()?))).collect();
+    move |file| {
         let found = lines.iter().find(|(_, path, glob)| {
             path.as_ref().is_some_and(|it| file.below(it).is_some())
                 || glob.as_ref().is_some_and(|it| it.matches(file))
         });
         found.map(|(text, ..)| text.clone())
-    };
-    let (old, new) = (lines(old), lines(new));
-    let warnings = moves.iter().filter(|(_, to)| taker(&new, to).is_none()).filter_map(|(from, to)| {
-        let message = format!("`{}` took in `{from}`, and does not take in `{to}`", taker(&old, from)?);
+    }
+}
+
+/// Warns of each file that a plan ships by a glob or a folder, and that no line of the `new` plan takes at its new place.
+pub(super) fn dropped(old: &Tree, new: &Tree, moves: &[(ProjectPath, ProjectPath)]) -> Vec<Problem> {
+    let (old, new) = (takers(old), takers(new));
+    let warnings = moves.iter().filter(|(_, to)| new(to).is_none()).filter_map(|(from, to)| {
+        let message = format!("`{}` took in `{from}`, and does not take in `{to}`", old(from)?);
         Some(Problem::warning(
             Code::NotCarried,
             message,

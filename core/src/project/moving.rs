@@ -1,7 +1,7 @@
 //! `mv`: moves a file or folder and rewrites every name of it, in one save.
 
 use super::survey::{Survey, contents, not_plain};
-use crate::document::{DESCRIPTOR_NAME, malformed};
+use crate::document::{is_vge_name, malformed};
 use crate::graph::{Finder, Options, Purpose, Root, name_problems};
 use crate::job::{EntryKind, Io, Part, Request, Step};
 use crate::json::Tree;
@@ -91,15 +91,10 @@ impl MovePlan {
 
     async fn make(io: &Io, from: &HostPath, to: &HostPath, options: &Options) -> Result<Self, SaveError> {
         let folder = Root::find(io, from.folder().unwrap_or_else(|| from.clone()), options).await;
-        loop {
-            let lock = ReadLock::take(io, &folder).await?;
-            let plan =
-                Self::read(io, Root::open(io, folder.clone(), options).await?, from, to, options.strict)
-                    .await;
-            if lock.release(io).await {
-                return Ok(plan?);
-            }
-        }
+        let read = || async {
+            Self::read(io, Root::open(io, folder.clone(), options).await?, from, to, options.strict).await
+        };
+        Ok(ReadLock::around(io, &folder, read).await??)
     }
 
     async fn read(io: &Io, root: Root, from: &HostPath, to: &HostPath, strict: bool) -> Result<Self> {
@@ -204,7 +199,8 @@ async fn ends(
             EntryKind::File
         }
     };
-    if from.is_root() || from.as_str() == DESCRIPTOR_NAME {
+    let stays_descriptor = to.folder().is_root() && is_vge_name(from.name()) && is_vge_name(to.name());
+    if from.is_root() || from == root.descriptor_path && !stays_descriptor {
         let message = "the root and its descriptor make the project, and can't move within it";
         return Err(Problem::error(
             Code::Unsupported,

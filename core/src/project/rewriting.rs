@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::lists::{dropped, relisted};
-use super::survey::Survey;
-use crate::document::DESCRIPTOR_NAME;
+use super::survey::{Survey, tree_of};
 use crate::graph::Places;
 use crate::job::{EntryKind, Io};
 use crate::json::{Pointer, Tree};
@@ -27,12 +26,12 @@ impl Survey {
             problems.extend(self.graph.rebasing_problems(path, &whole, &places(path), places));
             let patch = self.graph.rebasing(path, &whole, &places(path), places);
             if !patch.is_empty() {
-                let old = self.tree(io, path).await.map_err(|problem| problem.in_file(path))?;
+                let old = tree_of(io, &self.graph, path).await.map_err(|problem| problem.in_file(path))?;
                 trees.insert(path.clone(), [old.clone(), old.patched(&patch)?]);
             }
         }
         let descriptor =
-            self.graph.root.descriptor.clone().map(|it| (ProjectPath::root().child(DESCRIPTOR_NAME), it));
+            self.graph.root.descriptor.clone().map(|it| (self.graph.root.descriptor_path.clone(), it));
         for (path, tree) in self.plans.iter().cloned().chain(descriptor) {
             let [old, new] = trees.remove(&path).unwrap_or([tree.clone(), tree]);
             let new = relisted(&new, &path, places, moves).map_err(|problem| problem.in_file(&path))?;

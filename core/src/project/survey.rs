@@ -11,7 +11,7 @@ use crate::reference::{Declaration, Providers, Reads, Subject};
 const PLAN_FORMATS: [&str; 2] = ["scenekeep.export", "blitz3d.resource-export"];
 
 /// A whole project.
-pub(super) struct Survey {
+pub(crate) struct Survey {
     pub graph: Graph,
     /// The export plans whose paths start from this root.
     pub plans: Vec<(ProjectPath, Tree)>,
@@ -39,32 +39,7 @@ impl Survey {
         finder: &mut Finder,
         more: &[ProjectPath],
     ) -> Result<Self, Problem> {
-        let named = root.descriptor().and_then(|it| it.export()).map(|name| Question::listed(&name));
-        let named = finder.resolve(io, named.as_slice()).await.pop().and_then(|link| link.target);
-        let (mut found, _) = finder.walk(io, &Namers(&Providers::default()), &root.ignore).await;
-        found.retain(|path| Some(path) != named.as_ref());
-        // Later rules win, so the plan that the descriptor names goes last.
-        let plans = plans(io, &root, found.into_iter().chain(named).collect()).await?;
-        for (_, plan) in &plans {
-            root.adopt(plan.root());
-            let lists = |key| plan.root().field(key).into_iter().flat_map(|it| it.members());
-            // A model that can be scanned is, whatever a plan says: its names must still be kept right.
-            let is_opaque = |name: &str| {
-                let provider =
-                    ProjectPath::new(name).ok().and_then(|it| root.providers.for_file(&it).cloned());
-                provider.is_none_or(|it| it.reads() == Reads::Nothing)
-            };
-            let models = lists("dependencies").filter(|(name, _)| is_opaque(name));
-            let subjects: Vec<_> = (models.map(|(name, list)| (Subject::Path(name.into()), list)))
-                .chain(lists("extensions").map(|(name, list)| (Subject::Extension(name.into()), list)))
-                .collect();
-            for (subject, list) in subjects {
-                let mut declaration = Declaration::new(subject);
-                declaration.sidecars = list.items().filter_map(|it| it.as_str()).map(Into::into).collect();
-                root.declare(declaration);
-            }
-        }
-
+        let plans = adopt_plans(io, &mut root, finder).await?;
         let wanted = Namers(&root.providers);
         let (mut files, blocked) = finder.walk(io, &wanted, &root.ignore).await;
         files.extend(more.iter().filter(|path| wanted.file(path) && !is_in_export(path, more)).cloned());
@@ -75,19 +50,52 @@ impl Survey {
         let problems = blocked.into_iter().map(|problem| problem.as_a(Severity::Warning)).collect();
         Ok(Self { graph, plans, problems })
     }
+}
 
-    /// The tree of a file that has names to rewrite.
-    pub async fn tree(&self, io: &Io, path: &ProjectPath) -> Result<Tree, Problem> {
-        let (node, root) = (&self.graph.nodes[path], &self.graph.root);
-        if let Body::Document(document) = &node.body {
-            return Ok(document.tree().clone());
+/// Gives `root` the rules of the project's plans, and gives those plans.
+pub(crate) async fn adopt_plans(
+    io: &Io,
+    root: &mut Root,
+    finder: &mut Finder,
+) -> Result<Vec<(ProjectPath, Tree)>, Problem> {
+    let named = root.descriptor().and_then(|it| it.export()).map(|name| Question::listed(&name));
+    let named = finder.resolve(io, named.as_slice()).await.pop().and_then(|link| link.target);
+    let (mut found, _) = finder.walk(io, &Namers(&Providers::default()), &root.ignore).await;
+    found.retain(|path| Some(path) != named.as_ref());
+    // Later rules win, so the plan that the descriptor names goes last.
+    let plans = plans(io, root, found.into_iter().chain(named).collect()).await?;
+    for (_, plan) in &plans {
+        root.adopt(plan.root());
+        let lists = |key| plan.root().field(key).into_iter().flat_map(|it| it.members());
+        // A model that can be scanned is, whatever a plan says: its names must still be kept right.
+        let is_opaque = |name: &str| {
+            let provider = ProjectPath::new(name).ok().and_then(|it| root.providers.for_file(&it).cloned());
+            provider.is_none_or(|it| it.reads() == Reads::Nothing)
+        };
+        let models = lists("dependencies").filter(|(name, _)| is_opaque(name));
+        let subjects: Vec<_> = (models.map(|(name, list)| (Subject::Path(name.into()), list)))
+            .chain(lists("extensions").map(|(name, list)| (Subject::Extension(name.into()), list)))
+            .collect();
+        for (subject, list) in subjects {
+            let mut declaration = Declaration::new(subject);
+            declaration.sidecars = list.items().filter_map(|it| it.as_str()).map(Into::into).collect();
+            root.declare(declaration);
         }
-        let tree = Tree::parse(read_whole(io, root.folder.at(path), &root.limits).await?)?;
-        if node.digest() != Some(tree.digest()) {
-            return Err(crate::save::conflict(path, false));
-        }
-        Ok(tree)
     }
+    Ok(plans)
+}
+
+/// The tree of a file that has names to rewrite.
+pub(super) async fn tree_of(io: &Io, graph: &Graph, path: &ProjectPath) -> Result<Tree, Problem> {
+    let (node, root) = (&graph.nodes[path], &graph.root);
+    if let Body::Document(document) = &node.body {
+        return Ok(document.tree().clone());
+    }
+    let tree = Tree::parse(read_whole(io, root.folder.at(path), &root.limits).await?)?;
+    if node.digest() != Some(tree.digest()) {
+        return Err(crate::save::conflict(path, false));
+    }
+    Ok(tree)
 }
 
 /// Whether `path` is part of an earlier export among `files`, which are sorted. Its hashes must go on holding.

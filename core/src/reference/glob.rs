@@ -44,6 +44,13 @@ impl Glob {
         self.whole.is_match(&*normalized(path.as_str()))
     }
 
+    /// Whether its last step spells a leading dot. As in a shell, a wildcard does not stand for one.
+    pub fn wants_dot_files(&self) -> bool {
+        let text = self.whole.glob().glob();
+        let last = text.rsplit('/').next().unwrap_or(text);
+        last.starts_with('.') || last.starts_with('{') && (last.contains("{.") || last.contains(",."))
+    }
+
     /// Whether anything inside `folder` could match.
     pub fn reaches_into(&self, folder: &ProjectPath) -> bool {
         (self.spans || folder.steps().count() < self.leading.len())

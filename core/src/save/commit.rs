@@ -89,9 +89,9 @@ async fn draft(
     for change in changes {
         entries.push(match change {
             FileChange::Create { path, content } => {
-                (Operation::Create { path, new: digest(io, &content).await? }, Some(content))
+                (Operation::Create { path, new: digest_of(io, &content).await? }, Some(content))
             }
-            FileChange::Replace { path, old, content } => match digest(io, &content).await? {
+            FileChange::Replace { path, old, content } => match digest_of(io, &content).await? {
                 new if new == old => {
                     depends.insert(path, old);
                     continue;
@@ -113,7 +113,7 @@ async fn draft(
     Ok((Journal::new(entropy.name(), operations, depends), contents))
 }
 
-async fn digest(io: &Io, content: &Part) -> Result<Digest, Problem> {
+pub(crate) async fn digest_of(io: &Io, content: &Part) -> Result<Digest, Problem> {
     match content {
         Part::Bytes(bytes) => Ok(Digest::of(bytes)),
         Part::File { path, .. } if *content == Part::file(path.clone()) => {

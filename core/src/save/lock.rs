@@ -89,6 +89,21 @@ pub(crate) struct ReadLock {
 }
 
 impl ReadLock {
+    /// What `read` gives under the lock. It reads again if the project's first save began meanwhile.
+    pub async fn around<F: Future>(
+        io: &Io,
+        root: &HostPath,
+        read: impl Fn() -> F,
+    ) -> Result<F::Output, SaveError> {
+        loop {
+            let lock = Self::take(io, root).await?;
+            let result = read().await;
+            if lock.release(io).await {
+                return Ok(result);
+            }
+        }
+    }
+
     /// Waits for any save in progress, and refuses a project whose last save was interrupted.
     pub async fn take(io: &Io, root: &HostPath) -> Result<Self, SaveError> {
         let store = Store::new(io, root).await;

@@ -21,7 +21,7 @@ mod survey;
 mod sync;
 mod targets;
 
-pub(crate) use commit::commit;
+pub(crate) use commit::{commit, digest_of};
 pub(crate) use lock::ReadLock;
 pub use outcome::{Direction, Recovered, Recovery, SaveError, Saved};
 pub use plan::{FileChange, SavePlan};

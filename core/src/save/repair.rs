@@ -77,7 +77,7 @@ pub fn repair(
                 plan(&io, &root, &mut finder, paths, moment).await?;
             lock.release(&io).await;
             commit(&io, plan, moment.derive(round)).await?;
-            let again = restored.iter().any(|it| it.path.as_str() == crate::document::DESCRIPTOR_NAME);
+            let again = restored.iter().any(|it| it.path == root.descriptor_path);
             repaired.restored.extend(restored);
             if !again || round > 0 {
                 return Ok(Repaired { problems, ..repaired });

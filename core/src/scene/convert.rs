@@ -205,7 +205,7 @@ async fn make(
 ) -> Result<(Converted, Origin)> {
     let (Input::File(file) | Input::Bytes(file, _) | Input::Stream(file, _)) = input;
     let folder = Root::find(io, file.folder().unwrap_or_else(|| file.clone()), options).await;
-    let gather = async || -> Result<_> {
+    let gather = || async {
         let (graph, source, files) = open(io, input, folder.clone(), options).await?;
         let is_document = graph.document(&source).is_some();
         let scene = (is_document && settings.format != Format::World)
@@ -215,15 +215,9 @@ async fn make(
             .as_ref()
             .map_or_else(|| BTreeSet::from_iter((!is_document).then(|| source.clone())), wanted_by);
         let fetched = fetch_closure(io, &graph, &wanted, files).await?;
-        Ok((graph, source, scene, fetched))
+        Ok::<_, Error>((graph, source, scene, fetched))
     };
-    let (graph, source, scene, fetched) = loop {
-        let lock = ReadLock::take(io, &folder).await?;
-        let gathered = gather().await;
-        if lock.release(io).await {
-            break gathered?;
-        }
-    };
+    let (graph, source, scene, fetched) = ReadLock::around(io, &folder, gather).await??;
     let sources = Sources { graph: &graph, files: &fetched.files };
     let converted = match settings.format {
         Format::World => read_to(io, sources, (input, &source), destination, options, entropy).await,

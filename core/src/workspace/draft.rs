@@ -216,7 +216,7 @@ impl Workspace {
         self.drafts().filter(|(_, it)| !it.unapplied().is_empty()).map(|(id, it)| (id, it.clone())).collect()
     }
 
-    pub(super) fn no_draft_waits(&self) -> Result<(), Problem> {
+    pub(crate) fn no_draft_waits(&self) -> Result<(), Problem> {
         let Some(draft) = self.drafts.values().find(|draft| !draft.unapplied().is_empty()) else {
             return Ok(());
         };

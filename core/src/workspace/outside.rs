@@ -45,13 +45,7 @@ impl Workspace {
     pub fn refresh(&self, paths: Vec<ProjectPath>) -> Step<Result<Prepared>> {
         let snapshot = self.snapshot();
         Step::start(async move |io| {
-            loop {
-                let lock = ReadLock::take(&io, &snapshot.graph.root.folder).await?;
-                let prepared = snapshot.refresh(&io, &paths).await;
-                if lock.release(&io).await {
-                    return prepared;
-                }
-            }
+            ReadLock::around(&io, &snapshot.graph.root.folder, || snapshot.refresh(&io, &paths)).await?
         })
     }
 

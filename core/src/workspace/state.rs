@@ -44,7 +44,7 @@ pub struct Workspace {
     pub(super) drafts: BTreeMap<DraftId, Draft>,
     pub(super) drafts_opened: u64,
     pub(super) validators: Vec<Validator>,
-    pub(super) options: Options,
+    pub(crate) options: Options,
 }
 
 impl Workspace {
@@ -60,14 +60,11 @@ impl Workspace {
 
     pub(crate) async fn read(io: &Io, document: HostPath, options: Options) -> Result<Self, SaveError> {
         let folder = Root::find(io, document.folder().unwrap_or_else(|| document.clone()), &options).await;
-        let graph = loop {
-            let lock = ReadLock::take(io, &folder).await?;
-            let root = Root::open(io, folder.clone(), &options).await?;
-            let graph = Graph::of_file(io, root, &document, Purpose::Edit).await;
-            if lock.release(io).await {
-                break graph?;
-            }
+        let read = || async {
+            Graph::of_file(io, Root::open(io, folder.clone(), &options).await?, &document, Purpose::Edit)
+                .await
         };
+        let graph = ReadLock::around(io, &folder, read).await??;
         let opened = graph.roots().next().cloned().unwrap_or_default();
         let snapshot = Snapshot::new(graph, opened, options.strict).with_migrations_staged(io).await?;
         Ok(Self::new(snapshot, options))
@@ -91,8 +88,13 @@ impl Workspace {
         if let Err(problem) = self.all_saved(hint) {
             return Step::Done(Err(problem.into()));
         }
+        self.succeeded_by(document, self.options.clone())
+    }
+
+    /// Opens another document with the same validators.
+    pub(crate) fn succeeded_by(&self, document: HostPath, options: Options) -> Step<Result<Self, SaveError>> {
         let last = self.clone();
-        Step::start(async move |io| Ok(Self::read(&io, document, last.options.clone()).await?.after(&last)))
+        Step::start(async move |io| Ok(Self::read(&io, document, options).await?.after(&last)))
     }
 
     /// Fails if a file or a draft has changes that are not on the disk.
@@ -192,9 +194,7 @@ impl Snapshot {
     /// A workspace for `document` with nothing in it, not even that.
     pub(super) async fn blank(io: &Io, document: &HostPath, options: &Options) -> Result<Self, SaveError> {
         let folder = Root::find(io, document.folder().unwrap_or_else(|| document.clone()), options).await;
-        let lock = ReadLock::take(io, &folder).await?;
-        let root = Root::open(io, folder, options).await?;
-        lock.release(io).await;
+        let root = ReadLock::around(io, &folder, || Root::open(io, folder.clone(), options)).await??;
         let opened = root.place(io, document).await?;
         let mut graph = Graph::new(root, Purpose::Edit);
         graph.roots = Arc::new([opened.clone()].into());

@@ -13,6 +13,9 @@ const WORLD: &[u8] = include_bytes!("../../../testdata/frozen/1/project/main.wor
 
 /// The parser agrees with serde_json, and writing, diffing and patching lose nothing.
 pub(super) fn json(bytes: &[u8]) {
+    if bytes.starts_with(super::vge::MAGIC) {
+        return;
+    }
     let theirs = serde_json::from_slice::<serde_json::Value>(bytes);
     let tree = match Tree::parse(bytes) {
         Ok(tree) => tree,
@@ -64,7 +67,8 @@ pub(super) fn merge(bytes: &[u8]) {
             &Providers::built_in(),
         )
     };
-    let Ok(merged) = merge(WORLD, WORLD, bytes) else { return };
+    let is_json = !bytes.starts_with(super::vge::MAGIC);
+    let Some(merged) = merge(WORLD, WORLD, bytes).ok().filter(|_| is_json) else { return };
     assert!(merged.conflicts.is_empty());
     assert!(Tree::parse(merged.bytes.to_vec()).unwrap().root() == Tree::parse(bytes).unwrap().root());
     let other = include_bytes!("../../../testdata/courtyard/prefabs/bench.prefab");

@@ -5,6 +5,7 @@
 mod documents;
 mod models;
 pub mod packages;
+mod vge;
 
 use std::fs;
 use std::path::Path;
@@ -48,6 +49,7 @@ pub const TARGETS: &[Target] = &[
         run: documents::plan,
     },
     Target { name: "journal", suffixes: &["journal"], run: documents::journal },
+    Target { name: "vge", suffixes: &[".vge"], run: vge::descriptor },
     Target { name: "gltf", suffixes: &[".gltf", ".glb"], run: |bytes| models::converted("x.glb", bytes) },
     Target { name: "obj", suffixes: &[".obj"], run: |bytes| models::converted("x.obj", bytes) },
     Target { name: "mtl", suffixes: &[".mtl"], run: models::library },

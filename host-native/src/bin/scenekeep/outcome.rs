@@ -1,13 +1,15 @@
 //! What a command came to, before it is printed.
 
-use scenekeep::export::Report;
+use scenekeep::export::{Excerpt, Report};
 use scenekeep::save::SaveError;
-use scenekeep::{Bytes, Error, Problem};
+use scenekeep::{Bytes, Error, Problem, Severity};
 use serde_json::{Value, json};
 
 #[derive(Default)]
 pub struct Outcome {
     pub problems: Vec<Problem>,
+    /// The source around each of the first problems.
+    pub excerpts: Vec<Option<Excerpt>>,
     /// The result for people, on standard output.
     pub text: String,
     /// What `--json` adds to `ok` and `problems`.
@@ -30,8 +32,10 @@ impl Outcome {
 
     /// The outcome of looking at some files, as in "Checked 3 files: 1 error."
     pub fn of_report(verb: &str, report: Report) -> Self {
-        let errors = report.problems.iter().filter(|problem| problem.is_error()).count();
-        let counts = [(errors, "error"), (report.problems.len() - errors, "warning")];
+        let count = |severity| report.problems.iter().filter(|problem| problem.severity == severity).count();
+        let errors = count(Severity::Error);
+        let counts =
+            [(errors, "error"), (count(Severity::Warning), "warning"), (count(Severity::Note), "note")];
         let found: Vec<_> = counts
             .into_iter()
             .filter(|(count, _)| *count > 0)

@@ -3,6 +3,8 @@
 use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::process::ExitCode;
 
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use scenekeep::export::Excerpt;
 use scenekeep::problem::has_errors;
 use scenekeep::{Problem, Severity};
 use serde_json::json;
@@ -16,7 +18,25 @@ pub fn plain(text: &str) -> String {
     text.chars().map(|c| if is_command(c) { c.escape_default().to_string() } else { c.into() }).collect()
 }
 
-fn problem(problem: &Problem, colour: bool) -> String {
+/// The problem's line, with its place marked.
+fn source(problem: &Problem, excerpt: &Excerpt, colour: bool) -> String {
+    let [before, marked, after] =
+        [&excerpt.before, &excerpt.marked, &excerpt.after].map(|it| plain(&it.replace('\t', " ")));
+    let snippet = Snippet::source([&*before, &marked, &after].concat())
+        .line_start(problem.position.map_or(1, |at| at.line as usize))
+        .annotation(AnnotationKind::Primary.span(before.len()..before.len() + marked.len()));
+    let level = if problem.is_error() { Level::ERROR } else { Level::WARNING };
+    // The excerpt is cut to size already.
+    let renderer = if colour { Renderer::styled() } else { Renderer::plain() }.term_width(4096);
+    renderer
+        .render(&[Group::with_level(level).element(snippet)])
+        .lines()
+        .skip(1)
+        .map(|line| format!("  {line}\n"))
+        .collect()
+}
+
+fn problem(problem: &Problem, excerpt: Option<&Excerpt>, colour: bool) -> String {
     let paint =
         |code: u8, word: &str| if colour { format!("\x1b[1;{code}m{word}\x1b[0m") } else { word.into() };
     let label = match problem.severity {
@@ -27,7 +47,8 @@ fn problem(problem: &Problem, colour: bool) -> String {
     let mut place = problem.path.clone();
     place.extend(problem.position.map(|at| format!(":{}:{}", at.line, at.column)));
     place.extend((!problem.pointer.is_empty()).then(|| format!(" at {}", problem.pointer)));
-    let place = if place.is_empty() { place } else { format!("  in {}\n", plain(&place)) };
+    let mut place = if place.is_empty() { place } else { format!("  in {}\n", plain(&place)) };
+    place.extend(excerpt.map(|it| source(problem, it, colour)));
     format!(
         "{label} {} [{}]\n{place}  {} {}\n",
         plain(&problem.message),
@@ -61,8 +82,11 @@ pub fn outcome(outcome: Outcome, as_json: bool) -> ExitCode {
     } else {
         let colour =
             io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty());
+        let printed = |(at, it): (usize, _)| {
+            problem(it, outcome.excerpts.get(at).and_then(Option::<Excerpt>::as_ref), colour)
+        };
         _ = io::stderr()
-            .write_all(outcome.problems.iter().map(|it| problem(it, colour)).collect::<String>().as_bytes());
+            .write_all(outcome.problems.iter().enumerate().map(printed).collect::<String>().as_bytes());
         outcome.text
     };
     let is_written = match &outcome.piped {

@@ -10,12 +10,6 @@ use crate::outcome::{Outcome, counted};
 use crate::print::plain;
 
 #[derive(clap::Args)]
-pub struct Check {
-    /// A plan, a document, a model or a project's folder
-    source: PathBuf,
-}
-
-#[derive(clap::Args)]
 pub struct Collect {
     /// A plan, a document, a model or a project's folder
     source: PathBuf,
@@ -36,12 +30,6 @@ pub struct Verify {
     dest: PathBuf,
     #[command(flatten)]
     bases: Bases,
-}
-
-impl Check {
-    pub fn run(&self, Context { mut disk, options }: Context) -> Outcome {
-        Outcome::of_report("Checked", disk.check(&self.source, options))
-    }
 }
 
 impl Collect {

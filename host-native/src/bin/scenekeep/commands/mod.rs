@@ -1,12 +1,15 @@
 //! The commands. Each reads its arguments, calls the library and words the result.
 
+mod check;
 mod checkpoint;
 mod convert;
 mod depfile;
+mod deps;
 mod edit;
 mod export;
 mod merge;
 mod mv;
+mod new;
 mod package;
 mod pipes;
 mod play;
@@ -22,10 +25,14 @@ use crate::progress::Watch;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    /// Make a project
+    New(new::New),
     /// Report every problem that an export would meet
     ///
-    /// Given a folder, it checks every document in it. It writes nothing.
-    Check(export::Check),
+    /// Given a folder, it checks every document in it. It writes nothing without --fix.
+    Check(check::Check),
+    /// Show what a source needs, who uses a file, why a file ships, or what nothing uses
+    Deps(deps::Deps),
     /// Apply edits to a document and what it uses, and save them all as one
     Edit(edit::Edit),
     /// Move a document, a media file or a folder, and update everything that names it
@@ -91,7 +98,9 @@ impl Context {
 impl Command {
     pub fn run(&self, context: Context, watch: &Watch, json: bool) -> Outcome {
         match self {
-            Self::Check(command) => command.run(context),
+            Self::New(command) => command.run(context),
+            Self::Check(command) => command.run(context, json),
+            Self::Deps(command) => command.run(context),
             Self::Edit(command) => command.run(context),
             Self::Mv(command) => command.run(context),
             Self::Merge(command) => command.run(context),

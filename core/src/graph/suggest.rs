@@ -1,0 +1,157 @@
+//! "Did you mean": the file or alias that a name which finds nothing was probably meant for. It only ever words a hint.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHasher};
+
+use super::{Address, Finder, Graph, Link, Question, Root, Wanted};
+use crate::document::Header;
+use crate::job::Io;
+use crate::path::{ProjectPath, fold};
+use crate::problem::{Code, nearest};
+use crate::reference::Scope;
+
+/// Up to this many names are all compared with a missing one. Of more, only those that an index picks out.
+const MOST_COMPARED: usize = 64;
+
+/// Every file of a project, or with no project only of some folders, since the root may then be anybody's home.
+struct Around(Option<BTreeSet<ProjectPath>>);
+
+impl Wanted for Around {
+    fn file(&self, _: &ProjectPath) -> bool {
+        true
+    }
+
+    fn folder(&self, path: &ProjectPath) -> bool {
+        self.0.as_ref().is_none_or(|folders| folders.contains(path))
+    }
+}
+
+/// The names in one folder. Two that are one slip apart are equal once a letter is left out of either or both, so
+/// each is filed under all such spellings, and no search goes through the whole folder.
+#[derive(Default)]
+struct Names<'a> {
+    all: Vec<&'a str>,
+    by_spelling: FxHashMap<u64, Vec<&'a str>>,
+    by_stem: FxHashMap<&'a str, Vec<&'a str>>,
+}
+
+fn spellings(name: &str) -> Vec<u64> {
+    let letters: Vec<_> = fold(name).chars().take(255).collect();
+    let without = |gone: usize| {
+        let mut hasher = FxHasher::default();
+        letters.iter().enumerate().filter(|(at, _)| *at != gone).for_each(|(_, it)| it.hash(&mut hasher));
+        hasher.finish()
+    };
+    // Leaving out a digit would only file numbered files together.
+    (0..=letters.len())
+        .filter(|at| !letters.get(*at).is_some_and(char::is_ascii_digit))
+        .map(without)
+        .collect()
+}
+
+fn stem(name: &str) -> &str {
+    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
+}
+
+impl<'a> Names<'a> {
+    fn add(&mut self, name: &'a str) {
+        self.all.push(name);
+        self.by_stem.entry(stem(name)).or_default().push(name);
+        spellings(name).into_iter().for_each(|key| self.by_spelling.entry(key).or_default().push(name));
+    }
+
+    fn like(&self, name: &str) -> Option<&'a str> {
+        let slip = match self.all.len() {
+            ..=MOST_COMPARED => nearest(name, self.all.iter().copied()),
+            _ => {
+                let filed = spellings(name).into_iter().filter_map(|key| self.by_spelling.get(&key));
+                nearest(name, filed.flatten().copied().take(MOST_COMPARED))
+            }
+        };
+        slip.or_else(|| only(self.by_stem.get(stem(name))?))
+    }
+}
+
+fn only<T: Copy>(items: &[T]) -> Option<T> {
+    if let [item] = items { Some(*item) } else { None }
+}
+
+fn missing(link: &Link) -> Option<&ProjectPath> {
+    let is_missing =
+        link.target.is_none() && link.problem.as_ref().is_some_and(|it| it.code == Code::MissingFile);
+    link.wanted.as_ref().filter(|_| is_missing)
+}
+
+impl Finder {
+    /// Gives a better hint to each link that found nothing, where one file stands out: one with the same name in another
+    /// folder, or in the same folder one with nearly that name or with another suffix.
+    pub async fn suggest(&mut self, io: &Io, root: &Root, mut links: Vec<(&Question, &mut Link)>) {
+        let wanted: BTreeSet<_> = links.iter().filter_map(|(_, link)| missing(link)).cloned().collect();
+        if wanted.is_empty() {
+            return;
+        }
+        let folders =
+            root.descriptor.is_none().then(|| wanted.iter().flat_map(ProjectPath::folders).collect());
+        let (files, _) = self.walk(io, &Around(folders), &root.ignore).await;
+
+        let mut by_folder: BTreeMap<_, _> = wanted.iter().map(|it| (it.folder(), Names::default())).collect();
+        let mut by_name: FxHashMap<_, _> = wanted.iter().map(|it| (it.name(), Vec::new())).collect();
+        for file in &files {
+            by_folder.get_mut(&file.folder()).into_iter().for_each(|names| names.add(file.name()));
+            by_name.get_mut(file.name()).into_iter().for_each(|all| all.push(file.as_str()));
+        }
+        let meant = |path: &ProjectPath| {
+            let namesakes = Some(&by_name[path.name()]).filter(|all| all.len() <= MOST_COMPARED);
+            let elsewhere =
+                namesakes.and_then(|all| only(all).or_else(|| nearest(path.as_str(), all.iter().copied())));
+            let beside = || Some(path.folder().child(by_folder[&path.folder()].like(path.name())?));
+            elsewhere.map(|it| ProjectPath::root().child(it)).or_else(beside).filter(|it| it != path)
+        };
+        let meant: BTreeMap<_, _> = wanted.iter().filter_map(|path| Some((path, meant(path)?))).collect();
+        for (Question { base, reference }, link) in &mut links {
+            if let Some(file) = missing(link).and_then(|it| meant.get(it))
+                && let Some(problem) = &mut link.problem
+            {
+                problem.hint = match reference.fixed {
+                    true => format!(
+                        "Did you mean `{file}`? This name is never rewritten, so give a file that name."
+                    ),
+                    false => format!("Did you mean `{}`?", reference.syntax.spell(file, base)),
+                };
+            }
+        }
+    }
+}
+
+impl Graph {
+    /// [Suggests](Finder::suggest) a file for each name in the graph that finds none.
+    pub(crate) async fn suggest(&mut self, io: &Io, finder: &mut Finder) {
+        let (mut holders, mut questions, mut links) = (Vec::new(), Vec::new(), Vec::new());
+        for (path, node) in self.nodes.iter() {
+            for (reference, link) in node.links.iter().filter(|(_, link)| missing(link).is_some()) {
+                holders.push(path.clone());
+                questions.push(Question { base: node.base(path, reference), reference: reference.clone() });
+                links.push(link.clone());
+            }
+        }
+        finder.suggest(io, &self.root, questions.iter().zip(&mut links).collect()).await;
+        for ((path, question), link) in holders.iter().zip(questions).zip(links) {
+            // Only a hint differs, which no index holds.
+            if let Some(node) = self.nodes.get_mut(path) {
+                Arc::make_mut(&mut node.links).insert(question.reference, link);
+            }
+        }
+    }
+
+    /// The key of `resources` that the alias which ends `scope` is probably a slip for.
+    pub(super) fn alias_like(&self, path: &ProjectPath, scope: &Scope) -> Option<String> {
+        let (alias, outer) = scope.split_last()?;
+        let document = self.value(&Address { path: path.clone(), aliases: outer.to_vec() })?;
+        let keys = Header::new(document).resources()?.value().members().take(4 * MOST_COMPARED);
+        let keys: Vec<_> = keys.map(|(key, _)| key).filter(|key| key != alias).collect();
+        nearest(alias, keys.iter().map(|key| &**key)).map(Into::into)
+    }
+}

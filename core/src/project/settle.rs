@@ -1,0 +1,129 @@
+//! Writing a new project's files.
+
+use std::collections::BTreeMap;
+
+use super::Created;
+use crate::graph::{Root, read_whole};
+use crate::hash::Digest;
+use crate::job::{EntryKind, Io, Part, Request};
+use crate::limits::Limits;
+use crate::path::{HostPath, ProjectPath};
+use crate::problem::{Code, Error, Problem};
+use crate::save::{FileChange, SaveError, SavePlan, Staging, commit};
+use crate::time::Moment;
+
+/// What a new project holds.
+pub(super) struct Blueprint {
+    pub descriptor: (ProjectPath, Part),
+    pub files: BTreeMap<ProjectPath, Part>,
+    /// Folders in the root that are made even if they are empty.
+    pub folders: Vec<ProjectPath>,
+    /// Files that must have these lines, and may have others already.
+    pub lines: Vec<(&'static str, Vec<String>)>,
+    pub problems: Vec<Problem>,
+}
+
+/// A new folder is staged and published. In one that exists, the files are one journalled save.
+pub(super) async fn settle(
+    io: &Io,
+    folder: &HostPath,
+    blueprint: Blueprint,
+    moment: Moment,
+) -> Result<Created, SaveError> {
+    let Blueprint { descriptor, files, folders, lines, problems } = blueprint;
+    // A copy that lacks what could not be read would pass for a whole one.
+    io.take_failed_read().map_or(Ok(()), Err)?;
+    let (name, mut files) = (descriptor.0.clone(), Vec::from_iter(files));
+    let mut staging = Staging::new(io, folder, moment.entropy).await;
+    let written = async {
+        if staging.is_taken(name.as_str()).await? {
+            files.push(descriptor);
+            return Ok(commit(io, joining(io, folder, files, lines).await?, moment).await?.replaced);
+        }
+        let whole = |(name, lines): (_, Vec<String>)| {
+            (ProjectPath::root().child(name), Part::Bytes((lines.join("\n") + "\n").into()))
+        };
+        files.extend(lines.into_iter().map(whole).chain([descriptor]));
+        Ok::<_, SaveError>(publish(io, &mut staging, files).await?)
+    };
+    let written = written.await;
+    staging.close().await;
+    let mut files = written?;
+    files.sort();
+    // Empty folders hold no work, so one that can't be made is done without.
+    io.batch(folders.iter().map(|it| Request::MakeFolder(folder.at(it))).collect()).await;
+    Ok(Created { descriptor: folder.at(&name), files, problems })
+}
+
+async fn publish(
+    io: &Io,
+    staging: &mut Staging,
+    files: Vec<(ProjectPath, Part)>,
+) -> Result<Vec<ProjectPath>, Problem> {
+    let paths: Vec<_> = files.iter().map(|(path, _)| path.clone()).collect();
+    staging.begin(&paths).await?;
+    for batch in files.chunks(256) {
+        io.go_on()?;
+        let writes = batch.iter().map(|(path, part)| Request::write(staging.folder.at(path), part.clone()));
+        io.all(writes.collect(), &[])
+            .await
+            .map_err(|(at, failure)| failure.problem("copy the file", &batch[at].0))?;
+    }
+    staging.publish_folder(&paths).await.map(|()| paths)
+}
+
+/// The save that adds a project's files to a folder that exists.
+async fn joining(
+    io: &Io,
+    folder: &HostPath,
+    files: Vec<(ProjectPath, Part)>,
+    lines: Vec<(&str, Vec<String>)>,
+) -> Result<SavePlan, Error> {
+    let taken = |message: &str| {
+        Problem::error(
+            Code::DestinationExists,
+            message,
+            "Choose another folder. A new project replaces nothing.",
+        )
+    };
+    if !matches!(&io.follow(vec![folder.clone()]).await[0], Ok((_, found)) if found.kind == EntryKind::Folder)
+    {
+        return Err(taken("it exists, and is not a folder").in_file(folder).into());
+    }
+    if let Some(name) = Root::descriptors_in(io, folder).await.first() {
+        return Err(taken("the folder is a project already").in_file(folder.child(name)).into());
+    }
+    let found = io.inspect(files.iter().map(|(path, _)| folder.at(path)).collect()).await;
+    let clashes = files.iter().zip(found).filter(|(_, found)| matches!(found, Ok(Some(_))));
+    Error::unless_clean(
+        clashes.map(|((path, _), _)| taken("the file exists").in_file(folder.at(path))).collect(),
+    )?;
+
+    let mut plan = SavePlan::new(folder.clone());
+    plan.backups = false;
+    plan.changes.extend(files.into_iter().map(|(path, content)| FileChange::Create { path, content }));
+    for (name, lines) in lines {
+        let (path, file) = (ProjectPath::root().child(name), folder.child(name));
+        let old = match io.inspect(vec![file.clone()]).await[0] {
+            Ok(None) => None,
+            _ => Some(read_whole(io, file, &Limits::default()).await?),
+        };
+        let content = Part::Bytes(with_lines(old.as_deref().unwrap_or_default(), &lines).into());
+        plan.changes.push(match old {
+            Some(old) => FileChange::Replace { path, old: Digest::of(&old), content },
+            None => FileChange::Create { path, content },
+        });
+    }
+    Ok(plan)
+}
+
+/// `old`, and after it those of `lines` that it lacks, with its own line ends.
+fn with_lines(old: &[u8], lines: &[String]) -> Vec<u8> {
+    let (text, mut new) = (String::from_utf8_lossy(old), old.to_vec());
+    let end = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    for line in lines.iter().filter(|line| !text.lines().any(|it| it.trim() == **line)) {
+        let gap = if new.last().is_some_and(|last| *last != b'\n') { end } else { "" };
+        new.extend([gap, line, end].concat().bytes());
+    }
+    new
+}

@@ -1,0 +1,118 @@
+//! Which of the documents that share an id is the original. Times say nothing: a checkout or `cp -p` sets them at will.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::graph::{Address, Graph};
+use crate::path::{ProjectPath, fold};
+use crate::problem::{Code, Problem, Severity};
+use crate::reference::{Finding, ResourceId};
+
+/// A name in a file, with the id that is expected of what it names.
+pub(super) struct Claim {
+    pub holder: ProjectPath,
+    pub name: String,
+    pub id: ResourceId,
+    /// The file that the name finds.
+    pub target: Option<ProjectPath>,
+}
+
+/// Every claim in the graph: resources' entries and the descriptor's assets.
+pub(super) fn claims(graph: &Graph) -> Vec<Claim> {
+    let claim = |holder: &ProjectPath, name: &str, id| Claim {
+        holder: holder.clone(),
+        name: name.into(),
+        id,
+        target: graph.target(holder, name).cloned(),
+    };
+    let mut claims = Vec::new();
+    for (path, node) in graph.nodes.iter() {
+        claims.extend(node.findings().keys().filter_map(|finding| match finding {
+            Finding::External { name, id: Some(id), .. } => Some(claim(path, name, *id)),
+            _ => None,
+        }));
+    }
+    let (root, path) = (&graph.root, &graph.root.descriptor_path);
+    let assets = root.descriptor().filter(|_| graph.nodes.contains_key(path)).and_then(|it| it.assets());
+    let assets = assets.into_iter().flat_map(|list| list.iter());
+    claims.extend(assets.filter_map(|it| Some(claim(path, &it.path()?, ResourceId::parse(&it.id()?)?))));
+    claims
+}
+
+/// Whether `copy`, or a folder that it is in, has the name that a file manager gives to a copy of `original`'s.
+fn is_named_as_copy(copy: &ProjectPath, original: &ProjectPath) -> bool {
+    let Some((copy, original)) = copy.steps().zip(original.steps()).find(|(a, b)| a != b) else {
+        return false;
+    };
+    let stem = |name: &str| fold(name.rsplit_once('.').map_or(name, |it| it.0)).into_owned();
+    let (copy, original) = (stem(copy), stem(original));
+    let is_mark = |rest: &str| {
+        let word = rest.trim_matches(|c: char| c.is_ascii_digit() || " -_()".contains(c));
+        rest.starts_with([' ', '-', '_']) && word == "copy" || word.is_empty() && rest.starts_with(" (")
+    };
+    copy.strip_prefix("copy of ") == Some(&original) || copy.strip_prefix(&original).is_some_and(is_mark)
+}
+
+/// The one of `twins` that the evidence points to. Each test narrows the field, unless nobody passes it.
+fn original<'a>(
+    graph: &Graph,
+    claims: &[&Claim],
+    twins: &[&'a Address],
+    copies: &BTreeSet<ProjectPath>,
+) -> Option<&'a Address> {
+    let is_claimed = |twin: &Address| {
+        twin.aliases.is_empty() && claims.iter().any(|it| it.target.as_ref() == Some(&twin.path))
+    };
+    // Whoever looks for the id in vain may mean one that was moved, and so seems unused.
+    let is_sought = claims.iter().any(|it| it.target.is_none());
+    let is_used = |twin: &Address| {
+        !is_sought
+            && (graph.roots.contains(&twin.path)
+                || graph.consumers(&twin.path).iter().any(|it| *it != twin.path))
+    };
+    let has_own_name = |twin: &Address| !twins.iter().any(|other| is_named_as_copy(&twin.path, &other.path));
+    let tests: [&dyn Fn(&Address) -> bool; 4] =
+        [&|twin| !copies.contains(&twin.path), &is_claimed, &has_own_name, &is_used];
+    let mut field = twins.to_vec();
+    for test in tests {
+        let passed: Vec<_> = field.iter().copied().filter(|twin| test(twin)).collect();
+        field = if passed.is_empty() { field } else { passed };
+    }
+    if let [only] = field[..] { Some(only) } else { None }
+}
+
+/// Each copy in the files of `scope`, with the id that it shares and its original. Where nothing tells which is which, a note.
+pub(super) fn copies(
+    graph: &Graph,
+    claims: &[Claim],
+    scope: &BTreeSet<ProjectPath>,
+    notes: &mut Vec<Problem>,
+) -> BTreeMap<Address, (ResourceId, Address)> {
+    let mut by_id = BTreeMap::<_, Vec<_>>::new();
+    claims.iter().for_each(|claim| by_id.entry(claim.id).or_default().push(claim));
+    // A file that is a copy holds copies of what is embedded in it, so files are settled first.
+    let mut shared: Vec<_> =
+        graph.shared_ids().map(|id| (id, Vec::from_iter(graph.definitions(id)))).collect();
+    shared.retain(|(_, twins)| twins.iter().any(|it| scope.contains(&it.path)));
+    shared.sort_by_key(|(_, twins)| twins.iter().any(|it| !it.aliases.is_empty()));
+
+    let (mut found, mut files) = (BTreeMap::new(), BTreeSet::new());
+    for (id, twins) in shared {
+        let Some(first) = original(graph, by_id.get(&id).map_or(&[][..], |it| it), &twins, &files) else {
+            let message = format!(
+                "nothing shows whether `{}` or `{}` is the original, so both keep their id",
+                twins[0], twins[1]
+            );
+            let hint = format!(
+                "Write \"id\": \"{id}\" only in the entries that name the original, or give the copy a new id."
+            );
+            notes
+                .push(Problem::new(Severity::Note, Code::DuplicateId, message, hint).in_file(&twins[0].path));
+            continue;
+        };
+        for copy in twins.iter().filter(|it| **it != first && scope.contains(&it.path)) {
+            files.extend(copy.aliases.is_empty().then(|| copy.path.clone()));
+            found.insert((*copy).clone(), (id, first.clone()));
+        }
+    }
+    found
+}

@@ -1,0 +1,60 @@
+use std::path::PathBuf;
+
+use scenekeep::host_path;
+use scenekeep::project::{Created, DescriptorFormat, MERGE_DRIVER_SETUP, Scaffold};
+use scenekeep::save::SaveError;
+use serde_json::json;
+
+use super::Context;
+use crate::outcome::{Outcome, counted};
+use crate::print::plain;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    /// scenekeep.json
+    Json,
+    /// A binary NAME.vge
+    Vge,
+}
+
+#[derive(clap::Args)]
+pub struct New {
+    /// The project's folder. It may exist, and nothing in it is replaced
+    dir: PathBuf,
+    /// Start from a copy of a level and what it uses, or of a whole project
+    #[arg(long, value_name = "WORLD")]
+    from: Option<PathBuf>,
+    /// The descriptor's format [default: json, or that of the project which is copied]
+    #[arg(long, value_name = "FORMAT")]
+    descriptor: Option<Format>,
+    /// The project's name [default: the folder's, or that of the project which is copied]
+    #[arg(long)]
+    name: Option<String>,
+}
+
+impl New {
+    fn create(&self, Context { mut disk, options }: Context) -> Result<Created, SaveError> {
+        let mut scaffold = match self.descriptor {
+            Some(Format::Json) => Scaffold::default().descriptor(DescriptorFormat::Json),
+            Some(Format::Vge) => Scaffold::default().descriptor(DescriptorFormat::Vge),
+            None => Scaffold::default(),
+        };
+        if let Some(source) = &self.from {
+            scaffold = scaffold.from(host_path(source)?);
+        }
+        disk.new_project(&self.dir, self.name.iter().fold(scaffold, Scaffold::named), options)
+    }
+
+    pub fn run(&self, context: Context) -> Outcome {
+        self.create(context).map_or_else(Outcome::from, |created| {
+            let (folder, files) = (plain(&self.dir.to_string_lossy()), counted(created.files.len(), "file"));
+            let text = format!(
+                "Made a project in {folder} ({files}).\nFor git to merge documents, run this once in each clone:\n  {MERGE_DRIVER_SETUP}\n"
+            );
+            Outcome::new(created.problems, text)
+                .with("descriptor", json!(created.descriptor.name()))
+                .with("created", json!(created.files))
+                .with("gitConfig", json!(MERGE_DRIVER_SETUP))
+        })
+    }
+}

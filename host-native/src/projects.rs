@@ -1,0 +1,105 @@
+//! Whole projects: an editor's File menu and its asset browser, and the questions that need no workspace.
+
+use std::path::Path;
+
+use scenekeep_core::export::{self, Dependencies, Fixed, Inquiry};
+use scenekeep_core::project::{self, AssetImport, Created, NewAsset, Scaffold};
+use scenekeep_core::save::SaveError;
+use scenekeep_core::workspace::Revised;
+use scenekeep_core::{Options, Result};
+
+use crate::{Disk, Workspace, entropy, host_path, moment};
+
+impl Disk {
+    /// Makes a project in `folder`, which may exist and hold other files.
+    pub fn new_project(
+        &mut self,
+        folder: impl AsRef<Path>,
+        scaffold: Scaffold,
+        options: Options,
+    ) -> Result<Created, SaveError> {
+        self.run(project::create(host_path(folder)?, scaffold, options, moment()))
+    }
+
+    /// Mends, as one save, each problem of a [check](Self::check) that has only one remedy, and checks again.
+    pub fn fix(&mut self, source: impl AsRef<Path>, options: Options) -> Result<Fixed, SaveError> {
+        self.run(export::fix(host_path(source)?, options, moment()))
+    }
+
+    /// Says what `source` needs, who needs it, why a file ships with it, or what it leaves unused.
+    pub fn deps(
+        &mut self,
+        source: impl AsRef<Path>,
+        inquiry: Inquiry,
+        options: Options,
+    ) -> Result<Dependencies> {
+        self.run(export::deps(host_path(source)?, inquiry, options))
+    }
+}
+
+impl Workspace {
+    /// Makes a project in `folder`, and opens it.
+    ///
+    /// ```
+    /// use scenekeep::project::{NewAsset, Scaffold};
+    /// use scenekeep::{Options, Workspace, host_path};
+    ///
+    /// # let scratch = tempfile::tempdir()?;
+    /// # let games = scratch.path();
+    /// # let tower = concat!(env!("CARGO_MANIFEST_DIR"), "/../testdata/courtyard/models/tower.glb");
+    /// let mut project = Workspace::new_project(games.join("Arena"), Scaffold::default(), Options::default())?;
+    /// let (tower, _) = project.import_asset(NewAsset::new(host_path(tower)?))?;
+    /// project.rename_asset(&tower.id, "Watchtower")?;
+    /// project.save_all()?;
+    ///
+    /// let project = Workspace::open_project(games.join("Arena"), Options::default())?;
+    /// assert_eq!(project.asset(&tower.id).and_then(|it| it.name()).unwrap(), "Watchtower");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn new_project(
+        folder: impl AsRef<Path>,
+        scaffold: Scaffold,
+        options: Options,
+    ) -> Result<Self, SaveError> {
+        Disk::new().new_project(&folder, scaffold, options.clone())?;
+        Self::open_project(&folder, options.root(host_path(&folder)?))
+    }
+
+    /// Opens the project that holds `path`, a folder or a file: its descriptor, its default level, its assets and all that
+    /// those need. [`save_all`](Self::save_all) saves it.
+    pub fn open_project(path: impl AsRef<Path>, options: Options) -> Result<Self, SaveError> {
+        let mut disk = Disk::new();
+        let state = disk.run(project::open(host_path(path)?, options.clone()))?;
+        Ok(Self::new(state, disk, options))
+    }
+
+    /// Saves a copy of the whole project in `folder`, with every staged change, and goes on there with a new history. The
+    /// old folder stays as it was last saved. Autosave and the validators stay, and the watch ends.
+    pub fn save_project_as(&mut self, folder: impl AsRef<Path>) -> Result<Created, SaveError> {
+        let keeper = self.keeper.clone();
+        let _turn = keeper.turn();
+        self.exchange();
+        let created = self.disk.run(project::save_as(&self.state, host_path(folder)?, moment()))?;
+        let next = self.disk.run(project::open_copy(&self.state, &created))?;
+        self.go_on_as(next);
+        Ok(created)
+    }
+
+    /// Stages a copy of a file and its sidecars, and its entry in the registry, as one entry of the history.
+    pub fn import_asset(&mut self, asset: NewAsset) -> Result<(AssetImport, Revised)> {
+        self.exchange();
+        let import = self.disk.run(self.state.importing_asset(asset, entropy()))?;
+        let revised = self.edit(import.transaction.clone())?;
+        Ok((import, revised))
+    }
+
+    /// Stages another name for an asset. Its id and its file stay.
+    pub fn rename_asset(&mut self, id: &str, name: &str) -> Result<Revised> {
+        self.edit(self.renaming_asset(id, name)?)
+    }
+
+    /// Stages the removal of an asset from the registry. Its file stays.
+    pub fn remove_asset(&mut self, id: &str) -> Result<Revised> {
+        self.edit(self.removing_asset(id)?)
+    }
+}
