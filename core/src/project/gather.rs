@@ -7,7 +7,7 @@ use crate::graph::{Finder, Graph, Options, Places, Purpose, Root, Wanted};
 use crate::job::{Io, Part};
 use crate::json::Pointer;
 use crate::path::{HostPath, ProjectPath, is_absolute};
-use crate::problem::{Error, Problem, Result, Severity, make_strict};
+use crate::problem::{Code, Error, Problem, Result, Severity, make_strict};
 use crate::save::ReadLock;
 
 pub(super) struct Gathered {
@@ -34,6 +34,11 @@ impl Gathered {
         };
         let graph = ReadLock::around(io, &folder, read).await??;
         let mut problems = graph.problems();
+        for problem in problems.iter_mut().filter(|it| it.code == Code::OutsideRoot) {
+            problem.hint = format!(
+                "Only files in {folder} are read. Give a root that holds them all, as with `--root DIR`."
+            );
+        }
         if options.strict {
             make_strict(&mut problems);
         }

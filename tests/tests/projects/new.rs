@@ -107,6 +107,17 @@ fn a_lone_level_is_copied_or_made_a_project_where_it_lies() {
 }
 
 #[test]
+fn a_level_that_names_files_above_its_folder_needs_a_root() {
+    let scratch = Scratch::with([
+        ("kit/levels/a.world", document("world", 1, r#""resources": {"b": {"path": "../b.material"}}"#)),
+        ("kit/b.material", document("material", 2, "")),
+    ]);
+    assert!(scratch.run("new p --from kit/levels/a.world").ends_with("`--root DIR`.\n[exit 1]\n"));
+    scratch.json("new p --from kit/levels/a.world --root kit");
+    assert_eq!(scratch.json("export p out")["files"], 3);
+}
+
+#[test]
 fn save_as_copies_the_whole_project_with_its_unsaved_edits_and_goes_on_there() {
     for exists in [false, true] {
         let scratch = Scratch::courtyard();
