@@ -111,7 +111,7 @@ impl Finder {
             elsewhere.map(|it| ProjectPath::root().child(it)).or_else(beside).filter(|it| it != path)
         };
         let meant: BTreeMap<_, _> = wanted.iter().filter_map(|path| Some((path, meant(path)?))).collect();
-        for (Question { base, reference }, link) in &mut links {
+        for (Question { base, reference, .. }, link) in &mut links {
             if let Some(file) = missing(link).and_then(|it| meant.get(it))
                 && let Some(problem) = &mut link.problem
             {
@@ -133,7 +133,7 @@ impl Graph {
         for (path, node) in self.nodes.iter() {
             for (reference, link) in node.links.iter().filter(|(_, link)| missing(link).is_some()) {
                 holders.push(path.clone());
-                questions.push(Question { base: node.base(path, reference), reference: reference.clone() });
+                questions.push(node.question(path, reference));
                 links.push(link.clone());
             }
         }

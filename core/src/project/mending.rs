@@ -88,7 +88,7 @@ impl Moves {
     fn remedy(
         &self,
         holder: &ProjectPath,
-        Question { base, reference }: &Question,
+        Question { base, reference, .. }: &Question,
         link: &Link,
     ) -> Option<(ProjectPath, Remedy)> {
         let (target, code, reason) = match &link.target {
@@ -252,7 +252,7 @@ async fn respell(
         for (reference, link) in
             node.links.iter().filter(|(it, link)| !it.fixed && (link.inexact || is_lost(link)))
         {
-            let question = Question { base: node.base(&path, reference), reference: reference.clone() };
+            let question = node.question(&path, reference);
             let mut found = moves.remedy(&path, &question, link);
             // The names in a moved file still start from where it was.
             let origin = origins
@@ -260,7 +260,7 @@ async fn respell(
                 .and_then(only)
                 .filter(|_| found.is_none() && reference.base == Base::Document);
             if let Some(origin) = origin {
-                let before = Question { base: origin.clone(), reference: reference.clone() };
+                let before = Question { base: origin.clone(), ..node.question(&path, reference) };
                 found = finder.resolve(io, &[before]).await.remove(0).target.map(|target| {
                     let (text, reason) = (
                         reference.syntax.spell(&target, &question.base),
