@@ -20,6 +20,7 @@ mod rehearsal;
 mod rules;
 mod select;
 mod source;
+mod unfetched;
 mod verify;
 mod zip;
 mod zip_records;

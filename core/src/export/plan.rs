@@ -184,6 +184,7 @@ impl ExportPlan {
                 Err(problem) => self.problems.push(problem.in_file(path)),
             }
         }
+        self.problems.extend(self.unfetched(io).await);
         let total = self.files.iter().fold(0u64, |total, file| total.saturating_add(file.size));
         self.problems.extend(
             root.limits.allow(Limit::TotalBytes, total, "bytes in all").err().map(|it| it.in_file(recipe)),

@@ -90,6 +90,16 @@ impl Graph {
             }
             _ => {
                 let first = node.referrer.as_ref().filter(|first| first.folder() != path.folder())?;
+                if node.links.values().any(|link| link.from_referrer) {
+                    let message = format!(
+                        "the maps of `{target}` were found from the folder of `{first}`, not from this one's"
+                    );
+                    return Some(Problem::warning(
+                        Code::NonPortableName,
+                        message,
+                        "Keep the maps with the library.",
+                    ));
+                }
                 node.references().any(|it| it.base == Base::Referrer).then(|| {
                     let message = format!("the names in `{target}` start from its referrer, but `{first}` names it too, from another folder");
                     Problem::error(Code::Unsupported, message, "Keep its referrers in one folder, or give each a copy.")

@@ -212,6 +212,8 @@ fn a_texture_beside_the_obj_ships_however_the_library_is_reached() {
             ["kit/bump.png", "kit/maps/far.png", "kit/z.obj", "looks/a.mtl", "looks/near.png"]
         );
     }
+    scratch.write("more/z.obj", "mtllib ../looks/a.mtl\n");
+    assert_eq!(scratch.problems("check plan.json")[1..], ["warning non-portable-name more/z.obj"]);
     assert!(
         scratch.run("mv kit/z.obj other/z.obj").contains("`kit/maps/far.png` is baked into `looks/a.mtl`")
     );

@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 use super::models::{exported, models, sample};
 
 const ID: &str = "8f3e0c52-57a1-4d0e-9c1b-6d2f0b7a3e11";
-const LFS: &str = "version https://git-lfs.github.com/spec/v1\noid sha256:4d7a2146\nsize 12345\n";
+const LFS: &str = "version https://git-lfs.github.com/spec/v1\noid sha256:\
+    0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef\nsize 12345\n";
 const JSON: [&str; 7] =
     ["scenekeep.json", "plan.json", "edits.json", "main.world", "a.material", "a.map", "a.gltf"];
 const OTHER_TEXT: [&str; 4] = ["a.obj", "flag.mtl", "a.x", "a.fbx"];
@@ -93,6 +94,7 @@ fn marks_encodings_and_line_ends_change_nothing() {
     let all = [&JSON[..], &OTHER_TEXT].concat();
     check(&all, None, |text| format!("\u{feff}{text}").into());
     check(&all, None, |text| text.replace('\n', "\r\n").into());
+    check(&all, None, |text| text.replace('\n', "\r").into());
     check(&all, None, |text| text.trim_end().into());
     check(&all, None, |text| wide(&format!("\u{feff}{}", text.replace('\n', "\r\n")), u16::to_le_bytes));
     check(&all, None, |text| wide(&format!("\u{feff}{text}"), u16::to_be_bytes));
@@ -177,11 +179,11 @@ fn a_uuid_may_be_in_upper_case() {
 
 #[test]
 fn a_git_lfs_pointer_and_an_empty_file_are_named() {
-    let mut all = [&JSON[..], &OTHER_TEXT, &BINARY].concat();
+    let mut all = [&JSON[..], &OTHER_TEXT, &BINARY, &["gltf.png"]].concat();
     check(&all, Some("Git LFS pointer"), |_| LFS.into());
     check(&all, Some("Git LFS pointer"), |_| LFS.replace('\n', "\r\n").into());
-    // Exporters write an empty library for a model with no materials.
-    all.retain(|it| *it != "flag.mtl");
+    // Exporters write an empty library for a model with no materials, and media may be any bytes.
+    all.retain(|it| !["flag.mtl", "gltf.png"].contains(it));
     check(&all, Some("the file is empty"), |_| Vec::new());
 }
 

@@ -29,7 +29,12 @@ fn load(bytes: &[u8], options: LoadOpts<'_>, limits: &Limits) -> Result<SceneRoo
     let (temp_allocator, result_allocator) = (memory(limits), memory(limits));
     let options =
         LoadOpts { temp_allocator, result_allocator, file_format: ufbx::FileFormat::Fbx, ..options };
-    ufbx::load_memory(&loose::unmarked(bytes), options).map_err(|error| match error.type_ {
+    let mut bytes = loose::unmarked(bytes);
+    // ufbx ends a comment only at a line feed, so to it a text with none is one long comment.
+    if !bytes.starts_with(b"Kaydara") && !bytes.contains(&b'\n') {
+        bytes.to_mut().iter_mut().filter(|it| **it == b'\r').for_each(|it| *it = b'\n');
+    }
+    ufbx::load_memory(&bytes, options).map_err(|error| match error.type_ {
         ufbx::ErrorType::MemoryLimit => Problem::error(
             Code::LimitExceeded,
             "reading the model would go past the limit `decodedBytes`",
