@@ -102,7 +102,7 @@ fn project(files: &[(&str, &[u8])]) -> MemoryHost {
         ("stone.material", include_bytes!("../../../testdata/frozen/1/project/stone.material")),
         ("note.txt", b"note"),
         ("unused.txt", include_bytes!("../../../testdata/frozen/1/project/unused.txt")),
-        ("cloth.png", include_bytes!("../../../testdata/courtyard/textures/chequer.png")),
+        ("cloth.png", include_bytes!("../../../testdata/editors/tiled/art/sand.png")),
     ];
     usual.iter().chain(files).map(|(path, bytes)| (at(path).to_string(), bytes.to_vec())).collect()
 }
