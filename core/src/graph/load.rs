@@ -27,7 +27,7 @@ const MEDIA: &[&str] = &[
 
 /// A file to load.
 #[derive(Clone)]
-pub(super) struct Want {
+pub(crate) struct Want {
     pub path: ProjectPath,
     /// Whether it is a root or a resource, and so may be a document whatever it is called.
     pub expects_document: bool,
@@ -74,7 +74,7 @@ impl Root {
     }
 
     /// What a file is, given as much of it as is needed.
-    pub(super) fn body(&self, want: &Want, bytes: Bytes, size: u64) -> Body {
+    pub(crate) fn body(&self, want: &Want, bytes: Bytes, size: u64) -> Body {
         let digest = |bytes: &[u8]| (bytes.len() as u64 == size).then(|| Digest::of(bytes));
         let provider = self.provider(want);
         if let Some(provider) = provider.filter(|provider| provider.reads() != Reads::Document) {

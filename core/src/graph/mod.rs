@@ -22,7 +22,7 @@ mod update;
 mod walk;
 
 pub(crate) use finder::Finder;
-pub(crate) use load::read_whole;
+pub(crate) use load::{Want, read_whole};
 pub(crate) use moving::Places;
 pub use node::Content;
 pub(crate) use node::{Body, Link, Node};

@@ -49,7 +49,7 @@ impl Graph {
         }
     }
 
-    pub(crate) fn body(&self, path: &ProjectPath, bytes: Bytes) -> Body {
+    fn body(&self, path: &ProjectPath, bytes: Bytes) -> Body {
         let size = bytes.len() as u64;
         self.root.body(&self.want(path, true), bytes, size)
     }

@@ -7,7 +7,13 @@ use ktx2::{Format, Header, Index, LevelIndex, SupercompressionScheme, TransferFu
 use super::pixels;
 use crate::document::choice;
 use crate::limits::{Limit, Limits};
+use crate::parallel;
 use crate::problem::{Code, Problem};
+
+/// A smaller texture is inflated on its own thread, so that it never waits behind a large one.
+const WORTH_THREADS: u64 = 2 << 20;
+/// Inflating gets faster with the level, as matches get longer. Past this one, importing gets much slower.
+const ZSTD_LEVEL: i32 = 9;
 
 choice! {
     /// Whether a texture's values are colours that a GPU must decode, or are used as they are.
@@ -57,7 +63,8 @@ fn damaged(cause: impl std::fmt::Display) -> Problem {
 }
 
 impl Texture {
-    /// Reads a KTX2, whose levels then share its memory, or decodes a PNG, JPEG, BMP or TGA to one level of RGBA.
+    /// Reads a KTX2, whose levels share its memory unless they are compressed, or
+    /// decodes a PNG, JPEG, BMP or TGA to one level of RGBA.
     pub fn read(bytes: &Bytes, limits: &Limits) -> Result<Self, Problem> {
         if bytes.starts_with(&ktx2::MAGIC) {
             return Self::of_ktx2(bytes, limits);
@@ -98,7 +105,7 @@ impl Texture {
         let (layout, _) = Basic::from_format(format).map_err(|_| unsupported("has an unknown format"))?;
         let [across, down, ..] = layout.texel_block_dimensions.map(|side| u32::from(side.get()));
 
-        let levels = index.enumerate().map(|(at, level)| {
+        let read = |(at, level): (usize, LevelIndex)| {
             let [width, height] = [header.pixel_width, header.pixel_height].map(|side| (side >> at).max(1));
             let blocks = u64::from(width.div_ceil(across)) * u64::from(height.div_ceil(down));
             let size = blocks.saturating_mul(layout.bytes_planes[0].into());
@@ -116,10 +123,18 @@ impl Texture {
                 Some(_) => return Err(unsupported("is compressed with something other than zstd")),
             };
             if bytes.len() as u64 == size { Ok(Level { width, height, bytes }) } else { Err(wrong()) }
-        });
+        };
+        let levels = match header.supercompression_scheme.is_some() && total > WORTH_THREADS {
+            true => parallel::map(index.enumerate().collect(), read),
+            false => index.enumerate().map(read).collect(),
+        };
         let is_srgb = layout.transfer_function == Some(TransferFunction::SRGB);
         let color_space = Some(if is_srgb { ColorSpace::Srgb } else { ColorSpace::Linear });
-        Ok(Self { vk_format: format.value(), color_space, levels: levels.collect::<Result<_, _>>()? })
+        Ok(Self {
+            vk_format: format.value(),
+            color_space,
+            levels: levels.into_iter().collect::<Result<_, _>>()?,
+        })
     }
 
     /// Texels across the largest level.
@@ -133,11 +148,26 @@ impl Texture {
     }
 }
 
-/// A KTX2 of `levels`, which come largest first. It is not compressed, because a package does that in chunks.
-pub(super) fn write(format: Format, width: u32, height: u32, levels: &[Vec<u8>]) -> Result<Vec<u8>, Problem> {
+/// A KTX2 of `levels`, which come largest first. With `compress`, each is one zstd frame, as every reader expects.
+///
+/// A package would compress the file too, but a load must then hash all that it inflates to, which takes as long as
+/// decoding the PNG.
+pub(super) fn write(
+    format: Format,
+    (width, height): (u32, u32),
+    levels: Vec<Vec<u8>>,
+    compress: bool,
+) -> Result<Vec<u8>, Problem> {
+    let stored = |level: Vec<u8>| {
+        let size = level.len() as u64;
+        Ok((if compress { zstd::bulk::compress(&level, ZSTD_LEVEL).map_err(damaged)? } else { level }, size))
+    };
+    let levels = levels.into_iter().map(stored).collect::<Result<Vec<_>, Problem>>()?;
     let (basic, type_size) = Basic::from_format(format).map_err(damaged)?;
-    let (is_grey, alignment) =
-        (basic.sample_information.len() == 1, usize::from(basic.bytes_planes[0]).max(4));
+    let (is_grey, alignment) = (
+        basic.sample_information.len() == 1,
+        if compress { 1 } else { usize::from(basic.bytes_planes[0]).max(4) },
+    );
     let block = Block::Basic(basic).to_vec();
     let descriptor = [&(block.len() as u32 + 4).to_le_bytes(), &block[..]].concat();
     let mut keys = Vec::new();
@@ -157,7 +187,7 @@ pub(super) fn write(format: Format, width: u32, height: u32, levels: &[Vec<u8>])
         layer_count: 0,
         face_count: 1,
         level_count: levels.len() as u32,
-        supercompression_scheme: None,
+        supercompression_scheme: compress.then_some(SupercompressionScheme::Zstandard),
         index: Index {
             dfd_byte_offset: descriptor_at as u32,
             dfd_byte_length: descriptor.len() as u32,
@@ -169,12 +199,12 @@ pub(super) fn write(format: Format, width: u32, height: u32, levels: &[Vec<u8>])
     };
     let mut file =
         [&header.as_bytes(), &vec![0; descriptor_at - Header::LENGTH][..], &descriptor, &keys].concat();
-    file.reserve_exact(levels.iter().map(|level| level.len() + alignment).sum());
+    file.reserve_exact(levels.iter().map(|(level, _)| level.len() + alignment).sum());
     // The smallest level comes first in the file, and last in the index.
-    for (at, level) in levels.iter().enumerate().rev() {
+    for (at, (level, size)) in levels.iter().enumerate().rev() {
         file.resize(file.len().next_multiple_of(alignment), 0);
         let (byte_offset, byte_length) = (file.len() as u64, level.len() as u64);
-        let entry = LevelIndex { byte_offset, byte_length, uncompressed_byte_length: byte_length };
+        let entry = LevelIndex { byte_offset, byte_length, uncompressed_byte_length: *size };
         file[Header::LENGTH + at * LevelIndex::LENGTH..][..LevelIndex::LENGTH]
             .copy_from_slice(&entry.as_bytes());
         file.extend_from_slice(level);

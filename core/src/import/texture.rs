@@ -16,6 +16,8 @@ view! {
         importer "importer": Text<'a>,
         /// Whether every smaller level is made. It is on by default.
         mipmaps "mipmaps": bool,
+        /// Whether each level is compressed with zstd, as KTX2 allows. It is on by default.
+        compress "compress": bool,
         /// Whether the values are colours or plain numbers. By default, what the project uses the image for decides.
         color_space "colorSpace": ColorSpace,
         /// Whether the values are directions, which keep their length in the smaller levels.
@@ -25,7 +27,7 @@ view! {
 
 /// The importer `texture`: PNG, JPEG, BMP and TGA to KTX2, with mipmaps.
 ///
-/// Its options are `mipmaps`, `colorSpace` (`srgb` or `linear`) and `normalMap`. [`Texture`] reads the result.
+/// Its options are `mipmaps`, `compress`, `colorSpace` (`srgb` or `linear`) and `normalMap`. [`Texture`] reads the result.
 #[derive(Clone, Copy, Debug)]
 pub struct TextureImporter;
 
@@ -71,7 +73,8 @@ impl Importer for TextureImporter {
             false => Vec::new(),
         };
         let levels: Vec<_> = [top].into_iter().chain(smaller).collect();
-        Ok(Imported { bytes: container::write(format, width, height, &levels)?.into(), problems })
+        let file = container::write(format, (width, height), levels, rule.compress().unwrap_or(true))?;
+        Ok(Imported { bytes: file.into(), problems })
     }
 }
 

@@ -62,7 +62,8 @@ fn document(input: &Input) -> Result<Document> {
     };
     let document = match content {
         Content::Document(document) => document,
-        Content::Bytes(bytes) => Document::parse(&contents.path, bytes, &root.providers)?,
+        // No provider covers it, so it is plain JSON and needs no header.
+        Content::Bytes(bytes) => return Ok(Document::parse(&contents.path, bytes, &root.providers)?),
     };
     let is_error = |finding: &Finding| matches!(finding, Finding::Fault(problem) if problem.is_error());
     if document.findings().keys().any(is_error) {

@@ -1,5 +1,6 @@
 //! A file as it was read, and what the names in it stand for.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use bytes::Bytes;
@@ -21,6 +22,13 @@ pub(super) enum Space {
     Packed(Arc<Packed>),
 }
 
+/// The file that first needed another, and what it took that one for.
+#[derive(Clone)]
+pub(super) struct Referrer {
+    pub path: ProjectPath,
+    pub role: Role,
+}
+
 pub(super) struct Contents {
     pub bytes: Bytes,
     /// Its path in its package or folder.
@@ -29,8 +37,9 @@ pub(super) struct Contents {
     pub root: Arc<Root>,
     /// Paths like its own, sorted.
     pub dependencies: Vec<ProjectPath>,
-    /// The file that first needed it.
-    pub referrer: Option<ProjectPath>,
+    /// What it takes a dependency for, where that decides how a loose one is scanned.
+    pub roles: BTreeMap<ProjectPath, Role>,
+    pub referrer: Option<Referrer>,
     /// The document, if finding the dependencies took parsing it.
     pub document: Option<Document>,
 }
@@ -46,6 +55,10 @@ impl Contents {
         }
     }
 
+    pub fn as_referrer_of(&self, path: &ProjectPath) -> Referrer {
+        Referrer { path: self.path.clone(), role: self.roles.get(path).copied().unwrap_or_default() }
+    }
+
     /// Whether loading this would give what loading `other` gave.
     pub fn is_like(&self, other: &Self) -> bool {
         let (ours, theirs) = (self.dependencies.iter(), other.dependencies.iter());
@@ -59,7 +72,7 @@ impl Contents {
         if let Some(recorded) = self.root.resolved.get(&(self.path.clone(), name.into())).and_then(known) {
             return Some(recorded);
         }
-        let referrer = self.referrer.as_ref().map(ProjectPath::folder);
+        let referrer = self.referrer.as_ref().map(|referrer| referrer.path.folder());
         let bases: Vec<_> =
             [self.path.folder()].into_iter().chain(referrer).chain([ProjectPath::root()]).collect();
         let as_written = bases.iter().find_map(|base| known(&base.join(name).ok()?));

@@ -4,9 +4,10 @@ use std::sync::{Arc, Weak};
 
 use rustc_hash::FxHashMap;
 
+use super::contents::Referrer;
 use super::mounts::Mounts;
 use super::packed::Packed;
-use super::resource::{Resource, Wish};
+use super::resource::{Phase, Resource, Wish};
 use super::{Changes, Event, EventKind, Key, Loader, Name, built_in};
 use crate::graph::{Options, Root};
 use crate::limits::Limits;
@@ -142,7 +143,10 @@ impl Library {
         if is_new {
             self.read_again(key);
         } else {
-            self.queues[0].push_back(key);
+            // As a dependency it may be far back in the line.
+            if matches!(resource.phase, Phase::ToRead | Phase::ToDecode) {
+                self.queues[0].push_back(key);
+            }
             self.retry(key, options.dependencies);
         }
         if options.dependencies {
@@ -152,7 +156,7 @@ impl Library {
     }
 
     /// The resource of this name and loader, and whether it is new. A new one has no work yet.
-    pub(super) fn ensure(&mut self, name: Name, wish: Wish, referrer: Option<&ProjectPath>) -> (Key, bool) {
+    pub(super) fn ensure(&mut self, name: Name, wish: Wish, referrer: Option<Referrer>) -> (Key, bool) {
         let name = self.mounts.settle(name);
         let loader = self.choose(&name, &wish);
         let mut known = self.by_name.get(&name).into_iter().flatten();
@@ -161,7 +165,7 @@ impl Library {
         }
         let key = Key(self.number());
         self.by_name.entry(name.clone()).or_default().push(key);
-        self.resources.insert(key, Resource::new(name, wish, loader, referrer.cloned()));
+        self.resources.insert(key, Resource::new(name, wish, loader, referrer));
         (key, true)
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 
-use super::contents::{Contents, Space};
+use super::contents::{Contents, Referrer, Space};
 use crate::graph::Root;
 use crate::job::Io;
 use crate::json::Tree;
@@ -87,7 +87,7 @@ impl Packed {
         io: &Io,
         path: ProjectPath,
         space: Space,
-        referrer: Option<ProjectPath>,
+        referrer: Option<Referrer>,
     ) -> Result<Contents, Problem> {
         let entry = self.stack.get(path.as_str()).ok_or_else(|| {
             let hint = "`scenekeep ls` lists what it holds. Leave its prefix out. Case matters.";
@@ -110,6 +110,6 @@ impl Packed {
             });
         }
         let (bytes, root) = (reading.finish(&fetched)?, self.root.clone());
-        Ok(Contents { bytes, path, space, root, dependencies, referrer, document: None })
+        Ok(Contents { bytes, path, space, root, dependencies, roles: [].into(), referrer, document: None })
     }
 }

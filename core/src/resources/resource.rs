@@ -4,9 +4,8 @@ use std::any::TypeId;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::contents::Contents;
+use super::contents::{Contents, Referrer};
 use super::{AnyValue, Key, Loader, MountId, Name};
-use crate::path::ProjectPath;
 use crate::problem::Error;
 
 /// The work that a resource is at. It goes down this list, and back to `ToRead` for a reload.
@@ -32,7 +31,7 @@ pub(super) struct Resource {
     pub name: Name,
     pub wish: Wish,
     pub loader: Arc<Loader>,
-    pub referrer: Option<ProjectPath>,
+    pub referrer: Option<Referrer>,
 
     pub handles: usize,
     pub kept: usize,
@@ -63,7 +62,7 @@ pub(super) struct Resource {
 }
 
 impl Resource {
-    pub fn new(name: Name, wish: Wish, loader: Arc<Loader>, referrer: Option<ProjectPath>) -> Self {
+    pub fn new(name: Name, wish: Wish, loader: Arc<Loader>, referrer: Option<Referrer>) -> Self {
         Self {
             name,
             wish,

@@ -1,15 +1,16 @@
 //! Reading a loose file, and finding its dependencies as packing would.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use bytes::Bytes;
 
-use super::contents::{Contents, Space};
+use super::contents::{Contents, Referrer, Space};
 use super::folder::Folder;
-use crate::graph::{Body, Finder, Graph, Node, Purpose};
+use crate::graph::{Body, Finder, Node, Purpose, Want};
 use crate::job::Io;
 use crate::limits::Limit;
+use crate::model::provider_for;
 use crate::path::ProjectPath;
 use crate::problem::Problem;
 use crate::reference::Role;
@@ -24,24 +25,28 @@ impl Folder {
         io: &Io,
         path: ProjectPath,
         space: Space,
-        referrer: Option<ProjectPath>,
+        referrer: Option<Referrer>,
     ) -> Result<(Contents, Vec<ProjectPath>), Problem> {
         let bytes = self.bytes(io, &path).await?;
-        let is_media = self.root.providers.for_file(&path).is_none()
+        let implied = referrer.as_ref().and_then(|referrer| provider_for(referrer.role));
+        let is_media = implied.is_none()
+            && self.root.providers.for_file(&path).is_none()
             && !self.files.get(&path).is_some_and(|listed| listed.is_document);
+        let want = Want { path: path.clone(), expects_document: true, referrer: None, implied };
         let body = match is_media {
             true => Body::Media { sniffed: false },
-            false => Graph::new((*self.root).clone(), Purpose::Edit).body(&path, bytes.clone()),
+            false => self.root.body(&want, bytes.clone(), bytes.len() as u64),
         };
-        let node = Node { body, links: Arc::default(), referrer };
+        let node =
+            Node { body, links: Arc::default(), referrer: referrer.as_ref().map(|it| it.path.clone()) };
 
-        let (mut dependencies, mut questions) = (BTreeSet::new(), Vec::new());
+        let (mut roles, mut questions) = (BTreeMap::new(), Vec::new());
         for reference in node.references().filter(|reference| reference.role.is_followed()) {
             let recorded = self.root.resolved.get(&(path.clone(), reference.name.clone())).cloned();
             let base = node.base(&path, reference);
             let as_written = || base.join(&reference.name).ok().filter(|_| !reference.name.contains('%'));
             match recorded.or_else(as_written).filter(|file| self.files.contains_key(file)) {
-                Some(file) => _ = dependencies.insert(file),
+                Some(file) => _ = roles.insert(file, reference.role),
                 None => questions.push(node.question(&path, reference)),
             }
         }
@@ -52,16 +57,14 @@ impl Folder {
             match (link.target, link.wanted, link.problem) {
                 (None, ..) if is_absent || question.reference.role == Role::Optional => {}
                 // What this folder lacks may be in another mount, or be made later.
-                (Some(file), ..) | (None, Some(file), _) => _ = dependencies.insert(file),
+                (Some(file), ..) | (None, Some(file), _) => _ = roles.insert(file, question.reference.role),
                 (None, None, problem) => problem.map_or(Ok(()), Err)?,
             }
         }
-        let (root, document, dependencies) =
-            (self.root.clone(), node.document().cloned(), Vec::from_iter(dependencies));
-        Ok((
-            Contents { bytes, path, space, root, dependencies, referrer: node.referrer, document },
-            discovered,
-        ))
+        let (root, document) = (self.root.clone(), node.document().cloned());
+        let dependencies = roles.keys().cloned().collect();
+        roles.retain(|_, role| provider_for(*role).is_some());
+        Ok((Contents { bytes, path, space, root, dependencies, roles, referrer, document }, discovered))
     }
 
     async fn bytes(&self, io: &Io, path: &ProjectPath) -> Result<Bytes, Problem> {

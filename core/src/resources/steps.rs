@@ -225,7 +225,7 @@ impl Library {
             let mut needs = Vec::with_capacity(contents.dependencies.len());
             for path in &contents.dependencies {
                 let (need, is_new) =
-                    self.ensure(contents.name_of(path), Wish::default(), Some(&contents.path));
+                    self.ensure(contents.name_of(path), Wish::default(), Some(contents.as_referrer_of(path)));
                 let resource = self.resource(need);
                 resource.users.insert(key);
                 let followed = std::mem::replace(&mut resource.follows, true);

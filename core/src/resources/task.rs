@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::contents::{Contents, Space};
+use super::contents::{Contents, Referrer, Space};
 use super::mounts::Store;
 use super::packed::{self, Packed};
 use super::{AnyValue, Input, Key, Loader, Name};
@@ -33,7 +33,7 @@ pub struct Finished {
 
 pub(super) enum Work {
     Known(Result<Outcome>),
-    Read { from: Origin, path: ProjectPath, referrer: Option<ProjectPath> },
+    Read { from: Origin, path: ProjectPath, referrer: Option<Referrer> },
     Decode(Arc<Loader>, Input),
 }
 
@@ -84,7 +84,7 @@ async fn read(
     io: &Io,
     from: Origin,
     path: ProjectPath,
-    referrer: Option<ProjectPath>,
+    referrer: Option<Referrer>,
 ) -> Result<Outcome, Problem> {
     let (packed, space) = match from {
         Origin::Mounted(Store::Folder(folder), prefix) => {

@@ -10,7 +10,7 @@ use scenekeep_core::{HostPath, ProjectPath, Result};
 use super::shared::Shared;
 use super::{IntoName, Resources};
 use crate::system::host_path;
-use crate::{Disk, Watcher};
+use crate::{Disk, PackageFile, Watcher};
 
 impl Resources {
     /// Puts a package or a patch under a virtual prefix, which goes before the package's own. A later mount wins.
@@ -18,8 +18,7 @@ impl Resources {
     /// A patch needs its base, and the patches before it, mounted under the same prefix. The file stays open, so
     /// packing over it does not disturb the game.
     pub fn mount_package(&self, prefix: &str, file: impl AsRef<Path>) -> Result<MountId> {
-        let mount = Disk::new().run(Mount::package_file(host_path(file)?, self.0.settings.limits))?;
-        Ok(self.0.shared.change(|library| library.mount(prefix, mount))?)
+        self.mount_source(prefix, host_path(&file)?, PackageFile::open(file)?)
     }
 
     /// The same for a package whose bytes are in memory, or are yours to fetch. `file` is what it is called.
@@ -71,7 +70,7 @@ impl Resources {
         let name = name.into_name();
         let in_unmounted = || {
             let Name::Packed { package, path } = &name else { return None };
-            let source = scenekeep_core::Bytes::from(std::fs::read(package.as_str()).ok()?);
+            let source = PackageFile::open(package.as_str()).ok()?;
             let stack =
                 Package::open(package.as_str(), &source, self.0.settings.limits).and_then(Stack::new).ok()?;
             Some(stack.get(ProjectPath::new(path).ok()?.as_str()).is_some())

@@ -1,0 +1,57 @@
+//! Loads imported textures from a package, verified and with all their levels, beside decoding their PNGs.
+
+use std::fs;
+
+use scenekeep::package::Settings;
+use scenekeep::resources::{LoadOptions, Resources, Texture};
+use scenekeep::{Disk, Options};
+use scenekeep_tests::bench::{interleaved, time_row, timed};
+use scenekeep_tests::scratch::{Scratch, corpus};
+
+/// Painted and baked textures of 1,024 and 2,048 pixels a side.
+const TEXTURES: [&str; 7] = [
+    "generator/Material/Textures/Normal_Plane.png",
+    "generator/Material/Textures/Emissive_Plane.png",
+    "generator/Material_MetallicRoughness/Textures/BaseColor_Plane.png",
+    "generator/Material_MetallicRoughness/Textures/MetallicRoughness_Plane.png",
+    "generator/Node_Attribute/Textures/BaseColor_Nodes.png",
+    "samples/NormalTangentTest/glTF/NormalTangentTest_Normal.png",
+    "samples/NormalTangentTest/glTF/NormalTangentTest_OcclusionRoughnessMetallic.png",
+];
+
+fn main() {
+    let names: Vec<_> = (0..TEXTURES.len()).map(|at| format!("{at}.png")).collect();
+    let scratch =
+        Scratch::with(names.iter().zip(TEXTURES.map(|it| fs::read(corpus(&format!("gltf/{it}"))).unwrap())));
+    let plan = r#"{"format": "scenekeep.export", "version": 1, "files": ["*.png"], "import": {"*.png": {"importer": "texture"}}}"#;
+
+    for (label, compress) in [("compressed", true), ("stored", false)] {
+        scratch.write(
+            "plan.json",
+            plan.replace("\"texture\"", &format!("\"texture\", \"compress\": {compress}")),
+        );
+        let (package, resources) = (scratch.path(&format!("{label}.skpack")), Resources::new());
+        let settings = Settings::default().compress(compress);
+        Disk::new().pack(scratch.path("plan.json"), &package, settings, Options::default()).unwrap();
+        resources.mount_package("/", &package).unwrap();
+
+        let load = |name: &String| {
+            resources.load_with::<Texture>(name, LoadOptions::default().keep(false)).wait().unwrap()
+        };
+        let decode = |name: &String| {
+            image::load_from_memory(&fs::read(scratch.path(name)).unwrap()).unwrap().into_rgba8()
+        };
+        for name in &names {
+            let texture = load(name);
+            assert!(texture.levels.len() > 10 && texture.levels[0].bytes == *decode(name));
+        }
+        let [ours, peer] = interleaved(
+            9,
+            [&mut || timed(|| names.iter().for_each(|name| drop(load(name)))), &mut || {
+                timed(|| names.iter().for_each(|name| drop(decode(name))))
+            }],
+        );
+        let name = format!("Load {} imported textures one by one, {label}, with mipmaps", names.len());
+        time_row(&name, ours, "decoding their PNGs with `image`", peer, 1.0 / 1.5);
+    }
+}

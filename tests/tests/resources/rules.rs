@@ -1,0 +1,166 @@
+//! A plan's `import` rules, as `pack` runs them.
+
+use image::{GrayImage, RgbImage};
+use scenekeep::import::{ColorSpace, Imported, Importer, Importers, Source};
+use scenekeep::package::{self, Reader};
+use scenekeep::resources::{Model, Texture};
+use scenekeep::{Code, Disk, Limits, Options, PackageFile, Problem};
+use scenekeep_tests::scratch::{Scratch, document, repository};
+
+use super::fixture::{names, pack, png, unwatched};
+
+fn plan(scratch: &Scratch, fields: &str) {
+    scratch.write("plan.json", format!(r#"{{"format": "scenekeep.export", "version": 1, {fields}}}"#));
+}
+
+fn courtyard(rules: &str) -> Scratch {
+    let scratch = Scratch::courtyard();
+    scratch.replace("courtyard/export.json", "\"roots\"", &format!("\"import\": {rules}, \"roots\""));
+    scratch
+}
+
+fn reader(scratch: &Scratch) -> Reader {
+    PackageFile::reader(scratch.path("a.skpack"), Limits::default()).unwrap()
+}
+
+#[test]
+fn imported_models_take_their_sidecars_in() {
+    let scratch =
+        courtyard(r#"{"**/*.png": {"importer": "texture"}, "models/*.gl*": {"importer": "model"}}"#);
+    assert_eq!(scratch.problems("pack courtyard a.skpack"), [""; 0]);
+    assert_eq!(scratch.problems("verify a.skpack"), [""; 0]);
+    let reader = reader(&scratch);
+    assert!(reader.read("models/arcade.gltf").unwrap().starts_with(b"glTF"));
+    assert_eq!(reader.stack().get("models/arcade.gltf").unwrap().dependencies().len(), 0);
+    assert!(reader.stack().get("models/arcade.bin").is_none());
+
+    let resources = unwatched();
+    resources.mount_package("/", scratch.path("a.skpack")).unwrap();
+    resources.load::<scenekeep::document::Document>("levels/main.world").wait().unwrap();
+    assert!(!names(&resources).contains("/models/arcade.bin"));
+    let image = resources.load::<Model>("models/arcade.gltf").get().unwrap().image(0).unwrap();
+    assert_eq!(image.bytes, std::fs::read(scratch.path("courtyard/textures/cut stone.png")).unwrap());
+    let format = |name| resources.load::<Texture>(name).get().map(|it| (it.vk_format, it.levels.len()));
+    assert_eq!([format("terrain/heights.png"), format("textures/moss.png")], [Some((9, 7)), Some((43, 5))]);
+
+    pack(&scratch, "courtyard b.skpack");
+    assert_eq!(scratch.files()["a.skpack"], scratch.files()["b.skpack"]);
+}
+
+#[test]
+fn an_image_that_an_unimported_model_names_stays_as_it_is() {
+    let scratch = courtyard(r#"{"**/*.png": {"importer": "texture"}, "terrain/s*": {"importer": "copy"}}"#);
+    assert_eq!(scratch.problems("pack courtyard a.skpack"), ["warning not-carried textures/cut stone.png"]);
+    let is_png = |path| reader(&scratch).read(path).unwrap().starts_with(b"\x89PNG");
+    assert_eq!(
+        ["textures/cut stone.png", "terrain/summits.png", "textures/moss.png"].map(is_png),
+        [true, true, false]
+    );
+}
+
+#[test]
+fn a_sidecar_that_is_also_asked_for_stays() {
+    let scratch = courtyard(r#"{"models/*.gltf": {"importer": "model"}}"#);
+    scratch.replace("courtyard/export.json", "\"scripts/*.lua\"", "\"scripts/*.lua\", \"models/arcade.bin\"");
+    pack(&scratch, "courtyard a.skpack");
+    assert!(reader(&scratch).stack().get("models/arcade.bin").is_some());
+}
+
+#[test]
+fn obj_and_fbx_become_glb() {
+    let scratch = Scratch::with([
+        ("wedge.obj", "mtllib wedge.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n"),
+        ("wedge.mtl", "newmtl a\nmap_Kd C:\\art\\WOOD.png\n"),
+    ]);
+    scratch.write("wood.png", png(RgbImage::new(2, 2)));
+    scratch.write("cloth.png", png(RgbImage::new(4, 4)));
+    scratch.write("flag.fbx", std::fs::read(repository("testdata/models/flag.fbx")).unwrap());
+    plan(&scratch, r#""roots": ["wedge.obj", "flag.fbx"], "import": {"*.{obj,fbx}": {"importer": "model"}}"#);
+    pack(&scratch, "plan.json a.skpack");
+    assert_eq!(scratch.problems("verify a.skpack"), [""; 0]);
+    assert!(["wedge.mtl", "wood.png"].iter().all(|path| reader(&scratch).stack().get(path).is_none()));
+
+    let resources = unwatched();
+    resources.mount_package("/packed", scratch.path("a.skpack")).unwrap();
+    resources.mount_folder("/loose", scratch.path("")).unwrap();
+    for name in ["wedge.obj", "flag.fbx"] {
+        assert!(reader(&scratch).read(name).unwrap().starts_with(b"glTF"));
+        let [packed, loose] =
+            ["packed", "loose"].map(|it| resources.load::<Model>(format!("/{it}/{name}")).wait().unwrap());
+        assert!(
+            packed.json().get("meshes").is_some()
+                && packed.json().get("meshes") == loose.json().get("meshes")
+        );
+        assert_eq!((packed.view(0), packed.image(0)), (loose.view(0), loose.image(0)));
+    }
+    assert_eq!(
+        resources.load::<Model>("/loose/wedge.obj").get().unwrap().image(0).unwrap().bytes,
+        png(RgbImage::new(2, 2))
+    );
+}
+
+#[test]
+fn an_images_use_decides_its_colour_space() {
+    let slots = r#""textures": {"baseColor": "c.png", "normal": "n.png", "metallicRoughness": "m.png",
+        "emissive": "both.png", "occlusion": "both.png", "detail": "own.png"}"#;
+    let scratch = Scratch::with([("a.material", document("material", 1, slots))]);
+    let images = ["c.png", "n.png", "m.png", "both.png", "own.png"];
+    images.iter().for_each(|name| scratch.write(name, png(GrayImage::new(2, 2))));
+    plan(&scratch, r#""roots": ["a.material"], "import": {"*.png": {"importer": "texture"}}"#);
+    assert_eq!(scratch.problems("pack plan.json a.skpack"), ["warning not-carried both.png"]);
+    let read = |name| Texture::read(&reader(&scratch).read(name).unwrap(), &Limits::default()).unwrap();
+    let (srgb, linear) = ((43, Some(ColorSpace::Srgb)), (37, Some(ColorSpace::Linear)));
+    assert_eq!(images.map(read).map(|it| (it.vk_format, it.color_space)), [srgb, linear, linear, srgb, srgb]);
+}
+
+#[test]
+fn wrong_rules_and_sources_are_refused_with_their_places() {
+    let scratch = Scratch::with([("a.png", "no image"), ("b.sound", &document("sound", 1, ""))]);
+    let rules = r#""roots": ["a.png", "b.sound"], "import": {
+  "a*": {"importer": "textures"},
+  "[": {"importer": "texture"},
+  "b*": true,
+  "*.jpg": {"importer": "model"},
+  "*.png": {"importer": "texture", "mipmap": true, "colorSpace": "sRGB"}
+}"#;
+    plan(&scratch, rules);
+    let mut transcript = scratch.run("pack plan.json a.skpack");
+    for rule in [
+        r#""a*": {"importer": "texture"}"#,
+        r#""a*": {"importer": "model"}"#,
+        r#""b*": {"importer": "model"}"#,
+    ] {
+        plan(&scratch, &format!(r#""roots": ["a.png", "b.sound"], "import": {{{rule}}}"#));
+        transcript += &scratch.run("pack plan.json a.skpack");
+    }
+    insta::assert_snapshot!(transcript);
+    assert!(!scratch.path("a.skpack").exists());
+}
+
+#[test]
+fn a_users_importer_gets_its_options() {
+    struct Repeat;
+    impl Importer for Repeat {
+        fn name(&self) -> &str {
+            "repeat"
+        }
+
+        fn import(&self, source: &Source) -> scenekeep::Result<Imported> {
+            let times = source.options().get("times").and_then(|it| it.as_u64());
+            let times = times.ok_or_else(|| Problem::error(Code::Malformed, "no `times`", "Add it."))?;
+            Ok(Imported::new(source.bytes().repeat(times as usize)))
+        }
+    }
+    let scratch = Scratch::with([("a.txt", "ha")]);
+    let pack = |options: &str| {
+        plan(
+            &scratch,
+            &format!(r#""files": ["a.txt"], "import": {{"*.txt": {{"importer": "repeat"{options}}}}}"#),
+        );
+        let settings = package::Settings::default().importers(Importers::default().with(Repeat));
+        Disk::new().pack(scratch.path("plan.json"), scratch.path("a.skpack"), settings, Options::default())
+    };
+    assert_eq!(pack("").unwrap_err().to_string(), "a.txt: no `times` [malformed]");
+    pack(r#", "times": 3"#).unwrap();
+    assert_eq!(reader(&scratch).read("a.txt").unwrap(), "hahaha");
+}
