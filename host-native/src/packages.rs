@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io;
 use std::ops::Range;
 use std::path::Path;
+use std::sync::Mutex;
 
 use scenekeep_core::export::Report;
 use scenekeep_core::job::Failure;
@@ -31,6 +32,18 @@ use crate::{Disk, entropy, host_path};
 pub struct PackageFile {
     file: File,
     size: u64,
+    ahead: Mutex<Ahead>,
+}
+
+/// How much is read at once when small entries are read in the file's order.
+const AHEAD: u64 = 64 << 10;
+
+#[derive(Debug, Default)]
+struct Ahead {
+    start: u64,
+    bytes: Bytes,
+    /// Where the last small read ended.
+    last_end: u64,
 }
 
 impl PackageFile {
@@ -39,21 +52,15 @@ impl PackageFile {
         let path = host_path(path)?;
         let (file, size) =
             open_file(&path, &(0..0)).map_err(|it| from_io(it).problem("read the package", &path))?;
-        Ok(Self { file, size })
+        Ok(Self { file, size, ahead: Mutex::default() })
     }
 
     /// Opens a full package and reads its index.
     pub fn reader(path: impl AsRef<Path>, limits: Limits) -> Result<Reader, Problem> {
         Reader::new(&path.as_ref().to_string_lossy(), Self::open(&path)?, limits)
     }
-}
 
-impl Source for PackageFile {
-    fn size(&self) -> u64 {
-        self.size
-    }
-
-    fn read(&self, range: Range<u64>) -> Result<Bytes, Failure> {
+    fn fetch(&self, range: Range<u64>) -> Result<Bytes, Failure> {
         let length =
             usize::try_from(range.end.min(self.size).saturating_sub(range.start)).unwrap_or(usize::MAX);
         let mut bytes = Vec::new();
@@ -67,6 +74,31 @@ impl Source for PackageFile {
         }
         bytes.truncate(length);
         Ok(bytes.into())
+    }
+}
+
+impl Source for PackageFile {
+    fn size(&self) -> u64 {
+        self.size
+    }
+
+    fn read(&self, range: Range<u64>) -> Result<Bytes, Failure> {
+        let is_small = range.end.checked_sub(range.start).is_some_and(|length| length <= AHEAD / 8);
+        // A thread never waits for another's read.
+        let Some(mut ahead) = is_small.then(|| self.ahead.try_lock().ok()).flatten() else {
+            return self.fetch(range);
+        };
+        let last_end = std::mem::replace(&mut ahead.last_end, range.end);
+        if range.start < ahead.start || range.end - ahead.start > ahead.bytes.len() as u64 {
+            if range.start.checked_sub(last_end).is_none_or(|gap| gap >= 16) {
+                drop(ahead);
+                return self.fetch(range);
+            }
+            ahead.bytes = self.fetch(range.start..range.start.saturating_add(AHEAD))?;
+            ahead.start = range.start;
+        }
+        // A copy, so that a small resource does not keep its neighbours in memory.
+        Ok(Bytes::copy_from_slice(&ahead.bytes.read(range.start - ahead.start..range.end - ahead.start)?))
     }
 }
 

@@ -12,7 +12,7 @@ use crate::job::{Answer, FailureKind, Io, Request, Stage, Summary};
 use crate::parallel;
 use crate::problem::Problem;
 
-/// The most of one file that is held at once, and about the most of all. Every chunk size divides it.
+/// The most of one file that is held at once, and the most of all. Every chunk size divides it.
 pub(crate) const PORTION: u64 = 8 << 20;
 pub(crate) const BATCH_FILES: usize = 1024;
 
@@ -86,6 +86,9 @@ impl<'a> Feed<'a> {
         {
             let (file_size, start) = (content.size(), self.given);
             let end = file_size.min(start + PORTION);
+            if held + end - start > PORTION {
+                break;
+            }
             let bytes = match content {
                 Content::Bytes(bytes) => bytes.slice(start as usize..end as usize),
                 Content::Source(source) => {

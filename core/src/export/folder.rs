@@ -1,7 +1,7 @@
 //! Writes an export as a folder.
 
 use super::verify::closure_problems;
-use super::{ExportPlan, Exported};
+use super::{ExportPlan, Exported, unless_refused};
 use crate::graph::{MANIFEST_NAME, Root};
 use crate::hash::Entropy;
 use crate::job::{Io, Part, Request};
@@ -21,11 +21,7 @@ pub(super) async fn write(
         .is_taken(MANIFEST_NAME)
         .await
         .map_or_else(Some, |taken| taken.then(|| Staging::exists(destination)));
-    let result = match (plan, refusal) {
-        (Err(error), refusal) => Err(error.and(refusal)),
-        (Ok(plan), Some(refusal)) => Err(Error::from(refusal).and(plan.problems)),
-        (Ok(plan), None) => build(io, plan, &mut staging).await,
-    };
+    let result = async { build(io, unless_refused(plan, refusal)?, &mut staging).await }.await;
     staging.close().await;
     result
 }

@@ -142,6 +142,14 @@ async fn write(
     }
 }
 
+/// The plan, or all that is wrong with it and with the destination.
+fn unless_refused(plan: Result<ExportPlan>, refusal: Option<Problem>) -> Result<ExportPlan> {
+    match (plan, refusal) {
+        (Ok(plan), Some(refusal)) => Err(Error::from(refusal).and(plan.problems)),
+        (plan, refusal) => plan.map_err(|error| error.and(refusal)),
+    }
+}
+
 /// The JSON Schemas of a plan and of a manifest, by name.
 pub fn schemas() -> Vec<(&'static str, serde_json::Value)> {
     use crate::document::{Read, json_schema};

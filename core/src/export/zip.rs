@@ -6,13 +6,13 @@ use flate2::{Compress, Compression, FlushCompress};
 use super::feed::{Content, Feed, Portion};
 use super::outlet::{Outlet, Output};
 use super::zip_records::{Member, end_of_archive};
-use super::{ExportPlan, Exported};
+use super::{ExportPlan, Exported, unless_refused};
 use crate::graph::MANIFEST_NAME;
 use crate::hash::Entropy;
 use crate::job::{Io, Summary};
 use crate::parallel;
 use crate::path::HostPath;
-use crate::problem::{Code, Error, Problem, Result};
+use crate::problem::{Code, Problem, Result};
 use crate::save::{ReadLock, Staging};
 
 const CHUNK: u64 = 512 << 10;
@@ -32,11 +32,7 @@ pub(super) async fn write(
         Code::DestinationExists => Staging::exists(destination).in_file(&problem.path),
         _ => problem,
     });
-    let result = match (plan, refusal) {
-        (Err(error), refusal) => Err(error.and(refusal)),
-        (Ok(plan), Some(refusal)) => Err(Error::from(refusal).and(plan.problems)),
-        (Ok(plan), None) => build(io, plan, &mut outlet).await,
-    };
+    let result = async { build(io, unless_refused(plan, refusal)?, &mut outlet).await }.await;
     outlet.close().await;
     result
 }

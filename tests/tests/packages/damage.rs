@@ -26,13 +26,14 @@ fn is_caught(packages: &[Bytes], expected: &Files, what: &str) {
     }
 }
 
-fn every_change(masks: &[u8]) {
+#[test]
+fn a_change_to_any_byte_is_caught_and_never_read_as_content() {
     let [old, new] = versions();
     let base = pack(&old, &[]);
     let (whole, expected) = ([base.clone(), pack(&new, &[base])], [exported(&old), exported(&new)]);
     for (layer, depth) in [(0, 1), (0, 2), (1, 2)] {
         let (mut packages, bytes) = (whole[..depth].to_vec(), &whole[layer]);
-        for (at, mask) in (0..bytes.len()).flat_map(|at| masks.iter().map(move |mask| (at, mask))) {
+        for (at, mask) in (0..bytes.len()).flat_map(|at| [0x01, 0x10, 0xff].map(|mask| (at, mask))) {
             packages[layer] = [&bytes[..at], &[bytes[at] ^ mask], &bytes[at + 1..]].concat().into();
             is_caught(&packages, &expected[depth - 1], &format!("byte {at} ^ {mask} of {layer}"));
         }
@@ -46,14 +47,16 @@ fn every_change(masks: &[u8]) {
 }
 
 #[test]
-fn a_change_to_any_byte_is_caught_and_never_read_as_content() {
-    every_change(&[0x01, 0x10, 0xff]);
-}
-
-#[test]
-#[ignore = "it takes a minute"]
+#[ignore = "it takes half a minute"]
 fn every_value_of_every_byte_is_caught() {
-    every_change(&Vec::from_iter(1..=255));
+    let files = Files::from([("a".into(), prose(1, 200)), ("b".into(), noise(1, 5))]);
+    let items = files.iter().map(|(path, bytes)| Item::new(path.parse().unwrap(), bytes.clone()));
+    let bytes = items.fold(Writer::new(), Writer::with).to_bytes().unwrap();
+    for (at, mask) in (0..bytes.len()).flat_map(|at| (1..=255u8).map(move |mask| (at, mask))) {
+        let mut changed = bytes.to_vec();
+        changed[at] ^= mask;
+        is_caught(&[changed.into()], &files, &format!("byte {at} ^ {mask}"));
+    }
 }
 
 #[test]

@@ -120,3 +120,22 @@ fn a_writer_refuses_what_could_not_be_unpacked_or_found() {
     }
     assert_eq!(verify(&[Writer::new().to_bytes().unwrap()]), []);
 }
+
+#[test]
+fn a_file_gives_the_right_entries_in_any_order_and_to_many_threads() {
+    let (scratch, content) = (Scratch::empty(), |at: u64| noise(at, at as usize * 37 % 9000));
+    let writer = (0..300).map(|at| item(&format!("{at:03}"), content(at))).fold(Writer::new(), Writer::with);
+    Disk::new().save_package(writer, scratch.path("a.skpack")).unwrap();
+    let reader = PackageFile::reader(scratch.path("a.skpack"), Limits::default()).unwrap();
+    let in_steps = |step: u64| {
+        for at in (0..300).map(|nth| nth * step % 300) {
+            assert!(reader.read(&format!("{at:03}")).unwrap() == content(at), "{at}");
+        }
+    };
+    [1, 7, 299].into_iter().for_each(in_steps);
+    std::thread::scope(|scope| {
+        for step in [1, 1, 7, 299] {
+            scope.spawn(move || in_steps(step));
+        }
+    });
+}
