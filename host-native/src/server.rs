@@ -41,7 +41,8 @@ enum Signal {
 pub struct Server {
     session: Session,
     signals: Sender<Signal>,
-    thread: Option<JoinHandle<()>>,
+    thread: ThreadId,
+    worker: Mutex<Option<JoinHandle<()>>>,
     rescue: Mutex<PathBuf>,
 }
 
@@ -70,7 +71,13 @@ impl Server {
         let thread = thread.map_err(|error| {
             Problem::error(Code::Io, format!("can't start the session's thread: {error}"), "Try again.")
         })?;
-        Ok(Self { session, signals, thread: Some(thread), rescue: Mutex::new(data_folder("scenekeep")) })
+        Ok(Self {
+            session,
+            signals,
+            thread: thread.thread().id(),
+            worker: Mutex::new(Some(thread)),
+            rescue: Mutex::new(data_folder("scenekeep")),
+        })
     }
 
     /// The session, to set it up or to take a snapshot. Its jobs and messages are the server's to take.
@@ -79,8 +86,8 @@ impl Server {
     }
 
     /// The thread on which messages are delivered and validators are called.
-    pub fn thread(&self) -> Option<ThreadId> {
-        self.thread.as_ref().map(|thread| thread.thread().id())
+    pub fn thread(&self) -> ThreadId {
+        self.thread
     }
 
     /// Sets where [`finish`](Self::finish) keeps unsaved work. By default it is Scenekeep's [data folder](data_folder).
@@ -97,12 +104,8 @@ impl Server {
 
     /// Answers what has been sent, disconnects every client and lets autosave save. Whatever is unsaved even then is
     /// kept in the [rescue folder](Self::rescue_to), and is an error that says where. Dropping does the same, silently.
-    pub fn finish(mut self) -> Vec<Problem> {
-        self.stop()
-    }
-
-    fn stop(&mut self) -> Vec<Problem> {
-        let Some(thread) = self.thread.take() else { return Vec::new() };
+    pub fn finish(&self) -> Vec<Problem> {
+        let Some(thread) = lock(&self.worker).take() else { return Vec::new() };
         _ = self.signals.send(Signal::Stop);
         _ = thread.join();
         let report =
@@ -118,7 +121,7 @@ impl Server {
 
 impl Drop for Server {
     fn drop(&mut self) {
-        self.stop();
+        self.finish();
     }
 }
 

@@ -82,7 +82,7 @@ async fn open(call: &mut Call) -> Answer {
     if let Ok(last) = call.workspace() {
         workspace = workspace.after(&last);
     }
-    let result = Object::outcome(&workspace.graph().problems());
+    let result = Object::despite(&workspace.graph().problems());
     let mut state = call.state();
     state.adopt(Some(workspace), call.now, call.client());
     Ok(result.and(&state.opened()))

@@ -56,7 +56,7 @@ async fn hello(call: &mut Call) -> Answer {
     if let Some(peer) = call.client().and_then(|client| state.peers.get_mut(&client)) {
         peer.name = Some(name);
     }
-    Ok(Object::outcome(&[&root.problems[..], &state.obstacles].concat())
+    Ok(Object::despite(&[&root.problems[..], &state.obstacles].concat())
         .with("protocol", &PROTOCOL)
         .with("server", concat!("scenekeep ", env!("CARGO_PKG_VERSION")))
         .with("client", &call.client().map(|client| client.0))

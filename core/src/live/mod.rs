@@ -12,6 +12,7 @@ mod greeting;
 mod inbox;
 mod news;
 mod object;
+mod packages;
 mod project;
 mod reading;
 mod review;

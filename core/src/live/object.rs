@@ -7,16 +7,22 @@ use serde::Serialize;
 use crate::graph::Content;
 use crate::json::{Value, quote};
 use crate::path::ProjectPath;
-use crate::problem::{Problem, has_errors};
+use crate::problem::{Problem, Severity, has_errors};
 
-/// An object's members, on one line.
+/// An object's members, on one line, and for a result its problems.
 #[derive(Clone, Default, PartialEq, Eq)]
-pub(super) struct Object(String);
+pub(super) struct Object(String, pub Vec<Problem>);
 
 impl Object {
     /// How every result begins.
     pub fn outcome(problems: &[Problem]) -> Self {
-        Self::default().with("ok", &!has_errors(problems)).with("problems", problems)
+        Self(String::new(), problems.into()).with("ok", &!has_errors(problems)).with("problems", problems)
+    }
+
+    /// The same for work that was done whatever its problems, which are then warnings at most.
+    pub fn despite(problems: &[Problem]) -> Self {
+        let capped = problems.iter().map(|it| it.clone().as_a(it.severity.min(Severity::Warning)));
+        Self::outcome(&capped.collect::<Vec<_>>())
     }
 
     /// A file, with the members that would make it in an edit.

@@ -4,6 +4,7 @@ use super::call::{Answer, Call, Method, method};
 use super::fault::Fault;
 use super::object::Object;
 use super::saving::flush;
+use crate::export;
 use crate::path::ProjectPath;
 use crate::project;
 use crate::save::checkpoint::{Checkpoint, Checkpoints, Difference};
@@ -12,6 +13,7 @@ use crate::save::{self, Direction};
 pub(super) const METHODS: &[Method] = &[
     method!("recover" Open ["direction"] recover),
     method!("repair" Claimed [] repair),
+    method!("fix" Claimed ["source", "strict"] fix),
     method!("mv" Claimed ["from", "to", "preview"] mv),
     method!("checkpoint.list" Look [] list),
     method!("checkpoint.compare" Look ["earlier", "later"] compare),
@@ -49,6 +51,16 @@ async fn repair(call: &mut Call) -> Answer {
     let repaired = call.run(save::repair(call.root(), None, call.options(), call.moment)).await?;
     touched(call);
     Ok(Object::outcome(&repaired.problems).with("restored", &repaired.restored))
+}
+
+async fn fix(call: &mut Call) -> Answer {
+    let (source, options) = call.source()?;
+    settle(call).await?;
+    let fixed = call.run(export::fix(source, options, call.moment.derive(3))).await?;
+    touched(call);
+    Ok(Object::outcome(&fixed.report.problems)
+        .with("files", &fixed.report.files)
+        .with("mended", &fixed.mends))
 }
 
 async fn mv(call: &mut Call) -> Answer {

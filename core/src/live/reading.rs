@@ -84,7 +84,7 @@ async fn snapshot(call: &mut Call) -> Answer {
         snapshot.graph().files().cloned().partition(|path| snapshot.document(path).is_some());
     let held: BTreeSet<_> = documents.into_iter().chain(snapshot.dirty()).collect();
     let file = |path| Object::file(path, snapshot.content(path).as_ref()).and(&standing(&snapshot, path));
-    Ok(Object::outcome(&snapshot.graph().problems())
+    Ok(Object::despite(&snapshot.graph().problems())
         .with("revision", &snapshot.revision())
         .with("opened", snapshot.opened())
         .list("files", held.iter().map(file))

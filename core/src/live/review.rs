@@ -14,7 +14,7 @@ use super::state::{State, Task};
 use crate::job::Step;
 use crate::json::{Type, Value};
 use crate::problem::{Code, Problem, Severity};
-use crate::save::{FileChange, SaveError, SavePlan};
+use crate::save::{SaveError, SavePlan};
 use crate::time::Moment;
 use crate::workspace::{Receipt, Snapshot, Workspace};
 
@@ -39,12 +39,7 @@ fn veto(message: &str) -> Problem {
 }
 
 fn question(snapshot: &Snapshot, plan: &SavePlan) -> Object {
-    let files = plan.changes.iter().filter_map(|change| match change {
-        FileChange::Create { path, .. }
-        | FileChange::Replace { path, .. }
-        | FileChange::Delete { path, .. } => Some(Object::file(path, snapshot.content(path).as_ref())),
-        FileChange::Move { .. } | FileChange::Respell { .. } => None,
-    });
+    let files = plan.paths().map(|path| Object::file(path, snapshot.content(path).as_ref()));
     Object::default().with("revision", &snapshot.revision()).list("files", files)
 }
 
@@ -55,8 +50,7 @@ fn problem(value: Value<'_>) -> Problem {
         "warning" => Severity::Warning,
         _ => Severity::Error,
     };
-    let code =
-        Code::ALL.iter().copied().find(|code| code.as_str() == text("code")).unwrap_or(Code::Malformed);
+    let code = Code::named(&text("code")).unwrap_or(Code::Malformed);
     Problem::new(severity, code, text("message"), text("hint")).in_file(text("path")).at(text("pointer"))
 }
 

@@ -7,7 +7,7 @@ use bytes::Bytes;
 
 use super::call::{Access, Call, Method};
 use super::state::{Asker, Keeping, Peer, Shared, State, Task, Upkeep};
-use super::{drafts, editing, greeting, project, reading, saving, tools};
+use super::{drafts, editing, greeting, packages, project, reading, saving, tools};
 use crate::graph::{Options, Root};
 use crate::job::{EntryKind, Step};
 use crate::path::{HostPath, ProjectPath};
@@ -42,6 +42,8 @@ pub struct Message {
     pub attachments: Vec<Bytes>,
     /// If it is the response to one request, that request's id as JSON.
     pub id: Option<String>,
+    /// The problems of such a response, be it a result or an error.
+    pub problems: Vec<Problem>,
 }
 
 /// One project, at most one workspace, and any number of clients. A clone is the same session.
@@ -98,6 +100,7 @@ impl Session {
         const ALL: &[&[Method]] = &[
             greeting::METHODS,
             tools::METHODS,
+            packages::METHODS,
             editing::METHODS,
             reading::METHODS,
             drafts::METHODS,
@@ -109,7 +112,7 @@ impl Session {
 
     /// A session that checks, exports and converts, and can't edit. A program that makes no other links no editing.
     pub fn without_editing(root: HostPath, options: Options) -> Self {
-        const SOME: &[&[Method]] = &[greeting::METHODS, tools::METHODS];
+        const SOME: &[&[Method]] = &[greeting::METHODS, tools::METHODS, packages::METHODS];
         Self::with(root, options, SOME, |_, _| None)
     }
 

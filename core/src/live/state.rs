@@ -138,7 +138,7 @@ impl State {
 
     pub fn send(&mut self, client: Client, message: Object) {
         let text = Object::message().and(&message).text();
-        self.outbox.push(Message { client, text, attachments: Vec::new(), id: None });
+        self.outbox.push(Message { client, text, attachments: Vec::new(), id: None, problems: Vec::new() });
     }
 
     /// Notifies every client that has said `hello`, but one.
@@ -153,6 +153,7 @@ impl State {
     pub fn respond(&mut self, asker: &Asker, result: Result<Object, Fault>, attachments: Vec<Bytes>) {
         let Some(id) = &asker.id else { return };
         let response = Object::message().raw("id", id);
+        let mut problems = result.as_ref().map_or_else(|fault| fault.error.problems(), |it| &it.1).to_vec();
         let mut text = match result {
             Ok(result) => response.child("result", Some(result)),
             Err(fault) => response.child("error", Some(fault.object())),
@@ -166,8 +167,9 @@ impl State {
             }
             text = format!("[{}]", batch.responses.join(","));
             self.batches.remove(&number);
+            problems.clear();
         }
         let id = asker.batch.is_none().then(|| id.clone());
-        self.outbox.push(Message { client: asker.client, text, attachments, id });
+        self.outbox.push(Message { client: asker.client, text, attachments, id, problems });
     }
 }

@@ -4,19 +4,21 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 use super::call::{Answer, Call, Method, method};
-use super::fault::Fault;
+use super::fault::{Fault, Rejection};
 use super::object::Object;
-use crate::export::{self, Report};
+use crate::export::{self, Inquiry, Report};
 use crate::graph::Options;
-use crate::job::Step;
+use crate::job::{EntryKind, Step};
+use crate::package;
 use crate::path::HostPath;
 use crate::scene::{self, Format, Input, Output, Settings};
 
 pub(super) const METHODS: &[Method] = &[
     method!("check" Look ["source", "root", "strict"] check),
+    method!("deps" Look ["source", "root", "users", "why", "unused", "dot"] deps),
     method!("collect" Look ["source", "root", "strict"] collect),
     method!("export" Look ["source", "root", "strict", "destination"] export),
-    method!("verify" Look ["source", "root", "strict"] verify),
+    method!("verify" Look ["source", "root", "strict", "bases"] verify),
     method!("convert" Look
         ["source", "root", "strict", "bytes", "destination", "name", "to", "record", "keepGoing", "overwrite"] convert),
 ];
@@ -72,7 +74,32 @@ async fn check(call: &mut Call) -> Answer {
 
 async fn verify(call: &mut Call) -> Answer {
     let (source, options) = call.source()?;
-    Ok(reported(&call.run(export::verify(source, options)).await))
+    let found = call.io.follow(vec![source.clone()]).await.remove(0);
+    let job = match found.is_ok_and(|(_, it)| it.kind == EntryKind::File) || call.param("bases").is_some() {
+        true => package::verify(call.packages()?, options),
+        false => export::verify(source, options),
+    };
+    Ok(reported(&call.run(job).await))
+}
+
+async fn deps(call: &mut Call) -> Answer {
+    let (source, options) = call.source()?;
+    let inquiry = match (call.is("users")?, call.text("why")?, call.is("unused")?) {
+        (false, None, false) => Inquiry::Tree,
+        (true, None, false) => Inquiry::Users,
+        (false, Some(file), false) => Inquiry::Why(call.root().join(&file)),
+        (false, None, true) => Inquiry::Unused,
+        _ => {
+            return Err(
+                Rejection::Params.because("`users`, `why` and `unused` exclude each other", "Give one.")
+            );
+        }
+    };
+    let wants_dot = call.is("dot")?;
+    let answer = call.run_on_edits(export::deps(source, inquiry, options)).await?;
+    let result =
+        Object::outcome(&answer.problems).with("starts", &answer.starts).with("files", &answer.files);
+    Ok(if wants_dot { result.with("dot", &answer.to_dot()) } else { result })
 }
 
 async fn collect(call: &mut Call) -> Answer {

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use serde::ser::{Serialize, SerializeStruct, Serializer};
+
 use super::format::{Record, SAME_DEPENDENCIES, Storage};
 use super::index::{Index, Package, RULES};
 use crate::document::{Descriptor, List};
@@ -205,6 +207,23 @@ impl<'a> Entry<'a> {
         let Some(more) = count.checked_sub(1).filter(|_| self.storage != Storage::Shared) else { return 0 };
         let last = self.record.first_chunk.saturating_add(u32::try_from(more).unwrap_or(u32::MAX));
         self.index().chunk(last).end().saturating_sub(self.index().chunk(self.record.first_chunk).offset)
+    }
+}
+
+/// As `ls` gives it.
+impl Serialize for Entry<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut entry = serializer.serialize_struct("Entry", 9)?;
+        entry.serialize_field("path", self.path())?;
+        entry.serialize_field("id", &self.id())?;
+        entry.serialize_field("kind", self.kind())?;
+        entry.serialize_field("size", &self.size())?;
+        entry.serialize_field("sha256", &self.digest())?;
+        entry.serialize_field("dependencies", &Vec::from_iter(self.dependencies()))?;
+        entry.serialize_field("storage", self.storage().as_str())?;
+        entry.serialize_field("storedSize", &self.stored_size())?;
+        entry.serialize_field("layer", &self.layer())?;
+        entry.end()
     }
 }
 

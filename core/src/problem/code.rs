@@ -80,6 +80,13 @@ codes! {
     Cancelled "cancelled",
 }
 
+impl Code {
+    /// The code that is printed so.
+    pub fn named(text: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|code| code.as_str() == text)
+    }
+}
+
 impl fmt::Display for Code {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.as_str())

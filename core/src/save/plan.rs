@@ -61,6 +61,19 @@ impl SavePlan {
         Self { root, changes: Vec::new(), depends: BTreeMap::new(), backups: true, migrated: BTreeSet::new() }
     }
 
+    /// The file that each change acts on. A moved one is given by its new path.
+    pub fn paths(&self) -> impl Iterator<Item = &ProjectPath> {
+        use FileChange::{Create, Delete, Move, Replace, Respell};
+        self.changes.iter().map(|change| {
+            let (Create { path, .. }
+            | Replace { path, .. }
+            | Move { to: path, .. }
+            | Respell { path, .. }
+            | Delete { path, .. }) = change;
+            path
+        })
+    }
+
     /// Carries the plan out. When it succeeds, the changes are durable.
     pub fn commit(self, moment: Moment) -> Step<Result<Saved, SaveError>> {
         Step::start(async move |io| commit(&io, self, moment).await)

@@ -30,6 +30,66 @@ fn with_no_workspace_it_gives_what_the_commands_give() {
 }
 
 #[test]
+fn deps_answers_as_the_command_does() {
+    let (mut live, scratch) = (without_editing(), Scratch::courtyard());
+    assert_eq!(live.ask("deps", json!({"dot": true})), scratch.json("deps courtyard --dot"));
+    let cases = [
+        (json!({"source": STONE, "users": true}), format!("courtyard/{STONE} --users")),
+        (json!({"why": STONE}), format!("courtyard --why courtyard/{STONE}")),
+        (json!({"unused": true}), "courtyard --unused".into()),
+    ];
+    for (params, line) in cases {
+        let (ours, theirs) = (live.ask("deps", params), scratch.json(&format!("deps {line}")));
+        assert_eq!((&ours["starts"], &ours["files"]), (&theirs["starts"], &theirs["files"]));
+    }
+    assert_eq!(live.refusal("deps", json!({"users": true, "unused": true})), "-32602 malformed");
+}
+
+#[test]
+fn fix_waits_for_a_save_and_the_workspace_follows_it() {
+    let mut live = Live::claimed();
+    live.meddle(WORLD, "models/paving.glb", "models/Paving.glb");
+    live.ask("edit", polish(0.25));
+    assert_eq!(live.refusal("fix", json!({})), "-32000 conflict");
+    live.ask("save", json!({}));
+    assert_eq!(live.ask("fix", json!({}))["mended"][0]["new"], "../models/paving.glb");
+    assert_eq!(live.ask("report", json!({}))["problems"], json!([]));
+}
+
+#[test]
+fn packages_are_those_of_the_commands() {
+    let (mut live, scratch) = (without_editing(), Scratch::courtyard());
+    let packed = live.ask("pack", json!({"destination": "/1.skpack", "prefix": "/Game/"}));
+    assert_eq!(packed, scratch.json("pack courtyard 1.skpack --prefix /Game/"));
+    live.host.insert("/project/scripts/bell.lua", "new");
+    scratch.write("courtyard/scripts/bell.lua", "new");
+    scratch.json("pack courtyard 2.skpack --base 1.skpack");
+
+    let client = live.join(Transport::Attachments);
+    live.send(client, request(1, "pack", json!({"bases": ["/1.skpack"]})));
+    let patch = live.inbox.remove(0).attachments.remove(0);
+    assert!(patch == std::fs::read(scratch.path("2.skpack")).unwrap());
+    live.host.insert("/2.skpack", patch);
+
+    let mut params = json!({"source": "/2.skpack", "bases": ["/1.skpack"]});
+    assert_eq!(live.ask("ls", params.clone()), scratch.json("ls 2.skpack --base 1.skpack"));
+    assert_eq!(live.ask("verify", params.clone()), scratch.json("verify 2.skpack --base 1.skpack"));
+    let cat = json!({"source": "/2.skpack", "bases": ["/1.skpack"], "path": "scripts/bell.lua"});
+    assert_eq!(live.ask("cat", cat)["file"], json!({"size": 3, "bytes": "bmV3"}));
+    params["destination"] = json!("/out");
+    assert_eq!(live.ask("unpack", params), scratch.json("unpack 2.skpack out --base 1.skpack"));
+}
+
+#[test]
+fn a_package_has_the_unsaved_edits() {
+    let mut live = Live::claimed();
+    live.ask("edit", polish(0.25));
+    live.ask("pack", json!({"destination": "/game.skpack"}));
+    live.ask("cat", json!({"source": "/game.skpack", "path": STONE, "destination": "/stone"}));
+    assert!(live.disk("../stone").contains("0.25") && live.disk(STONE).contains("0.85"));
+}
+
+#[test]
 fn bytes_go_in_and_out_as_base64() {
     let mut live = without_editing();
     let glb =

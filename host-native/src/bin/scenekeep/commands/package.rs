@@ -155,18 +155,11 @@ fn listing(stack: &Stack) -> Outcome {
     let held =
         entries.iter().map(|it| line(&it.size().to_string(), it.storage().as_str(), it.kind(), it.path()));
     let gone = removed.iter().filter(|_| stack.layers().len() == 1).map(|path| line("", "removed", "", path));
-    let object = |entry: &Entry<'_>| {
-        json!({
-            "path": entry.path(), "id": entry.id(), "kind": entry.kind(), "size": entry.size(),
-            "sha256": entry.digest(), "dependencies": Vec::from_iter(entry.dependencies()),
-            "storage": entry.storage().as_str(), "storedSize": entry.stored_size(), "layer": entry.layer(),
-        })
-    };
     Outcome::new(Vec::new(), held.chain(gone).collect::<String>())
         .with("prefix", json!(stack.prefix()))
         .with("build", json!(stack.top().build()))
         .with("base", json!(stack.top().base()))
-        .with("entries", entries.iter().map(object).collect())
+        .with("entries", json!(entries))
         .with("removed", json!(removed))
 }
 
