@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use scenekeep_core::export::{self, Exported};
 use scenekeep_core::save::SaveError;
+use scenekeep_core::scene::{self, Converted, Input, Output, Settings};
 use scenekeep_core::workspace::SaveStatus;
-use scenekeep_core::{Problem, Result};
+use scenekeep_core::{Problem, ProjectPath, Result};
 
 use crate::keeper::Worker;
 use crate::{Workspace, entropy, host_path};
@@ -97,6 +98,17 @@ impl Workspace {
             entropy(),
         );
         self.disk.run(self.state.overlay(job))
+    }
+
+    /// Converts a world, a prefab or a model as this workspace has it, with any edits that are still unsaved. With
+    /// [`Output::Unsaved`] it writes nothing, and the result's problems say what the format would lose.
+    pub fn convert(&mut self, source: &ProjectPath, output: Output, settings: Settings) -> Result<Converted> {
+        let keeper = self.keeper.clone();
+        let _turn = keeper.turn();
+        self.exchange();
+        let root = self.graph().root().folder().clone();
+        let (input, options) = (Input::File(root.at(source)), keeper.options().clone().root(root));
+        self.disk.run(self.state.overlay(scene::convert(input, output, settings, options, entropy())))
     }
 
     /// Takes in autosave's receipts, and shows it the current state.

@@ -70,6 +70,11 @@ impl Workspace {
         Ok(Self::new(state, disk, options))
     }
 
+    /// The root's folder, from which every [`ProjectPath`] starts.
+    pub fn folder(&self) -> &Path {
+        Path::new(self.graph().root().folder().as_str())
+    }
+
     pub(crate) fn take(
         &mut self,
         job: impl FnOnce(&workspace::Workspace) -> Step<Result<Prepared>>,

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use scenekeep_core::save::{self, Direction, Recovered, Repaired, SaveError};
-use scenekeep_core::{Code, Options, ProjectPath};
+use scenekeep_core::{Code, HostPath, Options, Problem, ProjectPath};
 
 use crate::{Disk, Workspace, host_path, moment};
 
@@ -21,40 +21,74 @@ impl Workspace {
     /// Opens a document after settling any interrupted save in `direction`, and repairs the damaged documents of its
     /// closure. The workspace's graph is that of the repaired files.
     pub fn open_mending(
-        mut disk: Disk,
+        disk: Disk,
         document: impl AsRef<Path>,
         options: Options,
         direction: Direction,
     ) -> Result<(Self, Mended), SaveError> {
-        let mut mended = Mended::default();
-        let open = |disk: &Disk| Self::open_on(disk.clone(), &document, options.clone());
-        let mut workspace = match open(&disk) {
-            Err(error) if error.is_interrupted() => {
-                let folder = host_path(&document)?.join("..");
-                mended.recovered = disk.run(save::recover(folder, Some(direction), options.clone()))?;
-                open(&disk)?
-            }
-            other => other?,
-        };
-        // A restored document may name others that are damaged too.
-        loop {
-            let problems =
-                workspace.graph().problems().into_iter().filter(|problem| problem.code == Code::Malformed);
-            let mut damaged: Vec<ProjectPath> =
-                problems.filter_map(|problem| problem.path.parse().ok()).collect();
-            damaged.retain(|path| workspace.document(path).is_none());
-            damaged.dedup();
-            let root = workspace.graph().root().folder().clone();
-            let Repaired { restored, problems, .. } =
-                disk.run(save::repair(root.clone(), Some(damaged), options.clone().root(root), moment()))?;
-            mended.repaired.problems = problems;
-            if restored.is_empty() {
-                return Ok((workspace, mended));
-            }
-            mended.repaired.restored.extend(restored);
-            workspace = open(&disk)?;
-        }
+        let folder = host_path(&document)?.join("..");
+        let open = || Self::open_on(disk.clone(), &document, options.clone());
+        mend(disk.clone(), folder, &options, Some(direction), open)
     }
+
+    /// [Opens the project](Self::open_project) in `folder`, and repairs its descriptor and the damaged documents of its
+    /// closure. An interrupted save is settled in `direction`. With none it is `save-interrupted`, so that the editor
+    /// can ask its user.
+    pub fn open_project_mending(
+        folder: impl AsRef<Path>,
+        options: Options,
+        direction: Option<Direction>,
+    ) -> Result<(Self, Mended), SaveError> {
+        let open = || Self::open_project(&folder, options.clone());
+        mend(Disk::new(), host_path(&folder)?, &options, direction, open)
+    }
+}
+
+fn mend(
+    mut disk: Disk,
+    folder: HostPath,
+    options: &Options,
+    direction: Option<Direction>,
+    open: impl Fn() -> Result<Workspace, SaveError>,
+) -> Result<(Workspace, Mended), SaveError> {
+    let (mut opened, mut mended) = (open(), Mended::default());
+    if direction.is_some() && opened.as_ref().is_err_and(SaveError::is_interrupted) {
+        mended.recovered = disk.run(save::recover(folder.clone(), direction, options.clone()))?;
+        opened = open();
+    }
+    // A restored document may name others that are damaged too.
+    loop {
+        let repair = match &opened {
+            Ok(workspace) => {
+                let mut damaged = malformed(&workspace.graph().problems());
+                damaged.retain(|path| workspace.document(path).is_none());
+                let root = workspace.graph().root().folder().clone();
+                save::repair(root.clone(), Some(damaged), options.clone().root(root), moment())
+            }
+            // A project does not open without its descriptor.
+            Err(failure) if failure.error.has(Code::Malformed) => save::repair(
+                folder.clone(),
+                Some(malformed(failure.error.problems())),
+                options.clone(),
+                moment(),
+            ),
+            Err(failure) => return Err(failure.clone()),
+        };
+        let Repaired { restored, problems, .. } = disk.run(repair)?;
+        mended.repaired.problems = problems;
+        if restored.is_empty() {
+            return Ok((opened?, mended));
+        }
+        mended.repaired.restored.extend(restored);
+        opened = open();
+    }
+}
+
+fn malformed(problems: &[Problem]) -> Vec<ProjectPath> {
+    let malformed = problems.iter().filter(|problem| problem.code == Code::Malformed);
+    let mut paths: Vec<_> = malformed.filter_map(|problem| problem.path.parse().ok()).collect();
+    paths.dedup();
+    paths
 }
 
 impl Disk {

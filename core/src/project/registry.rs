@@ -94,6 +94,11 @@ impl Snapshot {
             .or_else(|| root.descriptor())
     }
 
+    /// The file of the project's default level, if the descriptor is open and that file exists.
+    pub fn default_level(&self) -> Option<&ProjectPath> {
+        self.graph().target(&self.graph().root().descriptor_path, &self.descriptor()?.default_level()?)
+    }
+
     /// The registry, in the order written.
     pub fn assets(&self) -> impl Iterator<Item = Asset<'_>> {
         self.descriptor().and_then(Descriptor::assets).into_iter().flat_map(|list| list.iter())
