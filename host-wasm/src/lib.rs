@@ -1,54 +1,46 @@
-//! Scenekeep's core for JavaScript, over a map of bytes.
+//! Scenekeep's core for JavaScript: a live session, a reader of packages, and SHA-256.
 //!
-//! Each function gives the object that the command of the same name prints with `--json`.
+//! These bindings are private to the npm package, whose TypeScript in `lib/` is the API. They hold no rule.
 
-use js_sys::{JSON, Map, Uint8Array};
-use scenekeep_core::job::MemoryHost;
-use scenekeep_core::problem::has_errors;
-use scenekeep_core::{HostPath, Options, Problem, export};
-use serde_json::{Value, json};
+mod packages;
+mod session;
+mod wire;
+
+use scenekeep_core::hash::Hasher;
 use wasm_bindgen::prelude::*;
 
-#[wasm_bindgen(typescript_custom_section)]
-const TYPES: &str = include_str!("types.d.ts");
+/// Has a panic's message passed to `report` before the module traps.
+#[wasm_bindgen(js_name = reportPanics)]
+pub fn report_panics(
+    #[wasm_bindgen(unchecked_param_type = "(message: string) => void")] report: js_sys::Function,
+) {
+    thread_local!(static REPORT: std::cell::OnceCell<js_sys::Function> = const { std::cell::OnceCell::new() });
+    REPORT.with(|cell| _ = cell.set(report));
+    std::panic::set_hook(Box::new(|panic| {
+        REPORT.with(|cell| _ = cell.get().map(|it| it.call1(&JsValue::NULL, &panic.to_string().into())));
+    }));
+}
 
-fn host(files: &Map) -> Result<MemoryHost, JsValue> {
-    let wrong = || js_sys::TypeError::new("`files` must be a Map from paths to Uint8Arrays");
-    if !files.is_instance_of::<Map>() {
-        return Err(wrong().into());
+/// SHA-256 in pieces, which browsers don't offer.
+#[wasm_bindgen]
+#[derive(Default)]
+pub struct Sha256(Hasher);
+
+#[wasm_bindgen]
+impl Sha256 {
+    /// The hash of nothing so far.
+    #[wasm_bindgen(constructor)]
+    pub fn new() -> Self {
+        Self::default()
     }
-    let mut host = MemoryHost::default();
-    for key in files.keys() {
-        let key = key?;
-        let bytes = files.get(&key).dyn_into::<Uint8Array>().map_err(|_| wrong())?;
-        host.insert(&key.as_string().ok_or_else(wrong)?, bytes.to_vec());
+
+    /// Adds a piece.
+    pub fn update(&mut self, bytes: &[u8]) {
+        self.0.update(bytes);
     }
-    Ok(host)
-}
 
-fn outcome(problems: &[Problem], mut fields: Value) -> Result<JsValue, JsValue> {
-    (fields["ok"], fields["problems"]) = (json!(!has_errors(problems)), json!(problems));
-    JSON::parse(&fields.to_string())
-}
-
-/// Reports every problem that an export of `source` would meet. `source` is a key of `files`, or a folder of them.
-#[wasm_bindgen(unchecked_return_type = "Checked")]
-pub fn check(
-    #[wasm_bindgen(unchecked_param_type = "Files")] files: &Map,
-    source: &str,
-) -> Result<JsValue, JsValue> {
-    let report = export::check(HostPath::new(source), Options::default()).run(&mut host(files)?);
-    outcome(&report.problems, json!({"files": report.files}))
-}
-
-/// The manifest that an export of `source` would have.
-#[wasm_bindgen(unchecked_return_type = "Collected")]
-pub fn collect(
-    #[wasm_bindgen(unchecked_param_type = "Files")] files: &Map,
-    source: &str,
-) -> Result<JsValue, JsValue> {
-    match export::collect(HostPath::new(source), Options::default()).run(&mut host(files)?) {
-        Ok(collected) => outcome(&collected.problems, json!({"manifest": collected.manifest})),
-        Err(error) => outcome(error.problems(), json!({})),
+    /// The hash in hexadecimal. It frees this object.
+    pub fn finish(self) -> String {
+        self.0.finish().to_string()
     }
 }

@@ -3,51 +3,13 @@
 use std::process::Command;
 
 use scenekeep_tests::bench::{Cost, interleaved, process, row, time_row};
-use scenekeep_tests::scratch::{Scratch, document, repository};
+use scenekeep_tests::placements::{self, PEER, world};
+use scenekeep_tests::scratch::Scratch;
 use serde_json::json;
 
-const PEER: &str = "gltf-transform 4.5.1";
-const PACKAGES: [&str; 3] = ["core", "extensions", "functions"];
-
-/// Writes a world of `count` placements that take turns at `models`.
-fn world(scratch: &Scratch, name: &str, models: &[String], count: usize) {
-    let mut random = fastrand::Rng::with_seed(1);
-    let entities = (0..count).map(|at| {
-        let (translation, turn) = ([at % 100 * 2, 0, at / 100 * 2], random.f64() * std::f64::consts::PI);
-        let transform = json!({"translation": translation, "rotation": [0.0, turn.sin(), 0.0, turn.cos()]});
-        let components = json!({"transform": transform, "mesh": {"asset": models[at % models.len()]}});
-        json!({"id": format!("e{at}"), "name": format!("Piece {at}"), "components": components})
-    });
-    let text = document("world", 1, &format!("\"entities\": {}", json!(entities.collect::<Vec<_>>())));
-    scratch
-        .write(&format!("town/{name}.world"), scenekeep::json::Tree::parse(text).unwrap().root().canonical());
-}
-
 fn main() {
-    let judges = std::path::PathBuf::from(std::env::var_os("SCENEKEEP_JUDGES").expect("tests/bench sets it"))
-        .join("npm");
-    if !PACKAGES.iter().all(|name| judges.join("node_modules/@gltf-transform").join(name).exists()) {
-        let packages = PACKAGES.map(|name| format!("@gltf-transform/{name}@4.5.1"));
-        assert!(
-            Command::new("npm")
-                .args(["install", "--silent", "--prefix"])
-                .arg(&judges)
-                .args(packages)
-                .status()
-                .unwrap()
-                .success()
-        );
-    }
     let scratch = Scratch::town();
-    let models = |kit: &'static str| {
-        let names = scratch
-            .names(&format!("town/models/{kit}"))
-            .into_iter()
-            .filter(|it| it.ends_with(".gltf") || it.ends_with(".glb"));
-        names.map(move |name| format!("models/{kit}/{name}"))
-    };
-    let kit: Vec<_> = models("kaykit").chain(models("kenney")).take(30).collect();
-    assert_eq!(kit.len(), 30);
+    let kit = placements::kit(&scratch);
     world(&scratch, "city", &kit, 10_000);
     world(&scratch, "county", &kit, 100_000);
     world(&scratch, "knights", &["models/characters/Knight.glb".into()], 10);
@@ -58,11 +20,7 @@ fn main() {
     let ours = |input: &str| -> Cost {
         (clear(), process(&scratch.command(&format!("convert {input} out/out.glb")))).1
     };
-    let peer = |input: &str| {
-        let mut node = Command::new("node");
-        node.arg(repository("tests/judges/gltf-transform.cjs")).args([input, "out/out.glb"]);
-        (clear(), process(node.env("NODE_PATH", judges.join("node_modules")).current_dir(scratch.path("")))).1
-    };
+    let peer = |input: &str| (clear(), process(&placements::peer(&scratch, input))).1;
     let megabytes = || scratch.path("out/out.glb").metadata().unwrap().len() as f64 / 1e6;
 
     let [city, theirs, county] = interleaved(

@@ -1,9 +1,28 @@
 #!/usr/bin/env bash
-# The core runs as WebAssembly under Node, and agrees with the native program.
+# The npm package under Node: it agrees with the native program, its tarball works alone, and its module is small.
 # shellcheck source=tests/judges/setup
 . tests/judges/setup
 
 need_packages clang llvm
 host-wasm/build
-node --test host-wasm/test
-(cd host-wasm && npm ci --silent && npx tsc --noEmit --strict --lib es2022,dom,esnext.disposable pkg/scenekeep.d.ts)
+(cd host-wasm && node --test test/*.test.js)
+
+user=$scratch/user
+mkdir "$user"
+(cd host-wasm && npm pack --silent --ignore-scripts --pack-destination "$scratch" >/dev/null)
+cp host-wasm/test/{convert.js,types.ts} "$user"
+echo '{"type": "module"}' >"$user/package.json"
+repository=$PWD
+cd "$user"
+npm install --silent --offline --no-audit --no-fund "$scratch"/scenekeep-*.tgz
+node convert.js "$SCENEKEEP_CORPUS/town/levels/main.world" town.glb
+"$SCENEKEEP" convert "$SCENEKEEP_CORPUS/town/levels/main.world" - --to glb 2>/dev/null | cmp - town.glb
+"$repository/host-wasm/node_modules/.bin/tsc" --noEmit --strict --module nodenext --target es2022 types.ts
+node_modules/.bin/scenekeep-preview --help >/dev/null
+[ -s node_modules/scenekeep/dist/site/index.html ] || fail "the tarball has no preview"
+echo "The tarball, installed in an empty folder, converts the town."
+
+gzipped() { gzip -9 <"node_modules/scenekeep/pkg/$1_bg.wasm" | wc -c; }
+size=$(gzipped scenekeep)
+echo "The module is $size bytes gzipped, and the editor's is $(gzipped editor)."
+[ "$size" -le 800000 ] || fail "the module is over 800 KB gzipped"

@@ -3,5 +3,6 @@
 pub mod bench;
 pub mod conformance;
 pub mod fuzz;
+pub mod placements;
 pub mod scratch;
 pub mod simulator;

@@ -3,6 +3,7 @@
 use std::io::Cursor;
 
 use bytes::Bytes;
+use image::codecs::png::PngEncoder;
 use image::{DynamicImage, ImageError, ImageFormat, ImageReader};
 
 use crate::limits::{Limit, Limits};
@@ -92,10 +93,10 @@ impl Picture {
     }
 
     fn png(image: &DynamicImage) -> Self {
-        let mut bytes = Cursor::new(Vec::new());
+        let mut bytes = Vec::new();
         // Writing to memory can't fail, and PNG holds every colour type that `decode` gives.
-        _ = image.write_to(&mut bytes, ImageFormat::Png);
-        Self { bytes: bytes.into_inner().into(), mime: "image/png".into() }
+        _ = image.write_with_encoder(PngEncoder::new(&mut bytes));
+        Self { bytes: bytes.into(), mime: "image/png".into() }
     }
 
     /// The image multiplied by a linear colour, unless it can't be decoded.

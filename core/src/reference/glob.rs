@@ -1,5 +1,9 @@
-use globset::{GlobBuilder, GlobMatcher};
+use globset::GlobBuilder;
+#[cfg(not(target_family = "wasm"))]
+use globset::GlobMatcher;
 
+#[cfg(target_family = "wasm")]
+use super::small_matcher::SmallMatcher as GlobMatcher;
 use crate::path::{ProjectPath, normalized};
 use crate::problem::{Code, Problem};
 
@@ -14,7 +18,11 @@ pub(crate) struct Glob {
 
 fn compile(text: &str) -> Result<GlobMatcher, globset::Error> {
     // Both options are set because their defaults differ between platforms.
-    Ok(GlobBuilder::new(text).literal_separator(true).backslash_escape(false).build()?.compile_matcher())
+    let glob = GlobBuilder::new(text).literal_separator(true).backslash_escape(false).build()?;
+    #[cfg(target_family = "wasm")]
+    return Ok(GlobMatcher::new(&glob));
+    #[cfg(not(target_family = "wasm"))]
+    Ok(glob.compile_matcher())
 }
 
 impl Glob {

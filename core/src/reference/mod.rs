@@ -12,6 +12,8 @@ mod name;
 mod pattern;
 mod provider;
 mod scan;
+#[cfg(any(test, target_family = "wasm"))]
+mod small_matcher;
 
 pub use declared::Declaration;
 pub(crate) use finding::{Finding, Findings, Scope, tally};

@@ -1,0 +1,15 @@
+export { type CallOptions, Client, type Validator } from "./client.js";
+export { type Content, fetched, type Remote } from "./content.js";
+export { HostError } from "./host.js";
+export type { Awaitable, EntryKind, FailureKind, FolderEntry, Hasher, Host, LockOptions, Metadata, Slice } from "./host.js";
+export { type Dropped, dropped } from "./hosts/dropped.js";
+export { fetchHost, type FileMap, MemoryHost } from "./hosts/memory.js";
+export { opfsHost } from "./hosts/opfs.js";
+export { load, loadEditor, type ModuleSource } from "./module.js";
+export { Package, type PackageEntry } from "./package.js";
+export { type Outcome, type Problem, ScenekeepError } from "./problem.js";
+export type * from "./protocol.js";
+export { type Connection, type Connector, type Receiver, Session, type SessionOptions } from "./session.js";
+export { check, collect, convert, exportFiles, exportZip, pack, verify } from "./tools.js";
+export type { Files, Made, MadeFiles, Options } from "./tools.js";
+export { openStored, serveSession, type StoredOptions, WorkerSession } from "./workers.js";

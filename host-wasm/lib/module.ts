@@ -1,0 +1,55 @@
+import * as editor from "../pkg/editor.js";
+import * as tools from "../pkg/scenekeep.js";
+
+/** A WebAssembly module, or where it is. */
+export type ModuleSource = URL | string | Response | BufferSource | WebAssembly.Module;
+
+/** @internal What both modules have. */
+export type Bindings = Pick<typeof tools, "Session" | "Sha256">;
+
+const loading = new Map<unknown, Promise<void>>();
+let panic: string | undefined;
+
+function readable(url: URL): ModuleSource {
+  // Node can't fetch a file, and an import of its modules would trouble bundlers.
+  const node = typeof process === "object" && url.protocol === "file:" ? process : undefined;
+  return node ? node.getBuiltinModule("node:fs").readFileSync(url) : url;
+}
+
+function once(bindings: typeof tools | typeof editor, source: () => ModuleSource): Promise<void> {
+  const start = async (): Promise<void> => {
+    const module = source();
+    // The other way asks whether it is a Response, which has Node load all of its `fetch`. Browsers allow only that one.
+    if (typeof process === "object" && ArrayBuffer.isView(module)) bindings.initSync({ module });
+    else await bindings.default({ module_or_path: module });
+    bindings.reportPanics((message) => (panic = message));
+  };
+  const started = loading.get(bindings) ?? start();
+  loading.set(bindings, started);
+  started.catch(() => loading.delete(bindings));
+  return started;
+}
+
+/** Loads the module, once. Whatever needs it does so, so call this only if the module is not beside this package. */
+export function load(source?: ModuleSource): Promise<void> {
+  return once(tools, () => source ?? readable(new URL("../pkg/scenekeep_bg.wasm", import.meta.url)));
+}
+
+/** The same for the larger module, which only a session that edits needs. */
+export function loadEditor(source?: ModuleSource): Promise<void> {
+  return once(editor, () => source ?? readable(new URL("../pkg/editor_bg.wasm", import.meta.url)));
+}
+
+/** @internal */
+export async function bindings(isEditing: boolean): Promise<Bindings> {
+  await (isEditing ? loadEditor() : load());
+  return isEditing ? editor : tools;
+}
+
+/** @internal Why the module trapped. Running out of memory is the one trap that leaves no message. */
+export function explainTrap(thrown: unknown): string {
+  const why = panic;
+  panic = undefined;
+  if (why) return `a bug stopped Scenekeep: ${why}`;
+  return `Scenekeep stopped (${String(thrown)}), perhaps because WebAssembly's 4 GiB of memory ran out`;
+}

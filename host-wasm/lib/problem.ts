@@ -1,0 +1,53 @@
+/** Something wrong with a file or a request, with its place and a way out. */
+export interface Problem {
+  code: string;
+  severity: "error" | "warning" | "note";
+  path: string;
+  /** A JSON Pointer, which is empty for the whole file. */
+  pointer: string;
+  line?: number;
+  column?: number;
+  message: string;
+  hint: string;
+}
+
+/** How every result begins. */
+export interface Outcome {
+  /** Whether no problem is an error. */
+  ok: boolean;
+  problems: Problem[];
+}
+
+/** Work that was refused or failed. */
+export class ScenekeepError extends Error {
+  override readonly name = "ScenekeepError";
+  /** Every cause, and the warnings met on the way. */
+  readonly problems: Problem[];
+  /** The protocol's code for the rejection. It is -32000 if the work itself failed. */
+  readonly code: number;
+  /** For a save that was interrupted, the files that are new. */
+  readonly replaced: string[];
+  /** For a save that was interrupted, the files that are still old. */
+  readonly unreplaced: string[];
+
+  constructor(data: { problems: Problem[]; replaced?: string[]; unreplaced?: string[] }, code = -32000) {
+    const errors = data.problems.filter((problem) => problem.severity === "error");
+    const lines = errors.slice(0, 5).map(({ path, message, hint }) => `${path && `${path}: `}${message}. ${hint}`);
+    super([...lines, ...(errors.length > 5 ? [`…and ${errors.length - 5} more.`] : [])].join("\n"));
+    this.problems = data.problems;
+    this.code = code;
+    this.replaced = data.replaced ?? [];
+    this.unreplaced = data.unreplaced ?? [];
+  }
+}
+
+/** @internal */
+export function errorProblem(code: string, message: string, hint: string, path = ""): Problem {
+  return { code, severity: "error", path, pointer: "", message, hint };
+}
+
+/** @internal The problems of anything that was thrown. */
+export function problemsOf(thrown: unknown, hint: string): Problem[] {
+  if (thrown instanceof ScenekeepError) return thrown.problems;
+  return [errorProblem("io", thrown instanceof Error ? thrown.message : String(thrown), hint)];
+}

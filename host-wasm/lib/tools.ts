@@ -1,0 +1,112 @@
+// Files in, bytes out. Each function is one request to a session of its own, and writes nothing to its host.
+import { type CallOptions, Client } from "./client.js";
+import type { Content } from "./content.js";
+import { type Host, resolveOn } from "./host.js";
+import { type FileMap, MemoryHost } from "./hosts/memory.js";
+import type { Outcome } from "./problem.js";
+import type { ConvertParams, Methods, PackParams, Params, Result } from "./protocol.js";
+import { Session } from "./session.js";
+
+/** A project's files: a map of them, or a host. */
+export type Files = FileMap | Host;
+
+export interface Options extends CallOptions {
+  /** The project's folder. By default it is the nearest that has a descriptor, or else the source's own. */
+  root?: string;
+  /** Makes warnings errors. */
+  strict?: boolean;
+}
+
+/** A result that is one file. */
+export interface Made extends Outcome {
+  content: Uint8Array;
+}
+
+/** A result that is several files, by their names. */
+export interface MadeFiles extends Outcome {
+  files: Map<string, Uint8Array>;
+}
+
+/** Where outputs are made, in memory. */
+const OUT = "/.scenekeep-output";
+
+function toHost(files: Files): Host {
+  if (typeof files === "object" && (files as Files | null) !== null) {
+    if (Symbol.iterator in files) return new MemoryHost(files);
+    if (typeof files.read === "function") return files;
+  }
+  throw new TypeError("`files` must be a Map from paths to their content, or a host");
+}
+
+async function request<M extends keyof Methods>(
+  files: Files,
+  source: string,
+  method: M,
+  { signal, onProgress, root, ...rest }: Options & { destination?: string; bases?: string[] },
+  out = new MemoryHost(),
+): Promise<Result<M>> {
+  const host = toHost(files);
+  out.set(`${OUT}/.keep`, "");
+  const session = await Session.start(host, { editing: false, mount: { folder: OUT, host: out } });
+  try {
+    const params = { ...rest, source: resolveOn(host, source), root: root === undefined ? root : resolveOn(host, root) };
+    return await (await Client.connect(session)).call(method, params as Params<M>, { signal, onProgress });
+  } finally {
+    await session.close();
+  }
+}
+
+/** Reports every problem that an export of `source` would meet: a plan, a document, a model or a project's folder. */
+export function check(files: Files, source = "", options: Options = {}): Promise<Result<"check">> {
+  return request(files, source, "check", options);
+}
+
+/** Checks every hash and the closure of an export. */
+export function verify(files: Files, source = "", options: Options = {}): Promise<Result<"verify">> {
+  return request(files, source, "verify", options);
+}
+
+/** The manifest that an export of `source` would have. `text` is its file, byte for byte. */
+export function collect(files: Files, source = "", options: Options = {}): Promise<Result<"collect">> {
+  return request(files, source, "collect", options);
+}
+
+/** The files of an export, with its manifest. */
+export async function exportFiles(files: Files, source = "", options: Options = {}): Promise<MadeFiles> {
+  const [out, destination] = [new MemoryHost(), `${OUT}/export`];
+  const { ok, problems } = await request(files, source, "export", { ...options, destination }, out);
+  const read = async (path: string) => [path, await out.get(`${destination}/${path}`)] as const;
+  return { ok, problems, files: new Map(await Promise.all(out.paths(destination).sort().map(read))) };
+}
+
+/** An export as one zip. */
+export async function exportZip(files: Files, source = "", options: Options = {}): Promise<Made> {
+  const [out, destination] = [new MemoryHost(), `${OUT}/export.zip`];
+  const { ok, problems } = await request(files, source, "export", { ...options, destination }, out);
+  return { ok, problems, content: await out.get(destination) };
+}
+
+/**
+ * Converts a world, a prefab or a model. Give the format as `to`, or by the suffix of the main file's `name`.
+ *
+ * ```ts
+ * const { files, problems } = await convert(project, "levels/main.world", { name: "main.glb" });
+ * const glb = files.get("main.glb");
+ * ```
+ */
+export async function convert(files: Files, source: string, options: Options & ConvertParams): Promise<MadeFiles> {
+  const { ok, problems, files: made } = await request(files, source, "convert", options);
+  return { ok, problems, files: new Map(made.map(({ name, content }) => [name, content ?? new Uint8Array()])) };
+}
+
+/** Makes a package. With `bases`, the full package and then each earlier patch, it makes a patch. */
+export async function pack(
+  files: Files,
+  source = "",
+  { bases = [], ...options }: Options & PackParams & { bases?: Content[] } = {},
+): Promise<Made & Result<"pack">> {
+  const earlier = new Map(bases.map((content, at) => [`${OUT}/base ${at + 1}.skpack`, content]));
+  const [out, destination] = [new MemoryHost(earlier), `${OUT}/new.skpack`];
+  const packed = await request(files, source, "pack", { ...options, destination, bases: [...earlier.keys()] }, out);
+  return { ...packed, content: await out.get(destination) };
+}

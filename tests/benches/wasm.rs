@@ -1,0 +1,28 @@
+//! Converts 10,000 placements as WebAssembly under Node, beside gltf-transform's API. Both are whole processes.
+
+use std::process::Command;
+
+use scenekeep_tests::bench::{interleaved, process, row, time_row};
+use scenekeep_tests::placements::{self, PEER};
+use scenekeep_tests::scratch::{Scratch, repository};
+
+fn main() {
+    let built = Command::new(repository("host-wasm/build")).output().unwrap();
+    assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
+
+    let scratch = Scratch::town();
+    placements::world(&scratch, "city", &placements::kit(&scratch), 10_000);
+    scratch.write("out/out.glb", "");
+    let mut ours = Command::new("node");
+    ours.arg(repository("host-wasm/test/convert.js")).args(["town/city.world", "out/out.glb"]);
+    ours.current_dir(scratch.path(""));
+    let peer = placements::peer(&scratch, "town/city.world");
+
+    let [ours, theirs] = interleaved(7, [&mut || process(&ours), &mut || process(&peer)]);
+    time_row("10,000 placements to GLB, as WebAssembly under Node", ours, PEER, theirs, 1.0 / 4.0);
+
+    let gzipped = Command::new("gzip").arg("-9c").arg(repository("host-wasm/pkg/scenekeep_bg.wasm")).output();
+    let kilobytes = gzipped.unwrap().stdout.len() as f64 / 1e3;
+    assert!(kilobytes > 0.0);
+    row("The module, gzipped", &format!("{kilobytes:.0} KB"), "the budget: 800 KB", kilobytes / 800.0, 1.0);
+}
