@@ -12,7 +12,7 @@ use crate::json::{Json, Tree};
 use crate::limits::Limit;
 use crate::path::ProjectPath;
 use crate::problem::{Code, Error, Problem, Result};
-use crate::reference::{Finding, Reference};
+use crate::reference::{Finding, Reads, Reference};
 use crate::scene::{self, Files};
 
 #[derive(Clone)]
@@ -56,6 +56,7 @@ impl Imports {
         imports.choose(&rules, files);
         if !imports.chosen.is_empty() {
             imports.leave_out_sidecars(files, listed);
+            imports.mind_unscanned_models(files);
             imports.spare_what_models_need();
             for (path, uses) in usage::of(graph, imports.chosen.keys()) {
                 imports.chosen.entry(path).and_modify(|choice| choice.uses = uses);
@@ -84,6 +85,32 @@ impl Imports {
         }
         self.left_out = files.difference(&needed).cloned().collect();
         self.chosen.retain(|path, _| needed.contains(path));
+    }
+
+    /// What a model names is known only if a root leads to it.
+    fn mind_unscanned_models(&mut self, files: &BTreeSet<ProjectPath>) {
+        let is_unscanned = |file: &&ProjectPath| {
+            !self.graph.nodes.contains_key(*file)
+                && self.graph.root.providers.for_file(file).is_some_and(|it| it.reads() == Reads::Bytes)
+        };
+        let embeds =
+            |file: &&ProjectPath| self.chosen.get(*file).is_some_and(|it| it.importer.embeds_sidecars());
+        let (imported, copied): (Vec<_>, Vec<_>) = files.iter().filter(is_unscanned).partition(embeds);
+        let hint = "List the model in the plan's `roots`, not in `files`.";
+        for file in imported {
+            let message =
+                "it can't be imported, because the plan only copies it and so finds none of its sidecars";
+            self.problems.push(Problem::error(Code::Unsupported, message, hint).in_file(file));
+        }
+        let has_textures = self.chosen.values().any(|choice| choice.importer.name() == "texture");
+        if let Some(first) = copied.first().filter(|_| has_textures) {
+            let others =
+                if copied.len() > 1 { format!(" or {} more", copied.len() - 1) } else { String::new() };
+            let message = format!(
+                "the plan only copies it, so an image that it{others} names may be imported as a KTX2, which a model can't use"
+            );
+            self.problems.push(Problem::warning(Code::NotCarried, message, hint).in_file(first));
+        }
     }
 
     /// No reader of glTF, OBJ or FBX takes a plain KTX2 where the model says that there is a PNG.

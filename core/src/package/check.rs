@@ -21,7 +21,19 @@ pub(super) fn is_state(path: &str) -> bool {
 }
 
 impl Index {
+    /// Four bytes of index can stand for a long name, so the names are counted before any is read or copied.
+    fn allow_dependencies(&self) -> Result<(), Problem> {
+        let ends = (0..self.footer.records).map(|at| self.record(at).dependencies_end);
+        if !ends.chain([self.footer.dependencies]).is_sorted() {
+            return Err(self.corrupt("in its index, dependencies overlap"));
+        }
+        let total = (0..self.footer.dependencies).map(|row| self.dependency_bytes(row).len() as u64).sum();
+        let allowed = self.limits.allow(Limit::DocumentBytes, total, "bytes of dependencies' names");
+        allowed.map_err(|problem| problem.in_file(&self.file))
+    }
+
     pub(super) fn check(&self) -> Result<(), Problem> {
+        self.allow_dependencies()?;
         let footer = &self.footer;
         let require = |holds: bool, what: &str| match holds {
             true => Ok(()),
@@ -53,7 +65,6 @@ impl Index {
                 "an id is misplaced",
             )?;
             let rows = self.dependency_rows(at);
-            require(rows.start <= rows.end && rows.end == record.dependencies_end, "dependencies overlap")?;
             require(
                 rows.map(|row| self.dependency(row)).is_sorted_by(|a, b| a < b),
                 "a dependency is repeated",
@@ -80,6 +91,11 @@ impl Index {
 }
 
 impl Stack {
+    /// Checks that the newest package's dependencies can all be held in memory.
+    pub(crate) fn allow_dependencies(&self) -> Result<(), Problem> {
+        self.top().0.allow_dependencies()
+    }
+
     /// Checks all that can be checked without reading content: that the indices keep every rule of the format, that no
     /// path leads out of a folder, and that the entries add up to the build that the newest package names.
     pub fn check(&self) -> Result<(), Problem> {

@@ -24,7 +24,7 @@ pub(super) const RULES: u32 = 1;
 pub struct Package(pub(super) Arc<Index>);
 
 pub(super) struct Index {
-    name: String,
+    pub file: String,
     pub footer: Footer,
     pub limits: Limits,
     records: Bytes,
@@ -38,7 +38,7 @@ pub(super) struct Index {
 impl Package {
     /// What problems call it.
     pub fn name(&self) -> &str {
-        &self.0.name
+        &self.0.file
     }
 
     /// Identifies the build that it gives: the same for a full package and for a patch that leads to the same files.
@@ -87,14 +87,14 @@ fn search(count: u32, order: impl Fn(u32) -> Ordering) -> u32 {
 
 impl Index {
     /// `bytes` must be as long as the footer's tables.
-    pub fn new(name: String, footer: Footer, limits: Limits, mut bytes: Bytes) -> Self {
+    pub fn new(file: String, footer: Footer, limits: Limits, mut bytes: Bytes) -> Self {
         let [records, chunks, dependencies, ids, name_ends, text] =
             footer.tables().map(|size| bytes.split_to(size as usize));
-        Self { name, footer, limits, records, chunks, dependencies, ids, name_ends, text }
+        Self { file, footer, limits, records, chunks, dependencies, ids, name_ends, text }
     }
 
     pub fn corrupt(&self, message: impl Into<String>) -> Problem {
-        corrupt(message).in_file(&self.name)
+        corrupt(message).in_file(&self.file)
     }
 
     #[inline]
@@ -133,8 +133,12 @@ impl Index {
         start..self.record(at).dependencies_end.min(self.footer.dependencies)
     }
 
+    pub fn dependency_bytes(&self, at: u32) -> &[u8] {
+        self.name_bytes(Fields(row(&self.dependencies, at, 4)).u32()).unwrap_or_default()
+    }
+
     pub fn dependency(&self, at: u32) -> &str {
-        self.name(Fields(row(&self.dependencies, at, 4)).u32())
+        str::from_utf8(self.dependency_bytes(at)).unwrap_or_default()
     }
 
     /// A row of the ids, with the entry that it leads to.

@@ -13,7 +13,7 @@ use crate::hash::Entropy;
 use crate::import::Imports;
 use crate::job::{Io, Stage, Step, Summary};
 use crate::parallel;
-use crate::path::HostPath;
+use crate::path::{HostPath, has_suffix};
 use crate::problem::{self, Code, Error, Problem, Result, make_strict};
 use crate::save::ReadLock;
 
@@ -46,6 +46,14 @@ pub fn pack(
     entropy: Entropy,
 ) -> Step<Result<Packed>> {
     Step::start(async move |io| {
+        if let Output::New(file) | Output::Overwrite(file) = &output
+            && has_suffix(file.name(), ".zip")
+        {
+            let hint = "Name it .skpack, or make a zip with `scenekeep export`.";
+            return Err(Problem::error(Code::Unsupported, "a package is not a zip", hint)
+                .in_file(file)
+                .into());
+        }
         let plan = ExportPlan::make(&io, &source, &options, false).await?;
         let ((rules, listed), files) =
             (plan.rules(), plan.files().iter().map(|file| file.path.clone()).collect());

@@ -109,7 +109,7 @@ impl Reader {
 
 impl Stack {
     /// The entry that a user means by `path`, which has the prefix if it starts with `/`.
-    pub(super) fn named(&self, path: &str) -> Result<Entry<'_>, Problem> {
+    pub fn named(&self, path: &str) -> Result<Entry<'_>, Problem> {
         let own = if path.starts_with('/') { path.strip_prefix(self.prefix()) } else { Some(path) };
         own.and_then(|own| self.get(own)).ok_or_else(|| {
             let hint = "`ls` lists what it holds. Case matters.";

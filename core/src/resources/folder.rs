@@ -61,6 +61,10 @@ impl Wanted for Below<'_> {
     fn folder(&self, path: &ProjectPath) -> bool {
         self.file(path) || self.0.range(path.child("")..).next().is_some_and(|it| it.below(path).is_some())
     }
+
+    fn other_project(&self, _: &ProjectPath) -> bool {
+        true
+    }
 }
 
 async fn rules(io: &Io, folder: HostPath, options: &Options) -> Result<(Arc<Root>, Option<String>)> {

@@ -69,6 +69,18 @@ impl Library {
         folders.filter_map(|row| Some((row.id, inside(row)?))).collect()
     }
 
+    /// Where each mounted folder would have a file of this name.
+    pub fn loose_files(&self, name: Name) -> Vec<HostPath> {
+        let Name::Path(path) = name.normal() else { return Vec::new() };
+        let file = |row: &Row| match &row.store {
+            Store::Folder(folder) => {
+                Some(folder.root.folder.at(&ProjectPath::new(path.strip_prefix(&*row.folder)?).ok()?))
+            }
+            Store::Layer { .. } => None,
+        };
+        self.mounts.0.iter().filter_map(file).collect()
+    }
+
     /// Looks again at some files and folders of a mounted folder. The work starts when the result is
     /// called, which needs no library. Run one survey of a folder at a time.
     pub fn survey(

@@ -55,6 +55,7 @@ impl Packed {
                 problem
             })?,
         };
+        stack.allow_dependencies()?;
         let mut root = blank.clone();
         Tree::parse(stack.rules()).iter().for_each(|rules| root.adopt(rules.root()));
         // A package must not be able to raise the limits that it is read under.
@@ -101,6 +102,7 @@ impl Packed {
         };
         let mut dependencies = entry.dependencies().map(dependency).collect::<Result<Vec<_>, _>>()?;
         dependencies.sort_unstable();
+        dependencies.dedup();
         let (reading, mut fetched) = (entry.reading()?, Vec::new());
         for need in reading.needs().collect::<Vec<_>>() {
             let Self { source, file, .. } = &**self.down_to(need.layer);

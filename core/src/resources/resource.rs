@@ -45,6 +45,10 @@ pub(super) struct Resource {
     pub users: BTreeSet<Key>,
     /// Those whose loaders read its bytes.
     pub embedders: BTreeSet<Key>,
+    /// Some of the sidecars that it is waiting for, so that the arrival of each other one costs no walk of them all.
+    pub awaited: Vec<Key>,
+    /// How many levels it is below the first resource that needed it as a sidecar.
+    pub depth: u64,
 
     pub phase: Phase,
     /// Changes with each new piece of work, so that the result of an earlier one is known for what it is.
@@ -75,6 +79,8 @@ impl Resource {
             holds: BTreeSet::new(),
             users: BTreeSet::new(),
             embedders: BTreeSet::new(),
+            awaited: Vec::new(),
+            depth: 0,
             phase: Phase::Idle,
             round: 0,
             origin: None,

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use super::contents::{Contents, Space};
-use super::resource::{Phase, Wish};
+use super::resource::{Phase, Resource, Wish};
 use super::task::{Origin, Outcome, Work, blame};
 use super::{AnyValue, EventKind, Finished, Input, Key, Library, Name, Task, Ticket};
+use crate::limits::Limit;
 use crate::path::ProjectPath;
 use crate::problem::{Code, Error, Problem};
 
@@ -40,6 +41,7 @@ impl Library {
     }
 
     fn reading(&mut self, key: Key) -> Result<Work, Problem> {
+        self.blank.limits.allow(Limit::Depth, self.resources[&key].depth, "levels of sidecars")?;
         let (name, referrer) = (&self.resources[&key].name, self.resources[&key].referrer.clone());
         let located = self.mounts.locate(name);
         let origin = located.as_ref().map(|(row, _)| row.id);
@@ -185,27 +187,46 @@ impl Library {
     fn decode_when_ready(&mut self, key: Key) {
         let sidecars =
             if self.resources[&key].loader.reads_sidecars { self.closure(key) } else { Vec::new() };
-        let mut is_ready = true;
+        let mut awaited = Vec::new();
         for sidecar in sidecars.into_iter().skip(1) {
-            let sidecar = self.resource(sidecar);
-            sidecar.embedders.insert(key);
-            is_ready &= !sidecar.is_being_read();
+            self.resource(sidecar).embedders.insert(key);
+            awaited.extend(self.resources[&sidecar].is_being_read().then_some(sidecar));
         }
-        self.enter(key, if is_ready { Phase::ToDecode } else { Phase::Waiting });
+        self.enter(key, if awaited.is_empty() { Phase::ToDecode } else { Phase::Waiting });
+        self.resource(key).awaited = awaited;
+    }
+
+    /// Whether a resource is waiting for a sidecar that it was already waiting for.
+    fn still_waits(&mut self, key: Key) -> bool {
+        while let Some(last) =
+            self.resources[&key].awaited.last().filter(|_| self.resources[&key].phase == Phase::Waiting)
+        {
+            if self.resources.get(last).is_some_and(Resource::is_being_read) {
+                return true;
+            }
+            self.resource(key).awaited.pop();
+        }
+        false
     }
 
     /// However many of a model's files changed together, its loader runs once, after the last of them is read.
     fn tell_embedders(&mut self, key: Key, is_changed: bool) {
+        // What it no longer needs may be what somebody waits for, and that may never arrive now.
+        let needs_less = self.resources[&key].holds.len() != self.resources[&key].needs.len();
         for embedder in std::mem::take(&mut self.resource(key).embedders) {
-            if !self.resources.contains_key(&embedder) || !self.closure(embedder).contains(&key) {
+            if !self.resources.contains_key(&embedder) {
+                continue;
+            }
+            let waits = !needs_less && self.still_waits(embedder);
+            if !waits && !self.closure(embedder).contains(&key) {
                 continue;
             }
             self.resource(key).embedders.insert(embedder);
             let resource = self.resource(embedder);
             resource.is_stale |= is_changed;
-            if resource.phase == Phase::Waiting
-                || is_changed && !resource.is_being_read() && resource.contents.is_some()
-            {
+            let is_due = resource.phase == Phase::Waiting
+                || is_changed && !resource.is_being_read() && resource.contents.is_some();
+            if is_due && !waits {
                 self.decode_when_ready(embedder);
             }
         }
@@ -222,12 +243,14 @@ impl Library {
         let mut waiting = vec![key];
         while let Some(key) = waiting.pop() {
             let Some(contents) = self.resources[&key].contents.clone() else { continue };
-            let mut needs = Vec::with_capacity(contents.dependencies.len());
+            let (mut needs, user) = (Vec::with_capacity(contents.dependencies.len()), &self.resources[&key]);
+            let depth = if user.depth > 0 || user.loader.reads_sidecars { user.depth + 1 } else { 0 };
             for path in &contents.dependencies {
                 let (need, is_new) =
                     self.ensure(contents.name_of(path), Wish::default(), Some(contents.as_referrer_of(path)));
                 let resource = self.resource(need);
                 resource.users.insert(key);
+                resource.depth = if is_new { depth } else { resource.depth.min(depth) };
                 let followed = std::mem::replace(&mut resource.follows, true);
                 if is_new {
                     self.read_again(need);

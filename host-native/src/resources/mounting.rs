@@ -81,8 +81,12 @@ impl Resources {
     /// A file that was written a moment ago counts, though the watcher has yet to report it.
     pub(super) fn is_mounted(&self, name: &Name) -> Option<bool> {
         let ask = || self.0.shared.look(|library| library.exists(name.clone()));
+        let is_on_disk = || {
+            let files = self.0.shared.look(|library| library.loose_files(name.clone()));
+            files.iter().any(|file| Path::new(file.as_str()).is_file())
+        };
         match (ask(), name) {
-            (Some(false), Name::Path(path)) => {
+            (Some(false), Name::Path(path)) if is_on_disk() => {
                 self.refresh(path);
                 ask()
             }

@@ -73,8 +73,9 @@ impl Shared {
         } else if has_tasks && has_idle {
             self.work.notify_one();
         }
-        drop(changes.freed);
+        // A destructor is the game's code, and may be slow or panic.
         wakers.into_iter().flatten().for_each(Waker::wake);
+        drop(changes.freed);
         result
     }
 

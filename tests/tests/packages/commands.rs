@@ -161,3 +161,16 @@ fn the_frozen_package_and_patch_still_give_their_projects() {
     let build = |packages: &[_]| super::fixture::reader(packages).unwrap().stack().top().build();
     assert_eq!(build(&frozen), build(&[pack(&new, &[])]));
 }
+
+#[test]
+fn a_name_that_means_another_kind_of_output_is_refused_and_a_stray_package_is_pointed_out() {
+    let scratch = Scratch::with(loose([("a.txt", vec![1])]));
+    assert_eq!(scratch.problems("pack export.json a.zip"), ["error unsupported $SCRATCH/a.zip"]);
+    assert_eq!(scratch.problems("export export.json a.skpack"), ["error unsupported $SCRATCH/a.skpack"]);
+    for line in ["export export.json -", "unpack a.skpack -", "ls a.skpack --base -"] {
+        assert!(scratch.run(line).ends_with("[exit 2]\n"), "{line}");
+    }
+    assert_eq!(scratch.names(""), ["data", "export.json"]);
+    scratch.json("pack export.json data/1.skpack");
+    assert_eq!(scratch.problems("pack export.json 2.skpack"), ["warning unsupported export.json /files/0"]);
+}

@@ -207,3 +207,21 @@ fn claims_of_size_are_refused_before_the_memory_is_spent() {
         }
     }
 }
+
+#[test]
+fn a_small_index_cannot_stand_for_more_names_than_the_limit() {
+    let long = "n".repeat(200).parse::<scenekeep::ProjectPath>().unwrap();
+    let item = |at: usize| Item::new(at.to_string().parse().unwrap(), "").depends_on(long.clone());
+    let bytes = (0..100).map(item).fold(Writer::new(), Writer::with).to_bytes().unwrap();
+    for (most, is_within) in [(19_999, false), (20_000, true)] {
+        let limits = scenekeep::Limits::default().with(scenekeep::Limit::DocumentBytes, most);
+        let stack = package::Stack::new(package::Package::open("a", &bytes, limits).unwrap()).unwrap();
+        assert_eq!(stack.check().map_err(|it| it.code).err(), (!is_within).then_some(Code::LimitExceeded));
+        let settings = scenekeep::resources::Settings::default().limits(limits);
+        let resources = scenekeep::resources::Resources::with_settings(settings);
+        assert_eq!(
+            resources.mount_source("/", scenekeep::HostPath::new("/a"), bytes.clone()).is_ok(),
+            is_within
+        );
+    }
+}

@@ -223,3 +223,34 @@ fn after_any_change_to_one_byte_a_load_gives_the_right_bytes_or_an_error() {
     }
     assert!(unmounted > 0 && failed > 0);
 }
+
+#[test]
+fn a_loader_waits_once_for_many_sidecars_and_a_chain_of_them_ends_at_the_limit() {
+    let names = Vec::from_iter((0..5000).map(|at| at.to_string()));
+    let names = Vec::from_iter(names.iter().map(String::as_str));
+    let load = |files: Vec<(&str, &[&str])>| {
+        let (resources, _) = counted(web(&files));
+        resources.add_loader(Loader::new("whole", |_| Ok(())).suffix(".whole").with_sidecars());
+        resources.load::<()>("a.whole").wait().map(drop)
+    };
+    load(names.iter().map(|name| (*name, &[][..])).chain([("a.whole", &names[..])]).collect()).unwrap();
+    let chain = |length: usize| {
+        let links = (0..length).map(|at| (names[at], &names[at + 1..length.min(at + 2)]));
+        load(links.chain([("a.whole", &names[..1])]).collect())
+    };
+    chain(256).unwrap();
+    assert!(chain(257).unwrap_err().has(Code::LimitExceeded));
+}
+
+#[test]
+fn asking_for_what_is_not_there_reloads_nothing() {
+    let (scratch, resources) = (Scratch::with([("notes/a.txt", "old")]), unwatched());
+    resources.mount_folder("/", scratch.path("")).unwrap();
+    let note = resources.load::<String>("notes/a.txt");
+    note.wait().unwrap();
+    scratch.write("notes/a.txt", "new");
+    assert!(!resources.exists("notes") && !resources.exists("/"));
+    assert_eq!(*note.wait().unwrap(), "old");
+    scratch.write("notes/b.txt", "");
+    assert!(resources.exists("notes/b.txt"));
+}

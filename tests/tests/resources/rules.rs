@@ -164,3 +164,14 @@ fn a_users_importer_gets_its_options() {
     pack(r#", "times": 3"#).unwrap();
     assert_eq!(reader(&scratch).read("a.txt").unwrap(), "hahaha");
 }
+
+#[test]
+fn a_model_that_is_only_copied_is_not_imported_without_its_images_nor_robbed_of_them_silently() {
+    let scratch =
+        Scratch::with([("a.gltf", r#"{"asset": {"version": "2.0"}, "images": [{"uri": "a.png"}]}"#)]);
+    scratch.write("a.png", png(RgbImage::new(2, 2)));
+    plan(&scratch, r#""files": ["a.*"], "import": {"*.gltf": {"importer": "model"}}"#);
+    assert_eq!(scratch.problems("pack plan.json out.skpack"), ["error unsupported a.gltf"]);
+    plan(&scratch, r#""files": ["a.*"], "import": {"*.png": {"importer": "texture"}}"#);
+    assert_eq!(scratch.problems("pack plan.json out.skpack"), ["warning not-carried a.gltf"]);
+}

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::Context;
 use super::package::Bases;
-use super::pipes::is_stream;
+use super::pipes::{file_only, is_stream};
 use crate::outcome::{Outcome, counted};
 use crate::print::plain;
 
@@ -20,6 +20,7 @@ pub struct Export {
     /// A plan, a document, a model or a project's folder
     source: PathBuf,
     /// The folder to make, or a name that ends in .zip; it must not exist
+    #[arg(value_parser = file_only)]
     dest: PathBuf,
 }
 

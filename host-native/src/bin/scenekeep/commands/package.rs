@@ -9,14 +9,14 @@ use serde_json::json;
 
 use super::Context;
 use super::depfile::Depfile;
-use super::pipes::{is_stream, standard_input, to_standard_output};
+use super::pipes::{file_only, is_stream, standard_input, to_standard_output};
 use crate::outcome::{Outcome, counted};
 use crate::print::plain;
 
 #[derive(clap::Args)]
 pub struct Bases {
     /// An earlier package: once for the full one and once for each patch, oldest first
-    #[arg(long, value_name = "OLD")]
+    #[arg(long, value_name = "OLD", value_parser = file_only)]
     base: Vec<PathBuf>,
 }
 
@@ -64,6 +64,7 @@ pub struct Unpack {
     /// A package or a patch, or - for standard input
     pack: PathBuf,
     /// The folder to make, which must not exist
+    #[arg(value_parser = file_only)]
     dest: PathBuf,
     #[command(flatten)]
     bases: Bases,

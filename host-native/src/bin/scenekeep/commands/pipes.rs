@@ -1,7 +1,7 @@
 //! `-`, for standard input and output.
 
 use std::io::{self, ErrorKind, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -13,6 +13,11 @@ use crate::outcome::Outcome;
 
 pub fn is_stream(path: &Path) -> bool {
     path == Path::new("-")
+}
+
+/// For an argument that can't be a stream, so that `-` is not taken for a file's name.
+pub fn file_only(text: &str) -> Result<PathBuf, &'static str> {
+    if text == "-" { Err("this can't be a pipe; write ./- for a file of that name") } else { Ok(text.into()) }
 }
 
 pub fn standard_input() -> Result<Bytes, Problem> {
