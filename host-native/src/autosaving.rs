@@ -91,12 +91,8 @@ impl Workspace {
     /// Flushes, and exports `source` as this workspace has it, with any edits that are still unsaved.
     pub fn export(&mut self, source: impl AsRef<Path>, destination: impl AsRef<Path>) -> Result<Exported> {
         self.flush()?;
-        let job = export::export(
-            host_path(source)?,
-            host_path(destination)?,
-            self.keeper.options().clone(),
-            entropy(),
-        );
+        let job =
+            export::export(host_path(source)?, host_path(destination)?, self.options().clone(), entropy());
         self.disk.run(self.state.overlay(job))
     }
 
@@ -107,7 +103,7 @@ impl Workspace {
         let _turn = keeper.turn();
         self.exchange();
         let root = self.graph().root().folder().clone();
-        let (input, options) = (Input::File(root.at(source)), keeper.options().clone().root(root));
+        let (input, options) = (Input::File(root.at(source)), self.options().clone().root(root));
         self.disk.run(self.state.overlay(scene::convert(input, output, settings, options, entropy())))
     }
 

@@ -40,8 +40,8 @@ pub struct Workspace {
 }
 
 impl Workspace {
-    pub(crate) fn new(state: workspace::Workspace, disk: Disk, options: Options) -> Self {
-        Self { keeper: Keeper::new(&state, options), state, disk, watcher: None, autosave: None }
+    pub(crate) fn new(state: workspace::Workspace, disk: Disk) -> Self {
+        Self { keeper: Keeper::new(&state), state, disk, watcher: None, autosave: None }
     }
 
     /// Opens a document and all that it needs. Missing or damaged parts are problems of its graph, not a refusal.
@@ -53,8 +53,8 @@ impl Workspace {
 
     /// Opens a document on a disk with settings of the caller's own.
     pub fn open_on(mut disk: Disk, document: impl AsRef<Path>, options: Options) -> Result<Self, SaveError> {
-        let state = disk.run(workspace::Workspace::open(host_path(document)?, options.clone()))?;
-        Ok(Self::new(state, disk, options))
+        let state = disk.run(workspace::Workspace::open(host_path(document)?, options))?;
+        Ok(Self::new(state, disk))
     }
 
     /// Starts with a document that has no file yet. Nothing is written until it is saved, there or
@@ -65,9 +65,8 @@ impl Workspace {
         options: Options,
     ) -> Result<Self, SaveError> {
         let mut disk = Disk::new();
-        let state =
-            disk.run(workspace::Workspace::create(host_path(document)?, source.into(), options.clone()))?;
-        Ok(Self::new(state, disk, options))
+        let state = disk.run(workspace::Workspace::create(host_path(document)?, source.into(), options))?;
+        Ok(Self::new(state, disk))
     }
 
     /// The root's folder, from which every [`ProjectPath`] starts.

@@ -46,7 +46,7 @@ impl Workspace {
         })?);
         let (root, world, folder) =
             (self.graph().root().folder().clone(), self.opened().clone(), copy.0.path());
-        let job = copy_for_play(root, world.clone(), host_path(folder)?, self.keeper.options().clone());
+        let job = copy_for_play(root, world.clone(), host_path(folder)?, self.options().clone());
         let problems = self.disk.run(self.state.overlay(job))?;
 
         let log = log_folder.as_ref().join("engine.log");

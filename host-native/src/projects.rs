@@ -69,8 +69,8 @@ impl Workspace {
     /// those need. [`save_all`](Self::save_all) saves it.
     pub fn open_project(path: impl AsRef<Path>, options: Options) -> Result<Self, SaveError> {
         let mut disk = Disk::new();
-        let state = disk.run(project::open(host_path(path)?, options.clone()))?;
-        Ok(Self::new(state, disk, options))
+        let state = disk.run(project::open(host_path(path)?, options))?;
+        Ok(Self::new(state, disk))
     }
 
     /// Saves a copy of the whole project in `folder`, with every staged change, and goes on there with a new history. The

@@ -102,7 +102,9 @@ impl Session {
     #[wasm_bindgen(unchecked_return_type = "[client: number, parcel: [string, ...Uint8Array[]]][]")]
     pub fn messages(&self) -> Array {
         let messages = self.session.take_messages().into_iter();
-        messages.map(|it| Array::of2(&(it.client.0 as f64).into(), &parcel(&it.text, &it.attachments))).collect()
+        messages
+            .map(|it| Array::of2(&(it.client.0 as f64).into(), &parcel(&it.text, &it.attachments)))
+            .collect()
     }
 
     fn keep(&mut self, step: Step<()>) {

@@ -60,7 +60,8 @@ pub fn write_requests(requests: &[Request]) -> (String, Vec<Bytes>) {
 /// The replies to `requests`. One that is missing or has the wrong shape is a failure.
 pub fn read_replies(requests: &[Request], text: &str, buffers: &[Bytes]) -> Vec<Reply> {
     let replies: Value = serde_json::from_str(text).unwrap_or_default();
-    let misshapen = || Failure { kind: FailureKind::Other, message: "the host's reply has the wrong shape".into() };
+    let misshapen =
+        || Failure { kind: FailureKind::Other, message: "the host's reply has the wrong shape".into() };
     let read = |(at, request)| {
         let reply: &Value = &replies[at];
         match reply["failure"].as_str() {

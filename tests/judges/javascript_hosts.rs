@@ -32,7 +32,8 @@ impl Piped {
 impl Host for Piped {
     fn perform(&mut self, requests: &[Request]) -> Vec<Reply> {
         let (text, buffers) = wire::write_requests(requests);
-        let parcel = self.ask([text].into_iter().chain(buffers.iter().map(|it| STANDARD.encode(it))).collect());
+        let parcel =
+            self.ask([text].into_iter().chain(buffers.iter().map(|it| STANDARD.encode(it))).collect());
         let buffers: Vec<Bytes> = parcel[1..].iter().map(|it| STANDARD.decode(it).unwrap().into()).collect();
         wire::read_replies(requests, &parcel[0], &buffers)
     }

@@ -17,6 +17,10 @@ pub(crate) fn is_vge_name(name: &str) -> bool {
     has_suffix(name, VGE_SUFFIX) && !name.starts_with('.')
 }
 
+pub(crate) fn is_descriptor_name(name: &str) -> bool {
+    name == DESCRIPTOR_NAME || is_vge_name(name)
+}
+
 pub(crate) fn not_binary() -> Problem {
     let hint = "Change it with a patch, or restore it. A descriptor in JSON is called scenekeep.json.";
     Problem::error(Code::Malformed, "a `.vge` descriptor is binary, and this is JSON", hint)

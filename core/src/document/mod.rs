@@ -23,7 +23,7 @@ mod tests;
 
 pub use components::*;
 pub use descriptor::{Asset, DESCRIPTOR_NAME, Descriptor, ProviderEntry};
-pub(crate) use descriptor::{DescriptorProvider, VGE_SUFFIX, is_vge_name, not_binary};
+pub(crate) use descriptor::{DescriptorProvider, VGE_SUFFIX, is_descriptor_name, is_vge_name, not_binary};
 pub use file::Document;
 pub(crate) use header::check_version;
 pub use header::{Header, ResourceEntry};

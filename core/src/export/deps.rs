@@ -182,7 +182,7 @@ async fn unused(io: &Io, graph: &Graph, mut used: BTreeSet<ProjectPath>) -> Resu
     graph.reach(io, &mut finder, Vec::from_iter(root.descriptor_path().cloned())).await?;
     used.extend(named(&graph).chain([root.descriptor_path.clone()]));
     used.extend(adopt_plans(io, &mut root, &mut finder).await?.into_iter().map(|(path, _)| path));
-    let (mut files, _) = finder.walk(io, &Everything, &root.ignore).await;
+    let (mut files, _) = finder.walk(io, &Everything { other_projects: false }, &root.ignore).await;
     files.retain(|path| !used.contains(path) && !path.name().starts_with('.'));
     // They are read so that the answer shows which of them only the others need.
     let mut rest = Graph::new(root, Purpose::Edit);

@@ -29,7 +29,7 @@ use crate::graph::Options;
 use crate::hash::Entropy;
 use crate::job::{Io, Step};
 use crate::path::{HostPath, has_suffix};
-use crate::problem::{Error, Problem, Result, has_errors};
+use crate::problem::{Code, Error, Problem, Result, has_errors};
 
 pub(crate) use copy::changed;
 pub use depfile::depfile;
@@ -44,6 +44,8 @@ pub use plan::{ExportPlan, PlannedFile};
 pub use rehearsal::copy_for_play;
 pub(crate) use rules::adopt_plan;
 pub use verify::verify;
+
+const PACKAGE_SUFFIX: &str = ".skpack";
 
 /// What a check found.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -136,6 +138,10 @@ async fn write(
     destination: &HostPath,
     entropy: Entropy,
 ) -> Result<Exported> {
+    if has_suffix(destination.name(), PACKAGE_SUFFIX) {
+        let (message, hint) = ("an export is a folder or a zip", "To make a package, use `scenekeep pack`.");
+        return Err(Problem::error(Code::Unsupported, message, hint).in_file(destination).into());
+    }
     match has_suffix(destination.name(), ".zip") {
         true => zip::write(io, plan, destination, entropy).await,
         false => folder::write(io, plan, destination, entropy).await,

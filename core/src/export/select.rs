@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::PACKAGE_SUFFIX;
 use super::recipe::{Line, Recipe};
 use crate::graph::{Finder, Graph, Link, MANIFEST_NAME, Question, name_problems};
 use crate::job::Io;
 use crate::json::{Place, Tree};
-use crate::path::{ProjectPath, is_absolute};
+use crate::path::{ProjectPath, has_suffix, is_absolute};
 use crate::problem::{self, Code, Problem};
 use crate::reference::{Glob, Reference, Role};
 
@@ -41,6 +42,14 @@ fn globbed(finder: &Finder, glob: &Glob, wanted: &ProjectPath) -> Vec<ProjectPat
     start.into_iter().chain(inside).cloned().collect()
 }
 
+/// An earlier build that lies among the sources would make each build twice the size of the last.
+fn stray_package(line: &Line, files: &[ProjectPath]) -> Option<Problem> {
+    let is_package = |name: &str| has_suffix(name, PACKAGE_SUFFIX);
+    let file = files.iter().find(|file| is_package(file.name())).filter(|_| !is_package(&line.text))?;
+    let hint = "Write packages elsewhere, or add them to the descriptor's `ignore`, and list by its name each one that should ship.";
+    Some(Problem::warning(Code::Unsupported, format!("`{}` takes in the package `{file}`", line.text), hint))
+}
+
 /// The files that `lines` name, each with the first line that does.
 async fn expand(
     io: &Io,
@@ -55,9 +64,10 @@ async fn expand(
     let mut links = finder.resolve(io, &questions).await;
     let is_plain = |(question, link): &(&Question, &mut Link)| {
         !Glob::is_pattern(&question.reference.name)
-            && link.wanted.as_ref().is_some_and(|it| !finder.is_folder(it))
+            && link.wanted.as_ref().is_some_and(|it| finder.folder_like(it).is_none())
     };
-    let plain = questions.iter().zip(&mut links).filter(is_plain).collect();
+    let plain =
+        questions.iter().zip(&mut links).filter(is_plain).map(|(it, link)| (None, it, link)).collect();
     finder.suggest(io, &graph.root, plain).await;
     for (line, link) in lines.iter().zip(links) {
         let blame = |problem: Problem| line.place.mark(problem).in_file(&recipe.file);
@@ -66,7 +76,11 @@ async fn expand(
             _ if recipe.literal || link.target.is_some() || is_absolute(&line.text) => None,
             Some(wanted) if finder.is_folder(wanted) => Some(Glob::below(wanted)),
             Some(wanted) if Glob::is_pattern(&line.text) => Some(Glob::parse(wanted.as_str())),
-            _ => None,
+            Some(wanted) => finder.folder_like(wanted).map(|folder| {
+                let message = format!("`{}` differs in case from the folder `{folder}`", line.text);
+                Err(Problem::error(Code::CaseMismatch, message, format!("Write `{folder}`.")))
+            }),
+            None => None,
         };
         let files = match glob {
             Some(Ok(glob)) => {
@@ -80,7 +94,7 @@ async fn expand(
                         hint,
                     )));
                 }
-                problems.extend(blocked.into_iter().map(blame));
+                problems.extend(blocked.into_iter().chain(stray_package(line, &files)).map(blame));
                 files
             }
             Some(Err(problem)) => {
@@ -120,7 +134,18 @@ pub(super) async fn select(
 
     if let Some(folder) = scanned {
         let root = graph.root.clone();
-        let (mut documents, blocked) = finder.by_suffix(io, &root, folder).await;
+        // Nothing says which of a plain folder's models matter, so all do.
+        let (mut documents, blocked) = match root.markers().next() {
+            Some(_) => finder.by_suffix(io, &root, folder).await,
+            None => finder.documents_and_models(io, &root, folder).await,
+        };
+        if documents.is_empty() && files.is_empty() && problems.is_empty() && root.problems.is_empty() {
+            let hint =
+                "A folder below it that has a descriptor is a project of its own, so give that folder.";
+            let problem =
+                Problem::warning(Code::MissingFile, "the folder has no document and no model", hint);
+            problems.extend(root.markers().next().is_none().then(|| problem.in_file(root.folder.at(folder))));
+        }
         // A plan may leave the descriptor out, and an export may hold it without what it names.
         documents
             .extend(root.descriptor_path().filter(|_| folder.is_root() && root.manifest.is_none()).cloned());

@@ -1,7 +1,7 @@
 //! What a command's SOURCE stands for.
 
 use super::recipe::{PLAN_FORMATS, Plan, Recipe};
-use crate::document::{DESCRIPTOR_NAME, Header, is_vge_name};
+use crate::document::{Header, is_descriptor_name};
 use crate::graph::{Finder, MANIFEST_NAME, Options, Purpose, Root, read_whole};
 use crate::job::{EntryKind, Io};
 use crate::json::{Tree, looks_like_object};
@@ -37,7 +37,7 @@ impl Source {
         let folder = path.folder().unwrap_or_else(|| path.clone());
         let (source, start) = match metadata.kind {
             EntryKind::Folder => (Self::Folder(path.clone()), path.clone()),
-            _ if [DESCRIPTOR_NAME, MANIFEST_NAME].contains(&path.name()) || is_vge_name(path.name()) => {
+            _ if path.name() == MANIFEST_NAME || is_descriptor_name(path.name()) => {
                 (Self::Folder(folder.clone()), folder)
             }
             _ => (

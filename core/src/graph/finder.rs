@@ -148,6 +148,14 @@ impl Finder {
         matches!(self.lookup(path, Likeness::Exact).as_deref(), Ok([Ok((_, EntryKind::Folder))]))
     }
 
+    /// The only folder whose path is `path` in some case, which has been resolved already.
+    pub fn folder_like(&self, path: &ProjectPath) -> Option<ProjectPath> {
+        match self.lookup(path, Likeness::Case).as_deref() {
+            Ok([Ok((folder, EntryKind::Folder))]) => Some(folder.clone()),
+            _ => self.is_folder(path).then(|| path.clone()),
+        }
+    }
+
     /// What is listed at each path under exactly that spelling, if anything is.
     pub async fn kinds(&mut self, io: &Io, paths: &[ProjectPath]) -> Vec<Result<Option<EntryKind>, Problem>> {
         let ask = |finder: &Self, path: &ProjectPath| {

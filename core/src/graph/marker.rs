@@ -1,12 +1,16 @@
 //! The files that make a folder a root: a descriptor of either format, or a manifest.
 
 use super::{MANIFEST_NAME, Options, Root};
-use crate::document::{DESCRIPTOR_NAME, is_vge_name};
+use crate::document::{DESCRIPTOR_NAME, is_descriptor_name, is_vge_name};
 use crate::job::{Entry, EntryKind, FailureKind, Io};
 use crate::path::HostPath;
 
 fn vge_names(entries: &[Entry]) -> impl Iterator<Item = &str> {
     entries.iter().filter(|it| it.kind != EntryKind::Folder && is_vge_name(&it.name)).map(|it| &*it.name)
+}
+
+pub(super) fn has_descriptor(entries: &[Entry]) -> bool {
+    entries.iter().any(|it| it.kind != EntryKind::Folder && is_descriptor_name(&it.name))
 }
 
 impl Root {

@@ -18,7 +18,7 @@ impl Graph {
         (reference, link): (&Reference, &Link),
         places: Places<'_>,
     ) -> Option<String> {
-        let target = link.target.as_ref().or(link.wanted.as_ref())?;
+        let target = link.target.as_ref().or(link.wanted.as_ref().filter(|_| !node.is_adrift(reference)))?;
         let (base, new_base) = match &node.referrer {
             Some(referrer) if reference.base == Base::Referrer || link.from_referrer => {
                 (referrer.folder(), places(referrer).folder())
@@ -84,13 +84,64 @@ impl Graph {
             }
             _ => None,
         };
+        let of_referrers = self.referrer_problem(node, (path, new_path), places).map(|it| it.in_file(path));
         if !node.findings().keys().any(|finding| judge(finding).is_some()) {
-            return Vec::new();
+            return Vec::from_iter(of_referrers);
         }
         let mut found = node.places(|finding| judge(finding).is_some());
         found.retain(|(_, place)| place.pointer.starts_with(part));
         found.dedup_by(|(a, _), (b, _)| a == b);
-        found.iter().filter_map(|(finding, place)| Some(place.mark(judge(finding)?).in_file(path))).collect()
+        let found =
+            found.iter().filter_map(|(finding, place)| Some(place.mark(judge(finding)?).in_file(path)));
+        found.chain(of_referrers).collect()
+    }
+
+    /// Names that start from the referrer can be kept right for only one folder, and not at all with no referrer.
+    fn referrer_problem(
+        &self,
+        node: &Node,
+        paths: (&ProjectPath, &ProjectPath),
+        places: Places<'_>,
+    ) -> Option<Problem> {
+        let mut names = node.links.iter().filter(|(it, _)| it.base == Base::Referrer).peekable();
+        names.peek()?;
+        let mut users = self.consumers(paths.0);
+        users.retain(|user| user != paths.0);
+        let Some(first) = users.first() else {
+            // The name may start from any folder that is above the file.
+            let may_move = |name: &str| {
+                let folders = paths.0.folders().chain([ProjectPath::root()]);
+                folders.filter_map(|it| it.join(name).ok()).any(|it| places(&it) != it)
+            };
+            let (reference, _) = names.find(|(it, link)| link.target.is_none() && may_move(&it.name))?;
+            let message = format!(
+                "its names start from the file that names it, and none does, so `{}` is left as it is",
+                reference.name
+            );
+            return Some(Problem::warning(
+                Code::NotCarried,
+                message,
+                "Correct the name, or delete the file.",
+            ));
+        };
+        let other = users.iter().find(|user| places(user).folder() != places(first).folder())?;
+        let moves = |file: &ProjectPath| places(file) != *file;
+        let matters = users.iter().any(moves)
+            || names.any(|(reference, _)| {
+                users.iter().filter_map(|it| it.folder().join(&reference.name).ok()).any(|it| moves(&it))
+            });
+        let message = format!(
+            "its names start from the file that names it, and can't be right for both `{}` and `{}`",
+            places(first),
+            places(other)
+        );
+        matters.then(|| {
+            Problem::error(
+                Code::Unsupported,
+                message,
+                "Keep its referrers in one folder, or give each a copy.",
+            )
+        })
     }
 
     fn fixed_name_problem(

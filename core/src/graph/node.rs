@@ -205,6 +205,11 @@ impl Node {
         }
     }
 
+    /// Whether `reference` starts from a referrer, and the file has none.
+    pub fn is_adrift(&self, reference: &Reference) -> bool {
+        reference.base == Base::Referrer && self.referrer.is_none()
+    }
+
     /// What to ask a finder for `reference`, when this file lies at `path`.
     pub fn question(&self, path: &ProjectPath, reference: &Reference) -> Question {
         let base = self.base(path, reference);

@@ -87,9 +87,15 @@ fn missing(link: &Link) -> Option<&ProjectPath> {
 
 impl Finder {
     /// Gives a better hint to each link that found nothing, where one file stands out: one with the same name in another
-    /// folder, or in the same folder one with nearly that name or with another suffix.
-    pub async fn suggest(&mut self, io: &Io, root: &Root, mut links: Vec<(&Question, &mut Link)>) {
-        let wanted: BTreeSet<_> = links.iter().filter_map(|(_, link)| missing(link)).cloned().collect();
+    /// folder, or in the same folder one with nearly that name or with another suffix. The file that holds the
+    /// name, where it is given, is never the one meant.
+    pub async fn suggest(
+        &mut self,
+        io: &Io,
+        root: &Root,
+        mut links: Vec<(Option<&ProjectPath>, &Question, &mut Link)>,
+    ) {
+        let wanted: BTreeSet<_> = links.iter().filter_map(|(.., link)| missing(link)).cloned().collect();
         if wanted.is_empty() {
             return;
         }
@@ -111,8 +117,8 @@ impl Finder {
             elsewhere.map(|it| ProjectPath::root().child(it)).or_else(beside).filter(|it| it != path)
         };
         let meant: BTreeMap<_, _> = wanted.iter().filter_map(|path| Some((path, meant(path)?))).collect();
-        for (Question { base, reference, .. }, link) in &mut links {
-            if let Some(file) = missing(link).and_then(|it| meant.get(it))
+        for (holder, Question { base, reference, .. }, link) in &mut links {
+            if let Some(file) = missing(link).and_then(|it| meant.get(it)).filter(|it| Some(*it) != *holder)
                 && let Some(problem) = &mut link.problem
             {
                 problem.hint = match reference.fixed {
@@ -137,7 +143,8 @@ impl Graph {
                 links.push(link.clone());
             }
         }
-        finder.suggest(io, &self.root, questions.iter().zip(&mut links).collect()).await;
+        let asked = holders.iter().zip(&questions).zip(&mut links);
+        finder.suggest(io, &self.root, asked.map(|((by, it), link)| (Some(by), it, link)).collect()).await;
         for ((path, question), link) in holders.iter().zip(questions).zip(links) {
             // Only a hint differs, which no index holds.
             if let Some(node) = self.nodes.get_mut(path) {

@@ -1,6 +1,7 @@
 //! Scans of a project's folders.
 
 use super::finder::Need;
+use super::marker::has_descriptor;
 use super::{Finder, MANIFEST_NAME, Question, Root};
 use crate::job::{EntryKind, Io};
 use crate::path::{ProjectPath, has_suffix};
@@ -11,6 +12,11 @@ use crate::reference::{Glob, Providers, Reads};
 pub(crate) trait Wanted: Sync {
     fn file(&self, path: &ProjectPath) -> bool;
     fn folder(&self, path: &ProjectPath) -> bool;
+
+    /// Whether it goes into this folder, which has a descriptor of its own. Names in there start from another root.
+    fn other_project(&self, _: &ProjectPath) -> bool {
+        false
+    }
 }
 
 impl Wanted for Glob {
@@ -21,20 +27,28 @@ impl Wanted for Glob {
     fn folder(&self, path: &ProjectPath) -> bool {
         self.reaches_into(path)
     }
+
+    fn other_project(&self, _: &ProjectPath) -> bool {
+        true
+    }
 }
 
-/// Every file that a provider takes for a document, at or below a folder.
-struct Documents<'a>(&'a Providers, &'a ProjectPath);
+/// Every file that a provider reads in one of some ways, at or below a folder.
+struct Readable<'a>(&'a Providers, &'a ProjectPath, &'a [Reads]);
 
-impl Wanted for Documents<'_> {
+impl Wanted for Readable<'_> {
     fn file(&self, path: &ProjectPath) -> bool {
         path.below(self.1).is_some()
             && !path.name().starts_with("._")
-            && self.0.for_file(path).is_some_and(|provider| provider.reads() == Reads::Document)
+            && self.0.for_file(path).is_some_and(|provider| self.2.contains(&provider.reads()))
     }
 
     fn folder(&self, path: &ProjectPath) -> bool {
-        path.below(self.1).is_some() || self.1.below(path).is_some()
+        path.below(self.1).is_some() || self.other_project(path)
+    }
+
+    fn other_project(&self, path: &ProjectPath) -> bool {
+        self.1.below(path).is_some()
     }
 }
 
@@ -53,10 +67,21 @@ impl Finder {
         root: &Root,
         folder: &ProjectPath,
     ) -> (Vec<ProjectPath>, Vec<Problem>) {
-        self.walk(io, &Documents(&root.providers, folder), &root.ignore).await
+        self.walk(io, &Readable(&root.providers, folder, &[Reads::Document]), &root.ignore).await
     }
 
-    /// Those, and the descriptor and its plan: all of a project's text that is its users' work.
+    /// Those, and the models too.
+    pub async fn documents_and_models(
+        &mut self,
+        io: &Io,
+        root: &Root,
+        folder: &ProjectPath,
+    ) -> (Vec<ProjectPath>, Vec<Problem>) {
+        let wanted = Readable(&root.providers, folder, &[Reads::Document, Reads::Bytes]);
+        self.walk(io, &wanted, &root.ignore).await
+    }
+
+    /// The documents, the descriptor and its plan: all of a project's text that is its users' work.
     pub async fn documents(
         &mut self,
         io: &Io,
@@ -83,7 +108,8 @@ impl Finder {
 
     /// The wanted files, sorted, and what stood in the way of finding more.
     ///
-    /// It passes over dot-folders, backups, damaged files that were set aside, earlier exports and what `ignore` matches.
+    /// It passes over dot-folders, backups, damaged files that were set aside, earlier exports and what `ignore` matches,
+    /// and over other projects unless they are wanted.
     pub async fn walk(
         &mut self,
         io: &Io,
@@ -108,8 +134,12 @@ impl Finder {
     fn level(&self, folder: &ProjectPath, wanted: &impl Wanted, ignore: &[Glob]) -> Result<Level, Need> {
         let mut level = Level::default();
         let listing = match self.listing(folder)? {
-            Ok(listing) if folder.is_root() || listing.get(MANIFEST_NAME).is_none() => listing,
-            Ok(_) => return Ok(level),
+            Ok(listing) if folder.is_root() => listing,
+            Ok(listing) if listing.get(MANIFEST_NAME).is_some() => return Ok(level),
+            Ok(listing) if !wanted.other_project(folder) && has_descriptor(&listing.entries) => {
+                return Ok(level);
+            }
+            Ok(listing) => listing,
             Err(problem) => return Ok(Level { problems: vec![problem], ..level }),
         };
         for entry in &listing.entries {

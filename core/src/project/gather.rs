@@ -50,7 +50,7 @@ impl Gathered {
         let root = Root::open(io, folder.clone(), options).await?;
         Error::unless_clean(root.problems.clone())?;
         let mut finder = Finder::new(&root, Purpose::Edit);
-        let (all, blocked) = finder.walk(io, &Everything, &[]).await;
+        let (all, blocked) = finder.walk(io, &Everything { other_projects: true }, &[]).await;
         let graph = Survey::take(io, root, &mut finder, &[]).await?.graph;
         let problems = blocked.into_iter().map(|problem| problem.as_a(Severity::Warning)).collect();
         Ok(Self { files: all.into_iter().chain(named(&graph)).collect(), graph, problems })
@@ -73,7 +73,9 @@ impl Gathered {
     }
 }
 
-pub(crate) struct Everything;
+pub(crate) struct Everything {
+    pub other_projects: bool,
+}
 
 impl Wanted for Everything {
     fn file(&self, path: &ProjectPath) -> bool {
@@ -83,6 +85,10 @@ impl Wanted for Everything {
 
     fn folder(&self, _: &ProjectPath) -> bool {
         true
+    }
+
+    fn other_project(&self, _: &ProjectPath) -> bool {
+        self.other_projects
     }
 }
 

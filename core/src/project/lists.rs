@@ -18,6 +18,13 @@ const VALUES: [&str; 7] = [
 ];
 const KEYS: [&str; 2] = ["dependencies", "import"];
 
+/// The strings in a plan or a descriptor that may be paths of what ships.
+pub(super) fn listed_paths(tree: &Tree) -> Vec<Value<'_>> {
+    let lists =
+        VALUES.into_iter().filter(|list| *list != IGNORE).filter_map(|list| Pattern::parse(list).ok());
+    lists.flat_map(|it| it.find(tree.root())).collect()
+}
+
 /// The name that one step of a glob stands for, unless it has a wildcard.
 fn unescaped(step: &str) -> Option<String> {
     let (mut name, mut rest) = (String::new(), step);

@@ -4,15 +4,17 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
+use super::lists::listed_paths;
+use super::moves::{Moves, is_lost};
 use super::survey::{adopt_plans, tree_of};
-use super::twins::{Claim, claims, copies};
+use super::twins::{claims, copies};
 use crate::graph::{Address, Finder, Graph, Link, Question};
 use crate::hash::Entropy;
 use crate::job::{Io, Part};
 use crate::json::{Json, Operation, Pointer, Tree};
 use crate::path::ProjectPath;
 use crate::problem::{Code, Problem};
-use crate::reference::{Base, Finding, Pattern, Reference, ResourceId};
+use crate::reference::{Base, Finding, ResourceId};
 use crate::save::{FileChange, SavePlan};
 
 /// One string that was mended.
@@ -46,70 +48,52 @@ fn prescribe(remedies: &mut Remedies, path: &ProjectPath, at: Pointer, remedy: R
     remedies.entry(path.clone()).or_default().insert(at, remedy);
 }
 
-/// The files that other tools have moved, as their ids show.
-#[derive(Default)]
-struct Moves {
-    /// What a name in a file stands for.
-    by_name: BTreeMap<(ProjectPath, String), BTreeSet<ProjectPath>>,
-    /// Where what was at a path is now.
-    by_path: BTreeMap<ProjectPath, BTreeSet<ProjectPath>>,
-}
-
-fn only<T>(all: impl IntoIterator<Item = T>) -> Option<T> {
-    let mut all = all.into_iter();
-    all.next().filter(|_| all.next().is_none())
-}
-
-fn is_lost(link: &Link) -> bool {
-    link.target.is_none()
-        && link.problem.as_ref().is_none_or(|it| matches!(it.code, Code::MissingFile | Code::OutsideRoot))
-}
-
-impl Moves {
-    fn of(graph: &Graph, claims: &[Claim], copies: &BTreeMap<Address, (ResourceId, Address)>) -> Self {
-        let mut moves = Self::default();
-        for Claim { holder, name, id, .. } in claims.iter().filter(|it| it.target.is_none()) {
-            let owner = only(graph.definitions(*id).filter(|it| !copies.contains_key(it)))
-                .filter(|it| it.aliases.is_empty());
-            let links = graph.nodes[holder].links.range(Reference::new(name, Default::default())..);
-            let link =
-                links.take_while(|(it, _)| it.name == *name).map(|(_, link)| link).find(|link| is_lost(link));
-            if let Some((owner, link)) = owner.zip(link) {
-                moves.by_name.entry((holder.clone(), name.clone())).or_default().insert(owner.path.clone());
-                link.wanted.iter().for_each(|old| {
-                    _ = moves.by_path.entry(old.clone()).or_default().insert(owner.path.clone())
-                });
-            }
+/// The right spelling of a name that `holder` writes, if it has another and only one is possible.
+fn remedy(
+    moves: &Moves,
+    holder: &ProjectPath,
+    Question { base, reference, .. }: &Question,
+    link: &Link,
+) -> Option<(ProjectPath, Remedy)> {
+    let (target, code, reason) = match &link.target {
+        Some(target) if link.inexact => {
+            let code = link.problem.as_ref().map(|it| it.code).filter(|it| *it == Code::CaseMismatch);
+            let reason =
+                if code.is_some() { "the file's own case" } else { "a name that works on every machine" };
+            (target, code.unwrap_or(Code::NonPortableName), reason)
         }
-        moves
-    }
+        None if is_lost(link) => {
+            let moved = moves.place(holder, &reference.name, link)?;
+            (moved, Code::MissingFile, "the file was moved, and is known by its id")
+        }
+        _ => return None,
+    };
+    Some((target.clone(), Remedy { text: reference.syntax.spell(target, base), code, reason: reason.into() }))
+}
 
-    /// The right spelling of a name that `holder` writes, if it has another and only one is possible.
-    fn remedy(
-        &self,
-        holder: &ProjectPath,
-        Question { base, reference, .. }: &Question,
-        link: &Link,
-    ) -> Option<(ProjectPath, Remedy)> {
-        let (target, code, reason) = match &link.target {
-            Some(target) if link.inexact => {
-                let code = link.problem.as_ref().map(|it| it.code).filter(|it| *it == Code::CaseMismatch);
-                let reason =
-                    if code.is_some() { "the file's own case" } else { "a name that works on every machine" };
-                (target, code.unwrap_or(Code::NonPortableName), reason)
-            }
-            None if is_lost(link) => {
-                let named = self.by_name.get(&(holder.clone(), reference.name.clone()));
-                let found = named.or_else(|| self.by_path.get(link.wanted.as_ref()?))?;
-                (only(found)?, Code::MissingFile, "the file was moved, and is known by its id")
-            }
-            _ => return None,
-        };
-        Some((
-            target.clone(),
-            Remedy { text: reference.syntax.spell(target, base), code, reason: reason.into() },
-        ))
-    }
+/// The remedies for the paths that a plan or the descriptor lists.
+async fn relist(
+    io: &Io,
+    finder: &mut Finder,
+    moves: &Moves,
+    (path, tree): (&ProjectPath, &Tree),
+) -> BTreeMap<Pointer, Remedy> {
+    let lines = listed_paths(tree);
+    let questions: Vec<_> =
+        lines.iter().map(|it| Question::listed(&it.as_str().unwrap_or_default())).collect();
+    let links = finder.resolve(io, &questions).await;
+    let of_folder = |link: &Link| {
+        let wanted = link.wanted.as_ref().filter(|_| link.target.is_none())?;
+        let text = finder.folder_like(wanted).filter(|it| it != wanted)?.to_string();
+        Some(Remedy { text, code: Code::CaseMismatch, reason: "the folder's own case".into() })
+    };
+    let found = tree.places(&lines).into_iter().zip(questions.iter().zip(&links));
+    found
+        .filter_map(|(place, (question, link))| {
+            let remedy = remedy(moves, path, question, link).map(|(_, remedy)| remedy);
+            Some((place.pointer, remedy.or_else(|| of_folder(link))?))
+        })
+        .collect()
 }
 
 /// The save that mends the graph's files, each mend, and notes on what is left. Of the project's plans, only those for
@@ -130,23 +114,19 @@ pub(crate) async fn mending(
     }
     let (claims, mut notes, mut remedies) = (claims(&graph), Vec::new(), Remedies::new());
     let copies = copies(&graph, &claims, &scope, &mut notes);
-    let moves = Moves::of(&graph, &claims, &copies);
+    let moves = Moves::of(&graph, &claims, &copies, &mut notes);
     renew_ids(&graph, &copies, entropy, &mut remedies);
-    respell(io, &graph, &mut finder, &moves, scope, &mut remedies).await;
+    respell(io, &graph, &mut finder, &moves, scope, &mut remedies, &mut notes).await;
 
     let mut trees = BTreeMap::new();
-    for (path, tree) in adopt_plans(io, &mut (*root).clone(), &mut finder).await.unwrap_or_default() {
-        let lists = ["/roots/*", "/files/*"].into_iter().filter_map(|list| Pattern::parse(list).ok());
-        let lines: Vec<_> = lists.flat_map(|it| it.find(tree.root())).filter(|_| is_checked(&path)).collect();
-        let questions: Vec<_> =
-            lines.iter().map(|it| Question::listed(&it.as_str().unwrap_or_default())).collect();
-        let links = finder.resolve(io, &questions).await;
-        for ((place, question), link) in tree.places(&lines).into_iter().zip(&questions).zip(links) {
-            if let Some((_, remedy)) = moves.remedy(&path, question, &link) {
-                prescribe(&mut remedies, &path, place.pointer, remedy);
-            }
+    let plans = adopt_plans(io, &mut (*root).clone(), &mut finder).await.unwrap_or_default();
+    let descriptor = root.descriptor.clone().map(|tree| (root.descriptor_path.clone(), tree));
+    for (path, tree) in plans.into_iter().chain(descriptor).filter(|(path, _)| is_checked(path)) {
+        let found = relist(io, &mut finder, &moves, (&path, &tree)).await;
+        if !found.is_empty() {
+            remedies.entry(path.clone()).or_default().extend(found);
+            trees.insert(path, tree);
         }
-        trees.insert(path, tree);
     }
 
     let (mut save, mut mends) = (SavePlan::new(root.folder.clone()), Vec::new());
@@ -166,8 +146,7 @@ pub(crate) async fn mending(
         });
     }
     // A name was mended by an id, and an id by who names it.
-    let evidence =
-        moves.by_name.values().flatten().chain(copies.values().map(|(_, original)| &original.path));
+    let evidence = moves.files().chain(copies.values().map(|(_, original)| &original.path));
     save.depends.extend(evidence.filter_map(|it| Some((it.clone(), graph.nodes.get(it)?.digest()?))));
     Ok((save, mends, notes))
 }
@@ -240,34 +219,42 @@ async fn respell(
     moves: &Moves,
     mut scope: BTreeSet<ProjectPath>,
     remedies: &mut Remedies,
+    notes: &mut Vec<Problem>,
 ) {
-    let mut origins = BTreeMap::<_, BTreeSet<_>>::new();
-    for (old, new) in moves.by_path.iter().filter_map(|(old, new)| Some((old, only(new)?))) {
-        origins.entry(new).or_default().insert(old.folder());
-    }
     let mut waiting = Vec::from_iter(scope.iter().cloned());
     while let Some(path) = waiting.pop() {
         let Some(node) = graph.nodes.get(&path) else { continue };
         let mut names = BTreeMap::new();
-        for (reference, link) in
-            node.links.iter().filter(|(it, link)| !it.fixed && (link.inexact || is_lost(link)))
-        {
-            let question = node.question(&path, reference);
-            let mut found = moves.remedy(&path, &question, link);
+        for (reference, link) in node.links.iter().filter(|(it, _)| !it.fixed) {
             // The names in a moved file still start from where it was.
-            let origin = origins
-                .get(&path)
-                .and_then(only)
-                .filter(|_| found.is_none() && reference.base == Base::Document);
-            if let Some(origin) = origin {
+            let origin = moves.origin(&path).filter(|_| reference.base == Base::Document);
+            if origin.is_none() && !link.inexact && !is_lost(link) {
+                continue;
+            }
+            let question = node.question(&path, reference);
+            let mut found = remedy(moves, &path, &question, link);
+            if let Some(origin) = origin.filter(|_| found.is_none() || link.target.is_some()) {
                 let before = Question { base: origin.clone(), ..node.question(&path, reference) };
-                found = finder.resolve(io, &[before]).await.remove(0).target.map(|target| {
-                    let (text, reason) = (
-                        reference.syntax.spell(&target, &question.base),
-                        format!("this file was moved from {origin}"),
-                    );
-                    (target, Remedy { text, code: Code::MissingFile, reason })
-                });
+                match (finder.resolve(io, &[before]).await.remove(0).target, &link.target) {
+                    (Some(was), None) if is_lost(link) => {
+                        let text = reference.syntax.spell(&was, &question.base);
+                        let reason = format!("this file was moved from {origin}");
+                        found = Some((was, Remedy { text, code: Code::MissingFile, reason }));
+                    }
+                    (Some(was), Some(is)) if was != *is => {
+                        let message = format!(
+                            "this file was moved, and `{}` now finds `{is}` where it found `{was}`",
+                            reference.name
+                        );
+                        let right = reference.syntax.spell(&was, &question.base);
+                        let hint = format!("If it still means `{was}`, write `{right}`.");
+                        let problem = Problem::warning(Code::NotCarried, message, hint).in_file(&path);
+                        let places =
+                            node.places(|it| matches!(it, Finding::Reference(it) if it == reference));
+                        notes.extend(places.first().map(|(_, place)| place.mark(problem)));
+                    }
+                    _ => {}
+                }
             }
             if let Some((target, remedy)) = found {
                 let reached =

@@ -3,8 +3,10 @@
 
 mod backups;
 mod gather;
+mod git;
 mod lists;
 mod mending;
+mod moves;
 mod moving;
 mod opening;
 mod registry;

@@ -1,16 +1,18 @@
 //! `new`: what a new project holds.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::gather::Gathered;
+use super::git::{git_files, with_lines};
 use super::settle::{Blueprint, settle};
-use crate::document::{DESCRIPTOR_NAME, Kind, VGE_LEVEL_SUFFIX, VGE_SUFFIX, is_vge_name, malformed};
-use crate::graph::{Options, Root};
+use crate::document::{DESCRIPTOR_NAME, Kind, VGE_SUFFIX, is_descriptor_name, is_vge_name, malformed};
+use crate::graph::{Options, Root, read_whole};
 use crate::job::{EntryKind, Io, Part, Step};
 use crate::json::{Json, Operation, Pointer, Tree, quote};
+use crate::limits::{Limit, Limits};
 use crate::path::{HostPath, ProjectPath, has_suffix, unportable};
 use crate::problem::{Code, Problem, Result};
-use crate::reference::{ResourceId, Subject};
+use crate::reference::{Declaration, ResourceId, Subject};
 use crate::save::{ReadLock, SaveError};
 use crate::time::Moment;
 
@@ -18,6 +20,7 @@ use crate::time::Moment;
 pub const MERGE_DRIVER_SETUP: &str = "git config merge.scenekeep.driver 'scenekeep merge %O %A %B --path %P'";
 
 const FIRST_LEVEL: &str = "levels/main.world";
+const PLAN: &str = "export.json";
 
 /// How a descriptor is stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -106,7 +109,7 @@ pub fn create(
             io.follow(vec![source.clone()]).await.remove(0).map_err(|it| it.problem("open it", source))?;
         let project = match found.kind {
             EntryKind::Folder => Some(source.clone()),
-            _ => source.folder().filter(|_| source.name() == DESCRIPTOR_NAME || is_vge_name(source.name())),
+            _ => source.folder().filter(|_| is_descriptor_name(source.name())),
         };
         let blueprint = match project {
             Some(project) => {
@@ -120,24 +123,6 @@ pub fn create(
 
 fn text(text: String) -> Part {
     Part::Bytes(text.into())
-}
-
-/// The lines that a project needs in git's own files.
-fn git_lines(declared: impl IntoIterator<Item = String>, is_vge: bool) -> Vec<(&'static str, Vec<String>)> {
-    let suffixes = Kind::ALL.iter().map(|kind| kind.suffix()).chain(is_vge.then_some(VGE_LEVEL_SUFFIX));
-    let is_plain = |suffix: &String| suffix.chars().all(|c| c.is_alphanumeric() || "._-".contains(c));
-    let patterns =
-        suffixes.map(String::from).chain(declared.into_iter().filter(is_plain)).map(|it| format!("*{it}"));
-    let mut attributes: Vec<_> = patterns.map(|pattern| format!("{pattern} merge=scenekeep")).collect();
-    attributes.push(if is_vge {
-        format!("*{VGE_SUFFIX} binary")
-    } else {
-        format!("/{DESCRIPTOR_NAME} merge=scenekeep")
-    });
-    vec![
-        (".gitignore", [".scenekeep/", "*.bak", "*.corrupt"].map(Into::into).into()),
-        (".gitattributes", attributes),
-    ]
 }
 
 impl Scaffold {
@@ -166,7 +151,7 @@ impl Scaffold {
         folder: &HostPath,
         level: &ProjectPath,
         rest: &str,
-        suffixes: Vec<String>,
+        declared: &[&Declaration],
     ) -> Result<Blueprint, Problem> {
         let (name, level) = (quote(self.name(folder)), quote(level.as_str()));
         let descriptor = Tree::parse(format!(
@@ -177,14 +162,14 @@ impl Scaffold {
             descriptor: self.stored(&descriptor, folder)?,
             files: BTreeMap::new(),
             folders: ["assets", "scripts"].map(|name| ProjectPath::root().child(name)).into(),
-            lines: git_lines(suffixes, self.descriptor == Some(DescriptorFormat::Vge)),
+            git: git_files(declared.iter().copied(), self.descriptor == Some(DescriptorFormat::Vge)),
             problems: Vec::new(),
         })
     }
 
     async fn blank(&self, io: &Io, folder: &HostPath, moment: Moment) -> Result<Blueprint, Problem> {
         let level = ProjectPath::root().child(FIRST_LEVEL);
-        let mut blueprint = self.bare(folder, &level, "", Vec::new())?;
+        let mut blueprint = self.bare(folder, &level, "", &[])?;
         // A folder that has such a level already keeps it.
         if !matches!(io.inspect(vec![folder.at(&level)]).await[0], Ok(Some(_))) {
             let (format, id) = (Kind::World.format(), ResourceId::new(moment.entropy.derive(1)));
@@ -215,15 +200,34 @@ impl Scaffold {
             _ => true,
         };
         let declared: Vec<_> = graph.root.declared.values().filter(|it| is_needed(&it.subject)).collect();
-        let suffixes = declared.iter().filter_map(|it| match &it.subject {
-            Subject::Suffix(suffix) => Some(suffix.clone()),
-            _ => None,
+        let is_changed = |limit: &&Limit| graph.root.limits.get(**limit) != Limits::default().get(**limit);
+        let limits: BTreeMap<_, _> =
+            Limit::ALL.iter().filter(is_changed).map(|it| (it.key(), graph.root.limits.get(*it))).collect();
+        let names = graph.nodes.values().flat_map(|node| node.references()).map(|it| &it.name);
+        let absent: BTreeSet<_> = names.filter(|name| graph.root.absent.contains(*name)).collect();
+        let mut rest = String::new();
+        if !declared.is_empty() {
+            rest += &format!(r#", "providers": {}"#, Json::new(&declared)?.value().compact());
+        }
+        if !limits.is_empty() {
+            rest += &format!(r#", "limits": {}"#, Json::new(&limits)?.value().compact());
+        }
+        // Only a plan can say what is known to be missing.
+        let plan = (!absent.is_empty()).then(|| {
+            let name = |number| if number == 1 { PLAN.into() } else { format!("export-{number}.json") };
+            (1..).map(name).find(|name: &String| !gathered.files.contains(&**name)).unwrap_or_default()
         });
-        let providers = match declared.is_empty() {
-            true => String::new(),
-            false => format!(r#", "providers": {}"#, Json::new(&declared)?.value().compact()),
-        };
-        let mut blueprint = self.bare(folder, &level, &providers, suffixes.collect())?;
+        rest.extend(plan.iter().map(|name| format!(r#", "export": {}"#, quote(name))));
+        let mut blueprint = self.bare(folder, &level, &rest, &declared)?;
+        if let Some(name) = plan {
+            let absent = Json::new(&absent)?.value().compact();
+            let plan = format!(
+                r#"{{"format": "scenekeep.export", "version": 1, "roots": ["{DESCRIPTOR_NAME}"], "absent": {absent}}}"#
+            );
+            blueprint
+                .files
+                .insert(ProjectPath::root().child(&name), text(Json::parse(plan)?.value().canonical()));
+        }
         // A level can be made a project where it lies.
         if ![&graph.root.folder, &graph.root.real].contains(&folder) {
             for path in gathered.files.iter().filter(|path| Some(*path) != graph.root.descriptor_path()) {
@@ -265,10 +269,18 @@ impl Scaffold {
         for path in gathered.files.iter().filter(|path| **path != root.descriptor_path) {
             files.insert(path.clone(), gathered.content(io, path, &ProjectPath::clone).await?);
         }
+        let mut git = git_files(root.declared.values(), is_vge_name(descriptor.0.name()));
+        for (name, content) in &mut git {
+            let own = match files.remove(*name) {
+                Some(_) => read_whole(io, root.folder.child(name), &Limits::default()).await?,
+                None => Default::default(),
+            };
+            *content = if converts { with_lines(&own, content) } else { own.into() };
+        }
         let entries = io.list(vec![project.clone()]).await.remove(0).unwrap_or_default();
         let is_usual = |name: &str| ["assets", "scripts"].contains(&name);
         let folders = entries.iter().filter(|it| it.kind == EntryKind::Folder && is_usual(&it.name));
         let folders = folders.map(|it| ProjectPath::root().child(&it.name)).collect();
-        Ok(Blueprint { descriptor, files, folders, lines: Vec::new(), problems: gathered.problems })
+        Ok(Blueprint { descriptor, files, folders, git, problems: gathered.problems })
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Created;
+use super::git::{GitFiles, with_lines};
 use crate::graph::{Root, read_whole};
 use crate::hash::Digest;
 use crate::job::{EntryKind, Io, Part, Request};
@@ -18,8 +19,8 @@ pub(super) struct Blueprint {
     pub files: BTreeMap<ProjectPath, Part>,
     /// Folders in the root that are made even if they are empty.
     pub folders: Vec<ProjectPath>,
-    /// Files that must have these lines, and may have others already.
-    pub lines: Vec<(&'static str, Vec<String>)>,
+    /// Where the folder has such a file already, it gains the lines that it lacks. An empty one is left out.
+    pub git: GitFiles,
     pub problems: Vec<Problem>,
 }
 
@@ -30,7 +31,8 @@ pub(super) async fn settle(
     blueprint: Blueprint,
     moment: Moment,
 ) -> Result<Created, SaveError> {
-    let Blueprint { descriptor, files, folders, lines, problems } = blueprint;
+    let Blueprint { descriptor, files, folders, git, problems } = blueprint;
+    let lines = Vec::from_iter(git.into_iter().filter(|(_, content)| !content.is_empty()));
     // A copy that lacks what could not be read would pass for a whole one.
     io.take_failed_read().map_or(Ok(()), Err)?;
     let (name, mut files) = (descriptor.0.clone(), Vec::from_iter(files));
@@ -40,9 +42,8 @@ pub(super) async fn settle(
             files.push(descriptor);
             return Ok(commit(io, joining(io, folder, files, lines).await?, moment).await?.replaced);
         }
-        let whole = |(name, lines): (_, Vec<String>)| {
-            (ProjectPath::root().child(name), Part::Bytes((lines.join("\n") + "\n").into()))
-        };
+        let whole =
+            |(name, lines): (_, Vec<u8>)| (ProjectPath::root().child(name), Part::Bytes(lines.into()));
         files.extend(lines.into_iter().map(whole).chain([descriptor]));
         Ok::<_, SaveError>(publish(io, &mut staging, files).await?)
     };
@@ -77,7 +78,7 @@ async fn joining(
     io: &Io,
     folder: &HostPath,
     files: Vec<(ProjectPath, Part)>,
-    lines: Vec<(&str, Vec<String>)>,
+    lines: Vec<(&str, Vec<u8>)>,
 ) -> Result<SavePlan, Error> {
     let taken = |message: &str| {
         Problem::error(
@@ -108,22 +109,11 @@ async fn joining(
             Ok(None) => None,
             _ => Some(read_whole(io, file, &Limits::default()).await?),
         };
-        let content = Part::Bytes(with_lines(old.as_deref().unwrap_or_default(), &lines).into());
+        let content = Part::Bytes(old.as_ref().map(|old| with_lines(old, &lines)).unwrap_or(lines).into());
         plan.changes.push(match old {
             Some(old) => FileChange::Replace { path, old: Digest::of(&old), content },
             None => FileChange::Create { path, content },
         });
     }
     Ok(plan)
-}
-
-/// `old`, and after it those of `lines` that it lacks, with its own line ends.
-fn with_lines(old: &[u8], lines: &[String]) -> Vec<u8> {
-    let (text, mut new) = (String::from_utf8_lossy(old), old.to_vec());
-    let end = if text.contains("\r\n") { "\r\n" } else { "\n" };
-    for line in lines.iter().filter(|line| !text.lines().any(|it| it.trim() == **line)) {
-        let gap = if new.last().is_some_and(|last| *last != b'\n') { end } else { "" };
-        new.extend([gap, line, end].concat().bytes());
-    }
-    new
 }

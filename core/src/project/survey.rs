@@ -1,6 +1,8 @@
 //! Reads every file of a project that can name another.
 
-use crate::document::Header;
+use std::collections::BTreeSet;
+
+use crate::document::{Header, is_descriptor_name};
 use crate::graph::{Body, Finder, Graph, MANIFEST_NAME, Purpose, Question, Root, Wanted, read_whole};
 use crate::job::{EntryKind, Io};
 use crate::json::Tree;
@@ -42,7 +44,9 @@ impl Survey {
         let plans = adopt_plans(io, &mut root, finder).await?;
         let wanted = Namers(&root.providers);
         let (mut files, blocked) = finder.walk(io, &wanted, &root.ignore).await;
-        files.extend(more.iter().filter(|path| wanted.file(path) && !is_in_export(path, more)).cloned());
+        let apart = other_roots(more);
+        let is_ours = |path: &ProjectPath| !path.folders().any(|folder| apart.contains(&folder));
+        files.extend(more.iter().filter(|path| wanted.file(path) && is_ours(path)).cloned());
         let mut graph = Graph::new(root, Purpose::Edit);
         graph.add_roots(io, finder, files).await?;
         let adopted = graph.settle_referrers(graph.files().cloned().collect::<Vec<_>>());
@@ -98,9 +102,11 @@ pub(super) async fn tree_of(io: &Io, graph: &Graph, path: &ProjectPath) -> Resul
     Ok(tree)
 }
 
-/// Whether `path` is part of an earlier export among `files`, which are sorted. Its hashes must go on holding.
-fn is_in_export(path: &ProjectPath, files: &[ProjectPath]) -> bool {
-    path.folders().any(|folder| files.binary_search(&folder.child(MANIFEST_NAME)).is_ok())
+/// The folders of earlier exports and other projects among `files`. The hashes of the first must go on holding, and
+/// names in the second start from another root.
+fn other_roots(files: &[ProjectPath]) -> BTreeSet<ProjectPath> {
+    let markers = files.iter().filter(|it| it.name() == MANIFEST_NAME || is_descriptor_name(it.name()));
+    markers.map(ProjectPath::folder).filter(|it| !it.is_root()).collect()
 }
 
 /// Those of `candidates` that are plans for this root.

@@ -38,18 +38,20 @@ pub(super) fn claims(graph: &Graph) -> Vec<Claim> {
     claims
 }
 
-/// Whether `copy`, or a folder that it is in, has the name that a file manager gives to a copy of `original`'s.
-fn is_named_as_copy(copy: &ProjectPath, original: &ProjectPath) -> bool {
-    let Some((copy, original)) = copy.steps().zip(original.steps()).find(|(a, b)| a != b) else {
-        return false;
-    };
-    let stem = |name: &str| fold(name.rsplit_once('.').map_or(name, |it| it.0)).into_owned();
-    let (copy, original) = (stem(copy), stem(original));
+/// Each step of a path as its folder and its folded name, less any suffix.
+fn stems(path: &ProjectPath) -> impl Iterator<Item = (ProjectPath, String)> {
+    let steps = path.folders().chain([path.clone()]).filter(|it| !it.is_root());
+    steps.map(|it| (it.folder(), fold(it.name().rsplit_once('.').map_or(it.name(), |it| it.0)).into_owned()))
+}
+
+/// The stems of which a file manager would call a copy `stem`.
+fn copied_from(stem: &str) -> impl Iterator<Item = &str> {
     let is_mark = |rest: &str| {
         let word = rest.trim_matches(|c: char| c.is_ascii_digit() || " -_()".contains(c));
-        rest.starts_with([' ', '-', '_']) && word == "copy" || word.is_empty() && rest.starts_with(" (")
+        word == "copy" || word.is_empty() && rest.starts_with(" (")
     };
-    copy.strip_prefix("copy of ") == Some(&original) || copy.strip_prefix(&original).is_some_and(is_mark)
+    let ends = stem.match_indices([' ', '-', '_']).map(|(at, _)| at).filter(move |at| is_mark(&stem[*at..]));
+    ends.map(|at| &stem[..at]).chain(stem.strip_prefix("copy of "))
 }
 
 /// The one of `twins` that the evidence points to. Each test narrows the field, unless nobody passes it.
@@ -59,9 +61,8 @@ fn original<'a>(
     twins: &[&'a Address],
     copies: &BTreeSet<ProjectPath>,
 ) -> Option<&'a Address> {
-    let is_claimed = |twin: &Address| {
-        twin.aliases.is_empty() && claims.iter().any(|it| it.target.as_ref() == Some(&twin.path))
-    };
+    let claimed: BTreeSet<_> = claims.iter().filter_map(|it| it.target.as_ref()).collect();
+    let is_claimed = |twin: &Address| twin.aliases.is_empty() && claimed.contains(&twin.path);
     // Whoever looks for the id in vain may mean one that was moved, and so seems unused.
     let is_sought = claims.iter().any(|it| it.target.is_none());
     let is_used = |twin: &Address| {
@@ -69,7 +70,11 @@ fn original<'a>(
             && (graph.roots.contains(&twin.path)
                 || graph.consumers(&twin.path).iter().any(|it| *it != twin.path))
     };
-    let has_own_name = |twin: &Address| !twins.iter().any(|other| is_named_as_copy(&twin.path, &other.path));
+    let names: BTreeSet<_> = twins.iter().flat_map(|twin| stems(&twin.path)).collect();
+    let has_own_name = |twin: &Address| {
+        !stems(&twin.path)
+            .any(|(folder, stem)| copied_from(&stem).any(|it| names.contains(&(folder.clone(), it.into()))))
+    };
     let tests: [&dyn Fn(&Address) -> bool; 4] =
         [&|twin| !copies.contains(&twin.path), &is_claimed, &has_own_name, &is_used];
     let mut field = twins.to_vec();

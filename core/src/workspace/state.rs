@@ -53,6 +53,11 @@ impl Workspace {
         Self { current, history, drafts, drafts_opened, validators, options }
     }
 
+    /// The options that it was opened with. After a project's Save As, their root is the copy's.
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
     /// Opens a document and all that it needs. Missing or damaged parts are problems of its graph, not a refusal.
     pub fn open(document: HostPath, options: Options) -> Step<Result<Self, SaveError>> {
         Step::start(async move |io| Self::read(&io, document, options).await)

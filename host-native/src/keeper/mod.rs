@@ -45,6 +45,7 @@ pub(crate) struct Keeper {
     turn: Mutex<()>,
     wake: Condvar,
     start: Instant,
+    /// Their root may be out of date, so each use gives its own.
     options: Options,
 }
 
@@ -65,7 +66,7 @@ fn contents(snapshot: &Snapshot, paths: Vec<ProjectPath>) -> Files {
 }
 
 impl Keeper {
-    pub fn new(state: &workspace::Workspace, options: Options) -> Arc<Self> {
+    pub fn new(state: &workspace::Workspace) -> Arc<Self> {
         let (drafts, receipts, unfinished, after_save, policy, listener, told) = Default::default();
         let slot = Mutex::new(Slot {
             saving: state.saving(SaveScope::Staged),
@@ -82,14 +83,10 @@ impl Keeper {
             turn: Mutex::default(),
             wake: Condvar::new(),
             start: Instant::now(),
-            options,
+            options: state.options().clone(),
         });
         crash::register(&keeper);
         keeper
-    }
-
-    pub fn options(&self) -> &Options {
-        &self.options
     }
 
     /// Tells `state` of the saves that other threads have made, and publishes it.

@@ -116,3 +116,28 @@ fn tileds_worlds_and_ours_share_a_suffix() {
         ["error missing-file ours.world /entities/0/components/script/asset"]
     );
 }
+
+#[test]
+fn a_move_never_leaves_a_separate_level_with_projects_in_two_folders() {
+    let scratch = project("ldtk");
+    scratch.write("second.ldtk", scratch.read("caves.ldtk"));
+    let before = scratch.files();
+    for file in ["caves.ldtk", "second.ldtk"] {
+        assert_eq!(
+            scratch.problems(&format!("mv {file} world/{file}")),
+            ["error unsupported caves/Entrance.ldtkl"]
+        );
+    }
+    assert!(scratch.files() == before);
+    assert_eq!(scratch.problems("mv art pictures"), [""; 0]);
+}
+
+#[test]
+fn a_separate_level_that_no_project_names_is_left_as_it_is() {
+    let scratch = project("ldtk");
+    let level = scratch.read("caves/Entrance.ldtkl");
+    scratch.write("caves/Old.ldtkl", &level);
+    assert_eq!(scratch.problems("mv caves/Old.ldtkl caves/old/Old.ldtkl"), [""; 0]);
+    assert_eq!(scratch.problems("mv art pictures"), ["warning not-carried caves/old/Old.ldtkl"]);
+    assert_eq!(scratch.read("caves/old/Old.ldtkl"), level);
+}

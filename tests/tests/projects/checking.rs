@@ -81,3 +81,16 @@ fn folders_and_globs_ship_a_dot_file_only_when_they_spell_the_dot() {
     let paths: Vec<_> = files.as_array().unwrap().iter().map(|it| &it["path"]).collect();
     assert_eq!(paths, ["a/x.txt", "b/y.txt", "c/.env", "d/.keep"]);
 }
+
+#[test]
+fn a_file_is_not_suggested_to_itself() {
+    let scratch = Scratch::with([("bell.sound", sound(&["bell.wav"]))]);
+    assert_eq!(hints(&scratch, "bell.sound"), ["Restore the file, or correct its name."]);
+}
+
+#[test]
+fn a_plain_folders_models_are_checked_and_one_with_nothing_to_check_says_so() {
+    let scratch = Scratch::with([("kit/a.obj", "mtllib gone.mtl\nv 0 0 0\n"), ("notes/a.txt", "")]);
+    assert_eq!(scratch.problems("check kit"), ["error missing-file a.obj"]);
+    assert_eq!(scratch.problems("check notes"), ["warning missing-file $SCRATCH/notes"]);
+}

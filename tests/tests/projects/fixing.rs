@@ -185,3 +185,82 @@ fn nothing_is_guessed() {
     );
     assert!(scratch.files() == before && !scratch.path(".scenekeep").exists());
 }
+
+#[test]
+fn a_moved_files_name_that_now_finds_another_file_is_pointed_out() {
+    let scratch = Scratch::with([DESCRIPTOR, ("old/brick.png", "old"), ("new/brick.png", "new")]);
+    scratch.write("new/red.material", document("material", 2, r#""textures": {"baseColor": "brick.png"}"#));
+    scratch.write("a.world", world(1, &[("old/red.material", Some(2))]));
+    assert_eq!(
+        scratch.problems("check . --fix"),
+        ["warning not-carried new/red.material /textures/baseColor"]
+    );
+    assert_eq!(scratch.read("a.world"), world(1, &[("new/red.material", Some(2))]));
+}
+
+#[test]
+fn a_name_is_not_sent_after_a_moved_file_that_may_not_be_its_own() {
+    let scratch = Scratch::with([
+        ("a.world", world(1, &[("x.material", Some(10))])),
+        ("other_id.world", world(2, &[("x.material", Some(11))])),
+        ("no_id.world", world(3, &[("x.material", None)])),
+        ("new/x.material", document("material", 10, "")),
+    ]);
+    assert_eq!(mended(&scratch, "."), ["missing-file a.world /resources/r0/path"]);
+}
+
+#[test]
+fn a_copy_does_not_stand_in_for_an_original_that_cannot_be_read() {
+    let stone = document("material", 2, "");
+    let scratch = Scratch::with([("new/x.material", &stone[..stone.len() - 2]), ("twin.material", &stone)]);
+    scratch.write("a.world", world(1, &[("x.material", Some(2))]));
+    assert_eq!(mended(&scratch, "."), [""; 0]);
+    assert!(scratch.problems("check . --fix").contains(&"note missing-file a.world".into()));
+}
+
+#[test]
+fn every_list_of_a_plan_is_mended_and_folders_too() {
+    let plan = |folder: &str, sidecar: &str| {
+        format!(
+            r#"{{"format": "scenekeep.export", "version": 1, "files": ["{folder}"], "roots": ["a.md2"], "dependencies": {{"a.md2": ["{sidecar}"]}}}}"#
+        )
+    };
+    let scratch = Scratch::with([("snd/a.wav", ""), ("a.md2", "IDP2"), ("skin.png", "")]);
+    scratch.write("plan.json", plan("Snd", "Skin.png"));
+    assert!(scratch.problems("check plan.json").contains(&"error case-mismatch plan.json /files/0".into()));
+    assert_eq!(mended(&scratch, "plan.json").len(), 2);
+    assert_eq!(scratch.read("plan.json"), plan("snd", "skin.png"));
+}
+
+#[test]
+fn hundreds_of_copies_of_one_file_are_told_from_it() {
+    let stone = document("material", 2, "");
+    let names = (1..400).map(|at| format!("stone ({at}).material")).chain(["stone.material".into()]);
+    let scratch = Scratch::with(names.map(|name| (name, &stone)));
+    assert_eq!((mended(&scratch, ".").len(), scratch.read("stone.material")), (399, stone));
+}
+
+#[test]
+fn a_project_inside_another_is_left_to_itself() {
+    let scratch = Scratch::with([
+        DESCRIPTOR,
+        ("inner/scenekeep.json", DESCRIPTOR.1),
+        ("a.vox", "VOX "),
+        ("inner/a.vox", "VOX "),
+    ]);
+    scratch.write("inner/main.vge.json", r#"{"assets": [{"path": "a.vox"}]}"#);
+    for folder in ["", "inner/"] {
+        scratch.write(&format!("{folder}stone.material"), document("material", 2, ""));
+    }
+    let inner = |folder| scenekeep_tests::scratch::files_of(&scratch.path(folder));
+    let before = inner("inner");
+    assert_eq!(scratch.json("deps . --unused")["unused"], json!(["a.vox", "stone.material"]));
+    assert_eq!(mended(&scratch, "."), [""; 0]);
+    assert_eq!(scratch.problems("mv a.vox b.vox"), [""; 0]);
+    assert_eq!(scratch.problems("mv inner samples/inner --root ."), [""; 0]);
+    assert!(inner("samples/inner") == before);
+
+    let copy = Scratch::empty();
+    assert!(copy.command("new p --from").arg(scratch.path("")).output().unwrap().status.success());
+    assert!(scenekeep_tests::scratch::files_of(&copy.path("p/samples/inner")) == before);
+}

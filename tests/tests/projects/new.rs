@@ -169,3 +169,49 @@ fn a_project_made_inside_another_is_its_own_and_a_plain_folder_is_none() {
     let error = Workspace::open_project(scratch.path(""), Options::default()).err().unwrap();
     assert!(error.error.problems()[0].hint.contains("scenekeep new"));
 }
+
+#[test]
+fn a_copy_of_a_project_joins_gits_files_and_a_converted_one_gets_them() {
+    let scratch = Scratch::with([("copy/.gitignore", "mine\n")]);
+    scratch.json("new p --descriptor vge");
+    assert_eq!(scratch.problems("new copy --from p"), [""; 0]);
+    assert_eq!(scratch.read("copy/.gitignore"), format!("mine\n{}", scratch.read("p/.gitignore")));
+    assert_eq!(scratch.read("copy/.gitattributes"), scratch.read("p/.gitattributes"));
+
+    std::fs::remove_file(scratch.path("p/.gitattributes")).unwrap();
+    scratch.json("new json --from p --descriptor json");
+    assert!(scratch.read("json/.gitattributes").ends_with("/scenekeep.json merge=scenekeep\n"));
+}
+
+#[test]
+fn a_level_brings_its_projects_limits_and_what_is_known_to_be_missing() {
+    let mesh = r#""entities": [{"id": "a", "components": {"mesh": {"asset": "a.obj"}}}]"#;
+    let scratch = Scratch::with([
+        (
+            "old/scenekeep.json",
+            r#"{"format": "scenekeep.project", "version": 1, "name": "A", "export": "plan.json", "limits": {"depth": 9}}"#,
+        ),
+        (
+            "old/plan.json",
+            r#"{"format": "scenekeep.export", "version": 1, "roots": ["a.world"], "absent": ["gone.mtl", "other"]}"#,
+        ),
+        ("old/a.obj", "mtllib gone.mtl\nv 0 0 0\n"),
+        ("old/a.world", &document("world", 1, mesh)),
+    ]);
+    assert_eq!(scratch.problems("new p --from old/a.world"), [""; 0]);
+    assert_eq!(scratch.problems("check p"), [""; 0]);
+    assert_eq!(scratch.json("export p out")["files"], 3);
+    assert!(
+        scratch.read("p/scenekeep.json").contains("\"depth\": 9")
+            && !scratch.read("p/export.json").contains("other")
+    );
+}
+
+#[test]
+fn after_save_as_an_export_is_of_the_copy() {
+    let scratch = Scratch::empty();
+    let mut project =
+        Workspace::new_project(scratch.path("a"), Scaffold::default(), Options::default()).unwrap();
+    project.save_project_as(scratch.path("b")).unwrap();
+    assert_eq!(project.export(scratch.path("b"), scratch.path("out")).unwrap().manifest.files.len(), 2);
+}
