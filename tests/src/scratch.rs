@@ -142,6 +142,13 @@ impl Scratch {
         command
     }
 
+    /// A script, ready to run here.
+    pub fn shell(&self, script: &str) -> Command {
+        let mut command = Command::new("sh");
+        command.args(["-c", script]).current_dir(&self.folder);
+        command
+    }
+
     /// As [`Self::command`], with 256 MiB of memory and ten seconds of the processor, where the system can say so.
     pub fn capped(&self, line: &str) -> Command {
         if !cfg!(target_os = "linux") {

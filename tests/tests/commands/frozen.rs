@@ -22,6 +22,15 @@ fn a_pending_journal_is_finished_and_the_checkpoint_before_it_restored() {
 }
 
 #[test]
+fn an_exported_glb_reads_back_as_its_world() {
+    let scratch = version_1();
+    let world = scratch.read("scenes/gate.world");
+    std::fs::remove_file(scratch.path("scenes/gate.world")).unwrap();
+    assert_eq!(scratch.problems("convert scenes/gate.glb scenes/gate.world"), [""; 0]);
+    assert_eq!(scratch.read("scenes/gate.world"), world);
+}
+
+#[test]
 fn the_documents_the_plan_the_edits_and_the_export_are_read_as_they_were() {
     let scratch = version_1();
     assert_eq!(scratch.json("recover project rollback")["outcome"], "rolledBack");

@@ -41,7 +41,7 @@ proptest! {
     #[test]
     fn cut_or_altered_bytes_never_panic(which in 0..4usize, end: Option<Index>, changes in prop::collection::vec(any::<(Index, u8)>(), 0..4)) {
         let obj = b"mtllib a.mtl\no a\nv 0 0 0 1 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0\nvn 0 0 1\ns 1\nusemtl a\nf 1/1 2//1 -2 4\nl 1 2 3\np 1\n";
-        let record = std::fs::read(repository("testdata/record-1/gate.gltf")).unwrap();
+        let record = std::fs::read(repository("testdata/frozen/1/scenes/gate.gltf")).unwrap();
         let mut bytes = [banner(), super::older::fbx(), obj.into(), record][which].clone();
         for (at, byte) in changes {
             // Changing a digit to a digit gets past the parser.

@@ -158,7 +158,8 @@ fn what_cannot_come_back_is_reported() {
 
 #[test]
 fn a_move_inside_an_instance_is_an_override_and_a_deletion_there_is_reported() {
-    let sample = std::fs::read(scenekeep_tests::scratch::repository("testdata/record-1/gate.gltf")).unwrap();
+    let sample =
+        std::fs::read(scenekeep_tests::scratch::repository("testdata/frozen/1/scenes/gate.gltf")).unwrap();
     let edited = |node: usize, change| {
         let mut json: Value = serde_json::from_slice(&sample).unwrap();
         json["nodes"][node] = patched(json["nodes"][node].take(), change);
@@ -208,7 +209,8 @@ fn without_the_record_a_worlds_settings_and_extensions_are_listed_as_lost() {
 #[test]
 fn the_first_record_format_stays_readable_and_a_later_one_is_refused() {
     let sample = |name| {
-        std::fs::read_to_string(scenekeep_tests::scratch::repository("testdata/record-1").join(name)).unwrap()
+        std::fs::read_to_string(scenekeep_tests::scratch::repository("testdata/frozen/1/scenes").join(name))
+            .unwrap()
     };
     let mut project = Project::new().bytes("a.gltf", sample("gate.gltf"));
     assert!(project.convert("a.gltf", "gate.world").ours);
