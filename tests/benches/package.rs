@@ -5,20 +5,14 @@
 use std::fs::{self, File};
 use std::io::{BufReader, BufWriter, Read, Write};
 use std::path::Path;
-use std::process::Command;
 
 use fastrand::Rng;
 use scenekeep::package::{Item, Writer};
 use scenekeep::{Disk, Limits, PackageFile};
-use scenekeep_tests::bench::{interleaved, process, row, time_row, timed};
+use scenekeep_tests::bench::{interleaved, memory_row, process, row, time_row, timed};
 use scenekeep_tests::scratch::{Scratch, document};
+use scenekeep_tests::workloads::{media, noise};
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
-
-fn noise(random: &mut Rng, size: usize) -> Vec<u8> {
-    let mut bytes = vec![0; size];
-    random.fill(&mut bytes);
-    bytes
-}
 
 fn entity(random: &mut Rng, number: usize) -> String {
     let [x, z] = [(); 2].map(|()| f64::from(random.i32(-99_999..99_999)) / 100.0);
@@ -53,27 +47,9 @@ fn megabytes(path: impl AsRef<Path>) -> f64 {
 }
 
 fn pack() {
-    let (scratch, mut random) = (Scratch::empty(), Rng::with_seed(1));
-    let mut sizes = scenekeep_tests::bench::file_sizes(&mut random, 9000, 1 << 30).into_iter();
-    for sound in 0..1000 {
-        let (folder, clips) =
-            (format!("project/set{}", sound / 10), (0..9).map(|it| format!("{sound}-{it}.dat")));
-        let clips: Vec<_> = clips.collect();
-        scratch.write(
-            &format!("{folder}/{sound}.sound"),
-            document("sound", sound, &format!("\"clips\": {clips:?}")),
-        );
-        for (clip, size) in clips.iter().zip(&mut sizes) {
-            let make = if random.bool() { noise } else { structured };
-            scratch.write(&format!("{folder}/{clip}"), make(&mut random, size));
-        }
-    }
-    scratch.write(
-        "project/export.json",
-        r#"{"format": "scenekeep.export", "version": 1, "roots": ["**/*.sound"]}"#,
-    );
-
-    let shell = |line: &str| process(Command::new("sh").args(["-c", line]).current_dir(scratch.path("")));
+    let scratch =
+        media(|random, size| if random.bool() { noise(random, size) } else { structured(random, size) });
+    let shell = |line: &str| process(&scratch.shell(line));
     let clear = |name: &str| shell(&format!("rm -f {name} && sync -f ."));
     let [ours, peer] = interleaved(
         3,
@@ -83,13 +59,7 @@ fn pack() {
         ],
     );
     time_row("Pack 10,000 mixed files, 1 GiB", ours, "`tar`, `zstd -3 -T2`, `sync`", peer, 1.0);
-    row(
-        "Its peak memory",
-        &format!("{:.0} MiB", ours.mebibytes),
-        "the budget: 128 MiB",
-        ours.mebibytes / 128.0,
-        1.0,
-    );
+    memory_row(ours, 128.0);
     shell("rm a.zst && zip -qrD a.zip project");
     let [ours, peer] = ["a.skpack", "a.zip"].map(|name| megabytes(scratch.path(name)));
     row("Its size", &format!("{ours:.1} MB"), &format!("`zip`: {peer:.1} MB"), ours / peer, 1.02);

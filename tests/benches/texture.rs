@@ -45,13 +45,17 @@ fn main() {
             let texture = load(name);
             assert!(texture.levels.len() > 10 && texture.levels[0].bytes == *decode(name));
         }
-        let [ours, peer] = interleaved(
-            9,
-            [&mut || timed(|| names.iter().for_each(|name| drop(load(name)))), &mut || {
-                timed(|| names.iter().for_each(|name| drop(decode(name))))
-            }],
-        );
-        let name = format!("Load {} imported textures one by one, {label}, with mipmaps", names.len());
-        time_row(&name, ours, "decoding their PNGs with `image`", peer, 1.0 / 1.5);
+        let each = |name| interleaved(9, [&mut || timed(|| load(name)), &mut || timed(|| decode(name))]);
+        let mut costs: Vec<_> = names.iter().map(each).collect();
+        costs.iter().for_each(|[ours, peer]| {
+            eprintln!("{label}: {:.2} ms, {:.2} ms", ours.seconds * 1e3, peer.seconds * 1e3)
+        });
+        costs.sort_by(|a, b| (a[0].seconds / a[1].seconds).total_cmp(&(b[0].seconds / b[1].seconds)));
+        let name = format!("Load an imported texture, {label}, with mipmaps: the median of {}", names.len());
+        for (name, [ours, peer]) in
+            [(&*name, costs[costs.len() / 2]), ("The worst of them", costs[costs.len() - 1])]
+        {
+            time_row(name, ours, "decoding its PNG", peer, 1.0 / 1.5);
+        }
     }
 }

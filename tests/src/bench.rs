@@ -56,16 +56,6 @@ pub fn interleaved<const N: usize>(
     std::array::from_fn(|at| median(runs[1..].iter().map(|round| round[at]).collect()))
 }
 
-/// Sizes that add up to about `total`, log-normal with a sigma of 1.5. Of 9,000 in 1 GiB, half are under 40 KiB, and
-/// the largest are over 10 MiB.
-pub fn file_sizes(random: &mut fastrand::Rng, count: usize, total: u32) -> Vec<usize> {
-    let mut normal =
-        || (-2.0 * (1.0 - random.f64()).ln()).sqrt() * (std::f64::consts::TAU * random.f64()).cos();
-    let weights: Vec<_> = (0..count).map(|_| (1.5 * normal()).exp()).collect();
-    let scale = f64::from(total) / weights.iter().sum::<f64>();
-    weights.iter().map(|weight| (weight * scale) as usize).collect()
-}
-
 /// A time in a fitting unit.
 pub fn duration(seconds: f64) -> String {
     match seconds {
@@ -82,6 +72,12 @@ pub fn time_row(name: &str, ours: Cost, peer_name: &str, peer: Cost, most: f64) 
             + &if cost.mebibytes > 0.0 { format!(", {:.0} MiB", cost.mebibytes) } else { String::new() }
     };
     row(name, &shown(ours), &format!("{peer_name}: {}", shown(peer)), ours.seconds / peer.seconds, most);
+}
+
+/// Prints the row for the peak memory of the row above it.
+pub fn memory_row(ours: Cost, most: f64) {
+    let (used, budget) = (format!("{:.0} MiB", ours.mebibytes), format!("the budget: {most} MiB"));
+    row("Its peak memory", &used, &budget, ours.mebibytes / most, 1.0);
 }
 
 /// Prints a row of the table. The goal is that `ratio` is at most `most`, which is infinite where there is none.

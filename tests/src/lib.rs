@@ -6,3 +6,4 @@ pub mod fuzz;
 pub mod placements;
 pub mod scratch;
 pub mod simulator;
+pub mod workloads;
