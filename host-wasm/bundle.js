@@ -11,6 +11,7 @@ chmodSync("dist/preview.js", 0o755);
 for (const name of ["LICENSE-APACHE", "LICENSE-MIT"]) cpSync(`../${name}`, `dist/${name}`);
 
 buildSync({
+  absWorkingDir: import.meta.dirname,
   entryPoints: ["page/main.ts", "page/worker.ts", "page/style.css"],
   outdir: "dist/site",
   bundle: true,
@@ -19,7 +20,7 @@ buildSync({
   target: "es2022",
 });
 for (const name of ["index.html", "icon.svg"]) cpSync(`page/${name}`, `dist/site/${name}`);
-cpSync("pkg/scenekeep_bg.wasm", "dist/site/scenekeep.wasm");
+for (const name of ["scenekeep", "full"]) cpSync(`pkg/${name}_bg.wasm`, `dist/site/${name}.wasm`);
 cpSync("node_modules/three/LICENSE", "dist/site/LICENSE-three.txt");
 
 const sample = "dist/site/sample";

@@ -113,8 +113,16 @@ export class Client {
     return () => void this.#listeners.delete(entry);
   }
 
-  /** Disconnects, once what was sent is answered and autosave has had its turn. */
-  close(): Promise<void> {
+  /**
+   * Disconnects, once what was sent is answered. If this client has the claim, autosave saves first, and if anything
+   * is unsaved even then it fails and stays connected. With `force` it leaves that work to the session.
+   */
+  async close({ force = false } = {}): Promise<void> {
+    if (this.#claim && !this.#refusal && !force) {
+      const { unsaved } = await this.call("flush");
+      const problems = unsaved.map((path) => errorProblem("conflict", "it is not saved", "Save it, or close with `force`.", path));
+      if (problems.length > 0) throw new ScenekeepError({ problems });
+    }
     if (!this.#refusal) this.#connection.close();
     this.#refuse([]);
     return this.#ended;

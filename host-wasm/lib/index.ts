@@ -5,7 +5,7 @@ export type { Awaitable, EntryKind, FailureKind, FolderEntry, Hasher, Host, Lock
 export { type Dropped, dropped } from "./hosts/dropped.js";
 export { fetchHost, type FileMap, MemoryHost } from "./hosts/memory.js";
 export { opfsHost } from "./hosts/opfs.js";
-export { load, loadEditor, type ModuleSource } from "./module.js";
+export { load, loadFull, locateFull, type ModuleSource } from "./module.js";
 export { Package, type PackageEntry } from "./package.js";
 export { type Outcome, type Problem, ScenekeepError } from "./problem.js";
 export type * from "./protocol.js";

@@ -19,6 +19,9 @@ export function parse(text: string): unknown {
 }
 
 export function stringify(message: object): string {
-  const text = JSON.stringify(message, (_, value: unknown) => (typeof value === "bigint" ? `${MARK}${value}` : value));
+  const text = JSON.stringify(message, (key, value: unknown) => {
+    if (typeof value === "number" && !Number.isFinite(value)) throw new TypeError(`\`${key}\` is ${value}, which JSON can't hold`);
+    return typeof value === "bigint" ? `${MARK}${value}` : value;
+  });
   return text.replace(new RegExp(`"${MARK}(-?\\d+)"`, "g"), "$1");
 }

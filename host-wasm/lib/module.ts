@@ -1,13 +1,14 @@
-import * as editor from "../pkg/editor.js";
-import * as tools from "../pkg/scenekeep.js";
+import * as full from "../pkg/full.js";
+import * as minimal from "../pkg/scenekeep.js";
 
 /** A WebAssembly module, or where it is. */
 export type ModuleSource = URL | string | Response | BufferSource | WebAssembly.Module;
 
 /** @internal What both modules have. */
-export type Bindings = Pick<typeof tools, "Session" | "Sha256">;
+export type Bindings = Pick<typeof minimal, "Session" | "Sha256">;
 
 const loading = new Map<unknown, Promise<void>>();
+let fullSource: ModuleSource | undefined;
 let panic: string | undefined;
 
 function readable(url: URL): ModuleSource {
@@ -16,13 +17,13 @@ function readable(url: URL): ModuleSource {
   return node ? node.getBuiltinModule("node:fs").readFileSync(url) : url;
 }
 
-function once(bindings: typeof tools | typeof editor, source: () => ModuleSource): Promise<void> {
+function once(bindings: typeof minimal | typeof full, source: () => ModuleSource): Promise<void> {
   const start = async (): Promise<void> => {
     const module = source();
     // The other way asks whether it is a Response, which has Node load all of its `fetch`. Browsers allow only that one.
     if (typeof process === "object" && ArrayBuffer.isView(module)) bindings.initSync({ module });
     else await bindings.default({ module_or_path: module });
-    bindings.reportPanics((message) => (panic = message));
+    bindings.start((message) => (panic = message));
   };
   const started = loading.get(bindings) ?? start();
   loading.set(bindings, started);
@@ -32,18 +33,23 @@ function once(bindings: typeof tools | typeof editor, source: () => ModuleSource
 
 /** Loads the module, once. Whatever needs it does so, so call this only if the module is not beside this package. */
 export function load(source?: ModuleSource): Promise<void> {
-  return once(tools, () => source ?? readable(new URL("../pkg/scenekeep_bg.wasm", import.meta.url)));
+  return once(minimal, () => source ?? readable(new URL("../pkg/scenekeep_bg.wasm", import.meta.url)));
 }
 
-/** The same for the larger module, which only a session that edits needs. */
-export function loadEditor(source?: ModuleSource): Promise<void> {
-  return once(editor, () => source ?? readable(new URL("../pkg/editor_bg.wasm", import.meta.url)));
+/** The same for the larger module, which has everything. */
+export function loadFull(source?: ModuleSource): Promise<void> {
+  return once(full, () => source ?? fullSource ?? readable(new URL("../pkg/full_bg.wasm", import.meta.url)));
+}
+
+/** Says where the larger module is, and leaves it until it is needed. */
+export function locateFull(source: ModuleSource): void {
+  fullSource = source;
 }
 
 /** @internal */
-export async function bindings(isEditing: boolean): Promise<Bindings> {
-  await (isEditing ? loadEditor() : load());
-  return isEditing ? editor : tools;
+export async function bindings(isMinimal: boolean): Promise<Bindings> {
+  await (isMinimal ? load() : loadFull());
+  return isMinimal ? minimal : full;
 }
 
 /** @internal Why the module trapped. Running out of memory is the one trap that leaves no message. */

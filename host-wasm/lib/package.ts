@@ -1,6 +1,6 @@
-import { Stack } from "../pkg/scenekeep.js";
+import { Stack } from "../pkg/full.js";
 import { type Content, type Remote, slice, toRemote } from "./content.js";
-import { load } from "./module.js";
+import { loadFull } from "./module.js";
 import { errorProblem, type Problem, problemsOf, ScenekeepError } from "./problem.js";
 
 /** One file of a package. */
@@ -48,7 +48,7 @@ export class Package {
   static async open(full: Content, ...patches: Content[]): Promise<Package> {
     const name = (at: number): string => (at === 0 ? "the package" : `patch ${at}`);
     const layers = [full, ...patches].map((content, at) => toRemote(content, name(at)));
-    await load();
+    await loadFull();
     const stack = new Stack();
     try {
       for (const [at, layer] of layers.entries()) {

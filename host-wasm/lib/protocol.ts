@@ -150,6 +150,7 @@ export interface Methods {
   save: [{ paths?: string[] }, Revised & Sides];
   saveAs: [{ destination: string; document?: string; replacing?: string }, Revised & Sides];
   autosave: [{ on: boolean }, None];
+  flush: [None, { unsaved: string[] }];
   recover: [{ direction?: "finish" | "rollback" | "keep" }, Sides & { outcome: string; kept: string | null }];
   repair: [None, { restored: Json[] }];
   mv: [Preview & { from: string; to: string }, { moved: { from: string; to: string }[]; rewritten: string[] }];

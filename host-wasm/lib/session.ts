@@ -29,8 +29,8 @@ export interface SessionOptions {
   root?: string;
   /** Whether edits are saved by themselves. It is on by default. */
   autosave?: boolean;
-  /** With `false` it has only the methods that need no workspace, and loads the smaller module. */
-  editing?: boolean;
+  /** It then has only `check`, `collect` and `convert`, decodes no JPEG, and loads the smaller module. */
+  minimal?: boolean;
   /** @internal A folder for outputs, which is then the root. */
   mount?: Mount;
 }
@@ -66,7 +66,7 @@ export class Session implements Connector {
 
   /** A session with no document open. */
   static async start(host: Host, options: SessionOptions = {}): Promise<Session> {
-    return new Session(await bindings(options.editing ?? true), host, options);
+    return new Session(await bindings(options.minimal ?? false), host, options);
   }
 
   connect(receiver: Receiver): Connection {

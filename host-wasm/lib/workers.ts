@@ -56,7 +56,7 @@ export class WorkerSession implements Connector {
     return { send: (text) => port.postMessage(text), close: () => port.postMessage(null) };
   }
 
-  /** Ends the worker at once, as closing the page would. To save first, close its clients. */
+  /** Ends the worker at once, as closing the page would. Close its clients first, which saves or fails. */
   terminate(): void {
     this.#worker.terminate();
     this.#stop("the worker was ended", "Start another.");

@@ -17,6 +17,7 @@ let shipment: Shipment | undefined;
 let scene: Scene | undefined;
 /** Why the last thing that the user asked for failed. */
 let failure: Problem[] = [];
+let notes: Problem[] = [];
 let isLoose = false;
 /** How many projects are being opened. The controls of the last one mean nothing meanwhile. */
 let opening = 0;
@@ -36,8 +37,10 @@ function say(selector: string, text = ""): void {
 }
 
 function showState(): void {
-  const problems = showProblems([...failure, ...(shipment?.problems ?? []), ...(scene?.problems ?? [])]);
-  const [errors, warnings] = [problems.filter(isError).length, problems.filter((it) => it.severity === "warning").length];
+  const problems = showProblems([...failure, ...notes, ...(shipment?.problems ?? []), ...(scene?.problems ?? [])]);
+  // A drop that was refused says nothing of the project that is open.
+  const count = (severity: string): number => problems.filter((it) => it.severity === severity && !failure.includes(it)).length;
+  const [errors, warnings] = [count("error"), count("warning")];
   const files = shipment?.manifest?.files;
   const size = files?.reduce((sum, file) => sum + file.size, 0) ?? 0;
   say("#total", files ? `${counted(files.length, "file")} would ship · ${bytes(size)}` : shipment && "It can’t be exported yet");
@@ -80,13 +83,15 @@ async function attempt(steps: (isWanted: () => boolean) => Promise<void>): Promi
   const mine = ++wish;
   cancelWork();
   failure = [];
+  find("#again").hidden = true;
   document.body.ariaBusy = "true";
   try {
     await steps(() => mine === wish);
   } catch (error) {
     if (mine !== wish) return;
     failure = problemsOf(error, "Try again.");
-    if (isCancelled(failure)) failure = failure.map((it) => ({ ...it, severity: "note", hint: "Choose it again to go on." }));
+    if (isCancelled(failure)) failure = failure.map((it) => ({ ...it, severity: "note", hint: "Choose “Go on” to finish." }));
+    find("#again").hidden = !isCancelled(failure) || !!scene;
     say("#refusal", failure.map(({ message, hint }) => `That can’t be opened: ${message}. ${hint}`).join(" "));
     showState();
     showTab("problems");
@@ -133,7 +138,7 @@ function open(given?: Promise<Dropped>): Promise<void> {
     say("#notice");
     sceneChoice.replaceChildren(...project.scenes.map((path) => option(path, path)));
     sceneChoice.hidden = find("#format").hidden = project.scenes.length === 0;
-    isLoose = project.isLoose;
+    ({ isLoose, notes } = project);
     showTab("shipped");
     if (document.body.dataset.state === "empty") {
       document.body.dataset.state = "open";
@@ -169,6 +174,7 @@ for (const input of findAll<HTMLInputElement>('input[type="file"]')) {
 }
 for (const button of downloads) button.onclick = () => void download(button.dataset.download as Download);
 find("#cancel").onclick = cancelWork;
+find("#again").onclick = () => void attempt(update);
 sceneChoice.onchange = () => {
   if (opening > 0) return;
   if (isLoose) shipment = undefined;

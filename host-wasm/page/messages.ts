@@ -10,6 +10,8 @@ export interface Project {
   scenes: string[];
   /** With no descriptor, what ships is what the chosen scene needs. */
   isLoose: boolean;
+  /** What was dropped and is not shown. */
+  notes: Problem[];
 }
 
 export interface Shipment {

@@ -12,6 +12,8 @@ function sentence(className: string, text: string): HTMLElement {
 }
 
 function problemCard({ severity, code, path, line, column, message, hint }: Problem): HTMLElement {
+  // The core's way out is a flag, which a page does not have.
+  if (code === "outside-root") hint = "Drop the folder that holds both files, or copy the file into the project.";
   const place = [path, line, column].filter(Boolean).join(":");
   const heading = make("p", "place", make("b", "", `${severity}: ${code}`), place);
   return make("article", severity, heading, sentence("", message), sentence("hint", hint));

@@ -1,7 +1,7 @@
 // All of the preview's work. It uses only the package's public API.
 import * as scenekeep from "../lib/index.js";
 import { type CallOptions, type Host, MemoryHost, type Problem, ScenekeepError } from "../lib/index.js";
-import { problemsOf } from "../lib/problem.js";
+import { errorProblem, problemsOf } from "../lib/problem.js";
 import type { Download, Format, FromWorker, Project, Scene, Shipment, Tasks, ToWorker } from "./messages.js";
 
 const SCENES = [/\.world$/i, /\.prefab$/i, /\.(glb|gltf|obj|fbx|b3d|x|3ds)$/i];
@@ -21,7 +21,7 @@ async function sample(): Promise<MemoryHost> {
 
 /** What the descriptor says, unless it is broken, which a check reports. */
 async function describe(host: Host, root: string): Promise<{ name?: string | null; defaultLevel?: string | null }> {
-  const session = await scenekeep.Session.start(host, { root, editing: false });
+  const session = await scenekeep.Session.start(host, { root, minimal: true });
   const greeted = scenekeep.Client.connect(session).then(({ greeting }) => greeting.project);
   return greeted.catch(() => ({})).finally(() => session.close());
 }
@@ -30,15 +30,24 @@ async function open(_: CallOptions, given?: { name: string; files: Map<string, F
   const host = given ? new MemoryHost(given.files) : await sample();
   const paths = host.paths().filter((path) => !/(^|\/)\./.test(path));
   paths.sort((a, b) => depth(a) - depth(b) || (a < b ? -1 : 1));
-  const folder = paths.find((path) => /(^|\/)(scenekeep(-manifest)?\.json|[^/]+\.vge)$/.test(path))?.replace(/[^/]+$/, "");
+  const markers = paths.filter((path) => /(^|\/)(scenekeep(-manifest)?\.json|[^/]+\.vge)$/i.test(path));
+  const folder = markers[0]?.replace(/[^/]+$/, "");
+  const other = (path: string): Problem => ({
+    ...errorProblem("not-carried", "this is another project, and is not shown", "Drop its folder alone.", path),
+    severity: "note",
+  });
+  const notes = markers.filter((path) => !path.startsWith(folder ?? "")).map(other);
   const { name, defaultLevel } = folder === undefined ? {} : await describe(host, folder);
   const scenes = SCENES.flatMap((suffix) => paths.filter((path) => path.startsWith(folder ?? "") && suffix.test(path)));
   if (folder === undefined && scenes.length === 0) {
-    throw new Error("it holds no project, world, prefab or model");
+    const problem = errorProblem("unsupported", "it holds no project, world, prefab or model", "Choose another folder or file.", given?.name);
+    throw new ScenekeepError({ problems: [problem] });
   }
   const isDefault = (path: string): number => Number(path === `${folder}${defaultLevel}`);
-  opened = { host, name: name || given?.name || "Sample", folder };
-  return { name: opened.name, isLoose: folder === undefined, scenes: scenes.sort((a, b) => isDefault(b) - isDefault(a)) };
+  // Files that were dropped side by side have no folder to be called after.
+  const title = given?.files.has(given.name) ? scenes[0] : given?.name;
+  opened = { host, name: name || title || "Sample", folder };
+  return { name: opened.name, isLoose: folder === undefined, notes, scenes: scenes.sort((a, b) => isDefault(b) - isDefault(a)) };
 }
 
 function shipping(scene: string | undefined, options: CallOptions): [Host, string, scenekeep.Options] {
@@ -108,6 +117,8 @@ async function download(options: CallOptions, scene: string | undefined, what: D
   if (first && files.size === 1) return file(first[1], first[0]);
   return file(await zipped(files, options), `${stem(scene ?? "")}-${what}.zip`);
 }
+
+scenekeep.locateFull(new URL("full.wasm", import.meta.url));
 
 type Worked = { [T in keyof Tasks]: (options: CallOptions, ...args: Parameters<Tasks[T]>) => Promise<ReturnType<Tasks[T]>> };
 const tasks: Worked = { open, ship, convert, download };

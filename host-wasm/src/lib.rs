@@ -2,6 +2,7 @@
 //!
 //! These bindings are private to the npm package, whose TypeScript in `lib/` is the API. They hold no rule.
 
+#[cfg(feature = "full")]
 mod packages;
 mod session;
 mod wire;
@@ -9,11 +10,14 @@ mod wire;
 use scenekeep_core::hash::Hasher;
 use wasm_bindgen::prelude::*;
 
-/// Has a panic's message passed to `report` before the module traps.
-#[wasm_bindgen(js_name = reportPanics)]
-pub fn report_panics(
-    #[wasm_bindgen(unchecked_param_type = "(message: string) => void")] report: js_sys::Function,
-) {
+/// Sets the module up. A panic's message is passed to `report` before the module traps.
+#[wasm_bindgen]
+pub fn start(#[wasm_bindgen(unchecked_param_type = "(message: string) => void")] report: js_sys::Function) {
+    // The allocator would grow the memory 64 KiB at a time, which is slow. Pages that are never touched cost nothing.
+    let mut room = Vec::<u8>::new();
+    _ = room.try_reserve(64 << 20);
+    drop(std::hint::black_box(room));
+
     thread_local!(static REPORT: std::cell::OnceCell<js_sys::Function> = const { std::cell::OnceCell::new() });
     REPORT.with(|cell| _ = cell.set(report));
     std::panic::set_hook(Box::new(|panic| {

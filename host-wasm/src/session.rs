@@ -33,7 +33,7 @@ impl Session {
     /// A session for the project in `root`.
     #[wasm_bindgen(constructor)]
     pub fn new(root: &str, autosave: bool) -> Self {
-        let new = if cfg!(feature = "editing") { live::Session::new } else { live::Session::without_editing };
+        let new = if cfg!(feature = "full") { live::Session::new } else { live::Session::minimal };
         let session = new(HostPath::new(root), Options::default());
         session.set_autosave(autosave);
         Self { session, job: None }
@@ -73,7 +73,7 @@ impl Session {
 
     /// The documents that are not saved, with why the last autosave failed: `[paths, problems]` as JSON.
     pub fn unsaved(&self) -> String {
-        let dirty = self.session.workspace().map(|it| it.dirty()).unwrap_or_default();
+        let dirty = self.session.workspace().map(|it| it.unsaved()).unwrap_or_default();
         serde_json::json!([dirty, self.session.failure()]).to_string()
     }
 

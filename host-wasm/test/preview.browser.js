@@ -196,7 +196,7 @@ test("a lone model opens, what is no project is refused, and the town's progress
   await keep(page, "town");
 });
 
-test("Escape cancels the work, and choosing again goes on", async (t) => {
+test("Escape cancels the work, and “Go on” finishes it", async (t) => {
   const page = await visit(t, [500, 500]);
   await page.evaluate(() => {
     const doing = document.querySelector("#doing");
@@ -206,8 +206,11 @@ test("Escape cancels the work, and choosing again goes on", async (t) => {
   });
   await drop(page, courtyard);
   assert.match(await page.innerText("#problems"), /cancelled/);
-  await page.click("#format >> text=glTF");
+  await page.click("#again");
   await settled(page);
+  assert.deepEqual(await texts(page, "#verdict"), ["Ready to ship"]);
+  await drop(page, join(courtyard, "textures/moss.png"));
+  assert.match(await page.innerText("#problems"), /moss\.png/);
   assert.deepEqual(await texts(page, "#verdict"), ["Ready to ship"]);
 });
 

@@ -93,3 +93,25 @@ test("the client also speaks to `scenekeep serve`, whose lock keeps Node's save 
   await free();
   assert.equal(Buffer.from((await converting).files[0].content).toString("latin1", 0, 4), "glTF");
 });
+
+test("closing saves with the validator's consent, and refuses to leave a failed save or a draft", async (t) => {
+  const { session, client, world } = await editing(t, { validator: () => [] });
+  const before = readFileSync(world, "utf8");
+  await client.call("edit", edit(rename("main.world", "Last")));
+  writeFileSync(world, "{broken");
+  await assert.rejects(client.close(), ({ problems }) => problems[0].code === "conflict");
+  writeFileSync(world, before);
+  const { draft } = await client.call("draft.open", { document: "materials/stone.material" });
+  await client.call("draft.edit", { draft, ...edit(rename("../materials/stone.material", "Draft")) });
+  await assert.rejects(client.close(), /stone.material: it is not saved/);
+  assert.match(readFileSync(world, "utf8"), /Last/);
+  await client.close({ force: true });
+  await assert.rejects(session.close(), /stone.material: it is not saved/);
+});
+
+test("a value that JSON or the core can't hold fails its call", async (t) => {
+  const { client } = await editing(t);
+  const set = (value) => client.call("edit", edit({ path: "main.world", patch: [{ op: "add", path: "/extras", value }] }));
+  await assert.rejects(set({ far: Infinity }), /`far` is Infinity/);
+  await assert.rejects(set(JSON.parse("[".repeat(200) + "]".repeat(200))), { code: -32700 });
+});

@@ -106,3 +106,15 @@ test("wrong arguments, FBX and a host that misbehaves each get a clear error", a
   await assert.rejects(collect({ ...nodeHost(courtyard), list: () => 7 }), failsWith("io", /wrong shape/));
   await assert.rejects(collect({ ...nodeHost(courtyard), read: () => Promise.reject(new Error("offline")) }), /offline/);
 });
+
+test("what needs a JPEG's pixels is the native program's too", async () => {
+  const project = scratch(courtyard);
+  writeFileSync(join(project, "terrain/heights.png"), readFileSync(join(courtyard, "../models/slope.jpg")));
+  for (const name of ["a.glb", "a.obj"]) {
+    const out = scratch();
+    assert.equal(native("convert", join(project, "levels/main.world"), join(out, name)).ok, true);
+    for (const keepGoing of [false, true]) {
+      assert.deepEqual(hashes((await convert(nodeHost(project), "levels/main.world", { name, keepGoing })).files), hashes(filesOf(out)));
+    }
+  }
+});

@@ -21,8 +21,20 @@ fn main() {
     let [ours, theirs] = interleaved(7, [&mut || process(&ours), &mut || process(&peer)]);
     time_row("10,000 placements to GLB, as WebAssembly under Node", ours, PEER, theirs, 1.0 / 4.0);
 
-    let gzipped = Command::new("gzip").arg("-9c").arg(repository("host-wasm/pkg/scenekeep_bg.wasm")).output();
-    let kilobytes = gzipped.unwrap().stdout.len() as f64 / 1e3;
-    assert!(kilobytes > 0.0);
-    row("The module, gzipped", &format!("{kilobytes:.0} KB"), "the budget: 800 KB", kilobytes / 800.0, 1.0);
+    let [minimal, full] = ["scenekeep", "full"].map(|name| {
+        let gzipped = Command::new("gzip")
+            .arg("-9c")
+            .arg(repository(&format!("host-wasm/pkg/{name}_bg.wasm")))
+            .output();
+        gzipped.unwrap().stdout.len() as f64 / 1e3
+    });
+    assert!(minimal > 0.0);
+    row("That module, gzipped", &format!("{minimal:.0} KB"), "the budget: 800 KB", minimal / 800.0, 1.0);
+    row(
+        "The one with packages and editing too",
+        &format!("{full:.0} KB"),
+        "the budget: 800 KB",
+        full / 800.0,
+        1.0,
+    );
 }

@@ -24,5 +24,5 @@ echo "The tarball, installed in an empty folder, converts the town."
 
 gzipped() { gzip -9 <"node_modules/scenekeep/pkg/$1_bg.wasm" | wc -c; }
 size=$(gzipped scenekeep)
-echo "The module is $size bytes gzipped, and the editor's is $(gzipped editor)."
+echo "The module is $size bytes gzipped, and the full one is $(gzipped full)."
 [ "$size" -le 800000 ] || fail "the module is over 800 KB gzipped"

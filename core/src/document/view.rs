@@ -7,6 +7,8 @@
 macro_rules! view {
     (@or $default:expr;) => { $default };
     (@or $default:expr; $given:expr) => { $given };
+    // Only schemas show these, and a browser would download them all.
+    (@doc $($line:literal)+) => { if cfg!(target_family = "wasm") { "" } else { concat!($($line),+) } };
     (@required required) => { true };
     (@required) => { false };
     ($(
@@ -23,7 +25,7 @@ macro_rules! view {
         impl<'a> $name<'a> {
             const FIELDS: &'static [$crate::document::Field] = &[$($crate::document::Field {
                 key: $key,
-                doc: concat!($($field_doc),+),
+                doc: $crate::document::view!(@doc $($field_doc)+),
                 shape: $crate::document::view!(@or <$type as $crate::document::Read<'a>>::SHAPE; $($shape)?),
                 required: $crate::document::view!(@required $($required)?),
             }),*];
@@ -49,7 +51,7 @@ macro_rules! view {
         impl<'a> $crate::document::Read<'a> for $name<'a> {
             const SHAPE: $crate::document::Shape = $crate::document::Shape::Record(|| $crate::document::Record {
                 name: stringify!($name),
-                doc: concat!($($doc),+),
+                doc: $crate::document::view!(@doc $($doc)+),
                 fields: $name::FIELDS,
                 unknown: $crate::document::view!(@or $crate::document::Unknown::Keep; $($crate::document::Unknown::$unknown)?),
                 rule: $crate::document::view!(@or |_, _| {}; $($rule)?),

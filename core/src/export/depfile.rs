@@ -48,3 +48,12 @@ pub fn depfile(target: &str, inputs: impl IntoIterator<Item = impl AsRef<str>>) 
     text.extend(names.iter().filter(|name| !name.contains('%')).map(|name| format!("{name}:\n")));
     (text, problems)
 }
+
+/// Whether `text` is as [`depfile`] writes it: one rule with no recipe, and then nothing but its inputs.
+pub fn is_depfile(text: &str) -> bool {
+    let Some((rule, rest)) = text.split_once("\n\n") else { return false };
+    let mut names = rule.split(" \\\n  ");
+    let is_rule = names.next().is_some_and(|target| target.ends_with(':') && !target.contains('\n'));
+    let inputs: BTreeSet<_> = names.collect();
+    is_rule && rest.lines().all(|line| line.strip_suffix(':').is_some_and(|name| inputs.contains(name)))
+}

@@ -32,7 +32,7 @@ use crate::path::{HostPath, has_suffix};
 use crate::problem::{Code, Error, Problem, Result, has_errors};
 
 pub(crate) use copy::changed;
-pub use depfile::depfile;
+pub use depfile::{depfile, is_depfile};
 pub use deps::{Dependencies, Inquiry, Needs, deps};
 pub use excerpt::{Excerpt, excerpts};
 pub(crate) use feed::{BATCH_FILES, Content, Feed, PORTION, Portion};

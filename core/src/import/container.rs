@@ -4,9 +4,9 @@ use bytes::Bytes;
 use ktx2::dfd::{Basic, Block};
 use ktx2::{Format, Header, Index, LevelIndex, SupercompressionScheme, TransferFunction};
 
-use super::pixels;
 use crate::document::choice;
 use crate::limits::{Limit, Limits};
+use crate::model::pixels;
 use crate::parallel;
 use crate::problem::{Code, Problem};
 

@@ -15,7 +15,6 @@ mod container;
 mod importer;
 mod mipmaps;
 mod model;
-mod pixels;
 mod plan;
 mod rules;
 mod texture;

@@ -3,10 +3,11 @@ use ktx2::Format;
 
 use super::mipmaps::{Encoding, Meaning};
 use super::rules::check_options;
-use super::{ColorSpace, Imported, Importer, Source, Texture, container, pixels};
+use super::{ColorSpace, Imported, Importer, Source, Texture, container};
 use crate::document::{Read, Text, view};
 use crate::json::Value;
 use crate::model::picture::linear;
+use crate::model::pixels;
 use crate::problem::{Code, Error, Problem, Result};
 
 view! {

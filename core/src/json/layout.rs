@@ -87,6 +87,17 @@ impl Value<'_> {
 
     /// The value with no white space.
     pub fn compact(self) -> String {
-        Style { newline: "", unit: String::new(), space: "" }.lay_out(self, "")
+        let mut bytes = Vec::new();
+        self.write(&mut |piece| bytes.extend_from_slice(piece.as_bytes()));
+        let (text, mut kept, mut is_quoted, mut is_escaped) = (&mut bytes[..], 0, false, false);
+        for at in 0..text.len() {
+            let byte = text[at];
+            text[kept] = byte;
+            kept += usize::from(is_quoted || byte > b' ');
+            is_quoted ^= byte == b'"' && !is_escaped;
+            is_escaped = byte == b'\\' && !is_escaped;
+        }
+        bytes.truncate(kept);
+        String::from_utf8(bytes).expect("only spaces were removed")
     }
 }

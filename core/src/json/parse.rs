@@ -27,9 +27,8 @@ pub(super) fn parse(text: String) -> Result<Source, Problem> {
     if let Err((offset, expected)) = whole {
         return Err(diagnose(&text, offset, expected));
     }
-    let Parser { mut tape, large, .. } = parser;
-    tape.shrink_to_fit();
-    Ok(Source { text, tape, large, checkpoints: Default::default() })
+    let Parser { tape, large, .. } = parser;
+    Ok(Source { text, tape: tape.into(), large, checkpoints: Default::default() })
 }
 
 struct Parser<'a> {
@@ -42,6 +41,7 @@ struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
+    #[inline(always)]
     fn byte(&self) -> Option<u8> {
         self.text.as_bytes().get(self.at).copied()
     }
@@ -52,15 +52,19 @@ impl<'a> Parser<'a> {
         self.byte()
     }
 
+    #[inline(always)]
     fn skip(&mut self, wanted: impl Fn(u8) -> bool) -> usize {
-        let rest = &self.text.as_bytes()[self.at..];
-        let count = rest.iter().position(|byte| !wanted(*byte)).unwrap_or(rest.len());
-        self.at += count;
-        count
+        let (bytes, mut end) = (self.text.as_bytes(), self.at);
+        while end < bytes.len() && wanted(bytes[end]) {
+            end += 1;
+        }
+        end - std::mem::replace(&mut self.at, end)
     }
 
+    #[inline(always)]
     fn eat(&mut self, any_of: &[u8]) -> bool {
-        let found = self.byte().is_some_and(|byte| any_of.contains(&byte));
+        let found =
+            self.byte().is_some_and(|byte| matches!(*any_of, [one] | [one, _] | [_, one] if one == byte));
         self.at += usize::from(found);
         found
     }

@@ -29,41 +29,43 @@ pub(super) struct Large {
 
 pub(super) struct Source {
     pub text: String,
-    pub tape: Vec<Token>,
+    pub tape: Box<[Token]>,
     pub large: FxHashMap<u32, Large>,
     pub checkpoints: OnceLock<Vec<Position>>,
 }
 
+#[inline(always)]
 pub(super) fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\n' | b'\r' | b'\t')
 }
 
+// WebAssembly is compiled for size, and then nothing is inlined unless it must be.
 impl Source {
-    #[inline]
+    #[inline(always)]
     pub fn first_byte(&self, token: u32) -> u8 {
         self.text.as_bytes()[self.tape[token as usize].start as usize]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn span(&self, token: u32) -> Range<usize> {
         let Token { start, end, .. } = self.tape[token as usize];
         start as usize..end as usize
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn text_of(&self, token: u32) -> &str {
         &self.text[self.span(token)]
     }
 
     /// The token after `token` and all that it holds.
-    #[inline]
+    #[inline(always)]
     pub fn after(&self, token: u32) -> u32 {
         // Only a container links to a later token.
         self.tape[token as usize].link.max(token + 1)
     }
 
     /// The first token of the entry after the one that starts at `entry`.
-    #[inline]
+    #[inline(always)]
     pub fn next_entry(&self, entry: u32, keyed: bool) -> u32 {
         self.after(entry + u32::from(keyed))
     }

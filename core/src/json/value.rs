@@ -101,7 +101,7 @@ impl Json {
 }
 
 impl<'a> Value<'a> {
-    #[inline]
+    #[inline(always)]
     fn first_byte(self) -> u8 {
         match self.0 {
             NodeRef::Parsed(source, token) => source.first_byte(token),
@@ -254,7 +254,7 @@ impl<'a> Value<'a> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn parsed_entry(source: &'a Arc<Source>, first: u32, keyed: bool) -> (Cow<'a, str>, Self) {
         let key = keyed.then(|| string::read(source.text_of(first), source.tape[first as usize].link != 0));
         (key.unwrap_or_default(), Self(NodeRef::Parsed(source, first + u32::from(keyed))))

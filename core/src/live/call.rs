@@ -24,7 +24,7 @@ type Flow<'a> = Pin<Box<dyn Future<Output = Answer> + Send + 'a>>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Access {
-    /// It changes nothing in the session, so it may run while a save waits for its review.
+    /// It makes and changes nothing, so it may run while a save waits for its review, ahead of edits that wait too.
     Look,
     /// Any client may ask, but it waits its turn.
     Open,

@@ -17,6 +17,17 @@ fn invalid(message: &str) -> Fault {
     Rejection::Request.because(message, r#"Send {"jsonrpc": "2.0", "id": 1, "method": …, "params": {…}}."#)
 }
 
+/// The id of a request that is JSON, but too deep for us or with a repeated key. Its sender would wait for ever.
+fn number_of(message: &[u8]) -> Option<String> {
+    #[derive(serde::Deserialize)]
+    struct Request {
+        id: u64,
+        #[serde(rename = "method")]
+        _method: serde::de::IgnoredAny,
+    }
+    serde_json::from_slice(message).ok().map(|it: Request| it.id.to_string())
+}
+
 impl State {
     pub fn receive(&mut self, client: Client, bytes: &[u8]) {
         if self.peers.get(&client).is_none_or(|peer| peer.is_leaving) || bytes.trim_ascii().is_empty() {
@@ -25,7 +36,10 @@ impl State {
         let unknown = Asker { client, id: Some("null".into()), batch: None };
         let tree = match Tree::parse(bytes) {
             Ok(tree) => tree,
-            Err(problem) => return self.respond(&unknown, Err(Rejection::Parse.with(problem)), Vec::new()),
+            Err(problem) => {
+                let asker = Asker { id: number_of(bytes).or(unknown.id), ..unknown };
+                return self.respond(&asker, Err(Rejection::Parse.with(problem)), Vec::new());
+            }
         };
         let is_batch = tree.root().type_of() == Type::Array && !tree.root().is_empty();
         let messages = if is_batch { tree.root().items().collect() } else { vec![tree.root()] };

@@ -19,6 +19,10 @@ fn is_structural(steps: &[&str]) -> bool {
         }
         []
         | ["resources", ..]
+        | ["model" | "asset" | "source" | "heightmap" | "shader" | "material" | "parent"]
+        | ["materials" | "layers"]
+        | ["materials" | "layers", _]
+        | ["layers", _, "material"]
         | ["entities"]
         | ["entities", _]
         | ["entities", _, "id" | "parent" | "components"] => true,

@@ -11,10 +11,10 @@ use crate::limits::{Limit, Limits};
 use crate::package::{self, Entry, Input, Output, Settings};
 
 pub(super) const METHODS: &[Method] = &[
-    method!("pack" Look ["source", "root", "strict", "bases", "destination", "overwrite", "store", "prefix"] pack),
+    method!("pack" Open ["source", "root", "strict", "bases", "destination", "overwrite", "store", "prefix"] pack),
     method!("ls" Look ["source", "root", "bases"] ls),
     method!("cat" Look ["source", "root", "bases", "path", "destination", "overwrite"] cat),
-    method!("unpack" Look ["source", "root", "bases", "destination"] unpack),
+    method!("unpack" Open ["source", "root", "bases", "destination"] unpack),
 ];
 
 /// Gathers an output that has no destination.

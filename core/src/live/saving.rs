@@ -19,6 +19,7 @@ pub(super) const METHODS: &[Method] = &[
     method!("save" Claimed ["paths"] save),
     method!("saveAs" Claimed ["document", "destination", "replacing"] save_as),
     method!("autosave" Claimed ["on"] set_autosave),
+    method!("flush" Claimed [] flush_all),
 ];
 static AUTOSAVE: Method = method!("autosave" Open [] autosave);
 static LOOK: Method = method!("look" Open [] look);
@@ -103,9 +104,12 @@ async fn commit(
 async fn save(call: &mut Call) -> Answer {
     let paths: Result<Vec<_>, _> = call.texts("paths")?.iter().map(|it| ProjectPath::new(it)).collect();
     let paths = paths.map_err(|_| call.wrong("paths", "paths from the root"))?;
-    let (scope, moment) =
-        (call.param("paths").map_or(SaveScope::All, |_| SaveScope::Files(paths)), call.moment);
-    commit(call, |workspace| workspace.saving(scope).start(moment)).await
+    let (paths, moment) = (call.param("paths").map(|_| paths), call.moment);
+    commit(call, |workspace| match paths {
+        Some(paths) => workspace.save_files(paths, moment),
+        None => workspace.saving(SaveScope::All).start(moment),
+    })
+    .await
 }
 
 async fn save_as(call: &mut Call) -> Answer {
@@ -127,6 +131,11 @@ async fn set_autosave(call: &mut Call) -> Answer {
 async fn autosave(call: &mut Call) -> Answer {
     call.state().keeping.policy.began();
     flush(call).await.map(|()| Object::default())
+}
+
+async fn flush_all(call: &mut Call) -> Answer {
+    flush(call).await?;
+    Ok(Object::outcome(&[]).with("unsaved", &call.workspace().map(|it| it.unsaved()).unwrap_or_default()))
 }
 
 /// Saves now what autosave would have saved later. Without autosave it does nothing.

@@ -100,6 +100,7 @@ impl Session {
         const ALL: &[&[Method]] = &[
             greeting::METHODS,
             tools::METHODS,
+            tools::FURTHER_METHODS,
             packages::METHODS,
             editing::METHODS,
             reading::METHODS,
@@ -110,9 +111,9 @@ impl Session {
         Self::with(root, options, ALL, saving::upkeep)
     }
 
-    /// A session that checks, exports and converts, and can't edit. A program that makes no other links no editing.
-    pub fn without_editing(root: HostPath, options: Options) -> Self {
-        const SOME: &[&[Method]] = &[greeting::METHODS, tools::METHODS, packages::METHODS];
+    /// A session that only checks, collects and converts. A program that makes no other links little else.
+    pub fn minimal(root: HostPath, options: Options) -> Self {
+        const SOME: &[&[Method]] = &[greeting::METHODS, tools::METHODS];
         Self::with(root, options, SOME, |_, _| None)
     }
 

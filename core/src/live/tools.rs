@@ -15,12 +15,16 @@ use crate::scene::{self, Format, Input, Output, Settings};
 
 pub(super) const METHODS: &[Method] = &[
     method!("check" Look ["source", "root", "strict"] check),
-    method!("deps" Look ["source", "root", "users", "why", "unused", "dot"] deps),
-    method!("collect" Look ["source", "root", "strict"] collect),
-    method!("export" Look ["source", "root", "strict", "destination"] export),
-    method!("verify" Look ["source", "root", "strict", "bases"] verify),
-    method!("convert" Look
+    method!("collect" Open ["source", "root", "strict"] collect),
+    method!("convert" Open
         ["source", "root", "strict", "bytes", "destination", "name", "to", "record", "keepGoing", "overwrite"] convert),
+];
+
+/// Those that a [minimal](super::Session::minimal) session lacks.
+pub(super) const FURTHER_METHODS: &[Method] = &[
+    method!("export" Open ["source", "root", "strict", "destination"] export),
+    method!("deps" Look ["source", "root", "users", "why", "unused", "dot"] deps),
+    method!("verify" Look ["source", "root", "strict", "bases"] verify),
 ];
 
 impl Call {

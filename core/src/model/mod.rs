@@ -13,6 +13,7 @@ mod obj;
 mod older;
 mod opaque;
 pub(crate) mod picture;
+pub(crate) mod pixels;
 pub(crate) mod pose;
 mod read;
 pub(crate) mod surface;

@@ -1,13 +1,12 @@
 //! Images: carried as they are where glTF allows it, and decoded only where it does not.
 
-use std::io::Cursor;
-
 use bytes::Bytes;
+use image::DynamicImage;
 use image::codecs::png::PngEncoder;
-use image::{DynamicImage, ImageError, ImageFormat, ImageReader};
 
-use crate::limits::{Limit, Limits};
-use crate::problem::{Code, Problem};
+use super::pixels::decode;
+use crate::limits::Limits;
+use crate::problem::Problem;
 
 /// An image file's bytes.
 #[derive(Clone)]
@@ -40,37 +39,6 @@ fn mime_of(bytes: &[u8]) -> Option<&'static str> {
         .map(|it| it.2)
 }
 
-/// The pixels of a PNG, JPEG, BMP or TGA.
-/// `cost` is how many bytes the caller will hold for each.
-pub(crate) fn decode(bytes: &[u8], cost: u64, limits: &Limits) -> Result<DynamicImage, Problem> {
-    // TGA is the one that has no mark.
-    let format = image::guess_format(bytes).unwrap_or(ImageFormat::Tga);
-    let reader = || {
-        let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
-        let mut most = image::Limits::no_limits();
-        most.max_alloc = Some(limits.get(Limit::DecodedBytes));
-        reader.limits(most);
-        reader
-    };
-    let unreadable = |error: ImageError| {
-        Problem::error(
-            Code::Unsupported,
-            format!("the image can't be read: {error}"),
-            "Save it as a PNG or a JPEG.",
-        )
-    };
-    let (width, height) = reader().into_dimensions().map_err(unreadable)?;
-    let pixels = u64::from(width) * u64::from(height);
-    limits.allow(Limit::DecodedBytes, pixels.saturating_mul(cost), "bytes made from one image")?;
-    // None of these formats packs more pixels than this into a byte.
-    if pixels / 16_384 > bytes.len() as u64 {
-        let message =
-            format!("the image claims {width} by {height} pixels, but has only {} bytes", bytes.len());
-        return Err(Problem::error(Code::Malformed, message, "Save it again, or restore it."));
-    }
-    reader().decode().map_err(unreadable)
-}
-
 impl Picture {
     /// Bytes as they are, if they are a known image or `declared` says what they are.
     pub fn new(bytes: Bytes, declared: Option<&str>) -> Option<Self> {
@@ -88,7 +56,7 @@ impl Picture {
     pub fn plain(bytes: Bytes, limits: &Limits) -> Result<Self, Problem> {
         match Self::new(bytes.clone(), None).filter(Self::is_plain) {
             Some(picture) => Ok(picture),
-            None => Ok(Self::png(&decode(&bytes, 4, limits)?)),
+            None => Ok(Self::png(&decode(&bytes, 4, limits, &mut Vec::new())?)),
         }
     }
 
@@ -104,7 +72,8 @@ impl Picture {
         let table = |factor: f64| -> [u8; 256] {
             std::array::from_fn(|value| (srgb(linear(value as f64 / 255.0) * factor) * 255.0).round() as u8)
         };
-        let (tables, mut image) = (colour.map(table), decode(&self.bytes, 4, limits).ok()?.into_rgba8());
+        let (tables, mut image) =
+            (colour.map(table), decode(&self.bytes, 4, limits, &mut Vec::new()).ok()?.into_rgba8());
         for pixel in image.pixels_mut() {
             pixel.0.iter_mut().zip(&tables).for_each(|(value, table)| *value = table[usize::from(*value)]);
         }

@@ -1,8 +1,6 @@
 //! Writing compact JSON straight into a buffer, with every number and string as it was read.
 
-use std::borrow::Cow;
-
-use crate::json::{Type, Value, quote};
+use crate::json::{Value, quote};
 
 pub(crate) fn push_index(out: &mut String, index: usize) {
     if index >= 10 {
@@ -13,17 +11,28 @@ pub(crate) fn push_index(out: &mut String, index: usize) {
 
 pub(crate) fn push_quoted(out: &mut String, text: &str) {
     // With no early exit, the compiler tests many bytes at once.
-    if text.bytes().fold(false, |any, byte| any | (byte < b' ') | (byte == b'\\')) {
+    let (mut quotes, mut is_unusual) = (0, false);
+    for &byte in text.as_bytes() {
+        quotes += usize::from(byte == b'"');
+        is_unusual |= (byte < b' ') | (byte == b'\\');
+    }
+    if is_unusual {
         return out.push_str(&quote(text));
     }
     out.push('"');
-    let mut start = 0;
-    for (at, _) in text.bytes().enumerate().filter(|(_, byte)| *byte == b'"') {
-        out.push_str(&text[start..at]);
-        out.push('\\');
-        start = at;
+    if quotes == 0 {
+        out.push_str(text);
+    } else {
+        // A record has a quote every few bytes, so copying the runs between them would be slower.
+        let mut escaped = vec![b'\\'; text.len() + quotes];
+        let (bytes, mut at) = (&mut escaped[..], 0);
+        for &byte in text.as_bytes() {
+            at += usize::from(byte == b'"');
+            bytes[at] = byte;
+            at += 1;
+        }
+        out.push_str(&String::from_utf8(escaped).expect("only backslashes were added"));
     }
-    out.push_str(&text[start..]);
     out.push('"');
 }
 
@@ -59,29 +68,7 @@ pub(crate) fn push_list(out: &mut String, key: &str, items: &[String]) {
 }
 
 pub(crate) fn push_value(out: &mut String, value: Value<'_>) {
-    match value.type_of() {
-        Type::Object => {
-            out.push('{');
-            for (key, member) in value.members() {
-                push_key(out, &key);
-                push_value(out, member);
-            }
-            out.push('}');
-        }
-        Type::Array => {
-            out.push('[');
-            for item in value.items() {
-                push_comma(out);
-                push_value(out, item);
-            }
-            out.push(']');
-        }
-        _ => match (value.as_number(), value.as_str()) {
-            (Some(number), _) => out.push_str(number),
-            (_, Some(Cow::Borrowed(plain))) => out.extend(["\"", plain, "\""]),
-            _ => out.push_str(&value.compact()),
-        },
-    }
+    out.push_str(&value.compact());
 }
 
 /// Adds a member to the finished object that `out` ends with.

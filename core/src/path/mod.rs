@@ -6,6 +6,7 @@
 mod host;
 mod portable;
 mod project;
+mod unicode;
 
 pub use host::HostPath;
 pub use portable::{fold, unportable};

@@ -1,6 +1,6 @@
 use std::borrow::Cow;
 
-use unicode_normalization::UnicodeNormalization;
+use super::unicode::{composed, decomposed};
 
 /// Whether `text` starts at the top of a disk on some system.
 pub(crate) fn is_absolute(text: &str) -> bool {
@@ -19,7 +19,7 @@ pub(crate) fn has_suffix(name: &str, suffix: &str) -> bool {
 
 /// `text` in Unicode's composed form (NFC).
 pub(crate) fn normalized(text: &str) -> Cow<'_, str> {
-    if text.is_ascii() { text.into() } else { text.nfc().collect::<String>().into() }
+    if text.is_ascii() { text.into() } else { composed(text.chars()).into() }
 }
 
 /// A key that is equal for two names which Windows or macOS would take for one file.
@@ -32,7 +32,10 @@ pub(crate) fn normalized(text: &str) -> Cow<'_, str> {
 pub fn fold(text: &str) -> Cow<'_, str> {
     if !text.is_ascii() {
         // Through upper case, so that letters with two lower-case forms (σ and ς) meet.
-        text.nfd().flat_map(char::to_uppercase).flat_map(char::to_lowercase).nfc().collect::<String>().into()
+        composed(
+            decomposed(text.chars()).into_iter().flat_map(char::to_uppercase).flat_map(char::to_lowercase),
+        )
+        .into()
     } else if text.bytes().any(|byte| byte.is_ascii_uppercase()) {
         text.to_ascii_lowercase().into()
     } else {

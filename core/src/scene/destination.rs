@@ -24,6 +24,11 @@ impl Origin {
     /// Every file that a change to could change the result.
     pub fn inputs(&self, converted_from_a_file: bool) -> Vec<HostPath> {
         let mut used = self.graph.closure([&self.source]);
+        // A file that is missing can change it by appearing in its folder.
+        let links =
+            used.iter().filter_map(|path| self.graph.nodes.get(path)).flat_map(|node| node.links.values());
+        let lost = links.filter(|link| link.target.is_none() && link.problem.is_some());
+        used.extend(Vec::from_iter(lost.filter_map(|link| Some(link.wanted.as_ref()?.folder()))));
         used.extend(self.fetched.iter().cloned());
         used.retain(|path| converted_from_a_file || *path != self.source);
         self.graph.root.markers().chain(used.iter().map(|path| self.graph.root.folder.at(path))).collect()

@@ -8,7 +8,7 @@ use crate::document::MeshShape;
 use crate::limits::Limits;
 use crate::model::builder::{Builder, Geometry, TRIANGLES};
 use crate::model::gltf::links::List;
-use crate::model::{Model, picture};
+use crate::model::{Model, pixels};
 use crate::path::ProjectPath;
 use crate::problem::Problem;
 
@@ -85,7 +85,7 @@ pub(super) fn terrain(
     limits: &Limits,
 ) -> Result<Model, Problem> {
     let image = heightmap
-        .map(|bytes| picture::decode(bytes, BYTES_PER_VERTEX, limits))
+        .map(|bytes| pixels::decode(bytes, BYTES_PER_VERTEX, limits, &mut Vec::new()))
         .transpose()?
         .map(|it| it.into_luma16());
     let pixels = image.as_ref().map_or([1, 1], |it| [it.width() as usize, it.height() as usize]);

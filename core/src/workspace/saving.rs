@@ -7,7 +7,7 @@ use super::{Draft, DraftId, Prepared, Revised, Revision, Snapshot, Workspace};
 use crate::graph::Content;
 use crate::job::{Io, Step};
 use crate::path::ProjectPath;
-use crate::problem::{Error, Problem, Result};
+use crate::problem::{Code, Error, Problem, Result};
 use crate::save::{SaveError, SavePlan, commit};
 use crate::time::Moment;
 
@@ -147,7 +147,22 @@ impl Workspace {
 
     /// Saves one file. It is refused, with their names, if it needs other staged files.
     pub fn save(&self, path: &ProjectPath, moment: Moment) -> Step<Result<Receipt, SaveError>> {
-        self.saving(SaveScope::Files(vec![path.clone()])).start(moment)
+        self.save_files(vec![path.clone()], moment)
+    }
+
+    /// A slip in a path must not pass for a file with nothing to save.
+    pub(crate) fn save_files(
+        &self,
+        paths: Vec<ProjectPath>,
+        moment: Moment,
+    ) -> Step<Result<Receipt, SaveError>> {
+        match paths.iter().find(|path| !self.is_dirty(path) && !self.graph().nodes.contains_key(*path)) {
+            Some(path) => {
+                let (message, hint) = ("the file is not in the workspace", "Give its path from the root.");
+                Step::Done(Err(Problem::error(Code::MissingFile, message, hint).in_file(path).into()))
+            }
+            None => self.saving(SaveScope::Files(paths)).start(moment),
+        }
     }
 
     /// Learns of a save. A file that was edited again while it was being saved stays dirty.

@@ -11,7 +11,7 @@ use super::snapshot::Tracked;
 use super::{Change, Draft, DraftId, Prepared, Revised, Snapshot, Transaction};
 use crate::graph::{Content, Graph, Options, Purpose, Root};
 use crate::job::{Io, Step};
-use crate::path::HostPath;
+use crate::path::{HostPath, ProjectPath};
 use crate::problem::{Code, Problem, Result};
 use crate::save::{ReadLock, SaveError};
 
@@ -102,10 +102,18 @@ impl Workspace {
         Step::start(async move |io| Ok(Self::read(&io, document, options).await?.after(&last)))
     }
 
-    /// Fails if a file or a draft has changes that are not on the disk.
+    /// The files with changes that are not on the disk, in the workspace or in a draft, sorted.
+    pub fn unsaved(&self) -> Vec<ProjectPath> {
+        let mut all = self.dirty();
+        all.extend(self.drafts().flat_map(|(_, it)| it.unapplied()));
+        all.sort_unstable();
+        all.dedup();
+        all
+    }
+
+    /// Fails if anything is [unsaved](Self::unsaved).
     pub(crate) fn all_saved(&self, hint: &str) -> Result<(), Problem> {
-        let mut unsaved = self.dirty().into_iter().chain(self.drafts().flat_map(|(_, it)| it.unapplied()));
-        unsaved.next().map_or(Ok(()), |path| {
+        self.unsaved().first().map_or(Ok(()), |path| {
             Err(Problem::error(Code::Conflict, "the file has unsaved changes", hint).in_file(path))
         })
     }

@@ -32,14 +32,16 @@ pub struct Editor {
     toasts: Toasts,
     /// The user has chosen to quit although something could not be saved.
     is_quitting: bool,
+    /// The window was closed in the middle of typing, and closes again once that is an edit.
+    is_closing: bool,
 }
 
 impl Editor {
     /// Starts with the project in `folder`, or with none.
     pub fn new(context: &Context, folder: Option<PathBuf>) -> Self {
         theme::apply(context);
-        let (project, dialog, toasts, is_quitting) = Default::default();
-        let mut editor = Self { context: context.clone(), project, dialog, toasts, is_quitting };
+        let (project, dialog, toasts, is_quitting, is_closing) = Default::default();
+        let mut editor = Self { context: context.clone(), project, dialog, toasts, is_quitting, is_closing };
         if let Some(folder) = folder {
             editor.act(Action::Open(folder));
         }
@@ -48,8 +50,16 @@ impl Editor {
 
     /// Draws one frame, and does what the user asked for in it.
     pub fn show(&mut self, ui: &mut Ui) {
-        let mut actions = Vec::new();
+        let (mut actions, mut shortcuts) = (Vec::new(), Vec::new());
+        if self.dialog.is_none() {
+            menu::shortcuts(ui, self.project.as_ref(), &mut shortcuts);
+        }
+        // Leaving a field makes an edit of what was typed in it, and that must come before a save.
+        if !shortcuts.is_empty() || self.is_closing {
+            ui.memory_mut(|memory| memory.focused().into_iter().for_each(|it| memory.surrender_focus(it)));
+        }
         self.panels(ui, &mut actions);
+        actions.append(&mut shortcuts);
         if let Some(dialog) = &mut self.dialog {
             dialog.show(ui, &mut actions);
         }
@@ -57,6 +67,9 @@ impl Editor {
         for action in actions {
             self.act(action);
             self.context.request_repaint();
+        }
+        if std::mem::take(&mut self.is_closing) {
+            self.context.send_viewport_cmd(ViewportCommand::Close);
         }
     }
 
@@ -67,10 +80,13 @@ impl Editor {
             Ok(problems) => self.toasts.problems(&problems),
             Err(error) => self.toasts.problems(error.problems()),
         }
-        if self.context.input(|input| input.viewport().close_requested())
-            && !self.is_quitting
-            && let Err(failure) = project.workspace.flush()
-        {
+        if self.is_quitting || !self.context.input(|input| input.viewport().close_requested()) {
+            return;
+        }
+        if self.context.text_edit_focused() {
+            self.context.send_viewport_cmd(ViewportCommand::CancelClose);
+            self.is_closing = true;
+        } else if let Err(failure) = project.workspace.flush() {
             self.context.send_viewport_cmd(ViewportCommand::CancelClose);
             self.dialog = Some(Dialog::new(Question::Quit, "").with(failure.error.into_problems()));
         }
@@ -78,9 +94,6 @@ impl Editor {
 
     fn panels(&self, ui: &mut Ui, actions: &mut Vec<Action>) {
         let project = self.project.as_ref();
-        if self.dialog.is_none() {
-            menu::shortcuts(ui, project, actions);
-        }
         Panel::top("menu").frame(theme::bar()).show(ui, |ui| menu::show(ui, project, actions));
         let canvas = CentralPanel::default().frame(Frame::NONE.fill(theme::CANVAS));
         let Some(project) = project else {

@@ -14,8 +14,8 @@ pub fn show(ui: &mut Ui, project: &Project, actions: &mut Vec<Action>) {
         if ui.button("Add").clicked() {
             actions.extend(add(project).into_iter().flatten());
         }
-        if let Some(removal) = remove(project).filter(|_| ui.button("Delete").clicked()) {
-            actions.push(Action::Edit(removal));
+        if project.entity().is_some() && ui.button("Delete").clicked() {
+            actions.extend(remove(project).map(Action::Edit));
         }
     });
     let rows = rows(project.nodes());
@@ -65,9 +65,15 @@ fn add(project: &Project) -> Option<[Action; 2]> {
     Some([Action::Edit(transaction), Action::Select(id)])
 }
 
-/// The workspace refuses this if it would leave a child with no parent, so the editor need not check.
+/// The entity goes with all that is below it, since the workspace refuses to leave a child with no parent.
 fn remove(project: &Project) -> Option<Transaction> {
     let ((path, level), id) = (project.level()?, project.selected.as_ref()?);
-    let patch = vec![Operation::Remove { path: level.entity_pointer(id)? }];
+    let mut rows = rows(project.nodes()).into_iter().skip_while(|(node, _)| node.id != *id);
+    let (_, depth) = rows.next()?;
+    let below = rows.take_while(|row| row.1 > depth).map(|(node, _)| &node.id);
+    let mut places: Vec<_> = below.chain([id]).filter_map(|id| level.entity_pointer(id)).collect();
+    // The last goes first, so that no index shifts.
+    places.sort_by_key(|place| std::cmp::Reverse(place.steps()[1].parse::<usize>().ok()));
+    let patch = places.into_iter().map(|path| Operation::Remove { path }).collect();
     Some(Transaction::new(format!("Delete {id}")).with(Change::patch(path.clone(), patch)))
 }

@@ -40,6 +40,8 @@ fn only_structural_edits_ask_for_a_restart() {
         let edited = Live::claimed().ask("edit", json!({"edits": setting(WORLD, pointer, value)}));
         assert_eq!(edited["revisions"][0]["restart"], restart, "{pointer}");
     }
+    let swap = setting("props/fountain.appearance", "/model", json!("../models/tower.glb"));
+    assert_eq!(Live::claimed().ask("edit", json!({"edits": swap}))["revisions"][0]["restart"], true);
 }
 
 #[test]

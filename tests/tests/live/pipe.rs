@@ -88,14 +88,18 @@ fn the_end_of_input_saves_what_was_sent_even_if_nobody_reads() {
 #[cfg(unix)]
 #[test]
 fn a_request_to_terminate_saves_first() {
-    let scratch = Scratch::courtyard();
-    let mut pipe = Pipe::start(&scratch, "");
-    pipe.send("edit", polish(0.25));
-    pipe.until(|it| it["id"] == "edit");
-    let (_open, kill) = (pipe.child.stdin.take(), format!("kill -TERM {}", pipe.child.id()));
-    assert!(std::process::Command::new("sh").args(["-c", &kill]).status().unwrap().success());
-    assert_eq!(pipe.end().0, Some(0));
-    assert!(scratch.read(STONE).contains("0.25"));
+    for signal in ["TERM", "HUP"] {
+        let scratch = Scratch::courtyard();
+        let mut pipe = Pipe::start(&scratch, "");
+        pipe.send("edit", polish(0.25));
+        pipe.until(|it| it["id"] == "edit");
+        (0..20).for_each(|_| pipe.send("snapshot", json!({})));
+        let (_open, kill) = (pipe.child.stdin.take(), format!("kill -{signal} {}", pipe.child.id()));
+        assert!(std::process::Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        // Nobody reads what it still has to say.
+        assert!(pipe.child.wait().unwrap().success());
+        assert!(scratch.read(STONE).contains("0.25"));
+    }
 }
 
 #[test]

@@ -144,6 +144,11 @@ fn what_is_not_json_rpc_gets_its_own_errors() {
     let cases = [
         (r#"{"jsonrpc": "2.0", "id": 1"#, -32700, json!(null)),
         (&"[".repeat(10_000), -32700, json!(null)),
+        (
+            &format!(r#"{{"id": 7, "method": "a", "b": {}{}}}"#, "[".repeat(200), "]".repeat(200)),
+            -32700,
+            json!(7),
+        ),
         ("[]", -32600, json!(null)),
         ("7", -32600, json!(null)),
         (r#"{"jsonrpc": "1.0", "id": 4, "method": "status"}"#, -32600, json!(4)),

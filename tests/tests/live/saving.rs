@@ -119,10 +119,13 @@ fn a_client_sees_and_can_veto_each_save() {
 
     // An edit waits, so that what is saved is what was seen.
     live.send(editor, request("later", "edit", live.with_claim(polish(0.75))));
+    live.send(editor, request("then", "export", json!({"destination": "/out"})));
     assert_eq!(live.ask("status", json!({}))["revision"], 2);
     let problems = json!([{"message": "too shiny", "hint": "Roughen it.", "path": STONE}]);
     live.send(editor, json!({"jsonrpc": "2.0", "id": asked["id"], "result": {"problems": problems}}));
-    assert_eq!(live.response(editor)["id"], "later");
+    let answered = live.heard(editor, |it| it.get("result").is_some());
+    assert_eq!(Vec::from_iter(answered.iter().map(|it| &it["id"])), ["later", "then"]);
+    assert!(live.disk("../out/materials/stone.material").contains("0.75"));
     assert_eq!(live.ask("status", json!({}))["failure"][0]["message"], "too shiny");
 
     // Neither silence nor leaving is consent.
@@ -145,4 +148,16 @@ fn a_job_that_is_dropped_fails_its_request_and_frees_the_session() {
     live.wait(0);
     assert_eq!(live.response(viewer)["error"]["code"], -32603);
     assert_eq!(live.ask("check", json!({}))["ok"], true);
+}
+
+#[test]
+fn a_slip_in_a_path_is_refused_and_a_flush_says_what_is_left() {
+    let mut live = Live::claimed();
+    live.ask("edit", polish(0.25));
+    assert_eq!(live.refusal("save", json!({"paths": ["stone.material"]})), "missing-file");
+    assert_eq!(live.ask("flush", json!({}))["unsaved"], json!([STONE]));
+    live.ask("autosave", json!({"on": true}));
+    live.ask("edit", polish(0.5));
+    assert_eq!(live.ask("flush", json!({}))["unsaved"], json!([]));
+    assert!(live.disk(STONE).contains("0.5\n"));
 }

@@ -6,15 +6,15 @@ use serde_json::json;
 
 use super::fixture::{Live, STONE, WORLD, polish, request};
 
-fn without_editing() -> Live {
-    let mut live = Live::with(|_| Session::without_editing(HostPath::new("/project"), Options::default()));
+fn without_workspace() -> Live {
+    let mut live = Live::with(|_| Session::new(HostPath::new("/project"), Options::default()));
     live.ask("hello", json!({"protocol": 2}));
     live
 }
 
 #[test]
 fn with_no_workspace_it_gives_what_the_commands_give() {
-    let (mut live, scratch) = (without_editing(), Scratch::courtyard());
+    let (mut live, scratch) = (without_workspace(), Scratch::courtyard());
     assert_eq!(live.ask("check", json!({})), scratch.json("check courtyard"));
     assert_eq!(live.ask("export", json!({"destination": "/out"})), scratch.json("export courtyard out"));
     assert_eq!(live.ask("collect", json!({}))["text"], scratch.read("out/scenekeep-manifest.json"));
@@ -31,7 +31,7 @@ fn with_no_workspace_it_gives_what_the_commands_give() {
 
 #[test]
 fn deps_answers_as_the_command_does() {
-    let (mut live, scratch) = (without_editing(), Scratch::courtyard());
+    let (mut live, scratch) = (without_workspace(), Scratch::courtyard());
     assert_eq!(live.ask("deps", json!({"dot": true})), scratch.json("deps courtyard --dot"));
     let cases = [
         (json!({"source": STONE, "users": true}), format!("courtyard/{STONE} --users")),
@@ -58,7 +58,7 @@ fn fix_waits_for_a_save_and_the_workspace_follows_it() {
 
 #[test]
 fn packages_are_those_of_the_commands() {
-    let (mut live, scratch) = (without_editing(), Scratch::courtyard());
+    let (mut live, scratch) = (without_workspace(), Scratch::courtyard());
     let packed = live.ask("pack", json!({"destination": "/1.skpack", "prefix": "/Game/"}));
     assert_eq!(packed, scratch.json("pack courtyard 1.skpack --prefix /Game/"));
     live.host.insert("/project/scripts/bell.lua", "new");
@@ -91,7 +91,7 @@ fn a_package_has_the_unsaved_edits() {
 
 #[test]
 fn bytes_go_in_and_out_as_base64() {
-    let mut live = without_editing();
+    let mut live = without_workspace();
     let glb =
         live.ask("convert", json!({"source": "prefabs/bench.prefab", "to": "glb"}))["files"][0]["bytes"]
             .take();
@@ -112,7 +112,7 @@ fn an_export_has_the_unsaved_edits() {
 
 #[test]
 fn an_export_reports_progress_and_can_be_cancelled_while_it_writes() {
-    let mut live = without_editing();
+    let mut live = without_workspace();
     let (editor, before) = (live.editor, live.host.files("/").count());
     let send = |live: &Live, message: serde_json::Value| {
         live.session.receive(editor, message.to_string().as_bytes())

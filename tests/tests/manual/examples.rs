@@ -98,7 +98,7 @@ fn embedding(scratch: &Scratch) -> Outcome {
         let set = Operation::Replace { path: Pointer::parse("/components/transform/translation/0")?, value: Json::new(&x)? };
         workspace.edit(Transaction::new("Move").with(Change::patch_entity(level, "tower", vec![set])).joining(drag_number))?;
     }
-    assert!(shown < workspace.revision() && !scene.nodes().is_empty());
+    assert!(shown < workspace.revision() && !scene.nodes.is_empty());
 
     let job = export::export(host_path(workspace.folder())?, host_path(destination)?, Options::default(), entropy());
     let job = workspace.snapshot().overlay(job);

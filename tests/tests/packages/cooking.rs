@@ -50,3 +50,14 @@ fn a_name_that_make_would_obey_is_not_written_and_no_other_file_is_replaced() {
     assert!(problems.contains(&"error destination-exists export.json".into()));
     assert!(scratch.run("pack export.json - --depfile a.d").ends_with("[exit 2]\n"));
 }
+
+#[test]
+fn a_missing_files_folder_is_an_input_and_a_makefile_is_no_depfile() {
+    let scratch = Scratch::courtyard();
+    std::fs::remove_file(scratch.path("courtyard/textures/cut stone.png")).unwrap();
+    scratch.json("convert courtyard/models/tower.glb a.glb --depfile a.d");
+    assert!(inputs(&scratch, "a.d").contains(&"courtyard/textures".into()));
+    scratch.write("Makefile", "all:\n\techo mine\n\nclean:\n");
+    let problems = scratch.problems("convert courtyard/models/tower.glb b.glb --depfile Makefile");
+    assert!(problems.contains(&"error destination-exists Makefile".into()));
+}

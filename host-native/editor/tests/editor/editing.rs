@@ -93,16 +93,44 @@ fn an_edit_that_would_break_the_level_is_refused_with_the_reason() {
     user.enter("/components/mesh/asset", "../models/pavng.glb");
     assert!(user.sees("`models/pavng.glb` does not exist"));
     user.click("Dismiss");
-    user.click("Hills");
-    user.click("Delete");
-    assert!(user.sees("`hills`"));
     user.save();
     assert_eq!(user.read(LEVEL), before);
+}
 
-    user.click("Countryside");
+#[test]
+fn an_entity_is_deleted_with_its_children() {
+    let mut user = User::in_courtyard();
+    let count = |user: &User| user.json(LEVEL)["entities"].as_array().unwrap().len();
+    let before = count(&user);
+    user.click("Hills");
     user.click("Delete");
     user.save();
-    assert!(!user.read(LEVEL).contains("countryside"));
+    assert!(count(&user) == before - 2 && !user.read(LEVEL).contains("countryside"));
+}
+
+#[test]
+fn saving_or_closing_in_the_middle_of_typing_keeps_the_text() {
+    let mut user = User::in_courtyard();
+    user.click("Sun");
+    let type_in = |user: &mut User, text| {
+        user.window.get_by_label("/name").focus();
+        user.settle();
+        user.window.get_by_label("/name").type_text(text);
+        user.settle();
+    };
+    type_in(&mut user, "Q1");
+    user.save();
+    assert!(user.read(LEVEL).contains("Q1"));
+
+    type_in(&mut user, "Q2");
+    for expected in [Some(ViewportCommand::Close), None] {
+        user.window.input_mut().viewports.entry(ViewportId::ROOT).or_default().events.push(ViewportEvent::Close);
+        user.window.step();
+        let commands = &user.window.output().viewport_output[&ViewportId::ROOT].commands;
+        assert_eq!(commands.contains(&ViewportCommand::CancelClose), expected.is_some());
+        assert!(expected.is_none_or(|it| commands.contains(&it)));
+    }
+    assert!(user.read(LEVEL).contains("Q2"));
 }
 
 #[test]

@@ -32,6 +32,12 @@ impl Watch {
         Self { start: Instant::now(), interrupted, bar: Arc::default() }
     }
 
+    /// Takes a closed terminal for Ctrl-C too. Other commands must go on under `nohup`.
+    pub fn heed_hangups(&self) {
+        #[cfg(unix)]
+        let _ = signal_hook::flag::register(signal_hook::consts::SIGHUP, self.interrupted.clone());
+    }
+
     pub fn disk(&self) -> Disk {
         let watch = self.clone();
         Disk::new().on_progress(move |progress| {

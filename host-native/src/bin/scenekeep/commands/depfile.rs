@@ -46,7 +46,7 @@ impl Depfile {
         let target = out.to_string_lossy().replace(MAIN_SEPARATOR, "/");
         let (text, mut problems) = export::depfile(&target, inputs.iter().map(name));
         // Build tools expect a depfile to be replaced, but a slip must not cost some other file.
-        let is_other = |old: Vec<u8>| !old.is_empty() && !old.ends_with(b":\n") && !old.ends_with(b":\n\n");
+        let is_other = |old: Vec<u8>| !old.is_empty() && !export::is_depfile(&String::from_utf8_lossy(&old));
         if path.is_file() && fs::read(path).is_ok_and(is_other) {
             let (message, hint) =
                 ("a file that is no depfile is already there", "Choose another path, or remove it.");

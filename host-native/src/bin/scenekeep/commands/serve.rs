@@ -1,3 +1,4 @@
+use std::fs::File;
 use std::io::{self, BufRead, Read, Write};
 use std::path::PathBuf;
 use std::sync::mpsc::{RecvTimeoutError, channel, sync_channel};
@@ -35,6 +36,15 @@ fn next_line() -> Option<Vec<u8>> {
     (length > 0).then_some(line)
 }
 
+/// Standard output without its lock, which a write that nobody reads would hold for ever.
+fn own_output() -> io::Result<File> {
+    #[cfg(unix)]
+    let own = std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned();
+    #[cfg(windows)]
+    let own = std::os::windows::io::AsHandle::as_handle(&io::stdout()).try_clone_to_owned();
+    own.map(File::from)
+}
+
 impl Serve {
     pub fn run(&self, Context { options, .. }: Context, watch: &Watch) -> Outcome {
         let outcome =
@@ -44,13 +54,16 @@ impl Serve {
     }
 
     fn serve(&self, server: Server, watch: &Watch) -> Outcome {
+        watch.heed_hangups();
         server.session().set_autosave(!self.no_autosave);
         self.rescue.iter().for_each(|folder| server.rescue_to(folder));
 
         // Each end of the pipe has a thread, so a client that stops reading or writing never holds a save up.
         let (outgoing, messages) = channel::<Message>();
-        let writer =
-            thread::spawn(move || messages.iter().try_for_each(|it| writeln!(io::stdout(), "{}", it.text)));
+        let writer = thread::spawn(move || {
+            let mut output = own_output()?;
+            messages.iter().try_for_each(|it| output.write_all((it.text + "\n").as_bytes()))
+        });
         let (incoming, lines) = sync_channel(0);
         thread::spawn(move || std::iter::from_fn(next_line).try_for_each(|line| incoming.send(line)));
 
@@ -63,7 +76,11 @@ impl Serve {
             }
         }
         let problems = server.finish();
-        _ = writer.join();
+        // A client that has stopped reading must not keep a program that was told to end.
+        let mut patience = 0..100;
+        while !writer.is_finished() && (!watch.is_interrupted() || patience.next().is_some()) {
+            thread::sleep(Duration::from_millis(10));
+        }
         Outcome::new(problems, "")
     }
 }

@@ -1,17 +1,14 @@
 //! Decoding an image to the same pixels on every host.
 
-use image::{DynamicImage, RgbImage};
-use zune_jpeg::JpegDecoder;
-use zune_jpeg::zune_core::bytestream::ZCursor;
-use zune_jpeg::zune_core::colorspace::ColorSpace;
-use zune_jpeg::zune_core::options::DecoderOptions;
+use std::io::Cursor;
+
+use image::{DynamicImage, ImageError, ImageFormat, ImageReader};
 
 use crate::limits::{Limit, Limits};
-use crate::model::picture;
 use crate::problem::{Code, Problem};
 
-/// The pixels of an image. `cost` is how many bytes the caller will hold for each.
-pub(super) fn decode(
+/// The pixels of a PNG, JPEG, BMP or TGA. `cost` is how many bytes the caller will hold for each.
+pub(crate) fn decode(
     bytes: &[u8],
     cost: u64,
     limits: &Limits,
@@ -22,7 +19,7 @@ pub(super) fn decode(
         return Err(Problem::error(Code::Malformed, message, "Run `git lfs pull`."));
     }
     if !bytes.starts_with(b"\xff\xd8\xff") {
-        return picture::decode(bytes, cost, limits);
+        return other(bytes, cost, limits);
     }
     // Many JPEGs in use break a rule and still show, but so does one that was cut short.
     jpeg(bytes, cost, limits, true).or_else(|flaw| {
@@ -37,8 +34,49 @@ pub(super) fn decode(
     })
 }
 
+fn other(bytes: &[u8], cost: u64, limits: &Limits) -> Result<DynamicImage, Problem> {
+    // TGA is the one that has no mark.
+    let format = image::guess_format(bytes).unwrap_or(ImageFormat::Tga);
+    let reader = || {
+        let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
+        let mut most = image::Limits::no_limits();
+        most.max_alloc = Some(limits.get(Limit::DecodedBytes));
+        reader.limits(most);
+        reader
+    };
+    let unreadable = |error: ImageError| {
+        Problem::error(
+            Code::Unsupported,
+            format!("the image can't be read: {error}"),
+            "Save it as a PNG or a JPEG.",
+        )
+    };
+    let (width, height) = reader().into_dimensions().map_err(unreadable)?;
+    let pixels = u64::from(width) * u64::from(height);
+    limits.allow(Limit::DecodedBytes, pixels.saturating_mul(cost), "bytes made from one image")?;
+    // None of these formats packs more pixels than this into a byte.
+    if pixels / 16_384 > bytes.len() as u64 {
+        let message =
+            format!("the image claims {width} by {height} pixels, but has only {} bytes", bytes.len());
+        return Err(Problem::error(Code::Malformed, message, "Save it again, or restore it."));
+    }
+    reader().decode().map_err(unreadable)
+}
+
+#[cfg(not(feature = "jpeg"))]
+fn jpeg(_: &[u8], _: u64, _: &Limits, _: bool) -> Result<DynamicImage, Problem> {
+    let hint = "Save the image as a PNG, or build Scenekeep with the feature `jpeg`.";
+    Err(Problem::error(Code::Unsupported, "this build decodes no JPEG", hint))
+}
+
 /// The `image` crate would let the decoder choose its code by the processor, and those need not round alike.
+#[cfg(feature = "jpeg")]
 fn jpeg(bytes: &[u8], cost: u64, limits: &Limits, strict: bool) -> Result<DynamicImage, Problem> {
+    use zune_jpeg::JpegDecoder;
+    use zune_jpeg::zune_core::bytestream::ZCursor;
+    use zune_jpeg::zune_core::colorspace::ColorSpace;
+    use zune_jpeg::zune_core::options::DecoderOptions;
+
     let damaged = |cause: String| {
         let message = format!("the JPEG is damaged: {}", cause.trim());
         Problem::error(Code::Malformed, message, "Save it again, or restore it.")
@@ -62,6 +100,6 @@ fn jpeg(bytes: &[u8], cost: u64, limits: &Limits, strict: bool) -> Result<Dynami
         )));
     }
     let values = decoder.decode().map_err(|error| damaged(error.to_string()))?;
-    let image = RgbImage::from_raw(width as u32, height as u32, values);
+    let image = image::RgbImage::from_raw(width as u32, height as u32, values);
     Ok(image.ok_or_else(|| damaged("it has too few pixels".into()))?.into())
 }
