@@ -151,13 +151,21 @@ impl Scratch {
 
     /// As [`Self::command`], with 256 MiB of memory and ten seconds of the processor, where the system can say so.
     pub fn capped(&self, line: &str) -> Command {
+        self.capped_at(256, 10, line)
+    }
+
+    /// As [`Self::capped`], with other caps.
+    pub fn capped_at(&self, mebibytes: u32, seconds: u32, line: &str) -> Command {
         if !cfg!(target_os = "linux") {
             return self.command(line);
         }
         let mut command = Command::new("sh");
-        command.args(["-c", r#"ulimit -d 262144 && ulimit -t 10 && exec "$@""#, "sh"]).arg(program());
-        // Each thread's stack counts against the cap.
-        command.args(line.split_whitespace()).env("RAYON_NUM_THREADS", "2").current_dir(&self.folder);
+        let script = format!(r#"ulimit -d {} && ulimit -t {seconds} && exec "$@""#, mebibytes << 10);
+        command.args(["-c", &script, "sh"]).arg(program()).args(line.split_whitespace());
+        // Each thread's stack counts against the cap, and so does what the allocator reserves and never touches.
+        command
+            .envs([("RAYON_NUM_THREADS", "2"), ("MIMALLOC_ARENA_RESERVE", "32MiB")])
+            .current_dir(&self.folder);
         command
     }
 

@@ -27,6 +27,8 @@ pub(crate) use stream::open as open_file;
 
 /// A file system commits syncs that wait together in one go, so a round gets more threads than there are cores.
 const SYNC_THREADS: usize = 16;
+/// These threads only call the system, and a cap on memory counts their stacks in full.
+const STACK: usize = 512 << 10;
 
 type Observer = Arc<dyn Fn(Progress) -> ControlFlow<()> + Send + Sync>;
 
@@ -120,6 +122,7 @@ fn pool(syncs: bool) -> Option<&'static ThreadPool> {
     let build = || {
         ThreadPoolBuilder::new()
             .num_threads(threads)
+            .stack_size(STACK)
             .thread_name(|n| format!("scenekeep-io-{n}"))
             .build()
             .ok()

@@ -154,7 +154,7 @@ fn a_job_that_is_dropped_fails_its_request_and_frees_the_session() {
 fn a_slip_in_a_path_is_refused_and_a_flush_says_what_is_left() {
     let mut live = Live::claimed();
     live.ask("edit", polish(0.25));
-    assert_eq!(live.refusal("save", json!({"paths": ["stone.material"]})), "missing-file");
+    assert_eq!(live.refusal("save", json!({"paths": ["stone.material"]})), "-32000 missing-file");
     assert_eq!(live.ask("flush", json!({}))["unsaved"], json!([STONE]));
     live.ask("autosave", json!({"on": true}));
     live.ask("edit", polish(0.5));

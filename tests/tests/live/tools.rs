@@ -20,13 +20,21 @@ fn with_no_workspace_it_gives_what_the_commands_give() {
     assert_eq!(live.ask("collect", json!({}))["text"], scratch.read("out/scenekeep-manifest.json"));
     assert_eq!(live.ask("verify", json!({"source": "/out"})), scratch.json("verify out"));
     assert_eq!(live.refusal("export", json!({"destination": "/out"})), "-32000 destination-exists");
-    assert_eq!(live.refusal("edit", json!({})), "-32601 unsupported");
+    assert_eq!(live.refusal("edit", json!({})), "-32003 locked");
 
     scratch.json("convert courtyard/levels/main.world main.glb");
     let client = live.join(Transport::Attachments);
     live.send(client, request(1, "convert", json!({"source": WORLD, "name": "main.glb"})));
     assert!(live.inbox[0].attachments == [std::fs::read(scratch.path("main.glb")).unwrap()]);
     assert_eq!(live.response(client)["result"]["files"][0]["attachment"], 0);
+}
+
+#[test]
+fn a_minimal_session_checks_and_does_not_edit() {
+    let mut live = Live::with(|_| Session::minimal(HostPath::new("/project"), Options::default()));
+    live.ask("hello", json!({"protocol": 2}));
+    assert_eq!(live.ask("check", json!({})), Scratch::courtyard().json("check courtyard"));
+    assert_eq!(live.refusal("edit", json!({})), "-32601 unsupported");
 }
 
 #[test]

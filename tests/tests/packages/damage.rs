@@ -1,11 +1,10 @@
 use std::io::{Seek, SeekFrom, Write};
-use std::process::Command;
 
 use scenekeep::job::MemoryHost;
 use scenekeep::package::{self, Item, Output, Writer};
 use scenekeep::{Bytes, Code, Digest, Options};
 use scenekeep_tests::fuzz::packages::{FOOTER, reseal, with_bytes};
-use scenekeep_tests::scratch::{Files, Scratch, program};
+use scenekeep_tests::scratch::{Files, Scratch};
 
 use super::fixture::{ENTROPY, MIB, exported, inputs, loose, noise, pack, prose, reader, verify, versions};
 
@@ -129,13 +128,7 @@ fn a_later_version_is_not_called_damaged() {
 
 /// What the program prints with `--json`, given 160 MiB of memory where the system can say so.
 fn capped(scratch: &Scratch, line: &str) -> String {
-    let mut command = scratch.command("");
-    if cfg!(target_os = "linux") {
-        command = Command::new("sh");
-        command.args(["-c", r#"ulimit -d 163840 && exec "$@""#, "sh"]).arg(program());
-    }
-    command.args(line.split(' ')).arg("--json").env("RAYON_NUM_THREADS", "2").current_dir(scratch.path(""));
-    let output = command.output().unwrap();
+    let output = scratch.capped_at(160, 120, line).arg("--json").output().unwrap();
     assert!(matches!(output.status.code(), Some(0 | 1)), "{line}: {output:?}");
     String::from_utf8(output.stdout).unwrap()
 }
