@@ -38,6 +38,8 @@ impl Digest {
 #[derive(Clone, Default)]
 pub struct Hasher(Sha256);
 
+crate::debug_by_name!(Hasher);
+
 impl Hasher {
     /// Adds the next piece.
     pub fn update(&mut self, bytes: &[u8]) {

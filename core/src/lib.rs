@@ -4,9 +4,33 @@
 //! exports them. It does no I/O: work that needs files is a [`job`] that a host carries out. Native programs
 //! use the `scenekeep` crate, which adds the disk.
 //!
+//! ```
+//! use scenekeep_core::job::MemoryHost;
+//! use scenekeep_core::{HostPath, Options, export};
+//!
+//! let mut host = MemoryHost::from_iter([("/game/gate.gltf", r#"{"asset": {"version": "2.0"}}"#)]);
+//! let exported = export::collect(HostPath::new("/game/gate.gltf"), Options::default()).run(&mut host)?;
+//! assert_eq!(exported.manifest.files[0].path.as_str(), "gate.gltf");
+//! # Ok::<(), scenekeep_core::Error>(())
+//! ```
+//!
 //! Each module uses only those listed before it.
 
 #![forbid(unsafe_code)]
+#![warn(missing_debug_implementations)]
+
+/// Gives types a `Debug` that prints their name alone, since what they hold is large or is code.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! debug_by_name {
+    ($($name:ident $(<$parameter:tt>)?),+) => {$(
+        impl$(<$parameter>)? std::fmt::Debug for $name$(<$parameter>)? {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.debug_struct(stringify!($name)).finish_non_exhaustive()
+            }
+        }
+    )+};
+}
 
 pub mod path;
 

@@ -26,7 +26,7 @@ pub struct Moment {
 
 impl Time {
     /// How long after `earlier` this is, or `None` if a clock has been set back and it is before.
-    pub fn since(self, earlier: Self) -> Option<Duration> {
+    pub(crate) fn since(self, earlier: Self) -> Option<Duration> {
         self.0.checked_sub(earlier.0).map(Duration::from_millis)
     }
 

@@ -88,11 +88,17 @@ impl Workspace {
         self.keeper.all_saved();
     }
 
-    /// Flushes, and exports `source` as this workspace has it, with any edits that are still unsaved.
-    pub fn export(&mut self, source: impl AsRef<Path>, destination: impl AsRef<Path>) -> Result<Exported> {
+    /// Flushes, and exports `source` as this workspace has it, with any edits that are still unsaved. The whole
+    /// project is [`ProjectPath::root`].
+    pub fn export(&mut self, source: &ProjectPath, destination: impl AsRef<Path>) -> Result<Exported> {
         self.flush()?;
-        let job =
-            export::export(host_path(source)?, host_path(destination)?, self.options().clone(), entropy());
+        let root = self.graph().root().folder().clone();
+        let job = export::export(
+            root.at(source),
+            host_path(destination)?,
+            self.options().clone().root(root),
+            entropy(),
+        );
         self.disk.run(self.state.overlay(job))
     }
 

@@ -33,6 +33,8 @@ pub struct DraftMut<'a> {
     keeper: &'a Keeper,
 }
 
+crate::debug_by_name!(DraftMut<'a>);
+
 impl DraftMut<'_> {
     fn take(&mut self, job: Step<Result<Prepared>>) -> Result<Revised> {
         let revised = self.draft.accept(self.disk.run(job)?)?;
@@ -86,8 +88,9 @@ impl Workspace {
     }
 
     /// Closes a draft, and with it whatever it has not applied.
-    pub fn close_draft(&mut self, id: DraftId) {
-        self.state.close_draft(id);
+    pub fn close_draft(&mut self, id: DraftId) -> Option<workspace::Draft> {
+        let closed = self.state.close_draft(id);
         self.exchange();
+        closed
     }
 }

@@ -13,7 +13,8 @@ use crate::keeper::{Keeper, Worker};
 use crate::{Disk, Watcher, host_path, moment};
 
 /// A document's closure on the disk, and the edits staged on it. It dereferences to the core's
-/// [`Workspace`](workspace::Workspace), and through that to the current [`Snapshot`](workspace::Snapshot).
+/// [`Workspace`](workspace::Workspace), and through that to the current [`Snapshot`](workspace::Snapshot). It has no
+/// `Clone` of its own, so `clone` gives the core's, which nothing saves.
 ///
 /// ```
 /// use scenekeep::json::{Json, Operation, Pointer};
@@ -38,6 +39,8 @@ pub struct Workspace {
     pub(crate) keeper: Arc<Keeper>,
     pub(crate) autosave: Option<Worker>,
 }
+
+crate::debug_by_name!(Workspace);
 
 impl Workspace {
     pub(crate) fn new(state: workspace::Workspace, disk: Disk) -> Self {
@@ -65,8 +68,13 @@ impl Workspace {
         options: Options,
     ) -> Result<Self, SaveError> {
         let mut disk = Disk::new();
-        let state = disk.run(workspace::Workspace::create(host_path(document)?, source.into(), options))?;
+        let state = disk.run(workspace::Workspace::create(host_path(document)?, source, options))?;
         Ok(Self::new(state, disk))
+    }
+
+    /// Does its work from now on through a disk with settings of the caller's own, such as a progress callback.
+    pub fn set_disk(&mut self, disk: Disk) {
+        self.disk = disk;
     }
 
     /// The root's folder, from which every [`ProjectPath`] starts.

@@ -18,40 +18,55 @@ pub struct Mended {
 }
 
 impl Workspace {
-    /// Opens a document after settling any interrupted save in `direction`, and repairs the damaged documents of its
-    /// closure. The workspace's graph is that of the repaired files.
+    /// Opens a document, and repairs the damaged documents of its closure. An interrupted save is settled in
+    /// `direction`. With none it is `save-interrupted`, so that the editor can ask its user.
+    ///
+    /// ```
+    /// use scenekeep::save::Direction;
+    /// use scenekeep::{Options, Workspace};
+    ///
+    /// # let scratch = tempfile::tempdir()?;
+    /// # let project = scratch.path().join("courtyard");
+    /// # scenekeep::Disk::new().export(concat!(env!("CARGO_MANIFEST_DIR"), "/../testdata/courtyard"), &project, Options::default())?;
+    /// # let ask_user = |_| Direction::Finish;
+    /// # std::fs::copy(project.join("materials/stone.material"), project.join("materials/stone.material.bak"))?;
+    /// std::fs::write(project.join("materials/stone.material"), "{")?;
+    /// let open = |direction| Workspace::open_mending(project.join("levels/main.world"), direction, Options::default());
+    /// let (workspace, mended) = match open(None) {
+    ///     Err(error) if error.is_interrupted() => open(Some(ask_user(error)))?,
+    ///     other => other?,
+    /// };
+    /// assert_eq!(mended.repaired.restored.len(), 1);
+    /// assert!(workspace.graph().problems().is_empty());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn open_mending(
-        disk: Disk,
         document: impl AsRef<Path>,
+        direction: Option<Direction>,
         options: Options,
-        direction: Direction,
     ) -> Result<(Self, Mended), SaveError> {
         let folder = host_path(&document)?.join("..");
-        let open = || Self::open_on(disk.clone(), &document, options.clone());
-        mend(disk.clone(), folder, &options, Some(direction), open)
+        mend(folder, &options, direction, || Self::open(&document, options.clone()))
     }
 
-    /// [Opens the project](Self::open_project) in `folder`, and repairs its descriptor and the damaged documents of its
-    /// closure. An interrupted save is settled in `direction`. With none it is `save-interrupted`, so that the editor
-    /// can ask its user.
+    /// [Opens the project](Self::open_project) in `folder`, and mends it in the same way, its descriptor too.
     pub fn open_project_mending(
         folder: impl AsRef<Path>,
-        options: Options,
         direction: Option<Direction>,
+        options: Options,
     ) -> Result<(Self, Mended), SaveError> {
         let open = || Self::open_project(&folder, options.clone());
-        mend(Disk::new(), host_path(&folder)?, &options, direction, open)
+        mend(host_path(&folder)?, &options, direction, open)
     }
 }
 
 fn mend(
-    mut disk: Disk,
     folder: HostPath,
     options: &Options,
     direction: Option<Direction>,
     open: impl Fn() -> Result<Workspace, SaveError>,
 ) -> Result<(Workspace, Mended), SaveError> {
-    let (mut opened, mut mended) = (open(), Mended::default());
+    let (mut disk, mut opened, mut mended) = (Disk::new(), open(), Mended::default());
     if direction.is_some() && opened.as_ref().is_err_and(SaveError::is_interrupted) {
         mended.recovered = disk.run(save::recover(folder.clone(), direction, options.clone()))?;
         opened = open();
@@ -66,12 +81,9 @@ fn mend(
                 save::repair(root.clone(), Some(damaged), options.clone().root(root), moment())
             }
             // A project does not open without its descriptor.
-            Err(failure) if failure.error.has(Code::Malformed) => save::repair(
-                folder.clone(),
-                Some(malformed(failure.error.problems())),
-                options.clone(),
-                moment(),
-            ),
+            Err(failure) if failure.has(Code::Malformed) => {
+                save::repair(folder.clone(), Some(malformed(failure.problems())), options.clone(), moment())
+            }
             Err(failure) => return Err(failure.clone()),
         };
         let Repaired { restored, problems, .. } = disk.run(repair)?;

@@ -32,7 +32,7 @@ impl Disk {
 
     /// Merges three versions of a document, and replaces ours with the result. `place` is where the document belongs
     /// in its project.
-    pub fn merge(
+    pub fn merge_files(
         &mut self,
         files: Versions<&Path>,
         place: Option<&Path>,

@@ -46,12 +46,16 @@ pub struct Server {
     rescue: Mutex<PathBuf>,
 }
 
+crate::debug_by_name!(Server);
+
 /// One client of a [`Server`]. Dropping it disconnects, once what it has sent is answered.
 pub struct Connection {
     session: Session,
     signals: Sender<Signal>,
     client: Client,
 }
+
+crate::debug_by_name!(Connection);
 
 impl Server {
     /// Serves the project that holds `target`. If that is a document, it is opened.
@@ -86,6 +90,7 @@ impl Server {
     }
 
     /// The thread on which messages are delivered and validators are called.
+    #[doc(hidden)]
     pub fn thread(&self) -> ThreadId {
         self.thread
     }

@@ -33,6 +33,8 @@ pub struct Watcher {
     changed: Arc<Mutex<BTreeSet<ProjectPath>>>,
 }
 
+crate::debug_by_name!(Watcher);
+
 impl Watcher {
     /// Starts to watch. `wake` is called on another thread whenever there are changes to take.
     pub fn new(root: impl AsRef<Path>, wake: impl Fn() + Send + 'static) -> Result<Self, Problem> {
@@ -86,7 +88,7 @@ impl Watcher {
     }
 
     /// Has `paths` reported again, because they could not be dealt with.
-    pub fn put_back(&self, paths: Vec<ProjectPath>) {
+    pub(crate) fn put_back(&self, paths: Vec<ProjectPath>) {
         self.changed.lock().unwrap_or_else(PoisonError::into_inner).extend(paths);
     }
 }

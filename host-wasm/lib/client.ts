@@ -1,9 +1,16 @@
 import type { Awaitable } from "./host.js";
 import { parse, stringify } from "./json.js";
 import { errorProblem, type Outcome, type Problem, problemsOf, ScenekeepError } from "./problem.js";
-import type { Greeting, Methods, Notifications, Params, Progress, Result, Review } from "./protocol.js";
+import type { Greeting, Method, Notifications, Params, Progress, Result, Review } from "./protocol.js";
 import type { Connection, Connector } from "./session.js";
 
+/** What can be chosen about a client. */
+export interface ConnectOptions {
+  /** For other clients to see. */
+  name?: string;
+}
+
+/** What can be chosen about one request. */
 export interface CallOptions {
   /** Aborting cancels the work, which cleans up and fails with the problem `cancelled`. */
   signal?: AbortSignal;
@@ -60,11 +67,11 @@ export class Client {
     });
   }
 
-  /** Connects and shakes hands. `name` is for other clients to see. */
-  static async connect(connector: Connector, { name }: { name?: string } = {}): Promise<Client> {
+  /** Connects and shakes hands. */
+  static async connect(connector: Connector, { name }: ConnectOptions = {}): Promise<Client> {
     const client = new Client(connector);
     try {
-      client.#greeting = await client.call("hello", { protocol: 2, client: name });
+      client.#greeting = await client.call("hello", { protocol: 2, name });
     } catch (error) {
       await client.close();
       throw error;
@@ -84,9 +91,11 @@ export class Client {
   }
 
   /** Makes a request. A file in the result has its content as `content`. */
-  call<M extends keyof Methods>(method: M, params?: Params<M>, options?: CallOptions): Promise<Result<M>>;
+  call<M extends Method>(method: M, params: Params<M>, options?: CallOptions): Promise<Result<M>>;
+  /** Makes a request that needs no parameters. */
+  call<M extends Method>(method: object extends Params<M> ? M : never): Promise<Result<M>>;
   /** Makes a request that has no types here. */
-  call<M extends string>(method: Exclude<M, keyof Methods>, params?: object, options?: CallOptions): Promise<Outcome>;
+  call<M extends string>(method: Exclude<M, Method>, params?: object, options?: CallOptions): Promise<Outcome>;
   async call(method: string, params: object = {}, { signal, onProgress }: CallOptions = {}): Promise<unknown> {
     if (this.#refusal) throw this.#refusal;
     const id = ++this.#serial;
@@ -163,8 +172,8 @@ export class Client {
 
 /** Gives the result, and each of its files, the bytes that came beside it or in it. */
 function withContent(result: unknown, attachments: Uint8Array[]): unknown {
-  const { files } = result as { files?: unknown };
-  for (const item of [result].concat(Array.isArray(files) ? files : [])) {
+  const { file: only, files } = result as { file?: unknown; files?: unknown };
+  for (const item of [result].concat(only ?? [], Array.isArray(files) ? files : [])) {
     const file = item as { attachment?: number; bytes?: unknown; content?: Uint8Array };
     if (file.attachment !== undefined) file.content = attachments[file.attachment];
     else if (typeof file.bytes === "string") file.content = Uint8Array.from(atob(file.bytes), (it) => it.charCodeAt(0));

@@ -4,11 +4,19 @@ import * as minimal from "../pkg/scenekeep.js";
 /** A WebAssembly module, or where it is. */
 export type ModuleSource = URL | string | Response | BufferSource | WebAssembly.Module;
 
+/** Where each module is. */
+export interface Locations {
+  /** `scenekeep.wasm`. */
+  minimal?: ModuleSource;
+  /** `full.wasm`. */
+  full?: ModuleSource;
+}
+
 /** @internal What both modules have. */
 export type Bindings = Pick<typeof minimal, "Session" | "Sha256">;
 
 const loading = new Map<unknown, Promise<void>>();
-let fullSource: ModuleSource | undefined;
+let locations: Locations = {};
 let panic: string | undefined;
 
 function readable(url: URL): ModuleSource {
@@ -31,24 +39,16 @@ function once(bindings: typeof minimal | typeof full, source: () => ModuleSource
   return started;
 }
 
-/** Loads the module, once. Whatever needs it does so, so call this only if the module is not beside this package. */
-export function load(source?: ModuleSource): Promise<void> {
-  return once(minimal, () => source ?? readable(new URL("../pkg/scenekeep_bg.wasm", import.meta.url)));
-}
-
-/** The same for the larger module, which has everything. */
-export function loadFull(source?: ModuleSource): Promise<void> {
-  return once(full, () => source ?? fullSource ?? readable(new URL("../pkg/full_bg.wasm", import.meta.url)));
-}
-
-/** Says where the larger module is, and leaves it until it is needed. */
-export function locateFull(source: ModuleSource): void {
-  fullSource = source;
+/** Says where the modules are, if they are not beside this package. Each is loaded when it is first needed. */
+export function locate(given: Locations): void {
+  locations = { ...locations, ...given };
 }
 
 /** @internal */
 export async function bindings(isMinimal: boolean): Promise<Bindings> {
-  await (isMinimal ? load() : loadFull());
+  await (isMinimal
+    ? once(minimal, () => locations.minimal ?? readable(new URL("../pkg/scenekeep_bg.wasm", import.meta.url)))
+    : once(full, () => locations.full ?? readable(new URL("../pkg/full_bg.wasm", import.meta.url))));
   return isMinimal ? minimal : full;
 }
 

@@ -1,17 +1,21 @@
 import { Stack } from "../pkg/full.js";
 import { type Content, type Remote, slice, toRemote } from "./content.js";
-import { loadFull } from "./module.js";
+import { bindings } from "./module.js";
 import { errorProblem, type Problem, problemsOf, ScenekeepError } from "./problem.js";
+import type { PackageEntry } from "./protocol.js";
 
-/** One file of a package. */
-export interface PackageEntry {
-  /** Without the package's prefix. */
-  path: string;
-  id: string | null;
-  kind: string;
-  size: number;
-  sha256: string;
-  dependencies: string[];
+/** What can be chosen about opening a package. */
+export interface PackageOptions {
+  /** Its patches, oldest first. */
+  patches?: Content[];
+  /** Other values for the limits, by their keys. Lower them for a package that you don't trust. */
+  limits?: Record<string, number>;
+}
+
+/** A range of a file, which is cut short at its end. */
+export interface ReadOptions {
+  start?: number;
+  end?: number;
 }
 
 /** The module throws a problem as JSON. */
@@ -24,7 +28,7 @@ function refusal(thrown: unknown): ScenekeepError {
  * A package and its patches. Only the index and what you read are fetched, and every byte is checked.
  *
  * ```ts
- * const game = await Package.open(fetched("game.skpack", size), patch);
+ * const game = await Package.open(fetched("game.skpack", size), { patches: [patch] });
  * const level = await game.read("levels/main.world");
  * ```
  */
@@ -44,13 +48,14 @@ export class Package {
     this.#layers = layers;
   }
 
-  /** Opens a full package, and then its patches, oldest first. */
-  static async open(full: Content, ...patches: Content[]): Promise<Package> {
+  /** Opens a full package. */
+  static async open(full: Content, { patches = [], limits = {} }: PackageOptions = {}): Promise<Package> {
     const name = (at: number): string => (at === 0 ? "the package" : `patch ${at}`);
     const layers = [full, ...patches].map((content, at) => toRemote(content, name(at)));
-    await loadFull();
+    await bindings(false);
     const stack = new Stack();
     try {
+      for (const [key, most] of Object.entries(limits)) stack.limit(key, most);
       for (const [at, layer] of layers.entries()) {
         stack.open(name(at));
         for (let needs; (needs = stack.needs()); ) {
@@ -64,8 +69,8 @@ export class Package {
     }
   }
 
-  /** A file, with or without the prefix, or a range of it, which is cut short at its end. */
-  async read(path: string, start = 0, end = Infinity): Promise<Uint8Array> {
+  /** A file, with or without the prefix, or a range of it. */
+  async read(path: string, { start = 0, end = Infinity }: ReadOptions = {}): Promise<Uint8Array> {
     let reading;
     try {
       reading = this.#stack?.reading(path, start, end);

@@ -24,7 +24,7 @@ export class ScenekeepError extends Error {
   /** Every cause, and the warnings met on the way. */
   readonly problems: Problem[];
   /** The protocol's code for the rejection. It is -32000 if the work itself failed. */
-  readonly code: number;
+  readonly rpcCode: number;
   /** For a save that was interrupted, the files that are new. */
   readonly replaced: string[];
   /** For a save that was interrupted, the files that are still old. */
@@ -35,7 +35,7 @@ export class ScenekeepError extends Error {
     const lines = errors.slice(0, 5).map(({ path, message, hint }) => `${path && `${path}: `}${message}. ${hint}`);
     super([...lines, ...(errors.length > 5 ? [`…and ${errors.length - 5} more.`] : [])].join("\n"));
     this.problems = data.problems;
-    this.code = code;
+    this.rpcCode = code;
     this.replaced = data.replaced ?? [];
     this.unreplaced = data.unreplaced ?? [];
   }

@@ -24,6 +24,7 @@ export interface Connector {
   connect(receiver: Receiver): Connection;
 }
 
+/** What can be chosen about a session. */
 export interface SessionOptions {
   /** The project's folder. By default it is where the host's paths start. */
   root?: string;
@@ -158,7 +159,7 @@ export class Session implements Connector {
   #break(error: unknown): void {
     this.#working = undefined;
     void this.#performer.release();
-    this.#end([errorProblem("io", explainTrap(error), "What was saved is safe. Start a new session.")]);
+    this.#end([errorProblem("internal", explainTrap(error), "What was saved is safe. Start a new session.")]);
   }
 
   #end(problems: Problem[]): void {

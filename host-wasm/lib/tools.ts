@@ -4,13 +4,14 @@ import type { Content } from "./content.js";
 import { type Host, resolveOn } from "./host.js";
 import { type FileMap, MemoryHost } from "./hosts/memory.js";
 import { type Outcome, ScenekeepError } from "./problem.js";
-import type { ConvertParams, Methods, PackParams, Params, Result } from "./protocol.js";
+import type { ConvertParams, Method, PackParams, Params, Result } from "./protocol.js";
 import { Session } from "./session.js";
 
 /** A project's files: a map of them, or a host. */
 export type Files = FileMap | Host;
 
-export interface Options extends CallOptions {
+/** What every one of these functions takes. */
+export interface ToolOptions extends CallOptions {
   /** The project's folder. By default it is the nearest that has a descriptor, or else the source's own. */
   root?: string;
   /** Makes warnings errors. */
@@ -18,13 +19,19 @@ export interface Options extends CallOptions {
 }
 
 /** A result that is one file. */
-export interface Made extends Outcome {
+export interface FileResult extends Outcome {
   content: Uint8Array;
 }
 
 /** A result that is several files, by their names. */
-export interface MadeFiles extends Outcome {
+export interface FilesResult extends Outcome {
   files: Map<string, Uint8Array>;
+}
+
+/** A scene's files, the main one first. */
+export interface Converted extends FilesResult {
+  /** Whether Scenekeep wrote the input. */
+  ours: boolean;
 }
 
 /** Where outputs are made, in memory. */
@@ -38,11 +45,11 @@ function toHost(files: Files): Host {
   throw new TypeError("`files` must be a Map from paths to their content, or a host");
 }
 
-async function request<M extends keyof Methods>(
+async function request<M extends Method>(
   files: Files,
   source: string,
   method: M,
-  { signal, onProgress, root, ...rest }: Options & { destination?: string; bases?: string[] },
+  { signal, onProgress, root, ...rest }: ToolOptions & { destination?: string; bases?: string[] },
   out = new MemoryHost(),
   minimal = method === "check" || method === "collect",
 ): Promise<Result<M>> {
@@ -58,22 +65,22 @@ async function request<M extends keyof Methods>(
 }
 
 /** Reports every problem that an export of `source` would meet: a plan, a document, a model or a project's folder. */
-export function check(files: Files, source = "", options: Options = {}): Promise<Result<"check">> {
+export function check(files: Files, source = "", options: ToolOptions = {}): Promise<Result<"check">> {
   return request(files, source, "check", options);
 }
 
 /** Checks every hash and the closure of an export. */
-export function verify(files: Files, source = "", options: Options = {}): Promise<Result<"verify">> {
+export function verify(files: Files, source = "", options: ToolOptions = {}): Promise<Result<"verify">> {
   return request(files, source, "verify", options);
 }
 
 /** The manifest that an export of `source` would have. `text` is its file, byte for byte. */
-export function collect(files: Files, source = "", options: Options = {}): Promise<Result<"collect">> {
+export function collect(files: Files, source = "", options: ToolOptions = {}): Promise<Result<"collect">> {
   return request(files, source, "collect", options);
 }
 
 /** The files of an export, with its manifest. */
-export async function exportFiles(files: Files, source = "", options: Options = {}): Promise<MadeFiles> {
+export async function exportFiles(files: Files, source = "", options: ToolOptions = {}): Promise<FilesResult> {
   const [out, destination] = [new MemoryHost(), `${OUT}/export`];
   const { ok, problems } = await request(files, source, "export", { ...options, destination }, out);
   const read = async (path: string) => [path, await out.get(`${destination}/${path}`)] as const;
@@ -81,7 +88,7 @@ export async function exportFiles(files: Files, source = "", options: Options = 
 }
 
 /** An export as one zip. */
-export async function exportZip(files: Files, source = "", options: Options = {}): Promise<Made> {
+export async function exportZip(files: Files, source = "", options: ToolOptions = {}): Promise<FileResult> {
   const [out, destination] = [new MemoryHost(), `${OUT}/export.zip`];
   const { ok, problems } = await request(files, source, "export", { ...options, destination }, out);
   return { ok, problems, content: await out.get(destination) };
@@ -95,7 +102,7 @@ export async function exportZip(files: Files, source = "", options: Options = {}
  * const glb = files.get("main.glb");
  * ```
  */
-export async function convert(files: Files, source: string, options: Options & ConvertParams): Promise<MadeFiles> {
+export async function convert(files: Files, source: string, options: ToolOptions & ConvertParams): Promise<Converted> {
   // The smaller module decodes no JPEG. An OBJ's textures may have to be tinted, and a terrain's heights are `unsupported`.
   const attempt = (minimal: boolean) => request(files, source, "convert", options, undefined, minimal);
   const isBeyond = ({ problems = [] }: Partial<Outcome>): boolean => problems.some((it) => it.code === "unsupported");
@@ -104,16 +111,16 @@ export async function convert(files: Files, source: string, options: Options & C
     : await attempt(true).catch((error: unknown) => {
         if (!(error instanceof ScenekeepError && isBeyond(error))) throw error;
       });
-  const { ok, problems, files: made } = small && !isBeyond(small) ? small : await attempt(false);
-  return { ok, problems, files: new Map(made.map(({ name, content }) => [name, content ?? new Uint8Array()])) };
+  const { ok, problems, ours, files: made } = small && !isBeyond(small) ? small : await attempt(false);
+  return { ok, problems, ours, files: new Map(made.map(({ name, content }) => [name, content ?? new Uint8Array()])) };
 }
 
 /** Makes a package. With `bases`, the full package and then each earlier patch, it makes a patch. */
 export async function pack(
   files: Files,
   source = "",
-  { bases = [], ...options }: Options & PackParams & { bases?: Content[] } = {},
-): Promise<Made & Result<"pack">> {
+  { bases = [], ...options }: ToolOptions & PackParams & { bases?: Content[] } = {},
+): Promise<FileResult & Result<"pack">> {
   const earlier = new Map(bases.map((content, at) => [`${OUT}/base ${at + 1}.skpack`, content]));
   const [out, destination] = [new MemoryHost(earlier), `${OUT}/new.skpack`];
   const packed = await request(files, source, "pack", { ...options, destination, bases: [...earlier.keys()] }, out);

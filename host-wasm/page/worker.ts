@@ -50,7 +50,7 @@ async function open(_: CallOptions, given?: { name: string; files: Map<string, F
   return { name: opened.name, isLoose: folder === undefined, notes, scenes: scenes.sort((a, b) => isDefault(b) - isDefault(a)) };
 }
 
-function shipping(scene: string | undefined, options: CallOptions): [Host, string, scenekeep.Options] {
+function shipping(scene: string | undefined, options: CallOptions): [Host, string, scenekeep.ToolOptions] {
   return [opened.host, opened.folder ?? scene ?? "", { ...options, root: opened.folder ?? "" }];
 }
 
@@ -68,15 +68,15 @@ async function ship(options: CallOptions, scene: string | undefined): Promise<Sh
   return { manifest, problems: [...problems, ...checked.problems] };
 }
 
-function converted(scene: string, to: Format, options: scenekeep.Options & scenekeep.ConvertParams): Promise<scenekeep.MadeFiles> {
+function converted(scene: string, to: Format, options: scenekeep.ToolOptions & scenekeep.ConvertParams): Promise<scenekeep.FilesResult> {
   return scenekeep.convert(opened.host, scene, { ...options, root: opened.folder ?? "", to, name: `${stem(scene)}.${to}` });
 }
 
 async function convert(options: CallOptions, scene: string, format: Format): Promise<Scene> {
-  const size = ({ files }: scenekeep.MadeFiles): number => [...files.values()].reduce((sum, file) => sum + file.length, 0);
+  const size = ({ files }: scenekeep.FilesResult): number => [...files.values()].reduce((sum, file) => sum + file.length, 0);
   const errors: Problem[] = [];
   // What can be drawn in spite of errors is, but they stay errors.
-  const despiteErrors = (to: Format): Promise<scenekeep.MadeFiles> =>
+  const despiteErrors = (to: Format): Promise<scenekeep.FilesResult> =>
     converted(scene, to, options).catch((error: unknown) => {
       errors.push(...refused(error).problems.filter((problem) => problem.severity === "error"));
       return converted(scene, to, { ...options, keepGoing: true });
@@ -118,7 +118,7 @@ async function download(options: CallOptions, scene: string | undefined, what: D
   return file(await zipped(files, options), `${stem(scene ?? "")}-${what}.zip`);
 }
 
-scenekeep.locateFull(new URL("full.wasm", import.meta.url));
+scenekeep.locate({ minimal: new URL("scenekeep.wasm", import.meta.url), full: new URL("full.wasm", import.meta.url) });
 
 type Worked = { [T in keyof Tasks]: (options: CallOptions, ...args: Parameters<Tasks[T]>) => Promise<ReturnType<Tasks[T]>> };
 const tasks: Worked = { open, ship, convert, download };
@@ -134,7 +134,6 @@ addEventListener("message", ({ data }: MessageEvent<ToWorker>) => {
   running.set(id, controller);
   queue = queue.then(async () => {
     try {
-      await scenekeep.load(new URL("scenekeep.wasm", import.meta.url));
       const run = tasks[task] as (options: CallOptions, ...args: unknown[]) => Promise<unknown>;
       post({ id, result: await run({ signal: controller.signal, onProgress: (progress) => post({ id, progress }) }, ...args) });
     } catch (error) {

@@ -2,7 +2,7 @@
 
 use js_sys::Uint8Array;
 use scenekeep_core::package::{self, Entry, Opened, Opening};
-use scenekeep_core::{Limits, Problem};
+use scenekeep_core::{Code, Limit, Limits, Problem};
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
 
@@ -18,6 +18,7 @@ fn thrown(problem: Problem) -> String {
 pub struct Stack {
     stack: Option<package::Stack>,
     opening: Option<Opening>,
+    limits: Limits,
 }
 
 #[wasm_bindgen]
@@ -28,9 +29,23 @@ impl Stack {
         Self::default()
     }
 
+    /// Sets a limit, for the packages that are opened from now on.
+    pub fn limit(&mut self, key: &str, most: f64) -> Result<(), String> {
+        let unknown = || {
+            Problem::error(
+                Code::Malformed,
+                format!("there is no limit `{key}`"),
+                "Use a key such as `files`.",
+            )
+        };
+        let limit = Limit::ALL.iter().find(|it| it.key() == key).ok_or_else(|| thrown(unknown()))?;
+        self.limits = self.limits.with(*limit, most as u64);
+        Ok(())
+    }
+
     /// Starts to open the next package.
     pub fn open(&mut self, name: &str) {
-        self.opening = Some(Opening::new(name, Limits::default()));
+        self.opening = Some(Opening::new(name, self.limits));
     }
 
     /// The start and end of the bytes that opening needs next, or nothing if it is done.
@@ -65,7 +80,7 @@ impl Stack {
 
     /// Plans to read a range of an entry.
     pub fn reading(&self, path: &str, start: f64, end: f64) -> Result<Option<Reading>, String> {
-        let plan = |stack: &package::Stack| stack.named(path)?.reading_part(start as u64..end as u64);
+        let plan = |stack: &package::Stack| stack.find(path)?.reading_part(start as u64..end as u64);
         self.stack.as_ref().map(|stack| plan(stack).map(Reading).map_err(thrown)).transpose()
     }
 }

@@ -60,8 +60,7 @@ pub fn write_requests(requests: &[Request]) -> (String, Vec<Bytes>) {
 /// The replies to `requests`. One that is missing or has the wrong shape is a failure.
 pub fn read_replies(requests: &[Request], text: &str, buffers: &[Bytes]) -> Vec<Reply> {
     let replies: Value = serde_json::from_str(text).unwrap_or_default();
-    let misshapen =
-        || Failure { kind: FailureKind::Other, message: "the host's reply has the wrong shape".into() };
+    let misshapen = || Failure::new(FailureKind::Other, "the host's reply has the wrong shape");
     let read = |(at, request)| {
         let reply: &Value = &replies[at];
         match reply["failure"].as_str() {
@@ -83,7 +82,7 @@ fn failure(kind: &str, message: Option<&str>) -> Failure {
         "unsupported" => FailureKind::Unsupported,
         _ => FailureKind::Other,
     };
-    message.filter(|it| !it.is_empty()).map_or(kind.into(), |it| Failure { kind, message: it.into() })
+    message.filter(|it| !it.is_empty()).map_or(kind.into(), |it| Failure::new(kind, it))
 }
 
 fn kind(value: &Value) -> Option<EntryKind> {
@@ -103,24 +102,22 @@ fn answer(request: &Request, value: &Value, buffers: &[Bytes]) -> Option<Answer>
         digest.0.first_chunk().copied().map_or(0, u64::from_le_bytes)
     };
     Some(match request {
-        Request::Abilities => Answer::Abilities(Abilities {
-            links: is("links"),
-            rename_folders: is("renameFolders"),
-            sync_folders: is("syncFolders"),
-            sync_volume: false,
-        }),
+        Request::Abilities => {
+            let mut it = Abilities::NONE;
+            (it.links, it.rename_folders, it.sync_folders) =
+                (is("links"), is("renameFolders"), is("syncFolders"));
+            Answer::Abilities(it)
+        }
         Request::List(_) => {
-            let entry = |it: &Value| Some(Entry { name: it["name"].as_str()?.into(), kind: kind(it)? });
+            let entry = |it: &Value| Some(Entry::new(it["name"].as_str()?, kind(it)?));
             Answer::Entries(value.as_array()?.iter().map(entry).collect::<Option<_>>()?)
         }
-        Request::Inspect(_) => Answer::Metadata(Metadata {
-            kind: kind(value)?,
-            size: value["size"].as_u64()?,
-            read_only: is("readOnly"),
-            volume: number("volume"),
-            stamp: number("stamp"),
-            modified: Time(value["modified"].as_f64().unwrap_or(0.0) as u64),
-        }),
+        Request::Inspect(_) => {
+            let mut it = Metadata::new(kind(value)?, value["size"].as_u64()?);
+            (it.read_only, it.volume, it.stamp) = (is("readOnly"), number("volume"), number("stamp"));
+            it.modified = Time(value["modified"].as_f64().unwrap_or(0.0) as u64);
+            Answer::Metadata(it)
+        }
         Request::Locate(_) => Answer::Path(HostPath::new(value.as_str()?)),
         Request::Read { .. } => Answer::Bytes {
             bytes: buffers.get(value["buffer"].as_u64()? as usize)?.clone(),

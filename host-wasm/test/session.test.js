@@ -29,8 +29,8 @@ test("an edit is autosaved with its layout, its mode and a backup, and another c
   const [before, other] = [readFileSync(world, "utf8"), await Client.connect(session)];
   chmodSync(world, 0o640);
   assert.deepEqual([other.greeting.project.name, other.greeting.holder.name], ["Courtyard", "Test"]);
-  await assert.rejects(other.claim(), { code: -32003 });
-  await assert.rejects(client.call("undo", { expectedRevision: 9 }), { code: -32004 });
+  await assert.rejects(other.claim(), { rpcCode: -32003 });
+  await assert.rejects(client.call("undo", { expectedRevision: 9 }), { rpcCode: -32004 });
   const [changed, saved] = [next(other, "changed"), next(client, "status", (it) => it.status === "saved")];
   await client.call("edit", edit(rename("main.world", "Renamed")));
   assert.deepEqual((await changed).files[0].patch, rename("", "Renamed").patch);
@@ -113,5 +113,16 @@ test("a value that JSON or the core can't hold fails its call", async (t) => {
   const { client } = await editing(t);
   const set = (value) => client.call("edit", edit({ path: "main.world", patch: [{ op: "add", path: "/extras", value }] }));
   await assert.rejects(set({ far: Infinity }), /`far` is Infinity/);
-  await assert.rejects(set(JSON.parse("[".repeat(200) + "]".repeat(200))), { code: -32700 });
+  await assert.rejects(set(JSON.parse("[".repeat(200) + "]".repeat(200))), { rpcCode: -32700 });
+});
+
+test("a package comes back as content, and every method has types", async (t) => {
+  const { project, client, world } = await editing(t);
+  writeFileSync(join(project, "a.skpack"), (await client.call("pack")).file.content);
+  const { file } = await client.call("cat", { source: "a.skpack", path: "levels/main.world" });
+  assert.deepEqual(Buffer.from(file.content), readFileSync(world));
+
+  const [, table] = /interface Methods \{(.*?)\n\}/s.exec(readFileSync(new URL("../lib/protocol.ts", import.meta.url), "utf8"));
+  const typed = [...table.matchAll(/^ {2}"?([\w.]+)"?: \[/gm)].map((it) => it[1]);
+  assert.deepEqual(typed.sort(), client.greeting.capabilities.methods.toSorted());
 });

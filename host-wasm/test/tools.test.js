@@ -1,6 +1,7 @@
 // The byte-level functions under Node, beside the native program.
 import assert from "node:assert/strict";
-import { existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { cpSync, existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import test from "node:test";
 
@@ -58,15 +59,17 @@ test("imported textures and a patch are the native program's, and a package is r
 
   const server = await serve({ out });
   t.after(server.close);
-  const game = await Package.open(fetched(`${server.origin}/out/full`, full.content.length), patch.content);
+  const game = await Package.open(fetched(`${server.origin}/out/full`, full.content.length), { patches: [patch.content] });
   assert.deepEqual([game.prefix, game.build], ["/Game/", patch.build]);
   assert.deepEqual(Buffer.from(await game.read("/Game/sounds/bell.wav")), bell);
-  assert.deepEqual(Buffer.from(await game.read("sounds/bell.wav", 4990, 5010)), bell.subarray(4990, 5010));
+  assert.deepEqual(Buffer.from(await game.read("sounds/bell.wav", { start: 4990, end: 5010 })), bell.subarray(4990, 5010));
   assert.deepEqual(game.entries.find((it) => it.path === "sounds/bell.sound").dependencies, ["sounds/bell.wav"]);
   assert.ok(server.sent < full.content.length / 2);
   await assert.rejects(game.read("nothing"), failsWith("missing-file"));
   game.close();
   await assert.rejects(game.read("sounds/bell.wav"), failsWith("io", /closed/));
+  await assert.rejects(Package.open(full.content, { limits: { files: 3 } }), failsWith("limit-exceeded"));
+  await assert.rejects(Package.open(full.content, { limits: { file: 3 } }), failsWith("malformed", /no limit `file`/));
   await assert.rejects(Package.open(patch.content), failsWith("missing-file", /its base/));
   await assert.rejects(Package.open(full.content.subarray(0, -1)), failsWith("corrupt"));
 });
@@ -117,4 +120,13 @@ test("what needs a JPEG's pixels is the native program's too", async () => {
       assert.deepEqual(hashes((await convert(nodeHost(project), "levels/main.world", { name, keepGoing })).files), hashes(filesOf(out)));
     }
   }
+});
+
+test("the manual's example runs", () => {
+  const [, example] = /```js\n(import .*?)```/s.exec(readFileSync(new URL("../../docs/browser.md", import.meta.url), "utf8"));
+  const script = `process.chdir(process.argv[1]);\n${example}console.log(files.has("main.glb"), level.length);`;
+  const folder = scratch();
+  cpSync(courtyard, join(folder, "game"), { recursive: true });
+  const printed = execFileSync(process.execPath, ["--input-type=module", "-e", script, folder], { cwd: import.meta.dirname });
+  assert.equal(String(printed), `true ${readFileSync(join(courtyard, "levels/main.world")).length}\n`);
 });

@@ -14,5 +14,7 @@ const client = await Client.connect(openStored("game"));
 export const replaced: string[] = (await client.call("save")).replaced;
 // @ts-expect-error No such format.
 await convert(own, "main.world", { to: "fbx" });
+// @ts-expect-error It needs a document.
+await client.call("open");
 // @ts-expect-error The parameter is `document`.
 await client.call("open", { path: "main.world" });

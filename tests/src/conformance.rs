@@ -47,7 +47,7 @@ impl Subject<'_> {
             panic!("can't list {path}")
         };
         entries.sort();
-        entries.into_iter().map(|Entry { name, kind }| (name, kind)).collect()
+        entries.into_iter().map(|Entry { name, kind, .. }| (name, kind)).collect()
     }
 }
 

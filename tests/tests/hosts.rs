@@ -42,3 +42,15 @@ fn readers_share_a_lock_and_a_saver_holds_it_alone() {
     drop(second);
     assert_eq!([lock(&mut saver, true), lock(&mut first, false)], [Ok(()), Err(FailureKind::Busy)]);
 }
+
+/// An editor moves these between threads, or shares them. It fails by not compiling.
+const _: () = {
+    use scenekeep::{document, job, live, package, resources, save, workspace};
+    const fn moves<T: Send + std::fmt::Debug>() {}
+    const fn is_shared<T: Send + Sync + std::fmt::Debug>() {}
+    moves::<(scenekeep::Workspace, workspace::Workspace, scenekeep::Disk, job::Step<()>)>();
+    moves::<(workspace::Saving, workspace::Prepared, resources::Task)>();
+    is_shared::<(workspace::Snapshot, scenekeep::Graph, document::Document, scenekeep::Options)>();
+    is_shared::<(scenekeep::Error, save::SaveError, package::Reader, live::Session, scenekeep::Server)>();
+    is_shared::<(resources::Resources, resources::Handle<String>)>();
+};

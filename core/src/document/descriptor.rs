@@ -112,7 +112,7 @@ impl ProviderEntry<'_> {
     }
 
     /// The provider that this entry declares, if it says what it covers.
-    pub fn declaration(self) -> Option<Declaration> {
+    pub(crate) fn declaration(self) -> Option<Declaration> {
         let keys = self.keys().into_iter().flat_map(|keys| keys.iter());
         Some(Declaration {
             subject: self.subjects().into_iter().next()?,

@@ -78,7 +78,7 @@ impl Kind {
     }
 
     /// Whether it holds entities.
-    pub fn has_entities(self) -> bool {
+    pub(crate) fn has_entities(self) -> bool {
         matches!(self, Self::World | Self::Prefab)
     }
 }

@@ -38,6 +38,8 @@ pub enum Shape {
     Entities,
 }
 
+crate::debug_by_name!(Shape);
+
 impl Shape {
     pub(crate) const NUMBER: Self = Self::Number { min: f64::NEG_INFINITY, max: f64::INFINITY };
     pub(crate) const NOT_NEGATIVE: Self = Self::Number { min: 0.0, max: f64::INFINITY };
@@ -54,6 +56,8 @@ pub struct Record {
     /// What can't be said field by field.
     pub(crate) rule: for<'a> fn(Value<'a>, &mut Walk<'_, 'a>),
 }
+
+crate::debug_by_name!(Record);
 
 pub(crate) struct Field {
     pub key: &'static str,

@@ -41,7 +41,7 @@ pub(crate) fn malformed(message: impl Into<String>, hint: impl Into<String>) -> 
 
 /// Every fault of a file whose references are not followed, such as a plan or an edit.
 pub(crate) fn problems_in(tree: &Tree, shape: &Shape) -> Vec<Problem> {
-    let providers = Providers::default();
+    let providers = Providers::none();
     let mut scan = Scan::new(&providers);
     Walk::new(&mut scan).check(shape, tree.root(), "the file");
     let faults = scan.into_places(tree, |_| true).into_iter().filter_map(|(finding, place)| match finding {
@@ -100,7 +100,16 @@ impl<'s, 'a> Walk<'s, 'a> {
             match record.fields.iter().find(|field| field.key == key) {
                 Some(_) if member.is_null() => {}
                 Some(field) => self.check(&field.shape, member, field.key),
-                None if record.unknown == Unknown::Keep || key == "$schema" => {}
+                None if key == "$schema" => {}
+                None if record.unknown == Unknown::Keep => {
+                    if let Some(meant) =
+                        keys.into_iter().find(|known| is_slip(&key, known) && value.get(known).is_none())
+                    {
+                        let message = format!("`{key}` is kept, but means nothing to Scenekeep");
+                        let hint = format!("Did you mean `{meant}`?");
+                        self.scan.problem(member, malformed(message, hint).as_a(Severity::Note));
+                    }
+                }
                 None if record.unknown == Unknown::Warn => {
                     self.unknown(Severity::Warning, &key, member, keys)
                 }
@@ -201,4 +210,14 @@ fn found(value: Value<'_>) -> String {
             text.char_indices().nth(48).map_or_else(|| text.clone(), |(cut, _)| format!("{}…", &text[..cut]))
         }
     }
+}
+
+/// Whether an engine's own key is more likely one of ours with a slip of the finger. A plural is a word of its own.
+fn is_slip(key: &str, known: &str) -> bool {
+    known.len() >= 5
+        && key.len().abs_diff(known.len()) <= 1
+        && key.as_bytes()[0].eq_ignore_ascii_case(&known.as_bytes()[0])
+        && !key.starts_with(known)
+        && !known.starts_with(key)
+        && strsim::osa_distance(key, known) == 1
 }

@@ -50,6 +50,7 @@ pub fn depfile(target: &str, inputs: impl IntoIterator<Item = impl AsRef<str>>) 
 }
 
 /// Whether `text` is as [`depfile`] writes it: one rule with no recipe, and then nothing but its inputs.
+#[doc(hidden)]
 pub fn is_depfile(text: &str) -> bool {
     let Some((rule, rest)) = text.split_once("\n\n") else { return false };
     let mut names = rule.split(" \\\n  ");

@@ -18,6 +18,7 @@ const AFTER: usize = 24;
 /// A short piece of one line, however long that is. `…` stands for what is left out. It may hold control characters.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Excerpt {
     /// What comes before the problem's place.
     pub before: String,
@@ -28,6 +29,7 @@ pub struct Excerpt {
 }
 
 /// An excerpt for each of the `problems` of `source` that has a line and column, and whose file can still be read.
+#[doc(hidden)]
 pub fn excerpts(source: HostPath, options: Options, problems: &[Problem]) -> Step<Vec<Option<Excerpt>>> {
     let (mut excerpts, mut by_file) = (vec![None; problems.len()], BTreeMap::<String, Vec<_>>::new());
     for (index, problem) in problems.iter().enumerate() {

@@ -13,7 +13,7 @@ mod feed;
 mod fixing;
 mod folder;
 mod manifest;
-mod outlet;
+pub(crate) mod outlet;
 mod plan;
 mod recipe;
 mod rehearsal;
@@ -38,8 +38,7 @@ pub use excerpt::{Excerpt, excerpts};
 pub(crate) use feed::{BATCH_FILES, Content, Feed, PORTION, Portion};
 pub use fixing::{Fixed, fix};
 pub use manifest::{Manifest, ManifestFile};
-pub(crate) use outlet::Outlet;
-pub use outlet::{Output, Stream};
+pub(crate) use outlet::{Outlet, Output};
 pub use plan::{ExportPlan, PlannedFile};
 pub use rehearsal::copy_for_play;
 pub(crate) use rules::adopt_plan;
@@ -138,11 +137,17 @@ async fn write(
     destination: &HostPath,
     entropy: Entropy,
 ) -> Result<Exported> {
-    if has_suffix(destination.name(), PACKAGE_SUFFIX) {
-        let (message, hint) = ("an export is a folder or a zip", "To make a package, use `scenekeep pack`.");
-        return Err(Problem::error(Code::Unsupported, message, hint).in_file(destination).into());
+    let is = |suffix| has_suffix(destination.name(), suffix);
+    if [PACKAGE_SUFFIX, ".glb", ".gltf", ".obj"].into_iter().any(is) {
+        let hint = match is(PACKAGE_SUFFIX) {
+            true => "To make a package, use `scenekeep pack`.",
+            false => "To write a level as a scene, use `scenekeep convert`.",
+        };
+        return Err(Problem::error(Code::Unsupported, "an export is a folder or a zip", hint)
+            .in_file(destination)
+            .into());
     }
-    match has_suffix(destination.name(), ".zip") {
+    match is(".zip") {
         true => zip::write(io, plan, destination, entropy).await,
         false => folder::write(io, plan, destination, entropy).await,
     }
@@ -157,6 +162,7 @@ fn unless_refused(plan: Result<ExportPlan>, refusal: Option<Problem>) -> Result<
 }
 
 /// The JSON Schemas of a plan and of a manifest, by name.
+#[doc(hidden)]
 pub fn schemas() -> Vec<(&'static str, serde_json::Value)> {
     use crate::document::{Read, json_schema};
     vec![

@@ -22,6 +22,8 @@ pub enum Output {
     Stream(Stream),
 }
 
+crate::debug_by_name!(Output);
+
 enum Sink {
     File(Box<Staging>, Vec<Slot>),
     Stream(Stream),

@@ -11,7 +11,7 @@ use crate::hash::Entropy;
 use crate::job::{Io, Metadata, Step};
 use crate::json::Tree;
 use crate::limits::Limit;
-use crate::path::{HostPath, ProjectPath};
+use crate::path::{HostPath, ProjectPath, has_suffix};
 use crate::problem::{self, Code, Error, Problem, Result, make_strict};
 use crate::save::ReadLock;
 
@@ -41,6 +41,8 @@ pub struct ExportPlan {
     pub(super) files: Vec<PlannedFile>,
     pub(super) problems: Vec<Problem>,
 }
+
+crate::debug_by_name!(ExportPlan);
 
 /// One file of an [`ExportPlan`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -140,8 +142,12 @@ impl ExportPlan {
         if let (Source::File(_), Some(path)) = (source, plan.graph.roots().next())
             && matches!(plan.graph.nodes[path].body, Body::Media { .. })
         {
-            let hint =
-                "A plan's `format` is `scenekeep.export`. For a format of your own, declare a provider.";
+            let hint = match has_suffix(path.as_str(), super::PACKAGE_SUFFIX) {
+                true => "To look into a package, use `scenekeep verify` or `ls`.",
+                false => {
+                    "A plan's `format` is `scenekeep.export`. For a format of your own, declare a provider."
+                }
+            };
             plan.problems.push(
                 Problem::error(
                     Code::Unsupported,

@@ -17,6 +17,7 @@ use crate::save::ReadLock;
 /// still be played. Nothing is synced, and nothing in the copy is a link to the project.
 ///
 /// Run it under [`Snapshot::overlay`](crate::workspace::Snapshot::overlay) to include unsaved edits.
+#[doc(hidden)]
 pub fn copy_for_play(
     root: HostPath,
     world: ProjectPath,

@@ -13,6 +13,7 @@ use crate::reference::{Base, Finding, Findings, Reference, ResourceId, Scope, ta
 
 /// A file's content, in memory.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub enum Content {
     /// A document.
     Document(Document),
@@ -51,7 +52,7 @@ impl Content {
     }
 
     /// Whether both would be saved as the same bytes.
-    pub fn same_bytes(&self, other: &Self) -> bool {
+    pub(crate) fn same_bytes(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Document(a), Self::Document(b)) => a.stored().same_bytes(b.stored()),
             (Self::Bytes(a), Self::Bytes(b)) => std::ptr::eq(&**a, &**b) || a == b,

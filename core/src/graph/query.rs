@@ -63,6 +63,8 @@ pub struct Graph {
     pub(super) document_bytes: u64,
 }
 
+crate::debug_by_name!(Graph);
+
 impl Address {
     /// Where the entry `alias` of the document's `resources` is in its file.
     pub(crate) fn entry_pointer(&self, alias: &str) -> Pointer {

@@ -36,6 +36,8 @@ pub struct Options {
     migrations: Migrations,
 }
 
+crate::debug_by_name!(Options);
+
 impl Options {
     /// Sets the root. Otherwise it is the nearest folder at or above the given file that holds a descriptor or a
     /// manifest, or else the file's own folder.
@@ -87,6 +89,7 @@ impl Options {
 
 /// Why a graph is being read, which decides how grave some problems are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Purpose {
     /// To check, export or pack it. Whatever would break on another machine is an error.
     Ship,
@@ -115,6 +118,14 @@ pub struct Root {
     pub(crate) resolved: BTreeMap<(ProjectPath, String), ProjectPath>,
     /// What is wrong with the descriptor or the manifest.
     pub(crate) problems: Vec<Problem>,
+}
+
+crate::debug_by_name!(Root);
+
+impl Default for Providers {
+    fn default() -> Self {
+        Self::built_in()
+    }
 }
 
 impl Providers {

@@ -70,6 +70,8 @@ pub struct Source {
     pub(super) uses: Uses,
 }
 
+crate::debug_by_name!(Source);
+
 impl Source {
     /// The file at `path`, with no options and the default limits.
     pub fn new(path: ProjectPath, bytes: impl Into<Bytes>) -> Self {

@@ -23,5 +23,5 @@ mod usage;
 pub use container::{ColorSpace, Level, Texture};
 pub use importer::{Imported, Importer, Importers, Source};
 pub use model::ModelImporter;
-pub use plan::Imports;
+pub(crate) use plan::Imports;
 pub use texture::TextureImporter;

@@ -24,7 +24,7 @@ struct Choice {
 
 /// A plan's `import` rules, applied to the files that ship. It is worked out before any of them is read.
 #[derive(Clone)]
-pub struct Imports {
+pub(crate) struct Imports {
     graph: Graph,
     chosen: BTreeMap<ProjectPath, Choice>,
     left_out: BTreeSet<ProjectPath>,
@@ -163,12 +163,7 @@ impl Imports {
     }
 
     /// Reads what importing `path` takes.
-    pub fn fetch(self: Arc<Self>, path: ProjectPath) -> Step<Result<Source>> {
-        Step::start(async move |io| self.source(&io, &path).await)
-    }
-
-    /// The same inside a flow.
-    pub(crate) async fn source(&self, io: &Io, path: &ProjectPath) -> Result<Source> {
+    pub async fn source(&self, io: &Io, path: &ProjectPath) -> Result<Source> {
         let (choice, root) = (self.choice(path)?, &self.graph.root);
         let mut files = Files::new();
         if choice.importer.embeds_sidecars() {

@@ -8,6 +8,34 @@ use super::{FailureKind, Io, Reply, Request};
 use crate::problem::Problem;
 
 /// Something that carries requests out: a disk, browser storage, memory, a simulator.
+///
+/// A request's variants never gain a field. A new variant is asked only of a host that states a new
+/// [ability](super::Abilities), so answer any that you don't know with [`FailureKind::Unsupported`].
+///
+/// ```
+/// use scenekeep_core::job::{FailureKind, Host, MemoryHost, Reply, Request};
+/// use scenekeep_core::{Code, Entropy, HostPath, Options, export};
+///
+/// struct ReadOnly(MemoryHost);
+///
+/// impl Host for ReadOnly {
+///     fn perform(&mut self, requests: &[Request]) -> Vec<Reply> {
+///         let one = |request: &Request| match request {
+///             Request::Write { .. } | Request::Append { .. } => Err(FailureKind::Denied.into()),
+///             other => self.0.perform(std::slice::from_ref(other)).remove(0),
+///         };
+///         requests.iter().map(one).collect()
+///     }
+///
+///     fn release(&mut self) {
+///         self.0.release();
+///     }
+/// }
+///
+/// let mut host = ReadOnly(MemoryHost::from_iter([("/game/gate.gltf", r#"{"asset": {"version": "2.0"}}"#)]));
+/// let job = export::export(HostPath::new("/game/gate.gltf"), HostPath::new("/out"), Options::default(), Entropy([7; 16]));
+/// assert!(job.run(&mut host).unwrap_err().has(Code::Io));
+/// ```
 pub trait Host {
     /// Carries out a batch, in any order, and gives one reply for each request, in the batch's order.
     fn perform(&mut self, requests: &[Request]) -> Vec<Reply>;
@@ -44,12 +72,16 @@ pub enum Step<T> {
     Done(T),
 }
 
+crate::debug_by_name!(Step<T>);
+
 /// Work that is waiting for replies. Dropping it is a crash, which recovery mends; to stop, [cancel](Self::cancel) it.
 pub struct Job<T> {
     flow: Pin<Box<dyn Future<Output = T> + Send>>,
     channel: Channel,
     requests: Vec<Request>,
 }
+
+crate::debug_by_name!(Job<T>);
 
 /// What a job is busy with.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -68,6 +100,7 @@ pub enum Stage {
 
 /// How far a job has come.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Progress {
     /// What it is busy with.
     pub stage: Stage,

@@ -88,6 +88,9 @@ impl Io {
             if let Ok((path, Metadata { kind: EntryKind::Link, .. })) = entry {
                 *entry = match self.locate(vec![path.clone()]).await.remove(0) {
                     Ok(target) => found(target.clone(), self.inspect(vec![target]).await.remove(0)),
+                    Err(Failure { kind: kind @ FailureKind::NotFound, .. }) => {
+                        Err(Failure::new(kind, "it is a link to a pipe, or to nothing"))
+                    }
                     Err(failure) => Err(failure),
                 };
             }

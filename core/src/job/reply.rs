@@ -37,6 +37,7 @@ pub enum Answer {
 
 /// What a host can do beyond the requests that every host serves. The core picks its steps by these.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Abilities {
     /// `Link` may work. If it fails, the core copies.
     pub links: bool,
@@ -48,13 +49,27 @@ pub struct Abilities {
     pub sync_volume: bool,
 }
 
+impl Abilities {
+    /// None of them. Start here and set those that the host has, so that it has none that a later release adds.
+    pub const NONE: Self =
+        Self { links: false, rename_folders: false, sync_folders: false, sync_volume: false };
+}
+
 /// One name in a folder.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub struct Entry {
     /// The name as the host spells it.
     pub name: String,
     /// What it is.
     pub kind: EntryKind,
+}
+
+impl Entry {
+    /// A name, and what it is.
+    pub fn new(name: impl Into<String>, kind: EntryKind) -> Self {
+        Self { name: name.into(), kind }
+    }
 }
 
 /// What a name stands for.
@@ -72,6 +87,7 @@ pub enum EntryKind {
 
 /// What is at a path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Metadata {
     /// What it is.
     pub kind: EntryKind,
@@ -85,6 +101,13 @@ pub struct Metadata {
     pub stamp: u64,
     /// When a file was last changed, or 0 if that is not known. Only the age of a backup is told by it.
     pub modified: Time,
+}
+
+impl Metadata {
+    /// Something writable, of which no more is known. Set the other fields that the host can tell.
+    pub fn new(kind: EntryKind, size: u64) -> Self {
+        Self { kind, size, read_only: false, volume: 0, stamp: 0, modified: Time(0) }
+    }
 }
 
 /// The size and SHA-256 of a file's content.
@@ -106,6 +129,7 @@ impl Summary {
 /// Why a request did not work.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
+#[non_exhaustive]
 pub struct Failure {
     /// What the core decides by.
     pub kind: FailureKind,
@@ -150,6 +174,11 @@ impl From<FailureKind> for Failure {
 }
 
 impl Failure {
+    /// A failure in the host's own words. To have the usual ones, convert the kind.
+    pub fn new(kind: FailureKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into() }
+    }
+
     /// The problem to report when this stopped an attempt to `action` (say, "read the file") at `path`.
     pub fn problem(&self, action: &str, path: impl fmt::Display) -> Problem {
         let (code, hint) = match self.kind {

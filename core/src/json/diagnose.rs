@@ -19,7 +19,7 @@ pub(super) enum Expected {
     Smaller,
 }
 
-const RESTORE: &str = "Restore the file from version control or a backup.";
+const RESTORE: &str = "Restore the file from version control, or from its backup with `scenekeep repair`.";
 
 const LFS_POINTER: &str = "version https://git-lfs.github.com/spec/";
 

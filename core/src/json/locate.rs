@@ -10,6 +10,7 @@ use crate::problem::{Position, Problem};
 
 /// Where a value lies in its file.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Place {
     /// The path to it.
     pub pointer: Pointer,
@@ -19,14 +20,14 @@ pub struct Place {
 
 impl Place {
     /// `problem`, tied to this place.
-    pub fn mark(&self, problem: Problem) -> Problem {
+    pub(crate) fn mark(&self, problem: Problem) -> Problem {
         problem.at(&self.pointer).on(self.position)
     }
 }
 
 impl Tree {
     /// The place of each of `values`, found in one walk. A value from another tree gets the root's place.
-    pub fn places(&self, values: &[Value<'_>]) -> Vec<Place> {
+    pub(crate) fn places(&self, values: &[Value<'_>]) -> Vec<Place> {
         let mut wanted: FxHashMap<_, _> = values.iter().map(|value| (value.identity(), None)).collect();
         let mut missing = wanted.len();
         walk(self.root(), &mut Vec::new(), &mut |value, trail| {

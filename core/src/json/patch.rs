@@ -62,7 +62,7 @@ impl Operation {
     }
 
     /// The same effect on `tree` as additions, removals and replacements alone. A test that passes is none.
-    pub fn simplified(&self, tree: &Tree) -> Result<Vec<Self>, Problem> {
+    pub(crate) fn simplified(&self, tree: &Tree) -> Result<Vec<Self>, Problem> {
         let existing = |at: &Pointer| tree.root().at(at).ok_or_else(|| absent(at));
         Ok(match self {
             Self::Copy { from, path } => {

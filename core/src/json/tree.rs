@@ -127,7 +127,7 @@ impl Tree {
     }
 
     /// Whether both would be saved as the same bytes. Text that they share is not read.
-    pub fn same_bytes(&self, other: &Self) -> bool {
+    pub(crate) fn same_bytes(&self, other: &Self) -> bool {
         if self.root().is(other.root()) && Arc::ptr_eq(&self.source, &other.source) {
             return true;
         }

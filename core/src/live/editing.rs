@@ -75,7 +75,7 @@ async fn open(call: &mut Call) -> Answer {
     let (document, source) = (call.root().at(&call.path("document")?), call.text("source")?);
     let_go(call).await?;
     let job = match source {
-        Some(source) => Workspace::create(document, source.into(), call.options()),
+        Some(source) => Workspace::create(document, source, call.options()),
         None => Workspace::open(document, call.options()),
     };
     let mut workspace = call.run(job).await?;

@@ -34,7 +34,7 @@ impl Rejection {
             Self::Method | Self::Version | Self::Workspace => Code::Unsupported,
             Self::Project => Code::OutsideRoot,
             Self::Claim => Code::Locked,
-            Self::Internal => Code::Io,
+            Self::Internal => Code::Internal,
             _ => Code::Malformed,
         };
         self.with(Problem::error(code, message, hint))

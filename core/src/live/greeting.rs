@@ -10,13 +10,16 @@ use crate::graph::Root;
 use crate::scene::Format;
 
 pub(super) const METHODS: &[Method] = &[
-    method!("hello" Look ["protocol", "client"] hello),
+    method!("hello" Look ["protocol", "name"] hello),
     method!("claim" Open ["validate"] claim),
     method!("release" Claimed [] release),
     // The inbox answers it, since it must not wait for the request that it cancels.
     method!("cancel" Look ["id"] hello),
 ];
 pub(super) static LEAVE: Method = method!("" Open [] leave);
+
+/// Goes up in a release that adds a method, a parameter or a notification.
+const LEVEL: u32 = 1;
 
 /// The state of a running game that documents don't hold.
 pub(super) const NOT_HELD: &[&str] =
@@ -33,6 +36,7 @@ fn capabilities(state: &State) -> Object {
         .with("resourceKinds", &kinds.collect::<Vec<_>>())
         .child("snapshots", Some(snapshot_terms()))
         .with("structuralEdits", "restart")
+        .with("level", &LEVEL)
         .with("formats", &Format::ALL.iter().map(|format| format.as_str()).collect::<Vec<_>>())
         .with("methods", &state.methods().map(|method| method.name).collect::<Vec<_>>())
 }
@@ -43,7 +47,7 @@ async fn hello(call: &mut Call) -> Answer {
         let message = format!("this is protocol {PROTOCOL}, and the client states {stated}");
         return Err(Rejection::Version.because(message, format!("Give `\"protocol\": {PROTOCOL}`.")));
     }
-    let name = call.text("client")?.unwrap_or_default();
+    let name = call.text("name")?.unwrap_or_default();
     let root = Root::open(&call.io, call.root(), &call.options()).await?;
     let descriptor = root.descriptor();
     let project = Object::default()

@@ -71,8 +71,8 @@ async fn pack(call: &mut Call) -> Answer {
     let packed = call.run_on_edits(job).await?;
     let result = Object::outcome(&packed.problems)
         .with("files", &packed.files)
-        .with("contentBytes", &packed.content_bytes)
-        .with("bytes", &packed.bytes)
+        .with("contentSize", &packed.content_size)
+        .with("size", &packed.size)
         .with("build", &packed.build)
         .with("base", &packed.base);
     Ok(gathered.add_to(result, call))
@@ -98,7 +98,7 @@ async fn cat(call: &mut Call) -> Answer {
         options,
         call.moment.entropy,
     );
-    let result = Object::outcome(&[]).with("bytes", &call.run(job).await?);
+    let result = Object::outcome(&[]).with("size", &call.run(job).await?);
     Ok(gathered.add_to(result, call))
 }
 
@@ -108,5 +108,5 @@ async fn unpack(call: &mut Call) -> Answer {
     let stack = call.run(job).await?;
     let sizes: Vec<_> =
         stack.entries().iter().filter(|it| it.path() != MANIFEST_NAME).map(Entry::size).collect();
-    Ok(Object::outcome(&[]).with("files", &sizes.len()).with("bytes", &sizes.iter().sum::<u64>()))
+    Ok(Object::outcome(&[]).with("files", &sizes.len()).with("size", &sizes.iter().sum::<u64>()))
 }

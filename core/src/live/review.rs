@@ -50,7 +50,7 @@ fn problem(value: Value<'_>) -> Problem {
         "warning" => Severity::Warning,
         _ => Severity::Error,
     };
-    let code = Code::named(&text("code")).unwrap_or(Code::Malformed);
+    let code = Code::parse(&text("code")).unwrap_or(Code::Malformed);
     Problem::new(severity, code, text("message"), text("hint")).in_file(text("path")).at(text("pointer"))
 }
 

@@ -69,6 +69,8 @@ pub struct Message {
 #[derive(Clone)]
 pub struct Session(Shared);
 
+crate::debug_by_name!(Session);
+
 impl Session {
     /// How long a host may leave an open workspace without calling [`work`](Self::work).
     pub const POLL: Duration = Autosave::POLL;
@@ -179,6 +181,7 @@ impl Session {
     }
 
     /// Tells clients, in the status, why outside changes go unseen until they ask to `refresh`. `None` takes that back.
+    #[doc(hidden)]
     pub fn set_unwatched(&self, why: Option<Problem>) {
         self.0.lock().keeping.unwatched = why;
     }

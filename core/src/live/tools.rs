@@ -119,7 +119,7 @@ async fn export(call: &mut Call) -> Answer {
         call.run_on_edits(export::export(source, destination, options, call.moment.entropy)).await?;
     let files = &exported.manifest.files;
     let bytes: u64 = files.iter().map(|file| file.size).sum();
-    Ok(Object::outcome(&exported.problems).with("files", &files.len()).with("bytes", &bytes))
+    Ok(Object::outcome(&exported.problems).with("files", &files.len()).with("size", &bytes))
 }
 
 async fn convert(call: &mut Call) -> Answer {
@@ -128,7 +128,7 @@ async fn convert(call: &mut Call) -> Answer {
     let source = opened.map_or(source, |workspace| call.root().at(workspace.opened()));
     let formats: Vec<_> = Format::ALL.iter().map(|format| (format.as_str(), *format)).collect();
     let name = call.text("destination")?.or(call.text("name")?);
-    let format = call.choice("to", &formats)?.or_else(|| Format::of_name(name.as_deref()?));
+    let format = call.choice("to", &formats)?.or_else(|| Format::of_file_name(name.as_deref()?));
     let format = format.ok_or_else(|| call.wrong("to", "glb, gltf, obj or world"))?;
     let settings =
         Settings::new(format).record(call.flag("record")?.unwrap_or(true)).keep_going(call.is("keepGoing")?);

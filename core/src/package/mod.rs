@@ -27,7 +27,7 @@ mod unpack;
 mod verify;
 mod writer;
 
-pub use crate::export::Output;
+pub use crate::export::outlet::{Output, Stream};
 pub(crate) use builder::prefix;
 pub use format::Storage;
 pub use index::Package;

@@ -139,8 +139,8 @@ impl Packing<'_> {
         outlet.publish().await?;
         Ok(Packed {
             files: footer.census.files,
-            content_bytes: footer.census.total,
-            bytes: outlet.size,
+            content_size: footer.census.total,
+            size: outlet.size,
             build: footer.build,
             base: footer.base,
             inputs,

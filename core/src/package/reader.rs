@@ -66,6 +66,8 @@ pub struct Reader {
     sources: Vec<Arc<dyn Source>>,
 }
 
+crate::debug_by_name!(Reader);
+
 impl Reader {
     /// Opens a full package, which problems will call `name`.
     pub fn new(name: &str, source: impl Source + 'static, limits: Limits) -> Result<Self, Problem> {
@@ -76,7 +78,7 @@ impl Reader {
     }
 
     /// Adds the next patch. If it is refused, nothing changes.
-    pub fn patch(&mut self, name: &str, source: impl Source + 'static) -> Result<(), Problem> {
+    pub fn add_patch(&mut self, name: &str, source: impl Source + 'static) -> Result<(), Problem> {
         self.stack.push(Package::open(name, &source, self.stack.top().0.limits)?)?;
         self.sources.push(Arc::new(source));
         Ok(())
@@ -94,11 +96,11 @@ impl Reader {
 
     /// A range of that content, cut short at its end. Only the chunks that hold it are read and checked.
     pub fn read_part(&self, path: &str, range: Range<u64>) -> Result<Bytes, Problem> {
-        self.finish(&self.stack.named(path)?.reading_part(range)?)
+        self.fetch(&self.stack.find(path)?.reading_part(range)?)
     }
 
     /// Carries out a reading of one of this reader's entries.
-    pub fn finish(&self, reading: &Reading) -> Result<Bytes, Problem> {
+    pub fn fetch(&self, reading: &Reading) -> Result<Bytes, Problem> {
         let fetched = reading.needs().map(|need| match self.sources.get(need.layer) {
             Some(source) => fetch(&**source, need.range, self.stack.layers[need.layer].name()),
             None => Ok(Bytes::new()),
@@ -109,7 +111,7 @@ impl Reader {
 
 impl Stack {
     /// The entry that a user means by `path`, which has the prefix if it starts with `/`.
-    pub fn named(&self, path: &str) -> Result<Entry<'_>, Problem> {
+    pub fn find(&self, path: &str) -> Result<Entry<'_>, Problem> {
         let own = if path.starts_with('/') { path.strip_prefix(self.prefix()) } else { Some(path) };
         own.and_then(|own| self.get(own)).ok_or_else(|| {
             let hint = "`ls` lists what it holds. Case matters.";

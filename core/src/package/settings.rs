@@ -59,9 +59,9 @@ pub struct Packed {
     /// How many files the build has, besides its manifest.
     pub files: u64,
     /// The size of those files.
-    pub content_bytes: u64,
+    pub content_size: u64,
     /// The size of the package.
-    pub bytes: u64,
+    pub size: u64,
     /// Identifies the build.
     pub build: Digest,
     /// For a patch, the build that it applies to.

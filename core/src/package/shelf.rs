@@ -6,7 +6,7 @@ use bytes::Bytes;
 
 use super::{Need, Opened, Opening, Package, Reading, Source, Stack};
 use crate::graph::{Options, Root};
-use crate::job::Io;
+use crate::job::{FailureKind, Io};
 use crate::limits::Limits;
 use crate::path::HostPath;
 use crate::problem::{Code, Problem};
@@ -40,10 +40,13 @@ impl Input {
                 ranges.into_iter().map(|it| Ok((bytes.read(it)?, bytes.size()))).collect()
             }
         };
-        replies
-            .into_iter()
-            .collect::<Result<_, _>>()
-            .map_err(|it| it.problem("read the package", self.path()))
+        replies.into_iter().collect::<Result<_, _>>().map_err(|failure| {
+            let mut problem = failure.problem("read the package", self.path());
+            if failure.kind == FailureKind::WrongKind {
+                problem.hint = "Give a .skpack file. `scenekeep pack` makes one.".into();
+            }
+            problem
+        })
     }
 
     pub(super) async fn open(&self, io: &Io, limits: Limits) -> Result<Package, Problem> {

@@ -40,7 +40,7 @@ pub fn cat(
 ) -> Step<Result<u64>> {
     Step::start(async move |io| {
         let shelf = open(&io, packages, &options).await?;
-        let entry = shelf.stack.named(&path)?;
+        let entry = shelf.stack.find(&path)?;
         let mut outlet = Outlet::new(&io, output, entropy).await;
         let copied = copy(&io, &shelf, entry, &mut outlet).await;
         outlet.close().await;

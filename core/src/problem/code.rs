@@ -78,11 +78,13 @@ codes! {
     ProgramFailed "program-failed",
     /// The caller cancelled the work.
     Cancelled "cancelled",
+    /// A bug, in Scenekeep or in code that it called, stopped the work.
+    Internal "internal",
 }
 
 impl Code {
     /// The code that is printed so.
-    pub fn named(text: &str) -> Option<Self> {
+    pub fn parse(text: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|code| code.as_str() == text)
     }
 }

@@ -33,7 +33,7 @@ impl Error {
 
     /// The same error with further problems after its own.
     #[must_use]
-    pub fn and(mut self, more: impl IntoIterator<Item = Problem>) -> Self {
+    pub(crate) fn and(mut self, more: impl IntoIterator<Item = Problem>) -> Self {
         self.problems.extend(more);
         self
     }

@@ -125,6 +125,7 @@ pub fn has_errors(problems: &[Problem]) -> bool {
 }
 
 /// Turns every warning into an error.
+#[doc(hidden)]
 pub fn make_strict(problems: &mut [Problem]) {
     for problem in problems.iter_mut().filter(|problem| problem.severity == Severity::Warning) {
         problem.severity = Severity::Error;

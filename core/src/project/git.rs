@@ -14,11 +14,12 @@ pub(super) fn git_files<'a>(declared: impl IntoIterator<Item = &'a Declaration>,
         _ => None,
     });
     let ours = Kind::ALL.iter().map(|kind| kind.suffix()).chain(is_vge.then_some(VGE_LEVEL_SUFFIX));
-    let merged = |suffix: &str| format!("*{suffix} merge=scenekeep\n");
+    // With `-text` git converts no line ends, so every clone has the same hashes.
+    let merged = |suffix: &str| format!("*{suffix} -text merge=scenekeep\n");
     let mut attributes: String = ours.map(merged).chain(declared.map(merged)).collect();
     attributes += &match is_vge {
         true => format!("*{VGE_SUFFIX} binary\n"),
-        false => format!("/{DESCRIPTOR_NAME} merge=scenekeep\n"),
+        false => format!("/{DESCRIPTOR_NAME} -text merge=scenekeep\n"),
     };
     [(".gitignore", ".scenekeep/\n*.bak\n*.corrupt\n".into()), (".gitattributes", attributes.into())]
 }

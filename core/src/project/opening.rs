@@ -41,7 +41,7 @@ pub fn save_as(workspace: &Workspace, folder: HostPath, moment: Moment) -> Step<
     if let Err(problem) = workspace.no_draft_waits() {
         return Step::Done(Err(problem.into()));
     }
-    let scaffold = Scaffold::default().from(workspace.graph().root().folder().clone());
+    let scaffold = Scaffold::default().starting_from(workspace.graph().root().folder().clone());
     workspace.overlay(create(folder, scaffold, workspace.options.clone(), moment))
 }
 

@@ -17,6 +17,7 @@ use crate::save::{ReadLock, SaveError};
 use crate::time::Moment;
 
 /// The command that each clone of a project must run once, for git to merge documents by their structure.
+#[doc(hidden)]
 pub const MERGE_DRIVER_SETUP: &str = "git config merge.scenekeep.driver 'scenekeep merge %O %A %B --path %P'";
 
 const FIRST_LEVEL: &str = "levels/main.world";
@@ -38,7 +39,7 @@ pub enum DescriptorFormat {
 /// use scenekeep_core::HostPath;
 /// use scenekeep_core::project::Scaffold;
 ///
-/// let scaffold = Scaffold::default().named("Arena").from(HostPath::new("/sketches/arena.world"));
+/// let scaffold = Scaffold::default().named("Arena").starting_from(HostPath::new("/sketches/arena.world"));
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Scaffold {
@@ -57,7 +58,7 @@ impl Scaffold {
     /// Starts from a copy of a level and all that it uses, in the same layout. Given a project's folder or descriptor,
     /// it starts from a copy of that whole project.
     #[must_use]
-    pub fn from(self, source: HostPath) -> Self {
+    pub fn starting_from(self, source: HostPath) -> Self {
         Self { from: Some(source), ..self }
     }
 
@@ -275,7 +276,7 @@ impl Scaffold {
                 Some(_) => read_whole(io, root.folder.child(name), &Limits::default()).await?,
                 None => Default::default(),
             };
-            *content = if converts { with_lines(&own, content) } else { own.into() };
+            *content = if converts || own.is_empty() { with_lines(&own, content) } else { own.into() };
         }
         let entries = io.list(vec![project.clone()]).await.remove(0).unwrap_or_default();
         let is_usual = |name: &str| ["assets", "scripts"].contains(&name);

@@ -64,7 +64,7 @@ pub(crate) async fn adopt_plans(
 ) -> Result<Vec<(ProjectPath, Tree)>, Problem> {
     let named = root.descriptor().and_then(|it| it.export()).map(|name| Question::listed(&name));
     let named = finder.resolve(io, named.as_slice()).await.pop().and_then(|link| link.target);
-    let (mut found, _) = finder.walk(io, &Namers(&Providers::default()), &root.ignore).await;
+    let (mut found, _) = finder.walk(io, &Namers(&Providers::none()), &root.ignore).await;
     found.retain(|path| Some(path) != named.as_ref());
     // Later rules win, so the plan that the descriptor names goes last.
     let plans = plans(io, root, found.into_iter().chain(named).collect()).await?;

@@ -1,6 +1,6 @@
 use std::fmt;
 
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use uuid::Uuid;
 
 use crate::hash::Entropy;
@@ -12,6 +12,8 @@ use crate::hash::Entropy;
 ///
 /// let id = ResourceId::parse("11DDC47A-F2FD-4DE5-886B-ECC5638A66B4").unwrap();
 /// assert_eq!(id.to_string(), "11ddc47a-f2fd-4de5-886b-ecc5638a66b4");
+/// assert_eq!(serde_json::from_str::<ResourceId>(&serde_json::to_string(&id)?)?, id);
+/// # Ok::<(), serde_json::Error>(())
 /// ```
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ResourceId(Uuid);
@@ -47,6 +49,13 @@ impl fmt::Display for ResourceId {
 impl fmt::Debug for ResourceId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)
+    }
+}
+
+impl<'de> Deserialize<'de> for ResourceId {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::parse(&String::deserialize(deserializer)?)
+            .ok_or_else(|| serde::de::Error::custom("an id is a UUID with hyphens"))
     }
 }
 

@@ -47,6 +47,7 @@ pub enum Role {
 /// The folder that a relative name starts from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Base {
     /// That of the file which holds the name.
     #[default]
@@ -76,14 +77,14 @@ const ESCAPED_IN_URIS: &AsciiSet =
 
 impl Role {
     /// Whether the file becomes part of the closure.
-    pub fn is_followed(self) -> bool {
+    pub(crate) fn is_followed(self) -> bool {
         !matches!(self, Self::Source | Self::Guess)
     }
 }
 
 impl Syntax {
     /// How `target` is written in this syntax, starting from `folder`.
-    pub fn spell(self, target: &ProjectPath, folder: &ProjectPath) -> String {
+    pub(crate) fn spell(self, target: &ProjectPath, folder: &ProjectPath) -> String {
         let path = target.relative_to(folder);
         if self == Self::Uri { utf8_percent_encode(&path, ESCAPED_IN_URIS).to_string() } else { path }
     }

@@ -26,6 +26,7 @@ pub enum Subject {
 
 /// How a provider takes a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Reads {
     /// As a JSON document, which can be edited and saved. It gets [`Provider::scan`].
     Document,
@@ -91,13 +92,15 @@ pub trait Provider: Send + Sync {
 type Table = BTreeMap<Subject, Arc<dyn Provider>>;
 
 /// The providers in force. Cloning is cheap.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Providers {
     built_in: Arc<Table>,
     added: Arc<Table>,
     /// Those of both tables that go by a suffix, in the order in which they win. Every file of a project is looked up here.
     suffixes: Arc<[(String, Arc<dyn Provider>)]>,
 }
+
+crate::debug_by_name!(Providers);
 
 fn register(table: &mut Arc<Table>, provider: Arc<dyn Provider>) {
     for subject in provider.subjects() {
@@ -116,8 +119,12 @@ fn register(table: &mut Arc<Table>, provider: Arc<dyn Provider>) {
 }
 
 impl Providers {
+    pub(crate) fn none() -> Self {
+        Self { built_in: Arc::default(), added: Arc::default(), suffixes: Arc::default() }
+    }
+
     pub(crate) fn from_built_in(providers: impl IntoIterator<Item = Arc<dyn Provider>>) -> Self {
-        let mut all = Self::default();
+        let mut all = Self::none();
         providers.into_iter().for_each(|provider| register(&mut all.built_in, provider));
         all.list_suffixes();
         all

@@ -22,6 +22,8 @@ pub struct Scan<'a> {
     pub(crate) placed: Vec<(Finding, Place)>,
 }
 
+crate::debug_by_name!(Scan<'a>);
+
 impl<'a> Scan<'a> {
     pub(crate) fn new(providers: &'a Providers) -> Self {
         let (scope, syntax, found, placed) = Default::default();

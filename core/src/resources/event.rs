@@ -40,3 +40,5 @@ pub struct Changes {
     /// What the library has let go of. A value's destructor may use the library, so drop these outside any lock on it.
     pub freed: Vec<AnyValue>,
 }
+
+crate::debug_by_name!(Changes);

@@ -44,6 +44,8 @@ pub struct Survey {
     found: Vec<(ProjectPath, Option<Listed>)>,
 }
 
+crate::debug_by_name!(Survey);
+
 struct Below<'a>(&'a BTreeSet<ProjectPath>);
 
 /// Whether `path` is one of `paths`, or in one.

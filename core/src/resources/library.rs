@@ -98,6 +98,8 @@ pub struct Library {
     numbered: u64,
 }
 
+crate::debug_by_name!(Library);
+
 impl Library {
     /// A library with the built-in loaders and no mounts. `options` gives providers and migrations of your own, and
     /// `limits` hold for packages. A folder has the limits of its descriptor.

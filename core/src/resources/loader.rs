@@ -40,6 +40,8 @@ pub struct Loader {
     suffixes: Vec<String>,
 }
 
+crate::debug_by_name!(Loader);
+
 impl Loader {
     /// A loader of values of the type `T`.
     pub fn new<T: Any + Send + Sync>(
@@ -89,6 +91,8 @@ pub struct Input {
     /// By their paths in the file's own mount.
     pub(super) sidecars: BTreeMap<ProjectPath, Result<Arc<Contents>>>,
 }
+
+crate::debug_by_name!(Input);
 
 impl Input {
     /// The resource's name.

@@ -12,6 +12,8 @@ use crate::problem::{Problem, Result};
 /// Its buffers and images share the memory of the files that they came from.
 pub struct Model(model::Model);
 
+crate::debug_by_name!(Model);
+
 /// An image of a [`Model`], not yet decoded. [`Texture::read`](super::Texture::read) does that.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]

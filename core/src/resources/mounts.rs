@@ -13,6 +13,8 @@ use crate::reference::ResourceId;
 /// A package or a folder that has been opened, and that [`Library::mount`](super::Library::mount) takes.
 pub struct Mount(pub(super) Opened);
 
+crate::debug_by_name!(Mount);
+
 pub(super) enum Opened {
     Package(Package, HostPath, Option<Arc<dyn Source>>),
     Folder(Folder),

@@ -18,6 +18,8 @@ pub struct Task {
     pub(super) work: Work,
 }
 
+crate::debug_by_name!(Task);
+
 /// Says which task a result is of.
 #[derive(Clone, Copy, Debug)]
 pub struct Ticket {
@@ -30,6 +32,8 @@ pub struct Finished {
     pub(super) ticket: Ticket,
     pub(super) outcome: Result<Outcome>,
 }
+
+crate::debug_by_name!(Finished);
 
 pub(super) enum Work {
     Known(Result<Outcome>),

@@ -29,6 +29,16 @@ pub struct SaveError {
 }
 
 impl SaveError {
+    /// Every cause, and the warnings met on the way.
+    pub fn problems(&self) -> &[Problem] {
+        self.error.problems()
+    }
+
+    /// Whether one of the causes has this code.
+    pub fn has(&self, code: Code) -> bool {
+        self.error.has(code)
+    }
+
     /// Whether the project must be [recovered](super::recover). Otherwise nothing was changed.
     pub fn is_interrupted(&self) -> bool {
         self.error.has(Code::SaveInterrupted)
@@ -55,6 +65,7 @@ impl From<SaveError> for Error {
 
 /// How to settle an interrupted save.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Direction {
     /// Makes every file of the save new.
     Finish,

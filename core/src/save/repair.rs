@@ -117,7 +117,7 @@ async fn plan(
         };
         let set_aside = vacant(io, root, &found).await?;
         let message = format!(
-            "{} was damaged and has been restored from its backup{age}. The damaged file is kept as {}.",
+            "{} was damaged and has been restored from its backup{age}, without the edits saved since. The damaged file is kept as {}.",
             found.name(),
             set_aside.name()
         );

@@ -80,6 +80,13 @@ impl Staging {
         problem
     }
 
+    /// A rename would put the output in place of a link or a device, such as /dev/null, and not write to it.
+    fn no_file(path: &HostPath) -> Problem {
+        let message = "the destination is a folder, a link or a device, and only a file can be replaced";
+        Problem::error(Code::DestinationExists, message, "Name a file, or `-` for standard output.")
+            .in_file(path)
+    }
+
     /// Clears what a crash left of an earlier output here, and says whether the destination is taken.
     pub async fn is_taken(&mut self, last: &str) -> Result<bool, Problem> {
         let look =
@@ -247,10 +254,9 @@ impl Staging {
         let mut replaces = Vec::new();
         for (target, found) in targets.iter().zip(self.io.inspect(targets.clone()).await) {
             match found.map_err(|failure| self.failed(&failure))? {
-                Some(found) if !overwrite || found.kind == EntryKind::Folder => {
-                    return Err(Self::taken(target));
-                }
-                found => replaces.push(found.map(|it| it.kind)),
+                Some(found) if found.kind != EntryKind::File => return Err(Self::no_file(target)),
+                Some(_) if !overwrite => return Err(Self::taken(target)),
+                found => replaces.push(found.is_some()),
             }
         }
         self.begin(&[]).await?;
@@ -258,13 +264,11 @@ impl Staging {
         let writes = files.into_iter().enumerate().map(|(at, (_, parts))| Request::Write {
             path: staged[at].clone(),
             parts: parts.into_iter().map(Part::Bytes).collect(),
-            like: (replaces[at] == Some(EntryKind::File)).then(|| targets[at].clone()),
+            like: replaces[at].then(|| targets[at].clone()),
         });
         self.io.all(writes.collect(), &[]).await.map_err(|(_, failure)| self.failed(&failure))?;
         let slots = staged.into_iter().zip(targets).zip(replaces);
-        Ok(slots
-            .map(|((staged, target), replaces)| Slot { staged, target, is_new: replaces.is_none() })
-            .collect())
+        Ok(slots.map(|((staged, target), replaces)| Slot { staged, target, is_new: !replaces }).collect())
     }
 
     /// Moves staged files to their places, durably, the first of them last.

@@ -145,15 +145,14 @@ async fn open(
         Input::Bytes(_, bytes) | Input::Stream(_, bytes) => (bytes.clone(), bytes.len() as u64),
         Input::File(_) => {
             match io.follow(vec![file.clone()]).await.remove(0).map_err(|it| it.problem("open it", file))? {
-                (_, found) if found.kind == EntryKind::Folder => {
-                    return Err(Problem::error(
-                        Code::Unsupported,
-                        "this is a folder",
-                        "Give a world, a prefab or a model.",
-                    )
-                    .in_file(file));
+                (_, found) if found.kind == EntryKind::File => (read(HEAD).await?, found.size),
+                (_, found) => {
+                    let (message, hint) = match found.kind {
+                        EntryKind::Folder => ("this is a folder", "Give a world, a prefab or a model."),
+                        _ => ("this is a pipe or a device", "Give a file, or `-` for standard input."),
+                    };
+                    return Err(Problem::error(Code::Unsupported, message, hint).in_file(file));
                 }
-                (_, found) => (read(HEAD).await?, found.size),
             }
         }
     };

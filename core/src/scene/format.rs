@@ -10,7 +10,7 @@ use crate::problem::Problem;
 /// ```
 /// use scenekeep_core::scene::Format;
 ///
-/// assert_eq!(Format::of_name("Town.GLB"), Some(Format::Glb));
+/// assert_eq!(Format::of_file_name("Town.GLB"), Some(Format::Glb));
 /// assert!(!Format::Obj.keeps_scene());
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,7 +41,7 @@ impl Format {
     }
 
     /// The format that a file's name asks for.
-    pub fn of_name(name: &str) -> Option<Self> {
+    pub fn of_file_name(name: &str) -> Option<Self> {
         let by_suffix = Self::ALL.iter().copied().find(|it| has_suffix(name, &format!(".{}", it.as_str())));
         by_suffix.or(has_suffix(name, ".prefab").then_some(Self::World))
     }

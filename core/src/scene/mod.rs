@@ -43,7 +43,7 @@ pub use convert::{Input, Output, convert, convert_bytes};
 pub use format::{Converted, Format, OutputFile, Settings};
 pub use material::FlatMaterial;
 pub use read::read;
-pub use resolved::{Drawing, ModelPart, Node, Scene};
+pub use resolved::{Drawing, Layer, ModelPart, Node, Scene};
 pub use sources::{Fetched, Files, fetch};
 pub use write::write;
 

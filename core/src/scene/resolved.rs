@@ -99,9 +99,19 @@ pub enum Drawing {
         heightmap: Option<ProjectPath>,
         /// Its full size.
         size: [f64; 3],
-        /// Each layer's material and mask, from the bottom up.
-        layers: Vec<(Option<usize>, Option<ProjectPath>)>,
+        /// From the bottom up.
+        layers: Vec<Layer>,
     },
+}
+
+/// One material on a terrain.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Layer {
+    /// Its index among the scene's materials.
+    pub material: Option<usize>,
+    /// The image that says where it shows.
+    pub mask: Option<ProjectPath>,
 }
 
 /// How much of a model is drawn.

@@ -8,6 +8,7 @@ use crate::save::SaveError;
 
 /// What an editor shows of its autosave.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum SaveStatus {
     /// Every edit is on the disk.
     #[default]
@@ -125,6 +126,7 @@ impl Workspace {
 
 impl Snapshot {
     /// The failure that autosave shows when it has saved all that it may, if that is not everything.
+    #[doc(hidden)]
     pub fn left_by_autosave(&self) -> Option<Problem> {
         let message = "another program has changed it too, so it is not saved; all other files are";
         Some(

@@ -33,6 +33,7 @@ pub struct Command {
 #[non_exhaustive]
 pub enum Action {
     /// Stages a [`Transaction`].
+    #[non_exhaustive]
     Edit {
         /// At most one for each file.
         changes: Vec<Change>,

@@ -49,6 +49,8 @@ pub struct Draft {
     pub(super) touched: BTreeSet<ProjectPath>,
 }
 
+crate::debug_by_name!(Draft);
+
 /// A draft that a prepared change applies.
 #[derive(Clone)]
 pub(super) struct Applied {

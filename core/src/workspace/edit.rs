@@ -115,7 +115,7 @@ impl Snapshot {
                 return Err(stale("file", self.revision_of(path), expected));
             }
             (None, _) if !(creates && matches!(change.edit, Edit::Bytes(_) | Edit::CopyOf(_))) => {
-                let hint = "Check the path. To make the file, give its whole content and revision 0.";
+                let hint = "Check the path: in an envelope it starts from the opened document's folder. To make the file, give its whole content and revision 0.";
                 return Err(Problem::error(Code::MissingFile, "the file does not exist", hint));
             }
             _ => {}

@@ -86,6 +86,7 @@ view! {
 }
 
 /// The JSON Schema of an edit's envelope.
+#[doc(hidden)]
 pub fn schema() -> serde_json::Value {
     json_schema(&Envelope::SHAPE)
 }
@@ -250,6 +251,10 @@ impl Command {
             Type::Array => (tree.root().items().collect(), List::<Envelope<'_>>::SHAPE),
             _ => (vec![tree.root()], Envelope::SHAPE),
         };
+        if envelopes.first().is_some_and(|it| it.field("op").is_some() && it.field("operation").is_none()) {
+            let hint = r#"Put it in one: {"protocol": "scenekeep.edit", "version": 1, "operation": "edit", "changes": [{"path": FILE, "patch": […]}]}."#;
+            return Err(malformed("this is a JSON Patch, not an envelope", hint).in_file(name).into());
+        }
         let mut faults: Vec<_> =
             envelopes.iter().filter_map(|envelope| check_version(*envelope).err()).collect();
         let mut problems = if faults.is_empty() { problems_in(&tree, &shape) } else { Vec::new() };

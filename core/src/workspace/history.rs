@@ -40,6 +40,8 @@ pub struct History {
     is_open: bool,
 }
 
+crate::debug_by_name!(History);
+
 impl Entry {
     fn bytes(&self) -> u64 {
         self.files.iter().map(|file| file.bytes).sum()

@@ -28,7 +28,7 @@ impl Snapshot {
     /// let mut host = MemoryHost::from_iter([("/game/bell.wav", "RIFF")]);
     /// let source = r#"{"format": "scenekeep.sound", "version": 1, "id": "af3c4e4b-111a-4005-a514-2dc66d9d8b88", "clips": ["bell.wav"]}"#;
     /// let file = HostPath::new("/game/bell.sound");
-    /// let snapshot = Workspace::create(file.clone(), source.into(), Options::default()).run(&mut host)?.snapshot();
+    /// let snapshot = Workspace::create(file.clone(), source, Options::default()).run(&mut host)?.snapshot();
     ///
     /// snapshot.overlay(export::export(file, HostPath::new("/out"), Options::default(), Entropy([7; 16]))).run(&mut host)?;
     /// assert_eq!(host.get("/out/bell.sound").unwrap(), source);

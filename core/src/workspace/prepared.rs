@@ -25,6 +25,8 @@ pub struct Prepared {
     pub(super) is_exclusive: bool,
 }
 
+crate::debug_by_name!(Prepared);
+
 /// What a revision does to the history.
 #[derive(Clone)]
 pub(super) enum Effect {

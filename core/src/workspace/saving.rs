@@ -36,6 +36,8 @@ pub struct Saving {
     pub(super) staged: Option<Prepared>,
 }
 
+crate::debug_by_name!(Saving);
+
 /// Proof of a save, for [`Workspace::saved`].
 #[derive(Clone)]
 pub struct Receipt {

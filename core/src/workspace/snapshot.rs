@@ -69,6 +69,8 @@ pub struct Snapshot {
     pub(super) saves: u64,
 }
 
+crate::debug_by_name!(Snapshot);
+
 impl Snapshot {
     pub(super) fn new(graph: Graph, opened: ProjectPath, strict: bool) -> Self {
         let (tracked, revisions, clashes, unreadable, stamp, saves) = Default::default();

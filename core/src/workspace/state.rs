@@ -47,6 +47,8 @@ pub struct Workspace {
     pub(crate) options: Options,
 }
 
+crate::debug_by_name!(Workspace);
+
 impl Workspace {
     pub(super) fn new(current: Snapshot, options: Options) -> Self {
         let (history, drafts, drafts_opened, validators) = Default::default();
@@ -77,7 +79,12 @@ impl Workspace {
 
     /// Starts with a document that has no file yet. Nothing is written until it is saved, there or
     /// [elsewhere](Self::save_as).
-    pub fn create(document: HostPath, source: Bytes, options: Options) -> Step<Result<Self, SaveError>> {
+    pub fn create(
+        document: HostPath,
+        source: impl Into<Bytes>,
+        options: Options,
+    ) -> Step<Result<Self, SaveError>> {
+        let source: Bytes = source.into();
         Step::start(async move |io| {
             let blank = Snapshot::blank(&io, &document, &options).await?;
             let transaction =

@@ -51,6 +51,7 @@ pub enum Edit {
     /// It gets this content, which is saved as given. It may be a document or any other file.
     Bytes(Bytes),
     /// It is patched, and only the bytes of the values named change.
+    #[non_exhaustive]
     Patch {
         /// The id of the entity at which the patch's paths start.
         entity: Option<String>,

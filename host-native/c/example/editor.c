@@ -34,12 +34,13 @@ static void show(const char *label, char *value) {
 }
 
 // The editor's own rule for what may be saved.
-static void validate(void *user, const SkFiles *files, SkProblems *verdict) {
+static void validate(void *user, const SkReview *review, SkProblems *verdict) {
     (void)user;
-    for (size_t i = 0; i < sk_files_count(files); i++) {
-        const SkFile *file = sk_files_get(files, i);
+    for (size_t i = 0; i < sk_files_count(review->files); i++) {
+        const SkFile *file = sk_files_get(review->files, i);
         if (file->content.size > 64u << 20) {
-            sk_problems_add(verdict, SK_ERROR, "limit-exceeded", "the game reads at most 64 MiB", "Split it.", file->path);
+            const char *message = "the game reads at most 64 MiB";
+            sk_problems_add(verdict, SK_SEVERITY_ERROR, "limit-exceeded", message, "Split it.", file->path, NULL);
         }
     }
 }
@@ -86,7 +87,7 @@ static void load(const char *package, const char *world) {
     SkHandle *handle;
     check(sk_resources_new(&options, &resources, &problems));
     check(sk_resources_mount_package(resources, "/", package, NULL, &problems));
-    check(sk_load(resources, world, NULL, 0, &handle, &problems));
+    check(sk_resources_load(resources, world, NULL, 0, &handle, &problems));
     check(sk_handle_wait(handle, &problems));
     sk_resources_dispatch(resources);
 
@@ -104,12 +105,12 @@ int main(int count, char **arguments) {
     if (count != 3) return fprintf(stderr, "usage: editor WORLD OUT\n"), 2;
     if (sk_abi_level() < SK_ABI_LEVEL) return fprintf(stderr, "Scenekeep %s is too old\n", sk_version()), 1;
 
-    SkSessionOptions options = {.size = sizeof options, .validator = validate};
+    SkSessionOptions options = {.size = sizeof options, .flags = SK_SESSION_NO_AUTOSAVE, .validator = validate};
     SkSession *session;
     SkClient *client;
     check(sk_session_open(arguments[1], &options, &session, &problems));
     check(sk_client_connect(session, NULL, NULL, &client, &problems));
-    char *world = ask(client, "hello", "{\"protocol\": 2, \"client\": \"Example\"}", "/result/workspace/opened");
+    char *world = ask(client, "hello", "{\"protocol\": 2, \"name\": \"Example\"}", "/result/workspace/opened");
     char *claim = ask(client, "claim", NULL, "/result/claim");
 
     add_crate(client, claim, world);

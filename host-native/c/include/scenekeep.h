@@ -42,7 +42,7 @@
 #define SK_RESOURCES_NO_HOT_RELOAD 1
 
 // Starts with autosave on.
-#define SK_SESSION_AUTOSAVE 1
+#define SK_SESSION_NO_AUTOSAVE 1
 
 // Makes warnings errors.
 #define SK_SESSION_STRICT 2
@@ -122,7 +122,7 @@ typedef struct SkLoader {
   size_t size;
   // `SK_LOADER_` flags.
   uint64_t flags;
-  // What `sk_load` can ask for it by.
+  // What `sk_resources_load` can ask for it by.
   const char *name;
   // It is the usual loader of files that end in one of these, such as ".wav".
   const char *const *suffixes;
@@ -305,7 +305,7 @@ typedef struct SkSessionOptions {
 } SkSessionOptions;
 
 // One level of a texture.
-typedef struct SkLevel {
+typedef struct SkTextureLevel {
   // The texels' format, as Vulkan numbers it.
   uint32_t vk_format;
   // Texels across.
@@ -314,7 +314,7 @@ typedef struct SkLevel {
   uint32_t height;
   // The rows from the top, with no padding.
   struct SkBytes texels;
-} SkLevel;
+} SkTextureLevel;
 
 // It is done, perhaps with warnings.
 #define SK_OK 0
@@ -338,34 +338,34 @@ typedef struct SkLevel {
 #define SK_STATE_LOADED 2
 
 // The whole of the model at `path`. Its slots are the materials that replace the model's own, by `name`.
-#define SK_DRAW_MODEL 1
+#define SK_DRAWING_MODEL 1
 
 // The same for the model's node `part`, with all below it.
-#define SK_DRAW_MODEL_NODE 2
+#define SK_DRAWING_MODEL_NODE 2
 
 // The same for the model's mesh `part`.
-#define SK_DRAW_MODEL_MESH 3
+#define SK_DRAWING_MODEL_MESH 3
 
 // A box of `size`, centred on the node.
-#define SK_DRAW_BOX 4
+#define SK_DRAWING_BOX 4
 
 // A sphere of `size`.
-#define SK_DRAW_SPHERE 5
+#define SK_DRAWING_SPHERE 5
 
 // A plane of `size`, in XZ and facing +Y.
-#define SK_DRAW_PLANE 6
+#define SK_DRAWING_PLANE 6
 
 // A grid of `size` with the heightmap `path`. Its slots are its layers from the bottom: a material, and a mask as `path`.
-#define SK_DRAW_TERRAIN 7
+#define SK_DRAWING_TERRAIN 7
 
 // The work is refused.
-#define SK_ERROR 0
+#define SK_SEVERITY_ERROR 0
 
 // The work goes on, but the result may not be what was meant.
-#define SK_WARNING 1
+#define SK_SEVERITY_WARNING 1
 
 // Worth knowing.
-#define SK_NOTE 2
+#define SK_SEVERITY_NOTE 2
 
 // It has its first value. Its dependencies may still be loading.
 #define SK_EVENT_LOADED 1
@@ -457,7 +457,7 @@ SkStatus sk_convert(const struct SkFiles *files,
 // Starts to load a resource in the background, by a virtual path, an id or such as "dlc/a.skpack/name". A name that
 // finds nothing still gives a handle, which fails. `loader` is "bytes", "text", "document", "model", "texture" or one
 // of your own, and NULL is the file's usual one.
-SkStatus sk_load(const struct SkResources *resources,
+SkStatus sk_resources_load(const struct SkResources *resources,
                  const char *name,
                  const char *loader,
                  uint64_t flags,
@@ -492,7 +492,7 @@ bool sk_handle_wait_for(const struct SkHandle *handle, uint32_t milliseconds);
 struct SkHandle *sk_handle_dependency(const struct SkHandle *handle, const char *written);
 
 // Gives up one internal reference. It is false if the resource has none. The handle must still be freed.
-bool sk_handle_release(const struct SkHandle *handle);
+bool sk_handle_unkeep(const struct SkHandle *handle);
 
 // Frees a handle.
 void sk_handle_free(struct SkHandle *handle);
@@ -519,7 +519,7 @@ SkStatus sk_package_open(const char *const *files,
 SkStatus sk_package_open_bytes(const void *data, size_t size, struct SkPackage **package, struct SkProblems **problems);
 
 // How many entries there are.
-size_t sk_package_count(const struct SkPackage *package);
+size_t sk_package_entry_count(const struct SkPackage *package);
 
 // An entry, in the order of their paths, or NULL past the end. It lasts as long as the package.
 const struct SkEntry *sk_package_entry(const struct SkPackage *package, size_t index);
@@ -660,7 +660,7 @@ char *sk_json_get(const char *json, const char *pointer);
 struct SkValue *sk_handle_value(const struct SkHandle *handle);
 
 // What a loader of your own made. It lasts at least as long as the value.
-void *sk_value_own(const struct SkValue *value);
+void *sk_value_custom(const struct SkValue *value);
 
 // What "bytes" or "text" loaded, with no NUL at its end. It lasts as long as the value.
 struct SkBytes sk_value_bytes(const struct SkValue *value);
@@ -669,7 +669,7 @@ struct SkBytes sk_value_bytes(const struct SkValue *value);
 char *sk_value_json(const struct SkValue *value);
 
 // A level of a "texture", largest first, or NULL past the last. It lasts as long as the value.
-const struct SkLevel *sk_value_level(const struct SkValue *value, size_t index);
+const struct SkTextureLevel *sk_value_texture_level(const struct SkValue *value, size_t index);
 
 // The bytes of an item of a "model"'s `bufferViews`, or NULL. They are not copied.
 struct SkBuffer *sk_value_view(const struct SkValue *value, size_t index);

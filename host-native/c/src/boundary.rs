@@ -45,7 +45,7 @@ pub(crate) unsafe fn attempt(out: *mut *mut SkProblems, body: impl FnOnce() -> O
             let words =
                 panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
             let message = format!("the library panicked: {}", words.unwrap_or("it gave no reason"));
-            (SK_PANIC, vec![Problem::error(Code::Io, message, "This is a bug in Scenekeep.")])
+            (SK_PANIC, vec![Problem::error(Code::Internal, message, "This is a bug in Scenekeep.")])
         }
     };
     if !out.is_null() {

@@ -51,21 +51,21 @@ pub extern "C" fn sk_files_new() -> *mut SkFiles {
     give(SkFiles::default())
 }
 
-/// Adds a copy of `data`. `name` is a path from the root, with `/` between folders. It wins over an earlier one.
+/// Adds a copy of `data`. `path` is from the root, with `/` between folders. It wins over an earlier one.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sk_files_add(
     files: *mut SkFiles,
-    name: *const c_char,
+    path: *const c_char,
     data: *const c_void,
     size: usize,
     problems: *mut *mut SkProblems,
 ) -> SkStatus {
     attempt(problems, || {
-        let (name, bytes) = (path(name, "name")?, slice(data.cast(), size, "data")?);
-        if name.is_root() {
-            return Err(invalid("`name` is empty".into()));
+        let (path, bytes) = (boundary::path(path, "path")?, slice(data.cast(), size, "data")?);
+        if path.is_root() {
+            return Err(invalid("`path` is empty".into()));
         }
-        object_mut(files)?.push(name, Some(Bytes::copy_from_slice(bytes)));
+        object_mut(files)?.push(path, Some(Bytes::copy_from_slice(bytes)));
         Ok(Vec::new())
     })
 }
@@ -108,7 +108,7 @@ pub unsafe extern "C" fn sk_convert(
         let (out, has) =
             (result(converted)?, boundary::flags(flags, SK_CONVERT_NO_RECORD | SK_CONVERT_KEEP_GOING)?);
         let (source, destination) = (path(source, "source")?, path(destination, "destination")?);
-        let format = Format::of_name(destination.name());
+        let format = Format::of_file_name(destination.name());
         let format =
             format.ok_or_else(|| invalid(format!("`{destination}` does not say which format to write")))?;
         let settings =

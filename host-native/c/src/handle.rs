@@ -28,7 +28,7 @@ pub const SK_LOAD_NO_KEEP: u64 = 2;
 /// finds nothing still gives a handle, which fails. `loader` is "bytes", "text", "document", "model", "texture" or one
 /// of your own, and NULL is the file's usual one.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn sk_load(
+pub unsafe extern "C" fn sk_resources_load(
     resources: *const SkResources,
     name: *const c_char,
     loader: *const c_char,
@@ -129,7 +129,7 @@ pub unsafe extern "C" fn sk_handle_dependency(
 
 /// Gives up one internal reference. It is false if the resource has none. The handle must still be freed.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn sk_handle_release(handle: *const SkHandle) -> bool {
+pub unsafe extern "C" fn sk_handle_unkeep(handle: *const SkHandle) -> bool {
     or(false, || Ok(object(handle)?.0.release()))
 }
 

@@ -34,7 +34,7 @@ pub struct SkLoader {
     pub size: usize,
     /// `SK_LOADER_` flags.
     pub flags: u64,
-    /// What `sk_load` can ask for it by.
+    /// What `sk_resources_load` can ask for it by.
     pub name: *const c_char,
     /// It is the usual loader of files that end in one of these, such as ".wav".
     pub suffixes: *const *const c_char,

@@ -15,19 +15,19 @@ pub const SK_NONE: i64 = -1;
 /// What a drawing is. Later releases may add kinds: skip those that you don't know.
 pub type SkDrawingKind = i32;
 /// The whole of the model at `path`. Its slots are the materials that replace the model's own, by `name`.
-pub const SK_DRAW_MODEL: SkDrawingKind = 1;
+pub const SK_DRAWING_MODEL: SkDrawingKind = 1;
 /// The same for the model's node `part`, with all below it.
-pub const SK_DRAW_MODEL_NODE: SkDrawingKind = 2;
+pub const SK_DRAWING_MODEL_NODE: SkDrawingKind = 2;
 /// The same for the model's mesh `part`.
-pub const SK_DRAW_MODEL_MESH: SkDrawingKind = 3;
+pub const SK_DRAWING_MODEL_MESH: SkDrawingKind = 3;
 /// A box of `size`, centred on the node.
-pub const SK_DRAW_BOX: SkDrawingKind = 4;
+pub const SK_DRAWING_BOX: SkDrawingKind = 4;
 /// A sphere of `size`.
-pub const SK_DRAW_SPHERE: SkDrawingKind = 5;
+pub const SK_DRAWING_SPHERE: SkDrawingKind = 5;
 /// A plane of `size`, in XZ and facing +Y.
-pub const SK_DRAW_PLANE: SkDrawingKind = 6;
+pub const SK_DRAWING_PLANE: SkDrawingKind = 6;
 /// A grid of `size` with the heightmap `path`. Its slots are its layers from the bottom: a material, and a mask as `path`.
-pub const SK_DRAW_TERRAIN: SkDrawingKind = 7;
+pub const SK_DRAWING_TERRAIN: SkDrawingKind = 7;
 
 /// A material or a file in a named place. What it lacks is NULL or `SK_NONE`. This struct never grows.
 #[repr(C)]
@@ -137,9 +137,9 @@ impl Store {
         let (kind, path, part, size, (slots, slot_count)) = match drawing {
             Drawing::Model { path, part, materials, .. } => {
                 let (kind, part) = match *part {
-                    ModelPart::Node(node) => (SK_DRAW_MODEL_NODE, Some(node)),
-                    ModelPart::Mesh(mesh) => (SK_DRAW_MODEL_MESH, Some(mesh)),
-                    _ => (SK_DRAW_MODEL, None),
+                    ModelPart::Node(node) => (SK_DRAWING_MODEL_NODE, Some(node)),
+                    ModelPart::Mesh(mesh) => (SK_DRAWING_MODEL_MESH, Some(mesh)),
+                    _ => (SK_DRAWING_MODEL, None),
                 };
                 (
                     kind,
@@ -151,16 +151,15 @@ impl Store {
             }
             Drawing::Shape { shape, size, .. } => {
                 let kinds = [
-                    (MeshShape::Box, SK_DRAW_BOX),
-                    (MeshShape::Sphere, SK_DRAW_SPHERE),
-                    (MeshShape::Plane, SK_DRAW_PLANE),
+                    (MeshShape::Box, SK_DRAWING_BOX),
+                    (MeshShape::Sphere, SK_DRAWING_SPHERE),
+                    (MeshShape::Plane, SK_DRAWING_PLANE),
                 ];
                 (kinds.iter().find(|it| it.0 == *shape).map_or(0, |it| it.1), None, None, *size, (null(), 0))
             }
             Drawing::Terrain { heightmap, size, layers, .. } => {
-                let layers =
-                    self.slots(layers.iter().map(|(material, mask)| (None, mask.as_ref(), *material)));
-                (SK_DRAW_TERRAIN, heightmap.as_ref(), None, *size, layers)
+                let layers = self.slots(layers.iter().map(|it| (None, it.mask.as_ref(), it.material)));
+                (SK_DRAWING_TERRAIN, heightmap.as_ref(), None, *size, layers)
             }
             _ => (0, None, None, [0.0; 3], (null(), 0)),
         };

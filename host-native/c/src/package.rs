@@ -1,17 +1,19 @@
 //! Reading packages, and writing one from memory. To pack a project, ask a session.
 
 use std::ffi::{c_char, c_void};
-use std::ptr::null;
+use std::ptr::{null, null_mut};
 use std::sync::OnceLock;
 
 use scenekeep::package::{Entry, Item, Reader, Writer};
-use scenekeep::{Bytes, Limits, PackageFile};
+use scenekeep::{Bytes, Limit, Limits, PackageFile};
 
 use crate::SkStatus;
-use crate::boundary::{self, attempt, free, give, invalid, item, object, optional, or, result, slice, text};
+use crate::boundary::{
+    self, attempt, free, give, invalid, item, object, optional, or, result, sized, slice, text,
+};
 use crate::files::SkFiles;
 use crate::problems::SkProblems;
-use crate::text::{SkBuffer, Strings};
+use crate::text::{SkBuffer, Strings, c_string};
 
 /// One file of a package.
 #[repr(C)]
@@ -68,21 +70,55 @@ impl SkPackage {
     }
 }
 
+/// What can be chosen about reading a package. Lower its limits for one that you don't trust.
+#[repr(C)]
+pub struct SkPackageOptions {
+    /// `sizeof(SkPackageOptions)`.
+    pub size: usize,
+    /// The limit `files`.
+    pub max_files: u64,
+    /// The limit `fileBytes`.
+    pub max_file_bytes: u64,
+    /// The limit `totalBytes`.
+    pub max_total_bytes: u64,
+    /// The limit `decodedBytes`, which is the most that one read holds in memory.
+    pub max_decoded_bytes: u64,
+    /// The limit `documentBytes`, which is the size of an index.
+    pub max_document_bytes: u64,
+}
+
+impl SkPackageOptions {
+    fn limits(&self) -> Limits {
+        let given = [
+            (Limit::Files, self.max_files),
+            (Limit::FileBytes, self.max_file_bytes),
+            (Limit::TotalBytes, self.max_total_bytes),
+            (Limit::DecodedBytes, self.max_decoded_bytes),
+            (Limit::DocumentBytes, self.max_document_bytes),
+        ];
+        given
+            .into_iter()
+            .filter(|it| it.1 > 0)
+            .fold(Limits::default(), |all, (limit, most)| all.with(limit, most))
+    }
+}
+
 /// Opens a full package and then its patches, oldest first, and reads only their indices. The files stay open.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sk_package_open(
     files: *const *const c_char,
     count: usize,
+    options: *const SkPackageOptions,
     package: *mut *mut SkPackage,
     problems: *mut *mut SkProblems,
 ) -> SkStatus {
     attempt(problems, || {
         let (out, files) = (result(package)?, slice(files, count, "files")?);
         let (first, patches) = files.split_first().ok_or_else(|| invalid("`count` is 0".into()))?;
-        let mut reader = PackageFile::reader(text(*first, "files")?, Limits::default())?;
+        let mut reader = PackageFile::reader(text(*first, "files")?, sized(options)?.limits())?;
         for patch in patches {
             let name = text(*patch, "files")?;
-            reader.patch(name, PackageFile::open(name)?)?;
+            reader.add_patch(name, PackageFile::open(name)?)?;
         }
         *out = give(SkPackage(reader, OnceLock::new()));
         Ok(Vec::new())
@@ -94,19 +130,32 @@ pub unsafe extern "C" fn sk_package_open(
 pub unsafe extern "C" fn sk_package_open_bytes(
     data: *const c_void,
     size: usize,
+    options: *const SkPackageOptions,
     package: *mut *mut SkPackage,
     problems: *mut *mut SkProblems,
 ) -> SkStatus {
     attempt(problems, || {
         let (out, bytes) = (result(package)?, Bytes::copy_from_slice(slice(data.cast(), size, "data")?));
-        *out = give(SkPackage(Reader::new("package", bytes, Limits::default())?, OnceLock::new()));
+        *out = give(SkPackage(Reader::new("package", bytes, sized(options)?.limits())?, OnceLock::new()));
         Ok(Vec::new())
     })
 }
 
+/// What identifies the build, as 64 hexadecimal digits.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sk_package_build(package: *const SkPackage) -> *mut c_char {
+    or(null_mut(), || Ok(c_string(&object(package)?.0.stack().top().build().to_string()).into_raw()))
+}
+
+/// The virtual folder that its paths lie in: "/", or such as "/Game/".
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sk_package_prefix(package: *const SkPackage) -> *mut c_char {
+    or(null_mut(), || Ok(c_string(object(package)?.0.stack().prefix()).into_raw()))
+}
+
 /// How many entries there are.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn sk_package_count(package: *const SkPackage) -> usize {
+pub unsafe extern "C" fn sk_package_entry_count(package: *const SkPackage) -> usize {
     or(0, || Ok(object(package)?.entries().len()))
 }
 

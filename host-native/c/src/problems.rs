@@ -9,17 +9,20 @@ use crate::SkStatus;
 use crate::boundary::{Failure, attempt, free, invalid, item, object, object_mut, optional, or, text};
 use crate::text::Strings;
 
-/// How much a problem matters.
+/// How much a problem matters. There will be no more than these three.
 pub type SkSeverity = i32;
 /// The work is refused.
-pub const SK_ERROR: SkSeverity = 0;
+pub const SK_SEVERITY_ERROR: SkSeverity = 0;
 /// The work goes on, but the result may not be what was meant.
-pub const SK_WARNING: SkSeverity = 1;
+pub const SK_SEVERITY_WARNING: SkSeverity = 1;
 /// Worth knowing.
-pub const SK_NOTE: SkSeverity = 2;
+pub const SK_SEVERITY_NOTE: SkSeverity = 2;
 
-const SEVERITIES: [(SkSeverity, Severity); 3] =
-    [(SK_ERROR, Severity::Error), (SK_WARNING, Severity::Warning), (SK_NOTE, Severity::Note)];
+const SEVERITIES: [(SkSeverity, Severity); 3] = [
+    (SK_SEVERITY_ERROR, Severity::Error),
+    (SK_SEVERITY_WARNING, Severity::Warning),
+    (SK_SEVERITY_NOTE, Severity::Note),
+];
 
 /// One thing that is wrong. No string is NULL.
 #[repr(C)]
@@ -67,7 +70,10 @@ impl SkProblems {
             pointer: self.strings.keep(&problem.pointer),
             line,
             column,
-            severity: SEVERITIES.iter().find(|it| it.1 == problem.severity).map_or(SK_ERROR, |it| it.0),
+            severity: SEVERITIES
+                .iter()
+                .find(|it| it.1 == problem.severity)
+                .map_or(SK_SEVERITY_ERROR, |it| it.0),
         });
         self.all.push(problem);
     }
@@ -86,7 +92,7 @@ pub unsafe extern "C" fn sk_problems_get(problems: *const SkProblems, index: usi
 }
 
 /// Adds to the list that a callback was given. `code` is one of those in docs/problems.md, and NULL is "malformed".
-/// `hint` and `path` may be NULL. A wrong argument adds an error that says so, so that no veto is lost.
+/// `hint`, `path` and `pointer` may be NULL. A wrong argument adds an error that says so, so that no veto is lost.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sk_problems_add(
     problems: *mut SkProblems,
@@ -95,15 +101,18 @@ pub unsafe extern "C" fn sk_problems_add(
     message: *const c_char,
     hint: *const c_char,
     path: *const c_char,
+    pointer: *const c_char,
 ) -> SkStatus {
     let read = || {
         let severity = SEVERITIES.iter().find(|it| it.0 == severity).map(|it| it.1);
         let severity = severity.ok_or_else(|| invalid("`severity` is none of the three".into()))?;
         let code = optional(code, "code")?.unwrap_or(Code::Malformed.as_str());
-        let code = Code::named(code).ok_or_else(|| invalid(format!("there is no code `{code}`")))?;
+        let code = Code::parse(code).ok_or_else(|| invalid(format!("there is no code `{code}`")))?;
         let problem =
             Problem::new(severity, code, text(message, "message")?, optional(hint, "hint")?.unwrap_or(""));
-        Ok(problem.in_file(optional(path, "path")?.unwrap_or("")))
+        Ok(problem
+            .in_file(optional(path, "path")?.unwrap_or(""))
+            .at(optional(pointer, "pointer")?.unwrap_or("")))
     };
     attempt(null_mut(), || {
         let list = object_mut(problems)?;

@@ -134,6 +134,12 @@ pub unsafe extern "C" fn sk_resources_unmount(
     attempt(problems, || Ok(object(resources)?.resources.unmount(MountId(mount)).map(|()| Vec::new())?))
 }
 
+/// Reloads what has changed at or below a virtual path in the mounted folders, as the watcher would.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sk_resources_refresh(resources: *const SkResources, path: *const c_char) {
+    or((), || text(path, "path").and_then(|path| object(resources).map(|it| it.resources.refresh(path))));
+}
+
 /// Whether there is a resource of this name. It loads nothing.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sk_resources_exists(resources: *const SkResources, name: *const c_char) -> bool {

@@ -16,13 +16,22 @@ use crate::problems::SkProblems;
 /// A project, at most one open document, and a thread that answers its clients, watches and autosaves.
 pub struct SkSession(pub(crate) Server);
 
-/// Looks at the files that a save is about to write, on the session's thread. To veto it, add an error to `verdict`.
+/// A save that waits for consent.
+#[repr(C)]
+pub struct SkReview {
+    /// The workspace's revision.
+    pub revision: u64,
+    /// What it would write.
+    pub files: *const SkFiles,
+}
+
+/// Looks at a save before it is written, on the session's thread. To veto it, add an error to `verdict`.
 /// Both last until it returns.
 pub type SkValidator =
-    Option<unsafe extern "C" fn(user: *mut c_void, files: *const SkFiles, verdict: *mut SkProblems)>;
+    Option<unsafe extern "C" fn(user: *mut c_void, review: *const SkReview, verdict: *mut SkProblems)>;
 
-/// Starts with autosave on.
-pub const SK_SESSION_AUTOSAVE: u64 = 1;
+/// Starts with autosave off.
+pub const SK_SESSION_NO_AUTOSAVE: u64 = 1;
 /// Makes warnings errors.
 pub const SK_SESSION_STRICT: u64 = 2;
 
@@ -59,7 +68,7 @@ pub unsafe extern "C" fn sk_session_open(
 ) -> SkStatus {
     attempt(problems, || {
         let (out, given) = (result(session)?, sized(options)?);
-        let has = flags(given.flags, SK_SESSION_AUTOSAVE | SK_SESSION_STRICT)?;
+        let has = flags(given.flags, SK_SESSION_NO_AUTOSAVE | SK_SESSION_STRICT)?;
         let rescue = optional(given.rescue_folder, "rescue_folder")?.map(host_path).transpose()?;
         let root = optional(given.root, "root")?.map(host_path).transpose()?;
         let options = root.into_iter().fold(Options::default().strict(has(SK_SESSION_STRICT)), Options::root);
@@ -68,13 +77,14 @@ pub unsafe extern "C" fn sk_session_open(
         rescue.iter().for_each(|folder| server.rescue_to(folder.as_str()));
         if let Some(validator) = given.validator {
             server.session().add_validator(move |snapshot, plan| {
+                let review = |files: *mut SkFiles| SkReview { revision: snapshot.revision().0, files };
                 let ask = |verdict| {
-                    _ = lend(written(snapshot, plan), |files| validator(user.get(), files, verdict))
+                    _ = lend(written(snapshot, plan), |files| validator(user.get(), &review(files), verdict))
                 };
                 lend(SkProblems::default(), ask).all
             });
         }
-        server.session().set_autosave(has(SK_SESSION_AUTOSAVE));
+        server.session().set_autosave(!has(SK_SESSION_NO_AUTOSAVE));
         *out = give(SkSession(server));
         Ok(Vec::new())
     })

@@ -15,7 +15,7 @@ use crate::text::{SkBuffer, SkBytes, owned};
 
 /// One level of a texture.
 #[repr(C)]
-pub struct SkLevel {
+pub struct SkTextureLevel {
     /// The texels' format, as Vulkan numbers it.
     pub vk_format: u32,
     /// Texels across.
@@ -28,7 +28,7 @@ pub struct SkLevel {
 
 /// A resource's value. It never changes, and outlasts reloads and handles: after a reload, ask again. Each function
 /// gives NULL for a value of another loader than its own.
-pub struct SkValue(AnyValue, Vec<SkLevel>);
+pub struct SkValue(AnyValue, Vec<SkTextureLevel>);
 
 unsafe fn of<'a, T: Any>(value: *const SkValue) -> Option<&'a T> {
     object(value).ok()?.0.downcast_ref()
@@ -40,7 +40,7 @@ pub unsafe extern "C" fn sk_handle_value(handle: *const SkHandle) -> *mut SkValu
     or(null_mut(), || {
         let Some(value) = object(handle)?.0.value() else { return Ok(null_mut()) };
         let levels = value.downcast_ref::<Texture>().into_iter().flat_map(|texture| {
-            texture.levels.iter().map(|it| SkLevel {
+            texture.levels.iter().map(|it| SkTextureLevel {
                 vk_format: texture.vk_format,
                 width: it.width,
                 height: it.height,
@@ -53,7 +53,7 @@ pub unsafe extern "C" fn sk_handle_value(handle: *const SkHandle) -> *mut SkValu
 
 /// What a loader of your own made. It lasts at least as long as the value.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn sk_value_own(value: *const SkValue) -> *mut c_void {
+pub unsafe extern "C" fn sk_value_custom(value: *const SkValue) -> *mut c_void {
     or(null_mut(), || Ok(of::<Foreign>(value).map_or(null_mut(), |it| it.0.get())))
 }
 
@@ -76,7 +76,10 @@ pub unsafe extern "C" fn sk_value_json(value: *const SkValue) -> *mut c_char {
 
 /// A level of a "texture", largest first, or NULL past the last. It lasts as long as the value.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn sk_value_level(value: *const SkValue, index: usize) -> *const SkLevel {
+pub unsafe extern "C" fn sk_value_texture_level(
+    value: *const SkValue,
+    index: usize,
+) -> *const SkTextureLevel {
     or(null(), || Ok(item(&object(value)?.1, index)))
 }
 

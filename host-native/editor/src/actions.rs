@@ -81,8 +81,7 @@ impl Editor {
                 return Ok(created.problems);
             }
             (Action::ExportProject(destination), Some(project)) => {
-                let folder = project.workspace.folder().to_owned();
-                let exported = project.workspace.export(folder, &destination)?;
+                let exported = project.workspace.export(&ProjectPath::root(), &destination)?;
                 let count = exported.manifest.files.len();
                 self.toasts.note(format!("Exported {count} files to {}.", destination.display()));
                 return Ok(exported.problems);
@@ -114,7 +113,7 @@ impl Editor {
     fn open(&mut self, folder: &Path) -> Result<Vec<Problem>> {
         self.flush()?;
         // With no direction, an interrupted save is left for the user to settle.
-        let (workspace, mended) = match Workspace::open_project_mending(folder, Options::default(), None) {
+        let (workspace, mended) = match Workspace::open_project_mending(folder, None, Options::default()) {
             Err(failure) if failure.is_interrupted() => {
                 let dialog = Dialog::new(Question::Recover, folder.display());
                 self.dialog = Some(dialog.with(failure.error.into_problems()));
@@ -144,7 +143,7 @@ impl Editor {
 }
 
 fn format_of(file: &Path) -> Result<Format, Problem> {
-    Format::of_name(&file.to_string_lossy()).filter(|format| *format != Format::World).ok_or_else(|| {
+    Format::of_file_name(&file.to_string_lossy()).filter(|format| *format != Format::World).ok_or_else(|| {
         let hint = "End it with .glb, .gltf or .obj.";
         Problem::error(Code::Unsupported, "the name gives no format", hint).in_file(file.display())
     })

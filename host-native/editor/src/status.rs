@@ -24,10 +24,10 @@ pub fn show(ui: &mut Ui, project: &Project, actions: &mut Vec<Action>) {
 fn autosave(ui: &mut Ui, project: &Project) {
     let (color, text) = match project.workspace.status() {
         SaveStatus::Saved => (theme::GREEN, "All changes saved".into()),
-        SaveStatus::Saving => (theme::AMBER, "Saving…".into()),
         SaveStatus::Failed(error) => {
             (theme::RED, format!("Not saved: {}", error.to_string().replace('\n', "; ")))
         }
+        _ => (theme::AMBER, "Saving…".into()),
     };
     let (_, dot) = ui.allocate_space([10., 10.].into());
     ui.painter().circle_filled(dot.center(), 4., color);

@@ -21,7 +21,7 @@ pub(crate) fn from_io(error: io::Error) -> Failure {
         _ => FailureKind::Other,
     };
     match kind {
-        FailureKind::Other | FailureKind::Denied => Failure { kind, message: error.to_string() },
+        FailureKind::Other | FailureKind::Denied => Failure::new(kind, error.to_string()),
         _ => kind.into(),
     }
 }

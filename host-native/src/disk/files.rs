@@ -25,12 +25,8 @@ pub(super) fn perform(request: &Request) -> io::Result<Answer> {
         Request::Abilities => return Ok(Answer::Abilities(platform::ABILITIES)),
         Request::List(path) => {
             let entry = |entry: io::Result<fs::DirEntry>| {
-                entry.and_then(|it| {
-                    Ok(Entry {
-                        name: it.file_name().to_string_lossy().into_owned(),
-                        kind: kind_of(it.file_type()?),
-                    })
-                })
+                entry
+                    .and_then(|it| Ok(Entry::new(it.file_name().to_string_lossy(), kind_of(it.file_type()?))))
             };
             let listing = fs::read_dir(native(path)?).map_err(|error| {
                 match native(path).is_ok_and(|it| it.is_file()) {
@@ -44,9 +40,10 @@ pub(super) fn perform(request: &Request) -> io::Result<Answer> {
             let path = native(path)?;
             let found = fs::symlink_metadata(&path)?;
             let (kind, size) = (kind_of(found.file_type()), if found.is_file() { found.len() } else { 0 });
-            let (read_only, volume, stamp) = platform::traits(&path, &found);
-            let modified = found.modified().map(to_time).unwrap_or_default();
-            return Ok(Answer::Metadata(Metadata { kind, size, read_only, volume, stamp, modified }));
+            let mut it = Metadata::new(kind, size);
+            (it.read_only, it.volume, it.stamp) = platform::traits(&path, &found);
+            it.modified = found.modified().map(to_time).unwrap_or_default();
+            return Ok(Answer::Metadata(it));
         }
         Request::Locate(path) => {
             return to_host(&fs::canonicalize(native(path)?)?)

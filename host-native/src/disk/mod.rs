@@ -49,6 +49,8 @@ pub struct Disk {
     observer: Option<Observer>,
 }
 
+crate::debug_by_name!(Disk);
+
 impl Default for Disk {
     fn default() -> Self {
         Self { locks: Locks::default(), patience: Duration::from_secs(10), observer: None }

@@ -11,11 +11,11 @@ use rustix::io::Errno;
 use scenekeep_core::HostPath;
 use scenekeep_core::job::{Abilities, Request};
 
-pub(super) const ABILITIES: Abilities = Abilities {
-    links: true,
-    rename_folders: true,
-    sync_folders: true,
-    sync_volume: cfg!(target_os = "linux"),
+pub(super) const ABILITIES: Abilities = {
+    let mut all = Abilities::NONE;
+    (all.links, all.rename_folders, all.sync_folders) = (true, true, true);
+    all.sync_volume = cfg!(target_os = "linux");
+    all
 };
 
 pub(super) fn native(path: &HostPath) -> io::Result<PathBuf> {

@@ -11,8 +11,11 @@ use scenekeep_core::job::{Abilities, Request};
 
 pub(super) use super::files::rename_if_vacant as rename_new;
 
-pub(super) const ABILITIES: Abilities =
-    Abilities { links: true, rename_folders: true, sync_folders: true, sync_volume: false };
+pub(super) const ABILITIES: Abilities = {
+    let mut all = Abilities::NONE;
+    (all.links, all.rename_folders, all.sync_folders) = (true, true, true);
+    all
+};
 
 /// A colon after the drive would name a stream, and a backslash would be one more step.
 pub(super) fn native(path: &HostPath) -> io::Result<PathBuf> {

@@ -142,7 +142,7 @@ impl Keeper {
         let result = catch_unwind(AssertUnwindSafe(|| self.catch_up(disk))).unwrap_or_else(|_| {
             disk.release();
             let hint = "This is a bug in the editor or in Scenekeep. The edits are still in memory.";
-            Err(Problem::error(Code::Io, "the save panicked", hint).into())
+            Err(Problem::error(Code::Internal, "the save panicked", hint).into())
         });
         lock(&self.slot).policy.ended(self.start.elapsed(), result.clone().map_err(Into::into));
         result

@@ -39,6 +39,8 @@ pub use waiting::Loading;
 #[derive(Clone)]
 pub struct Resources(Arc<Owner>);
 
+crate::debug_by_name!(Resources);
+
 /// When the last [`Resources`] goes, watching ends and what no handle reaches is freed. Handles go on working.
 struct Owner {
     shared: Arc<Shared>,

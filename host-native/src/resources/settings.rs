@@ -14,6 +14,8 @@ pub struct Settings {
     pub(super) hot_reload: bool,
 }
 
+crate::debug_by_name!(Settings);
+
 impl Default for Settings {
     fn default() -> Self {
         // Loads wait for the disk, and a few large ones must not take every thread.

@@ -69,6 +69,8 @@ impl Shared {
 #[must_use = "the load goes on, but nothing waits for it"]
 pub struct Loading<T>(Handle<T>);
 
+crate::debug_by_name!(Loading<T>);
+
 impl<T: Send + Sync + 'static> Future for Loading<T> {
     type Output = Result<Arc<T>>;
 

@@ -21,21 +21,21 @@ static void refuses(void *it) {
     INVALID(sk_resources_mount_package(it, "/", ".", NULL, &problems), "SkResources");
     INVALID(sk_resources_unmount(it, 1, &problems), "SkResources");
     INVALID(sk_resources_add_loader(it, &loader, &problems), "SkResources");
-    INVALID(sk_load(it, "a", NULL, 0, &handle, &problems), "SkResources");
+    INVALID(sk_resources_load(it, "a", NULL, 0, &handle, &problems), "SkResources");
     INVALID(sk_handle_wait(it, &problems), "SkHandle");
-    CHECK(sk_problems_add(it, SK_ERROR, NULL, "a", NULL, NULL) == SK_INVALID);
+    CHECK(sk_problems_add(it, SK_SEVERITY_ERROR, NULL, "a", NULL, NULL, NULL) == SK_INVALID);
     CHECK(!message && !client && !scene && !buffer && !handle && !mount);
 
     CHECK(!sk_problems_count(it) && !sk_problems_get(it, 0) && !sk_buffer_bytes(it).data);
     CHECK(!sk_client_poll(it) && !sk_message_text(it) && !sk_message_attachment(it, 0).data);
     CHECK(!sk_scene_revision(it) && !sk_scene_node_count(it) && !sk_scene_node(it, 0) && !sk_scene_entity(it, 0));
     CHECK(!sk_scene_drawing(it, 0, 0) && !sk_scene_material_count(it) && !sk_scene_material(it, 0));
-    CHECK(!sk_package_count(it) && !sk_package_entry(it, 0) && !sk_resources_exists(it, "a"));
+    CHECK(!sk_package_entry_count(it) && !sk_package_entry(it, 0) && !sk_resources_exists(it, "a"));
     CHECK(!sk_resources_dispatch(it) && !sk_resources_unload_unused(it) && !sk_resources_handle(it, 1));
     CHECK(!sk_handle_clone(it) && !sk_handle_key(it) && !sk_handle_name(it) && !sk_handle_state(it, true));
     CHECK(sk_handle_progress(it) == 0 && !sk_handle_wait_for(it, 0) && !sk_handle_dependency(it, "a"));
-    CHECK(!sk_handle_release(it) && !sk_handle_value(it) && !sk_value_own(it) && !sk_value_bytes(it).data);
-    CHECK(!sk_value_json(it) && !sk_value_level(it, 0) && !sk_value_view(it, 0) && !sk_value_image(it, 0));
+    CHECK(!sk_handle_unkeep(it) && !sk_handle_value(it) && !sk_value_custom(it) && !sk_value_bytes(it).data);
+    CHECK(!sk_value_json(it) && !sk_value_texture_level(it, 0) && !sk_value_view(it, 0) && !sk_value_image(it, 0));
 
     sk_problems_free(it), sk_buffer_free(it), sk_client_free(it), sk_message_free(it), sk_scene_free(it);
     sk_package_free(it), sk_resources_free(it), sk_handle_free(it), sk_value_free(it);
@@ -86,8 +86,8 @@ void test_arguments(void) {
     INVALID(sk_convert(NULL, "a.obj", "a.glb", 0, &out, &problems), "SkFiles");
     INVALID(sk_convert(files, "a.obj", "a.fbx", 0, &out, &problems), "format");
     INVALID(sk_package_write(NULL, NULL, 0, &buffer, &problems), "SkFiles");
-    INVALID(sk_package_open(NULL, 0, &package, &problems), "count");
-    INVALID(sk_package_open_bytes(NULL, 9, &package, &problems), "data");
+    INVALID(sk_package_open(NULL, 0, NULL, &package, &problems), "count");
+    INVALID(sk_package_open_bytes(NULL, 9, NULL, &package, &problems), "data");
     INVALID(sk_input_sidecar(NULL, "a", &buffer, &problems), "input");
     CHECK(!sk_files_count(files) && !sk_files_count(NULL) && !sk_files_get(files, 0) && !sk_files_get(NULL, 0));
     CHECK(!sk_json_quote(NULL) && !sk_json_get(NULL, "") && !sk_json_get("{", "") && !sk_json_get("{}", "a"));

@@ -27,15 +27,16 @@ static void on_message(void *user, const SkMessage *message) {
     pthread_mutex_unlock(user);
 }
 
-static void validate(void *user, const SkFiles *files, SkProblems *verdict) {
+static void validate(void *user, const SkReview *review, SkProblems *verdict) {
+    const SkFiles *files = review->files;
     pthread_mutex_lock(user);
     SkScene *scene;
-    seen.could_resolve = sk_scene_resolve(session, NULL, &scene, NULL) == SK_OK;
+    seen.could_resolve = sk_scene_resolve(session, NULL, &scene, NULL) == SK_OK && review->revision > 1;
     sk_scene_free(scene);
     seen.saves++;
     seen.saw_stone = sk_files_count(files) == 1 && is(sk_files_get(files, 0)->path, STONE);
     // A slip in the code must still veto.
-    if (seen.vetoes) sk_problems_add(verdict, SK_WARNING, "too-shiny", "it is too shiny", NULL, NULL);
+    if (seen.vetoes) sk_problems_add(verdict, SK_SEVERITY_WARNING, "too-shiny", "it is too shiny", NULL, NULL, NULL);
     pthread_mutex_unlock(user);
 }
 
@@ -106,7 +107,7 @@ static void another_client_looks_on(void) {
 }
 
 void test_protocol(void) {
-    start(0);
+    start(SK_SESSION_NO_AUTOSAVE);
     another_client_looks_on();
 
     OK(sk_client_send(editor, "{\"jsonrpc\": \"2.0\", \"id\": 7, \"method\": \"convert\", \"params\": {\"to\": \"glb\"}}", &problems));
@@ -126,7 +127,7 @@ void test_protocol(void) {
     sk_client_free(editor);
 
     seen.vetoes = seen.could_resolve = false;
-    start(SK_SESSION_AUTOSAVE);
+    start(0);
     OK(polish("0.5"));
     OK(sk_session_close(session, &problems));
     CHECK(seen.could_resolve && stone_has("0.5\n") && stone_has("Flint"));

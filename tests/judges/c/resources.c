@@ -12,7 +12,7 @@ static void on_event(void *user, const SkEvent *event) {
 
 static void *measure(void *user, const SkInput *input, SkProblems *faults) {
     SkBuffer *sidecar = NULL;
-    if (input->content.size == 0) return sk_problems_add(faults, SK_ERROR, NULL, "it is empty", NULL, NULL), NULL;
+    if (input->content.size == 0) return sk_problems_add(faults, SK_SEVERITY_ERROR, NULL, "it is empty", NULL, NULL, ""), NULL;
     if (strstr(input->name, ".sound")) sk_input_sidecar(input, "bell.wav", &sidecar, NULL);
     size_t *size = malloc(sizeof *size);
     *size = sidecar ? sk_buffer_bytes(sidecar).size : input->content.size;
@@ -32,7 +32,7 @@ static void release(void *user) {
 
 static SkHandle *loaded(const char *name, const char *loader) {
     SkHandle *handle;
-    OK(sk_load(resources, name, loader, SK_LOAD_NO_KEEP, &handle, &problems));
+    OK(sk_resources_load(resources, name, loader, SK_LOAD_NO_KEEP, &handle, &problems));
     OK(sk_handle_wait(handle, &problems));
     CHECK(sk_handle_state(handle, true) == SK_STATE_LOADED && sk_handle_progress(handle) == 1);
     return handle;
@@ -52,26 +52,26 @@ static void until(const int *count) {
 static void built_in_loaders(void) {
     SkHandle *model = loaded("/Game/models/arcade.gltf", NULL), *gone;
     SkValue *texture = value_of(sk_handle_dependency(model, "../textures/cut%20stone.png")), *gltf = value_of(model);
-    const SkLevel *level = sk_value_level(texture, 0);
-    CHECK(level && level->texels.size == 4u * level->width * level->height && !sk_value_level(texture, 1));
+    const SkTextureLevel *level = sk_value_texture_level(texture, 0);
+    CHECK(level && level->texels.size == 4u * level->width * level->height && !sk_value_texture_level(texture, 1));
     SkBuffer *view = sk_value_view(gltf, 0), *image = sk_value_image(gltf, 0);
     char *json = sk_value_json(gltf), length[32];
     snprintf(length, sizeof length, "%zu", sk_buffer_bytes(view).size);
     CHECK(was(sk_json_get(json, "/bufferViews/0/byteLength"), length) && memcmp(sk_buffer_bytes(image).data, "\x89PNG", 4) == 0);
-    CHECK(!sk_value_json(texture) && !sk_value_own(gltf) && !sk_value_view(gltf, SIZE_MAX));
+    CHECK(!sk_value_json(texture) && !sk_value_custom(gltf) && !sk_value_view(gltf, SIZE_MAX));
     sk_string_free(json), sk_buffer_free(view), sk_buffer_free(image), sk_value_free(texture), sk_value_free(gltf);
 
     SkValue *text = value_of(loaded("patch.skpack/scripts/bell.lua", "text"));
     CHECK(holds(sk_value_bytes(text), "-- patched"));
     sk_value_free(text);
 
-    OK(sk_load(resources, "/Game/gone.png", NULL, 0, &gone, &problems));
+    OK(sk_resources_load(resources, "/Game/gone.png", NULL, 0, &gone, &problems));
     FAILS(sk_handle_wait(gone, &problems), "missing-file");
     CHECK(sk_handle_wait_for(gone, 0) && !sk_handle_value(gone) && !sk_resources_exists(resources, "/Game/gone.png"));
     uint64_t key = sk_handle_key(gone);
     sk_handle_free(gone);
     gone = sk_resources_handle(resources, key);
-    CHECK(was(sk_handle_name(gone), "/Game/gone.png") && sk_handle_release(gone) && !sk_handle_release(gone));
+    CHECK(was(sk_handle_name(gone), "/Game/gone.png") && sk_handle_unkeep(gone) && !sk_handle_unkeep(gone));
     sk_handle_free(gone);
     CHECK(!sk_resources_handle(resources, key));
 }
@@ -98,18 +98,19 @@ void test_resources(void) {
     size_t size;
     free(read_file("courtyard/sounds/bell.wav", &size));
     SkValue *sound = value_of(loaded("2ee13769-bfa2-4472-8b82-8d1d628f013f", "size"));
-    CHECK(*(size_t *)sk_value_own(sound) == size);
+    CHECK(*(size_t *)sk_value_custom(sound) == size);
     sk_value_free(sound);
 
     SkHandle *script = loaded("scripts/bell.lua", NULL);
     SkValue *first = value_of(sk_handle_clone(script));
     write_file("courtyard/scripts/bell.lua", "three");
+    sk_resources_refresh(resources, "/scripts");
     until(&events[SK_EVENT_MODIFIED]);
     write_file("courtyard/scripts/bell.lua", "");
     until(&failures_explained);
     SkValue *second = value_of(script);
     until(&events[SK_EVENT_DESTROYED]);
-    CHECK(events[SK_EVENT_LOADED] == 1 && *(size_t *)sk_value_own(first) == 3 && *(size_t *)sk_value_own(second) == 5);
+    CHECK(events[SK_EVENT_LOADED] == 1 && *(size_t *)sk_value_custom(first) == 3 && *(size_t *)sk_value_custom(second) == 5);
 
     sk_resources_free(resources);
     resources = NULL;

@@ -22,10 +22,10 @@ static void the_resolved_scene(void) {
     CHECK(countryside->translation[1] == 0 && countryside->world[13] == -0.05 && is(countryside->name, "Countryside"));
 
     const SkDrawing *terrain = sk_scene_drawing(scene, hills, 0), *model = sk_scene_drawing(scene, fountain, 0);
-    CHECK(terrain->kind == SK_DRAW_TERRAIN && is(terrain->path, "terrain/heights.png") && terrain->size[0] == 280);
+    CHECK(terrain->kind == SK_DRAWING_TERRAIN && is(terrain->path, "terrain/heights.png") && terrain->size[0] == 280);
     CHECK(terrain->slot_count == 2 && !terrain->slots[0].path && is(terrain->slots[1].path, "terrain/summits.png"));
-    CHECK(model->kind == SK_DRAW_MODEL && is(model->path, "models/fountain.glb") && !sk_scene_drawing(scene, fountain, 1));
-    CHECK(sk_scene_drawing(scene, find(scene, "path"), 0)->kind == SK_DRAW_PLANE);
+    CHECK(model->kind == SK_DRAWING_MODEL && is(model->path, "models/fountain.glb") && !sk_scene_drawing(scene, fountain, 1));
+    CHECK(sk_scene_drawing(scene, find(scene, "path"), 0)->kind == SK_DRAWING_PLANE);
 
     const SkMaterial *marble = sk_scene_material(scene, model->slots[0].material);
     CHECK(is(model->slots[0].name, "stone") && is(marble->name, "Marble") && is(marble->engine_shader, "pbr"));
@@ -58,14 +58,19 @@ static void packages(void) {
     const char *stack[] = {"courtyard.skpack", "patch.skpack"};
     SkPackage *package;
     SkBuffer *content, *written;
-    FAILS(sk_package_open(stack + 1, 1, &package, &problems), "patch");
-    OK(sk_package_open(stack, 2, &package, &problems));
+    FAILS(sk_package_open(stack + 1, 1, NULL, &package, &problems), "patch");
+    SkPackageOptions few = {.size = sizeof few, .max_files = 3};
+    FAILS(sk_package_open(stack, 2, &few, &package, &problems), "limit-exceeded");
+    OK(sk_package_open(stack, 2, NULL, &package, &problems));
+    char *build = sk_package_build(package);
+    CHECK(strlen(build) == 64);
+    sk_string_free(build);
     size_t at = 0;
     while (!is(sk_package_entry(package, at)->path, "sounds/bell.sound")) at++;
     const SkEntry *bell = sk_package_entry(package, at);
     CHECK(is(bell->kind, "scenekeep.sound") && is(bell->id, "2ee13769-bfa2-4472-8b82-8d1d628f013f"));
     CHECK(bell->dependency_count == 1 && is(bell->dependencies[0], "sounds/bell.wav"));
-    CHECK(!sk_package_entry(package, sk_package_count(package)));
+    CHECK(!sk_package_entry(package, sk_package_entry_count(package)));
     FAILS(sk_package_read(package, "gone", 0, 1, &content, &problems), "missing-file");
     OK(sk_package_read(package, "scripts/bell.lua", 3, UINT64_MAX, &content, &problems));
     sk_package_free(package);
@@ -76,8 +81,11 @@ static void packages(void) {
     OK(sk_files_add(files, "hello.txt", "Hello", 5, &problems));
     OK(sk_package_write(files, "/Game/", SK_PACKAGE_STORE, &written, &problems));
     SkBytes bytes = sk_buffer_bytes(written);
-    FAILS(sk_package_open_bytes(bytes.data, bytes.size - 1, &package, &problems), "corrupt");
-    OK(sk_package_open_bytes(bytes.data, bytes.size, &package, &problems));
+    FAILS(sk_package_open_bytes(bytes.data, bytes.size - 1, NULL, &package, &problems), "corrupt");
+    OK(sk_package_open_bytes(bytes.data, bytes.size, NULL, &package, &problems));
+    char *prefix = sk_package_prefix(package);
+    CHECK(is(prefix, "/Game/"));
+    sk_string_free(prefix);
     sk_buffer_free(written);
     OK(sk_package_read(package, "/Game/hello.txt", 0, 4, &content, &problems));
     CHECK(holds(sk_buffer_bytes(content), "Hell"));

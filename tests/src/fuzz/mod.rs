@@ -130,7 +130,7 @@ fn exports(host: &mut MemoryHost, source: &str) {
 /// A conversion is either refused with reasons, or writes what can be read again.
 fn converts(host: &mut MemoryHost, source: &str) {
     let mut convert = |from: &str, to: &str| {
-        let settings = Settings::new(Format::of_name(to).unwrap()).keep_going(true);
+        let settings = Settings::new(Format::of_file_name(to).unwrap()).keep_going(true);
         scene::convert(
             Input::File(at(from)),
             Output::New(at(to)),

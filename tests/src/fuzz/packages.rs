@@ -53,7 +53,7 @@ fn stacked(bytes: &[u8]) -> Vec<Bytes> {
 fn open(packages: &[Bytes]) -> Result<Reader, Problem> {
     let mut reader =
         Reader::new("base", packages[0].clone(), Limits::default().with(Limit::DecodedBytes, 16_000_000))?;
-    packages[1..].iter().try_for_each(|patch| reader.patch("patch", patch.clone()))?;
+    packages[1..].iter().try_for_each(|patch| reader.add_patch("patch", patch.clone()))?;
     Ok(reader)
 }
 
@@ -116,8 +116,8 @@ pub fn with_bytes(bytes: &[u8]) {
     reader.stack().providers();
     for entry in reader.stack().entries() {
         _ = (entry.stored_size(), entry.id().map(|id| reader.stack().by_id(id)));
-        let part = entry.reading_part(entry.size() / 2..u64::MAX).and_then(|it| reader.finish(&it));
-        match entry.reading().and_then(|it| reader.finish(&it)) {
+        let part = entry.reading_part(entry.size() / 2..u64::MAX).and_then(|it| reader.fetch(&it));
+        match entry.reading().and_then(|it| reader.fetch(&it)) {
             Ok(whole) => {
                 assert_eq!((whole.len() as u64, Digest::of(&whole)), (entry.size(), entry.digest()));
                 assert!(part.map_or(!report.is_ok(), |part| part == whole[whole.len() / 2..]));

@@ -31,13 +31,10 @@ impl Profile {
     }
 
     pub(super) fn abilities(self) -> Abilities {
-        let native = self != Self::Browser;
-        Abilities {
-            links: native && self != Self::NoLinks,
-            rename_folders: native,
-            sync_folders: native,
-            sync_volume: self == Self::Posix,
-        }
+        let (native, mut it) = (self != Self::Browser, Abilities::NONE);
+        (it.rename_folders, it.sync_folders) = (native, native);
+        (it.links, it.sync_volume) = (native && self != Self::NoLinks, self == Self::Posix);
+        it
     }
 }
 

@@ -2,7 +2,7 @@
 
 use scenekeep::job::FailureKind::{Exists, Unsupported};
 use scenekeep::job::{Answer, Entry, EntryKind, FailureKind, Host, Metadata, Part, Reply, Request, Summary};
-use scenekeep::{Bytes, HostPath, Time};
+use scenekeep::{Bytes, HostPath};
 
 use super::SimDisk;
 use super::disk::{Change, Data, Id, Inode};
@@ -90,20 +90,13 @@ impl SimDisk {
                 // Backwards, since the core may rely on no order.
                 let entries = self.entries(self.find(path)?)?.iter().rev();
                 return Ok(Answer::Entries(
-                    entries.map(|(name, id)| Entry { name: name.clone(), kind: self.kind(*id) }).collect(),
+                    entries.map(|(name, id)| Entry::new(name, self.kind(*id))).collect(),
                 ));
             }
             Request::Inspect(path) => {
                 let id = self.find(path)?;
                 let size = self.bytes(id).map_or(0, |bytes| bytes.len() as u64);
-                return Ok(Answer::Metadata(Metadata {
-                    kind: self.kind(id),
-                    size,
-                    read_only: false,
-                    volume: 0,
-                    stamp: 0,
-                    modified: Time(0),
-                }));
+                return Ok(Answer::Metadata(Metadata::new(self.kind(id), size)));
             }
             Request::Locate(path) => return self.find(path).map(|_| Answer::Path(path.clone())),
             Request::Read { path, range } => {

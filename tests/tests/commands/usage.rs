@@ -73,3 +73,69 @@ fn every_problem_code_and_limit_is_documented() {
         assert!(page.contains(&format!("| `{word}` |")), "{word}");
     }
 }
+
+#[test]
+fn bash_completes_the_commands() {
+    let scratch = Scratch::empty();
+    scratch.write("script", scratch.command("completions bash").output().unwrap().stdout);
+    assert!(scratch.read("script").contains("checkpoint"));
+    if cfg!(target_os = "linux") {
+        let line = "bash -c '. ./script; COMP_WORDS=(scenekeep unp) COMP_CWORD=1; _scenekeep scenekeep unp scenekeep; echo $COMPREPLY'";
+        assert_eq!(scratch.shell(line).output().unwrap().stdout, b"unpack\n");
+    }
+}
+
+#[test]
+fn the_wrong_command_for_a_file_names_the_right_one() {
+    let scratch = Scratch::courtyard();
+    scratch.json("pack courtyard a.skpack");
+    scratch.write("patch.json", r#"[{"op": "add", "path": "/name", "value": "A"}]"#);
+    let cases = [
+        ("export courtyard a.GLB", "`scenekeep convert`"),
+        ("check a.skpack", "`scenekeep verify`"),
+        ("ls courtyard", "`scenekeep pack`"),
+        ("edit courtyard/levels/main.world patch.json", "scenekeep.edit"),
+    ];
+    for (line, hint) in cases {
+        let problems = scratch.json(line)["problems"].as_array().unwrap().clone();
+        assert!(
+            problems.len() == 1 && problems[0]["hint"].as_str().unwrap().contains(hint),
+            "{line}: {problems:?}"
+        );
+    }
+    assert!(scratch.run("pack courtyard b.skpack --base a.skpack").contains("It changes nothing."));
+}
+
+#[cfg(unix)]
+#[test]
+fn an_output_replaces_no_link_or_pipe_and_neither_is_read_as_a_model() {
+    let scratch = Scratch::courtyard();
+    assert!(
+        scratch
+            .shell("mkfifo pipe && echo old >file && ln -s file link && ln -s gone dead")
+            .status()
+            .unwrap()
+            .success()
+    );
+    for name in ["pipe", "link", "dead"] {
+        for line in ["convert courtyard/models/tower.glb --to glb", "pack courtyard"] {
+            let problems = scratch.problems(&format!("{line} {name} --overwrite"));
+            assert_eq!(problems, [format!("error destination-exists $SCRATCH/{name}")]);
+        }
+    }
+    assert!(scratch.shell("test -p pipe -a -L link -a -L dead").status().unwrap().success());
+    assert_eq!(scratch.read("file"), "old\n");
+    assert!(scratch.run("convert pipe a.glb").contains("`-` for standard input"));
+    assert!(scratch.run("convert dead a.glb").contains("a link to a pipe, or to nothing"));
+}
+
+#[test]
+fn a_slip_in_a_key_is_a_note() {
+    let components = r#"{"transfrom": {}, "lights": {}, "health": 3}"#;
+    let entities = format!(r#""entities": [{{"id": "a", "components": {components}}}]"#);
+    let scratch = Scratch::with([("a.world", document("world", 1, &entities))]);
+    assert_eq!(
+        scratch.problems("check a.world --strict"),
+        ["note malformed a.world /entities/0/components/transfrom"]
+    );
+}

@@ -56,7 +56,7 @@ impl Live {
     /// The editor holds the claim.
     pub fn claimed() -> Self {
         let mut live = Self::silent();
-        live.ask("hello", json!({"protocol": 2, "client": "Editor"}));
+        live.ask("hello", json!({"protocol": 2, "name": "Editor"}));
         live.claim = live.ask("claim", json!({}))["claim"].take();
         live
     }

@@ -118,7 +118,7 @@ fn packages(scratch: &Scratch) -> Outcome {
     Disk::new().save_package(writer, "noise.skpack")?;
 
     let mut reader = PackageFile::reader("1.0.skpack", Limits::default())?;
-    reader.patch("1.1.skpack", PackageFile::open("1.1.skpack")?)?;
+    reader.add_patch("1.1.skpack", PackageFile::open("1.1.skpack")?)?;
     let world = reader.read("/Game/levels/main.world")?;
     let part = reader.read_part("sounds/bell.wav", 1000..2000)?;
     assert_eq!((&*world, part.len()), (scratch.read("courtyard/levels/main.world").as_bytes(), 1000));
@@ -157,7 +157,7 @@ fn safety(scratch: &Scratch) -> Outcome {
     scratch.write("courtyard/materials/stone.material", "{");
     let (mut toasts, show) = (0, drop);
     let mut toast = |_: &str| toasts += 1;
-    let (mut workspace, mended) = Workspace::open_mending(Disk::new(), "levels/main.world", Options::default(), Direction::Finish)?;
+    let (mut workspace, mended) = Workspace::open_mending("levels/main.world", Some(Direction::Finish), Options::default())?;
     mended.repaired.restored.iter().for_each(|it| toast(&it.message));
     workspace.autosave(show)?;
     CrashGuard::new("Level Smith", "2.4.0").install();

@@ -135,7 +135,7 @@ fn pipes_carry_packages_and_a_closed_one_ends_the_command_quietly() {
     let scratch = Scratch::with(loose([("large", noise(1, MIB))]));
     let packed = scratch.command("pack export.json - --json").output().unwrap();
     let report: serde_json::Value = serde_json::from_slice(&packed.stderr).unwrap();
-    assert_eq!(report["bytes"], packed.stdout.len());
+    assert_eq!(report["size"], packed.stdout.len());
     let mut cat =
         scratch.command("cat - data/large").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     cat.stdin.take().unwrap().write_all(&packed.stdout).unwrap();

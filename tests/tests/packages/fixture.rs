@@ -68,7 +68,7 @@ pub fn pack(files: &Files, bases: &[Bytes]) -> Bytes {
 
 pub fn reader(packages: &[Bytes]) -> Result<Reader, scenekeep::Problem> {
     let mut reader = Reader::new("base", packages[0].clone(), Limits::default())?;
-    packages[1..].iter().try_for_each(|patch| reader.patch("patch", patch.clone()))?;
+    packages[1..].iter().try_for_each(|patch| reader.add_patch("patch", patch.clone()))?;
     Ok(reader)
 }
 

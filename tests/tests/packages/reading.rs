@@ -35,7 +35,7 @@ fn any_range_of_any_size_of_entry_is_read_without_the_rest() {
                 let reading =
                     reader.stack().get(path).unwrap().reading_part(start as u64..end as u64).unwrap();
                 assert!(
-                    reader.finish(&reading).unwrap() == bytes[start.min(bytes.len())..end.min(bytes.len())]
+                    reader.fetch(&reading).unwrap() == bytes[start.min(bytes.len())..end.min(bytes.len())]
                 );
                 assert!(reading.needs().all(|it| it.range.end - it.range.start <= 2 * CHUNK as u64));
             }

@@ -155,7 +155,9 @@ fn save_as_copies_the_whole_project_with_its_unsaved_edits_and_goes_on_there() {
             "scenekeep.json".into(),
             scratch.read("courtyard/scenekeep.json").replace("\"Game\"", "\"Rules\"").into(),
         );
-        assert!(files_of(&scratch.path("copy")) == expected, "{:?}", files_of(&scratch.path("copy")).keys());
+        let mut copy = files_of(&scratch.path("copy"));
+        assert!([".gitignore", ".gitattributes"].iter().all(|name| copy.remove(*name).is_some()));
+        assert!(copy == expected, "{:?}", copy.keys());
     }
 }
 
@@ -180,7 +182,7 @@ fn a_copy_of_a_project_joins_gits_files_and_a_converted_one_gets_them() {
 
     std::fs::remove_file(scratch.path("p/.gitattributes")).unwrap();
     scratch.json("new json --from p --descriptor json");
-    assert!(scratch.read("json/.gitattributes").ends_with("/scenekeep.json merge=scenekeep\n"));
+    assert!(scratch.read("json/.gitattributes").ends_with("/scenekeep.json -text merge=scenekeep\n"));
 }
 
 #[test]
@@ -213,5 +215,8 @@ fn after_save_as_an_export_is_of_the_copy() {
     let mut project =
         Workspace::new_project(scratch.path("a"), Scaffold::default(), Options::default()).unwrap();
     project.save_project_as(scratch.path("b")).unwrap();
-    assert_eq!(project.export(scratch.path("b"), scratch.path("out")).unwrap().manifest.files.len(), 2);
+    assert_eq!(
+        project.export(&scenekeep::ProjectPath::root(), scratch.path("out")).unwrap().manifest.files.len(),
+        2
+    );
 }

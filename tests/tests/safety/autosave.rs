@@ -118,7 +118,7 @@ fn switching_exporting_and_closing_flush_at_once() {
         ("Switched".into(), STONE, Saved)
     );
     workspace.edit(rename(STONE, "Exported")).unwrap();
-    workspace.export(scratch.path("courtyard"), scratch.path("out")).unwrap();
+    workspace.export(&scenekeep::ProjectPath::root(), scratch.path("out")).unwrap();
     assert!(
         name_in(&scratch, STONE) == "Exported" && scratch.read(&format!("out/{STONE}")).contains("Exported")
     );

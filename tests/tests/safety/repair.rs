@@ -1,5 +1,5 @@
 use scenekeep::save::{Direction, Recovery};
-use scenekeep::{Disk, Options, Workspace};
+use scenekeep::{Options, Workspace};
 use scenekeep_tests::scratch::{Scratch, document};
 
 use crate::{STONE, WORLD};
@@ -88,7 +88,7 @@ fn an_editor_can_repair_on_opening_all_the_way_down_its_closure() {
     }
     let world = scratch.path(&format!("courtyard/{WORLD}"));
     let (workspace, mended) =
-        Workspace::open_mending(Disk::new(), world, Options::default(), Direction::Finish).unwrap();
+        Workspace::open_mending(world, Some(Direction::Finish), Options::default()).unwrap();
     assert_eq!(
         mended.repaired.restored.iter().map(|it| it.path.as_str()).collect::<Vec<_>>(),
         [WORLD, STONE]

@@ -81,7 +81,7 @@ fn standard_input_and_output_carry_a_scene() {
         "convert - - --to glb --as courtyard/levels/unsaved.world --json",
         "courtyard/levels/main.world",
     );
-    assert_eq!(serde_json::from_slice::<Value>(&out.stderr).unwrap()["bytes"], out.stdout.len());
+    assert_eq!(serde_json::from_slice::<Value>(&out.stderr).unwrap()["size"], out.stdout.len());
     scratch.write("piped", out.stdout);
     let back = piped("convert - - --to world --as courtyard/levels/a.glb", "piped");
     assert_eq!(String::from_utf8(back.stdout).unwrap(), scratch.read("courtyard/levels/main.world"));

@@ -73,7 +73,7 @@ impl Project {
     }
 
     pub fn try_convert(&self, from: &str, to: &str) -> Result<Converted> {
-        self.convert_with(from, to, Settings::new(Format::of_name(to).unwrap()))
+        self.convert_with(from, to, Settings::new(Format::of_file_name(to).unwrap()))
     }
 
     pub fn convert_with(&self, from: &str, to: &str, settings: Settings) -> Result<Converted> {

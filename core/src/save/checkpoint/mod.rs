@@ -88,6 +88,8 @@ pub struct Checkpoints {
     options: Options,
 }
 
+crate::debug_by_name!(Checkpoints);
+
 impl Difference {
     fn between(earlier: &BTreeMap<ProjectPath, Digest>, later: &BTreeMap<ProjectPath, Digest>) -> Self {
         let only = |a: &BTreeMap<ProjectPath, _>, b: &BTreeMap<_, _>| {

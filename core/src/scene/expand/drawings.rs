@@ -7,7 +7,7 @@ use crate::document::{Appearance, Kind, Mesh, Terrain};
 use crate::problem::Severity;
 use crate::scene::layers::Layers;
 use crate::scene::outline::Outline;
-use crate::scene::{Drawing, ModelPart};
+use crate::scene::{Drawing, Layer, ModelPart};
 
 impl Expansion<'_> {
     /// What `entity` draws, and the material that it draws all of it in.
@@ -65,7 +65,7 @@ impl Expansion<'_> {
         let layers = terrain.layers().into_iter().flat_map(|it| it.iter()).map(|layer| {
             let material = layer.material().and_then(|alias| self.material(Some((&address, &alias)), None));
             let mask = layer.mask().filter(|it| !it.is_empty());
-            (material, mask.and_then(|name| self.file(&address, &name, Severity::Warning)))
+            Layer { material, mask: mask.and_then(|name| self.file(&address, &name, Severity::Warning)) }
         });
         Some(Drawing::Terrain {
             heightmap,

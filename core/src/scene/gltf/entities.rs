@@ -188,7 +188,7 @@ impl<'a> Writer<'a> {
                 dress.by_name = materials.clone();
             }
             Drawing::Terrain { layers, .. } => {
-                dress.all = layers.first().and_then(|(material, _)| *material);
+                dress.all = layers.first().and_then(|layer| layer.material);
                 if layers.len() > 1 {
                     let what = "materials can't be blended there, so a terrain shows only its bottom layer";
                     self.assembly.losses.add(

@@ -124,7 +124,13 @@ fn saving_or_closing_in_the_middle_of_typing_keeps_the_text() {
 
     type_in(&mut user, "Q2");
     for expected in [Some(ViewportCommand::Close), None] {
-        user.window.input_mut().viewports.entry(ViewportId::ROOT).or_default().events.push(ViewportEvent::Close);
+        user.window
+            .input_mut()
+            .viewports
+            .entry(ViewportId::ROOT)
+            .or_default()
+            .events
+            .push(ViewportEvent::Close);
         user.window.step();
         let commands = &user.window.output().viewport_output[&ViewportId::ROOT].commands;
         assert_eq!(commands.contains(&ViewportCommand::CancelClose), expected.is_some());

@@ -16,7 +16,7 @@ const MOST_EXCERPTS: usize = 100;
 pub struct Check {
     /// A plan, a document, a model or a project's folder
     source: PathBuf,
-    /// First mend wrong case, backslashes, absolute paths, the ids of copies and the names of moved files, as one save
+    /// First mend wrong case, backslashes, absolute paths, the ids of copies and the names of moved documents, as one save
     #[arg(long)]
     fix: bool,
 }

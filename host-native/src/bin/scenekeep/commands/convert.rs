@@ -42,7 +42,7 @@ pub struct Convert {
 
 fn formats() -> impl TypedValueParser<Value = Format> {
     PossibleValuesParser::new(Format::ALL.iter().map(|format| format.as_str()))
-        .try_map(|name| Format::of_name(&format!("out.{name}")).ok_or("no such format"))
+        .try_map(|name| Format::of_file_name(&format!("out.{name}")).ok_or("no such format"))
 }
 
 impl Convert {
@@ -61,7 +61,7 @@ impl Convert {
     fn format(&self) -> Result<Format, Problem> {
         let misuse = |message: &str, hint| Err(Problem::error(Code::Unsupported, message, hint));
         let name = self.output.to_string_lossy();
-        match self.to.or_else(|| Format::of_name(&name)) {
+        match self.to.or_else(|| Format::of_file_name(&name)) {
             _ if self.lies_at.is_some() && !is_stream(&self.input) => misuse(
                 "`--as` says where standard input lies, but IN is a file",
                 "Remove `--as`, or give - as IN.",
@@ -128,6 +128,6 @@ impl Convert {
                     .with("files", json!(names))
             }
         };
-        outcome.with("bytes", json!(size)).with("ours", json!(ours))
+        outcome.with("size", json!(size)).with("ours", json!(ours))
     }
 }

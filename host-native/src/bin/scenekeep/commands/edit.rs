@@ -10,7 +10,13 @@ use super::Context;
 use crate::outcome::Outcome;
 use crate::print::plain;
 
+const EXAMPLE: &str = r#"An envelope holds a JSON Patch for each file that it changes:
+
+  {"protocol": "scenekeep.edit", "version": 1, "operation": "edit", "changes": [
+    {"path": "main.world", "patch": [{"op": "add", "path": "/name", "value": "Arena"}]}]}"#;
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLE)]
 pub struct Edit {
     /// The document to open. Paths in the edits start from its folder
     document: PathBuf,

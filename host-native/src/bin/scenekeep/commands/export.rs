@@ -53,7 +53,7 @@ impl Export {
                 HumanBytes(size),
                 plain(&self.dest.to_string_lossy())
             );
-            Outcome::new(exported.problems, text).with("files", json!(count)).with("bytes", json!(size))
+            Outcome::new(exported.problems, text).with("files", json!(count)).with("size", json!(size))
         })
     }
 }

@@ -23,7 +23,7 @@ pub struct Merge {
 impl Merge {
     pub fn run(&self, Context { mut disk, options }: Context) -> Outcome {
         let files = Versions { base: &*self.base, ours: &*self.ours, theirs: &*self.theirs };
-        disk.merge(files, self.path.as_deref(), options).map_or_else(Outcome::from, |merged| {
+        disk.merge_files(files, self.path.as_deref(), options).map_or_else(Outcome::from, |merged| {
             Outcome::new(merged.problems, "")
                 .with("conflicts", merged.conflicts.iter().map(described).collect())
         })

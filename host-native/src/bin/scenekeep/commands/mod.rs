@@ -2,6 +2,7 @@
 
 mod check;
 mod checkpoint;
+mod completions;
 mod convert;
 mod depfile;
 mod deps;
@@ -77,6 +78,8 @@ pub enum Command {
     ///
     /// It is JSON-RPC 2.0, one message to a line. Edits are saved by themselves, and when the input ends.
     Serve(serve::Serve),
+    /// Print a script that makes a shell complete these commands
+    Completions(completions::Completions),
 }
 
 /// What every command runs with.
@@ -117,6 +120,7 @@ impl Command {
             Self::Unpack(command) => command.run(context),
             Self::Verify(command) => command.run(context),
             Self::Serve(command) => command.run(context, watch),
+            Self::Completions(command) => command.run(),
         }
     }
 }

@@ -40,7 +40,7 @@ impl New {
             None => Scaffold::default(),
         };
         if let Some(source) = &self.from {
-            scaffold = scaffold.from(host_path(source)?);
+            scaffold = scaffold.starting_from(host_path(source)?);
         }
         disk.new_project(&self.dir, self.name.iter().fold(scaffold, Scaffold::named), options)
     }

@@ -124,14 +124,15 @@ impl Pack {
         );
         let mut packed = disk.run(job)?;
         packed.problems.extend(self.depfile.write(&self.out, &packed.inputs));
-        let (files, content) = (counted(packed.files as usize, "file"), HumanBytes(packed.content_bytes));
+        let (files, content) = (counted(packed.files as usize, "file"), HumanBytes(packed.content_size));
         let what = if packed.base.is_some() { "the patch " } else { "" };
-        let (out, size) = (plain(&self.out.to_string_lossy()), HumanBytes(packed.bytes));
-        let text = format!("Packed {files} ({content}) into {what}{out} ({size}).\n");
+        let same = if packed.base == Some(packed.build) { " It changes nothing." } else { "" };
+        let (out, size) = (plain(&self.out.to_string_lossy()), HumanBytes(packed.size));
+        let text = format!("Packed {files} ({content}) into {what}{out} ({size}).{same}\n");
         Ok(Outcome::new(packed.problems, if is_stream(&self.out) { "" } else { &text })
             .with("files", json!(packed.files))
-            .with("contentBytes", json!(packed.content_bytes))
-            .with("bytes", json!(packed.bytes))
+            .with("contentSize", json!(packed.content_size))
+            .with("size", json!(packed.size))
             .with("build", json!(packed.build))
             .with("base", json!(packed.base)))
     }
@@ -169,7 +170,7 @@ impl Cat {
         to_standard_output(|output| {
             let job =
                 package::cat(self.bases.below(&self.pack)?, self.path.clone(), output, options, entropy());
-            Ok(Outcome::default().with("bytes", json!(disk.run(job)?)))
+            Ok(Outcome::default().with("size", json!(disk.run(job)?)))
         })
     }
 }
@@ -186,6 +187,6 @@ impl Unpack {
             stack.entries().iter().filter(|it| it.path() != MANIFEST_NAME).map(Entry::size).collect();
         let (size, dest) = (sizes.iter().sum(), plain(&self.dest.to_string_lossy()));
         let text = format!("Unpacked {} ({}) to {dest}.\n", counted(sizes.len(), "file"), HumanBytes(size));
-        Ok(Outcome::new(Vec::new(), text).with("files", json!(sizes.len())).with("bytes", json!(size)))
+        Ok(Outcome::new(Vec::new(), text).with("files", json!(sizes.len())).with("size", json!(size)))
     }
 }

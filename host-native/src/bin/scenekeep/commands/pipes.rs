@@ -36,7 +36,7 @@ pub fn to_standard_output(work: impl FnOnce(Output) -> Result<Outcome>) -> Outco
         let mut stdout = io::stdout().lock();
         pieces.iter().try_for_each(|it| stdout.write_all(it)).and_then(|()| stdout.flush()).map_err(|error| {
             seen.store(error.kind() == ErrorKind::BrokenPipe, Ordering::Relaxed);
-            Failure { kind: FailureKind::Other, message: error.to_string() }
+            Failure::new(FailureKind::Other, error.to_string())
         })
     })));
     let outcome = if is_closed.load(Ordering::Relaxed) {
