@@ -6,7 +6,7 @@ use bytes::Bytes;
 
 use super::sync::round;
 use crate::hash::{Digest, Entropy};
-use crate::job::{Abilities, EntryKind, Failure, FailureKind, Io, Part, Request};
+use crate::job::{Abilities, EntryKind, Failure, FailureKind, Io, Request};
 use crate::path::{HostPath, ProjectPath, by_depth};
 use crate::problem::{Code, Problem};
 
@@ -261,12 +261,17 @@ impl Staging {
         }
         self.begin(&[]).await?;
         let staged: Vec<_> = (0..files.len()).map(|at| self.folder.child(&at.to_string())).collect();
-        let writes = files.into_iter().enumerate().map(|(at, (_, parts))| Request::Write {
-            path: staged[at].clone(),
-            parts: parts.into_iter().map(Part::Bytes).collect(),
+        let make = |(at, path): (usize, &HostPath)| Request::Write {
+            path: path.clone(),
+            parts: Vec::new(),
             like: replaces[at].then(|| targets[at].clone()),
-        });
-        self.io.all(writes.collect(), &[]).await.map_err(|(_, failure)| self.failed(&failure))?;
+        };
+        // A host hashes what it writes and not what it appends, and nothing here needs the digest.
+        let filled = staged.iter().zip(files).filter(|(_, (_, pieces))| !pieces.is_empty());
+        let appends = filled.map(|(path, (_, pieces))| Request::Append { path: path.clone(), pieces });
+        for batch in [Vec::from_iter(staged.iter().enumerate().map(make)), appends.collect()] {
+            self.io.all(batch, &[]).await.map_err(|(_, failure)| self.failed(&failure))?;
+        }
         let slots = staged.into_iter().zip(targets).zip(replaces);
         Ok(slots.map(|((staged, target), replaces)| Slot { staged, target, is_new: !replaces }).collect())
     }
