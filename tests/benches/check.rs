@@ -5,7 +5,7 @@ use std::process::Command;
 use scenekeep_tests::bench::{interleaved, process, time_row};
 use scenekeep_tests::workloads::documents;
 
-fn main() {
+pub fn run() {
     let [small, large] = [10_000, 100_000].map(documents);
     let mut peer = Command::new("xargs");
     peer.args(["-a", "list", "sha256sum"]).current_dir(small.path(""));

@@ -3,7 +3,7 @@
 use scenekeep_tests::bench::{interleaved, memory_row, process, time_row};
 use scenekeep_tests::workloads::{media, noise};
 
-fn main() {
+pub fn run() {
     let scratch = media(noise);
     let shell = |line: &str| process(&scratch.shell(line));
     let clear = || shell("rm -rf out && sync -f .");

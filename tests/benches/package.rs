@@ -148,7 +148,7 @@ fn patch() {
     row(&name, &format!("{bytes:.0} bytes"), "the budget: 4 KiB", bytes / 4096.0, 1.0);
 }
 
-fn main() {
+pub fn run() {
     let only = std::env::var("SCENEKEEP_BENCH_ONLY").ok();
     for (name, part) in [("pack", pack as fn()), ("read", read), ("open", open), ("patch", patch)] {
         if only.as_ref().is_none_or(|only| only.contains(name)) {

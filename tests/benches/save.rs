@@ -109,7 +109,7 @@ fn autosave() {
     );
 }
 
-fn main() {
+pub fn run() {
     save_all();
     autosave();
 }

@@ -187,7 +187,7 @@ fn interrupted(scratch: &Scratch, line: &str, after: f64) -> f64 {
     seconds
 }
 
-fn main() {
+pub fn run() {
     let only = std::env::var("SCENEKEEP_BENCH_ONLY").ok();
     let is_chosen =
         |name: &str| only.as_ref().is_none_or(|only| only.contains(name.split(':').next().unwrap()));

@@ -7,7 +7,7 @@ use scenekeep_tests::placements::{self, PEER, world};
 use scenekeep_tests::scratch::Scratch;
 use serde_json::json;
 
-fn main() {
+pub fn run() {
     let scratch = Scratch::town();
     let kit = placements::kit(&scratch);
     world(&scratch, "city", &kit, 10_000);

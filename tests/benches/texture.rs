@@ -19,7 +19,7 @@ const TEXTURES: [&str; 7] = [
     "samples/NormalTangentTest/glTF/NormalTangentTest_OcclusionRoughnessMetallic.png",
 ];
 
-fn main() {
+pub fn run() {
     let names: Vec<_> = (0..TEXTURES.len()).map(|at| format!("{at}.png")).collect();
     let scratch =
         Scratch::with(names.iter().zip(TEXTURES.map(|it| fs::read(corpus(&format!("gltf/{it}"))).unwrap())));

@@ -6,7 +6,7 @@ use scenekeep_tests::bench::{interleaved, process, row, time_row};
 use scenekeep_tests::placements::{self, PEER};
 use scenekeep_tests::scratch::{Scratch, repository};
 
-fn main() {
+pub fn run() {
     let built = Command::new(repository("host-wasm/build")).output().unwrap();
     assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
 

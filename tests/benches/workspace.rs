@@ -82,7 +82,7 @@ fn round(workspace: &mut Workspace, documents: usize, random: &mut fastrand::Rng
     costs
 }
 
-fn main() {
+pub fn run() {
     let mut random = fastrand::Rng::with_seed(1);
     let mut workspaces = [100, 10_000].map(|documents| (documents, open(documents)));
     let rounds: Vec<_> = (0..ROUNDS)
