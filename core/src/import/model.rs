@@ -17,6 +17,18 @@ view! {
 /// The importer `model`: any model that Scenekeep reads, to one GLB that holds its buffers and images.
 ///
 /// Nodes, meshes and materials keep their indices and names, so the documents that use the model need no change.
+///
+/// ```
+/// use scenekeep_core::import::{Importer, ModelImporter, Source};
+///
+/// let gltf = r#"{"asset": {"version": "2.0"}, "buffers": [{"uri": "a.bin", "byteLength": 4}],
+///     "bufferViews": [{"buffer": 0, "byteLength": 4}]}"#;
+/// let source = Source::new("a.gltf".parse()?, gltf);
+/// assert!(ModelImporter.import(&source).is_err());
+/// let glb = ModelImporter.import(&source.with_sidecar("a.bin".parse()?, "wxyz"))?.bytes;
+/// assert!(glb.starts_with(b"glTF") && glb.ends_with(b"wxyz"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct ModelImporter;
 

@@ -153,6 +153,8 @@ fn numbers_are_exact() {
     assert_ne!(number("9007199254740993"), number("9007199254740992"));
     assert_eq!(number("-0.0"), number("0e99999999999999999999"));
     assert_eq!(number("1.8446744073709551615e19").value().as_u64(), Some(u64::MAX));
+    assert_eq!(number("-9223372036854775808.0").value().as_i64(), Some(i64::MIN));
+    assert_eq!(number("9223372036854775808").value().as_i64(), None);
     for text in ["1.5", "-1", "18446744073709551616", "1e999"] {
         assert_eq!(number(text).value().as_u64(), None, "{text}");
     }

@@ -142,6 +142,23 @@ impl Mount {
     }
 
     /// Reads the index of a package or a patch. Its entries will be asked of the host by the file's path.
+    ///
+    /// ```
+    /// use scenekeep_core::package::{Item, Writer};
+    /// use scenekeep_core::resources::{Library, LoadOptions, Mount, Name};
+    /// use scenekeep_core::{HostPath, Limits, Options, job::MemoryHost};
+    ///
+    /// let package = Writer::new().with(Item::new("hello.txt".parse()?, "Hello")).to_bytes()?;
+    /// let mut host = MemoryHost::from_iter([("/a.skpack", package)]);
+    /// let mut library = Library::new(Options::default(), Limits::default());
+    /// library.mount("/Game/", Mount::package_file(HostPath::new("/a.skpack"), Limits::default()).run(&mut host)?)?;
+    /// let hello = library.load::<String>(Name::Path("/Game/hello.txt".into()), &LoadOptions::default());
+    /// while let Some(task) = library.next_task() {
+    ///     library.complete(task.start().run(&mut host));
+    /// }
+    /// assert_eq!(library.value(hello).unwrap().downcast_ref::<String>().unwrap(), "Hello");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn package_file(file: HostPath, limits: Limits) -> Step<Result<Self, Problem>> {
         Step::start(async move |io| {
             Ok(Self(Opened::Package(packed::open(&io, &file, limits).await?, file, None)))

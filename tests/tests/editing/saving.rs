@@ -25,6 +25,19 @@ fn save_writes_one_document_and_says_when_it_needs_others() {
 }
 
 #[test]
+fn a_change_based_on_other_content_is_refused_and_a_plan_shows_the_save_without_making_it() {
+    let (scratch, mut workspace) = opened();
+    let rename = |file: &str| {
+        let change = Change::patch(path(BRICK), vec![add("/name", json!("Red"))]);
+        Transaction::new("Rename").with(change.based_on(Digest::of(&files()[file])))
+    };
+    assert_says(refusal(workspace.edit(rename(BASE))), &[BRICK, "conflict"]);
+    workspace.edit(rename(BRICK)).unwrap();
+    assert_eq!(names(workspace.snapshot().save_plan(&SaveScope::All).unwrap().paths()), [BRICK]);
+    assert_eq!(on_disk(&scratch), files());
+}
+
+#[test]
 fn save_all_minds_every_open_document_and_save_only_its_own() {
     let (scratch, mut workspace) = opened();
     workspace.edit(set(BRICK, "/name", "Red")).unwrap();

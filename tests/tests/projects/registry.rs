@@ -52,6 +52,15 @@ fn an_import_brings_its_sidecars_and_keeps_its_id_through_a_rename_and_a_move() 
 }
 
 #[test]
+fn the_kind_that_the_caller_gives_chooses_the_folder() {
+    let (scratch, mut project) = with_kit();
+    scratch.write("other/bell.wren", "ring()");
+    let (bell, _) = project.import_asset(asset(&scratch, "other/bell.wren").of_kind("script")).unwrap();
+    let found = project.asset(&bell.id).unwrap();
+    assert_eq!([found.kind(), found.path()].map(Option::unwrap), ["script", "scripts/bell.wren"]);
+}
+
+#[test]
 fn an_import_is_undone_as_one_and_works_from_a_level() {
     let (scratch, _) = with_kit();
     let mut level = Workspace::open(scratch.path("p/levels/main.world"), Options::default()).unwrap();
