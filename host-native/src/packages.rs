@@ -47,7 +47,7 @@ struct Ahead {
 }
 
 impl PackageFile {
-    /// Opens the file, and reads none of it. [`Reader::patch`] takes the result.
+    /// Opens the file, and reads none of it. [`Reader::add_patch`] takes the result.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Problem> {
         let path = host_path(path)?;
         let (file, size) =
