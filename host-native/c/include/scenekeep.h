@@ -41,7 +41,7 @@
 // Does not watch mounted folders.
 #define SK_RESOURCES_NO_HOT_RELOAD 1
 
-// Starts with autosave on.
+// Starts with autosave off.
 #define SK_SESSION_NO_AUTOSAVE 1
 
 // Makes warnings errors.
@@ -138,6 +138,22 @@ typedef struct SkLoader {
   void *user;
 } SkLoader;
 
+// What can be chosen about reading a package. Lower its limits for one that you don't trust.
+typedef struct SkPackageOptions {
+  // `sizeof(SkPackageOptions)`.
+  size_t size;
+  // The limit `files`.
+  uint64_t max_files;
+  // The limit `fileBytes`.
+  uint64_t max_file_bytes;
+  // The limit `totalBytes`.
+  uint64_t max_total_bytes;
+  // The limit `decodedBytes`, which is the most that one read holds in memory.
+  uint64_t max_decoded_bytes;
+  // The limit `documentBytes`, which is the size of an index.
+  uint64_t max_document_bytes;
+} SkPackageOptions;
+
 // One file of a package.
 typedef struct SkEntry {
   // Its path, without the package's prefix.
@@ -156,7 +172,7 @@ typedef struct SkEntry {
   size_t dependency_count;
 } SkEntry;
 
-// How much a problem matters.
+// How much a problem matters. There will be no more than these three.
 typedef int32_t SkSeverity;
 
 // One thing that is wrong. No string is NULL.
@@ -284,9 +300,17 @@ typedef struct SkMaterial {
   size_t texture_count;
 } SkMaterial;
 
-// Looks at the files that a save is about to write, on the session's thread. To veto it, add an error to `verdict`.
+// A save that waits for consent.
+typedef struct SkReview {
+  // The workspace's revision.
+  uint64_t revision;
+  // What it would write.
+  const struct SkFiles *files;
+} SkReview;
+
+// Looks at a save before it is written, on the session's thread. To veto it, add an error to `verdict`.
 // Both last until it returns.
-typedef void (*SkValidator)(void *user, const struct SkFiles *files, struct SkProblems *verdict);
+typedef void (*SkValidator)(void *user, const struct SkReview *review, struct SkProblems *verdict);
 
 // What can be chosen about a session.
 typedef struct SkSessionOptions {
@@ -429,9 +453,9 @@ void sk_message_free(struct SkMessage *message);
 // An empty set.
 struct SkFiles *sk_files_new(void);
 
-// Adds a copy of `data`. `name` is a path from the root, with `/` between folders. It wins over an earlier one.
+// Adds a copy of `data`. `path` is from the root, with `/` between folders. It wins over an earlier one.
 SkStatus sk_files_add(struct SkFiles *files,
-                      const char *name,
+                      const char *path,
                       const void *data,
                       size_t size,
                       struct SkProblems **problems);
@@ -458,11 +482,11 @@ SkStatus sk_convert(const struct SkFiles *files,
 // finds nothing still gives a handle, which fails. `loader` is "bytes", "text", "document", "model", "texture" or one
 // of your own, and NULL is the file's usual one.
 SkStatus sk_resources_load(const struct SkResources *resources,
-                 const char *name,
-                 const char *loader,
-                 uint64_t flags,
-                 struct SkHandle **handle,
-                 struct SkProblems **problems);
+                           const char *name,
+                           const char *loader,
+                           uint64_t flags,
+                           struct SkHandle **handle,
+                           struct SkProblems **problems);
 
 // A new handle to the resource with this key, or NULL if it is gone.
 struct SkHandle *sk_resources_handle(const struct SkResources *resources, uint64_t key);
@@ -512,11 +536,22 @@ SkStatus sk_input_sidecar(const struct SkInput *input,
 // Opens a full package and then its patches, oldest first, and reads only their indices. The files stay open.
 SkStatus sk_package_open(const char *const *files,
                          size_t count,
+                         const struct SkPackageOptions *options,
                          struct SkPackage **package,
                          struct SkProblems **problems);
 
 // Opens a copy of a full package that is in memory.
-SkStatus sk_package_open_bytes(const void *data, size_t size, struct SkPackage **package, struct SkProblems **problems);
+SkStatus sk_package_open_bytes(const void *data,
+                               size_t size,
+                               const struct SkPackageOptions *options,
+                               struct SkPackage **package,
+                               struct SkProblems **problems);
+
+// What identifies the build, as 64 hexadecimal digits.
+char *sk_package_build(const struct SkPackage *package);
+
+// The virtual folder that its paths lie in: "/", or such as "/Game/".
+char *sk_package_prefix(const struct SkPackage *package);
 
 // How many entries there are.
 size_t sk_package_entry_count(const struct SkPackage *package);
@@ -550,13 +585,14 @@ size_t sk_problems_count(const struct SkProblems *problems);
 const struct SkProblem *sk_problems_get(const struct SkProblems *problems, size_t index);
 
 // Adds to the list that a callback was given. `code` is one of those in docs/problems.md, and NULL is "malformed".
-// `hint` and `path` may be NULL. A wrong argument adds an error that says so, so that no veto is lost.
+// `hint`, `path` and `pointer` may be NULL. A wrong argument adds an error that says so, so that no veto is lost.
 SkStatus sk_problems_add(struct SkProblems *problems,
                          SkSeverity severity,
                          const char *code,
                          const char *message,
                          const char *hint,
-                         const char *path);
+                         const char *path,
+                         const char *pointer);
 
 // Frees a list.
 void sk_problems_free(struct SkProblems *problems);
@@ -582,6 +618,9 @@ SkStatus sk_resources_mount_folder(const struct SkResources *resources,
 
 // Takes a mount away. What was loaded from it is reloaded if another mount has it, and otherwise keeps its value.
 SkStatus sk_resources_unmount(const struct SkResources *resources, uint64_t mount, struct SkProblems **problems);
+
+// Reloads what has changed at or below a virtual path in the mounted folders, as the watcher would.
+void sk_resources_refresh(const struct SkResources *resources, const char *path);
 
 // Whether there is a resource of this name. It loads nothing.
 bool sk_resources_exists(const struct SkResources *resources, const char *name);
