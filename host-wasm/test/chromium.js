@@ -7,7 +7,7 @@ import { scratch } from "./fixtures.js";
 export function launch(options = {}, profile = scratch()) {
   return chromium.launchPersistentContext(profile, {
     executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium",
-    args: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"],
+    args: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--js-flags=--expose-gc"],
     ...options,
   });
 }

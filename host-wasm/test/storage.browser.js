@@ -88,6 +88,19 @@ test("a save whose page is closed at any step is all old or all new after recove
   await own.close();
 });
 
+test("writes end although garbage is collected all the while", { timeout: 60_000 }, async () => {
+  const { page, worker } = await pageWithWorker(browser, server.origin);
+  const written = await worker.evaluate(async () => {
+    const host = await scenekeep.opfsHost("collected");
+    setInterval(() => globalThis.gc({ type: "major", execution: "async" }));
+    const write = (_, at) => [host.write(`/collected/${at}`, [Uint8Array.of(97)]), storage.fill("collected", { [`${at}.txt`]: "a" })];
+    await Promise.all(Array.from({ length: 20 }, write).flat());
+    return Object.values(await storage.texts("collected")).join("");
+  });
+  assert.equal(written, "a".repeat(40));
+  await page.close();
+});
+
 /** Opens `folder` as an editor's page would, and leaves its client in `globalThis.client`. */
 async function editorPage(folder, document, source) {
   const page = await browser.newPage();

@@ -4,6 +4,9 @@ import * as shared from "./shared.js";
 
 const host = await scenekeep.opfsHost();
 
+/** They are kept for the reason that `opening` in the host gives. */
+const filled = [];
+
 /** Browser storage as a test sets it up and looks at it, by the browser's own calls. */
 const storage = {
   async fill(folder, files) {
@@ -11,7 +14,8 @@ const storage = {
       const steps = `${folder}/${path}`.split("/");
       let handle = await navigator.storage.getDirectory();
       for (const step of steps.slice(0, -1)) handle = await handle.getDirectoryHandle(step, { create: true });
-      const access = await (await handle.getFileHandle(steps.at(-1), { create: true })).createSyncAccessHandle();
+      filled.push(await handle.getFileHandle(steps.at(-1), { create: true }));
+      const access = await filled.at(-1).createSyncAccessHandle();
       access.write(new TextEncoder().encode(text));
       access.close();
     }
@@ -66,7 +70,7 @@ host.write = (path, pieces) => write(path, halves(pieces, gates.get(path.split("
 async function* halves(pieces, between) {
   for await (const piece of pieces) {
     yield piece.subarray(0, piece.length >> 1);
-    await between();
+    await between?.();
     yield piece.subarray(piece.length >> 1);
   }
 }

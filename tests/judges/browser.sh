@@ -6,4 +6,4 @@
 need_packages clang llvm chromium fonts-dejavu-core unzip
 host-wasm/build
 cargo test --quiet --locked --workspace --example javascript_hosts
-node --test --test-concurrency=1 host-wasm/test/*.browser.js
+timeout 900 node --test --test-concurrency=1 host-wasm/test/*.browser.js

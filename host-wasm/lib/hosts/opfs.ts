@@ -73,8 +73,12 @@ async function remove(path: string): Promise<void> {
   await storage(() => folder.removeEntry(name));
 }
 
+/** Chromium never settles `createSyncAccessHandle` if the file's handle is garbage-collected meanwhile. */
+const opening = new Set<FileHandle>();
+
 async function accessing(file: FileHandle, use: (access: Access) => Promise<void>): Promise<void> {
-  const access = await storage(() => file.createSyncAccessHandle());
+  opening.add(file);
+  const access = await storage(() => file.createSyncAccessHandle()).finally(() => opening.delete(file));
   await translated(() => use(access)).finally(() => access.close());
 }
 
