@@ -2,10 +2,12 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::Sender;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::task::Waker;
-use std::time::Duration;
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
 
 use scenekeep_core::resources::{Event, Key, Library, MountId, Task};
 use scenekeep_core::{Code, Problem};
@@ -14,11 +16,15 @@ use crate::{Disk, Watcher};
 
 /// How long a thread waits for more work before it ends.
 const LINGER: Duration = Duration::from_secs(5);
+/// How long closing waits for threads that have no work. One may be in a destructor that waits for the closer.
+const GRACE: Duration = Duration::from_secs(1);
 
 pub(super) struct Shared {
     state: Mutex<State>,
     work: Condvar,
     most_threads: usize,
+    /// How many tasks are reading, or are in a loader.
+    running: AtomicUsize,
     /// Held for the whole of a survey, so that an older look at a folder never follows a newer one.
     watchers: Mutex<BTreeMap<MountId, Watcher>>,
 }
@@ -27,6 +33,7 @@ pub(super) struct State {
     pub library: Library,
     pub wakers: HashMap<Key, Vec<Waker>>,
     subscribers: Vec<Sender<Event>>,
+    started: Vec<JoinHandle<()>>,
     threads: usize,
     idle: usize,
     is_closed: bool,
@@ -34,9 +41,10 @@ pub(super) struct State {
 
 impl Shared {
     pub fn new(library: Library, most_threads: usize) -> Arc<Self> {
-        let (wakers, subscribers, threads, idle, is_closed) = Default::default();
-        let state = Mutex::new(State { library, wakers, subscribers, threads, idle, is_closed });
-        Arc::new(Self { state, work: Condvar::new(), most_threads, watchers: Mutex::default() })
+        let (wakers, subscribers, started, threads, idle, is_closed) = Default::default();
+        let state = Mutex::new(State { library, wakers, subscribers, started, threads, idle, is_closed });
+        let (work, running, watchers) = Default::default();
+        Arc::new(Self { state, work, most_threads, running, watchers })
     }
 
     pub fn lock(&self) -> MutexGuard<'_, State> {
@@ -65,11 +73,7 @@ impl Shared {
 
         // Each thread that takes a task comes through here, and so calls the next.
         if needs_thread {
-            let (shared, builder) =
-                (self.clone(), std::thread::Builder::new().name("scenekeep-loader".into()));
-            if builder.spawn(move || shared.serve()).is_err() {
-                self.lock().threads -= 1;
-            }
+            self.start_thread();
         } else if has_tasks && has_idle {
             self.work.notify_one();
         }
@@ -77,6 +81,15 @@ impl Shared {
         wakers.into_iter().flatten().for_each(Waker::wake);
         drop(changes.freed);
         result
+    }
+
+    fn start_thread(self: &Arc<Self>) {
+        let shared = self.clone();
+        let spawned = thread::Builder::new().name("scenekeep-loader".into()).spawn(move || shared.serve());
+        let mut state = self.lock();
+        state.started.retain(|it| !it.is_finished());
+        state.threads -= usize::from(spawned.is_err());
+        state.started.extend(spawned);
     }
 
     fn serve(self: Arc<Self>) {
@@ -100,6 +113,7 @@ impl Shared {
 
     pub fn run(self: &Arc<Self>, task: Task) {
         let ticket = task.ticket();
+        self.running.fetch_add(1, Ordering::Relaxed);
         let finished =
             catch_unwind(AssertUnwindSafe(|| Disk::new().run(task.start()))).unwrap_or_else(|panic| {
                 let words = panic
@@ -109,6 +123,7 @@ impl Shared {
                 let message = format!("the loader panicked: {}", words.unwrap_or("it gave no reason"));
                 ticket.fail(Problem::error(Code::ProgramFailed, message, "Have the loader return an error."))
             });
+        self.running.fetch_sub(1, Ordering::Relaxed);
         self.change(|library| library.complete(finished));
     }
 
@@ -129,5 +144,21 @@ impl Shared {
         self.lock().is_closed = true;
         self.work.notify_all();
         self.unload_all_unused();
+        self.join_threads();
+    }
+
+    /// Each thread holds the library, so a program that exits next would leak it. No load is waited for.
+    fn join_threads(&self) {
+        let start = Instant::now();
+        let is_at_rest = || !self.look(Library::has_tasks) && self.running.load(Ordering::Relaxed) == 0;
+        let started = std::iter::from_fn(|| self.lock().started.pop());
+        for other in started.filter(|it| it.thread().id() != thread::current().id()) {
+            while !other.is_finished() && is_at_rest() && start.elapsed() < GRACE {
+                thread::sleep(Duration::from_micros(100));
+            }
+            if other.is_finished() {
+                _ = other.join();
+            }
+        }
     }
 }

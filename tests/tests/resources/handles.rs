@@ -153,3 +153,17 @@ fn many_threads_load_drop_and_mount_at_once() {
     };
     assert!(lives.len() > 100 && lives.values().all(is_whole), "{lives:?}");
 }
+
+#[test]
+fn no_thread_outlives_resources_that_have_no_work() {
+    let package = web(&[("a", &["b"]), ("b", &[])]);
+    for _ in 0..100 {
+        let (resources, token) = (Resources::new(), Arc::new(()));
+        let held = token.clone();
+        resources.add_loader(Loader::new("count", move |_| Ok(Arc::strong_count(&held))));
+        resources.mount_source("/", HostPath::new("/a.skpack"), package.clone()).unwrap();
+        assert!(resources.load::<usize>("a").wait_for(PATIENCE));
+        drop(resources);
+        assert_eq!(Arc::strong_count(&token), 1);
+    }
+}
