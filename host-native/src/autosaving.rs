@@ -17,7 +17,7 @@ impl Workspace {
     /// not saved until they are applied. It also takes an automatic checkpoint every ten minutes of editing.
     ///
     /// `on_status` is called when the status changes, on either thread, and must not block. [`dirty`] learns of a
-    /// save at the next call that takes `&mut self`, such as [`poll`](Self::poll).
+    /// save at the next edit or [`poll`](Self::poll).
     ///
     /// ```
     /// use scenekeep::workspace::{Change, SaveStatus, Transaction};

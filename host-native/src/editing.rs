@@ -214,10 +214,12 @@ impl Workspace {
     /// Takes in what the watcher has seen: clean files reload, and dirty documents are merged. It gives `None`, at no
     /// cost, if nothing has changed. Call it as often as you like.
     pub fn poll(&mut self) -> Result<Option<Revised>> {
-        // While autosave is writing, what the watcher sees is our own work. It keeps until the next call.
         let keeper = self.keeper.clone();
-        let Some(_turn) = keeper.try_turn() else { return Ok(None) };
+        let turn = keeper.try_turn();
+        // Autosave still holds the turn when it reports `Saved`, so its receipt is taken in either way.
         self.exchange();
+        // While it is writing, what the watcher sees is our own work. That keeps until the next call.
+        let Some(_turn) = turn else { return Ok(None) };
         let Some(paths) = self.watcher.as_ref().map(Watcher::changed).filter(|it| !it.is_empty()) else {
             return Ok(None);
         };

@@ -54,6 +54,27 @@ fn it_saves_on_its_own_thread_and_an_edit_made_meanwhile_is_not_lost() {
 }
 
 #[test]
+fn a_poll_made_on_hearing_of_a_save_finds_nothing_dirty() {
+    let scratch = Scratch::courtyard();
+    let mut workspace = open(&scratch);
+    // The listener holds autosave's thread just after the save, until the test has polled.
+    let ((sender, statuses), (go_on, permits)) = (channel(), channel::<()>());
+    let permits = Mutex::new(permits);
+    let listener = move |status: SaveStatus| {
+        _ = sender.send(status.clone());
+        if status == Saved {
+            _ = permits.lock().unwrap().recv();
+        }
+    };
+    workspace.autosave(listener).unwrap();
+    workspace.edit(rename(STONE, "One")).unwrap();
+    assert_eq!([next(&statuses), next(&statuses)], [Saving, Saved]);
+    workspace.poll().unwrap();
+    assert_eq!(workspace.dirty(), []);
+    drop(go_on);
+}
+
+#[test]
 fn a_failure_gives_its_reason_and_is_retried() {
     let scratch = Scratch::courtyard();
     let mut workspace = open(&scratch);
