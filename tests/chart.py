@@ -5,7 +5,7 @@ import re
 from html import escape
 from pathlib import Path
 
-WIDTH, LEFT, RIGHT, TOP, ROW = 900, 430, 60, 56, 40
+WIDTH, LEFT, RIGHT, TOP, ROW = 1020, 520, 60, 56, 40
 SLOWEST, FASTEST = 0.5, 128
 # Only times beside another program are drawn, and not budgets or Scenekeep beside itself.
 OWN = re.compile(r"the budget|among |a tenth|10,000|opening the world")
@@ -34,7 +34,7 @@ def main() -> None:
     height = TOP + ROW * len(rows) + 8
     print(f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {height}" font-family="sans-serif" font-size="13">')
     print(f'<rect width="{WIDTH}" height="{height}" fill="#fff"/>')
-    print(text(LEFT, 20, "Times faster than the peer. The tick is the goal.", 'font-weight="bold"'))
+    print(text(LEFT, 20, "Times faster than the peer. Tick: the goal. Orange: missed.", 'font-weight="bold"'))
     for times in (0.5, 1, 2, 4, 8, 16, 32, 64, 128):
         print(f'<path d="M{across(times)} {TOP - 8}V{height}" stroke="{"#555" if times == 1 else "#e4e4e4"}"/>')
         print(text(across(times), TOP - 14, f"{times}×", 'text-anchor="middle" fill="#555"'))
