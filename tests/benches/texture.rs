@@ -25,14 +25,12 @@ pub fn run() {
         Scratch::with(names.iter().zip(TEXTURES.map(|it| fs::read(corpus(&format!("gltf/{it}"))).unwrap())));
     let plan = r#"{"format": "scenekeep.export", "version": 1, "files": ["*.png"], "import": {"*.png": {"importer": "texture"}}}"#;
 
-    for (label, compress) in [("compressed", true), ("stored", false)] {
-        scratch.write(
-            "plan.json",
-            plan.replace("\"texture\"", &format!("\"texture\", \"compress\": {compress}")),
-        );
+    for (label, option) in [("by default", ""), ("always compressed", r#", "compress": true"#)] {
+        scratch.write("plan.json", plan.replace(r#""texture""#, &format!(r#""texture"{option}"#)));
         let (package, resources) = (scratch.path(&format!("{label}.skpack")), Resources::new());
-        let settings = Settings::default().compress(compress);
-        Disk::new().pack(scratch.path("plan.json"), &package, settings, Options::default()).unwrap();
+        Disk::new()
+            .pack(scratch.path("plan.json"), &package, Settings::default(), Options::default())
+            .unwrap();
         resources.mount_package("/", &package).unwrap();
 
         let load = |name: &String| {

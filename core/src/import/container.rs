@@ -148,21 +148,23 @@ impl Texture {
     }
 }
 
-/// A KTX2 of `levels`, which come largest first. With `compress`, each is one zstd frame, as every reader expects.
+/// Each level as one zstd frame, as every reader expects.
 ///
 /// A package would compress the file too, but a load must then hash all that it inflates to, which takes as long as
 /// decoding the PNG.
+pub(super) fn compress(levels: &[Vec<u8>]) -> Result<Vec<Vec<u8>>, Problem> {
+    levels.iter().map(|level| zstd::bulk::compress(level, ZSTD_LEVEL).map_err(damaged)).collect()
+}
+
+/// A KTX2 of `levels`, which come largest first. Their `frames`, if given, are written in their place.
 pub(super) fn write(
     format: Format,
     (width, height): (u32, u32),
-    levels: Vec<Vec<u8>>,
-    compress: bool,
+    levels: &[Vec<u8>],
+    frames: Option<&[Vec<u8>]>,
 ) -> Result<Vec<u8>, Problem> {
-    let stored = |level: Vec<u8>| {
-        let size = level.len() as u64;
-        Ok((if compress { zstd::bulk::compress(&level, ZSTD_LEVEL).map_err(damaged)? } else { level }, size))
-    };
-    let levels = levels.into_iter().map(stored).collect::<Result<Vec<_>, Problem>>()?;
+    let (compress, sizes) = (frames.is_some(), levels.iter().map(|level| level.len() as u64));
+    let levels: Vec<_> = frames.unwrap_or(levels).iter().zip(sizes).collect();
     let (basic, type_size) = Basic::from_format(format).map_err(damaged)?;
     let (is_grey, alignment) = (
         basic.sample_information.len() == 1,

@@ -132,6 +132,8 @@ impl Source {
 pub struct Imported {
     /// What is stored in the source's place.
     pub bytes: Bytes,
+    /// Whether a package keeps the bytes as they are, because inflating them would slow each load too much.
+    pub store: bool,
     /// Warnings.
     pub problems: Vec<Problem>,
 }
@@ -139,7 +141,7 @@ pub struct Imported {
 impl Imported {
     /// A result with no warnings.
     pub fn new(bytes: impl Into<Bytes>) -> Self {
-        Self { bytes: bytes.into(), problems: Vec::new() }
+        Self { bytes: bytes.into(), store: false, problems: Vec::new() }
     }
 }
 

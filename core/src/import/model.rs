@@ -58,9 +58,7 @@ impl Importer for ModelImporter {
             let problem = Problem::error(Code::Unsupported, "this is a document, not a model", hint);
             return Err(problem.in_file(path).into());
         }
-        Ok(Imported {
-            bytes: converted.files[0].to_bytes(),
-            problems: Error::unless_clean(converted.problems)?,
-        })
+        let glb = Imported::new(converted.files[0].to_bytes());
+        Ok(Imported { problems: Error::unless_clean(converted.problems)?, ..glb })
     }
 }

@@ -10,6 +10,10 @@ use crate::model::picture::linear;
 use crate::model::pixels;
 use crate::problem::{Code, Error, Problem, Result};
 
+/// A load hashes the file and then inflates it. Texels that shrink less than this many times are made of so many short
+/// matches that inflating them takes longer than hashing them all.
+const WORTH_INFLATING: u64 = 10;
+
 view! {
     /// A rule for the importer `texture`.
     struct TextureRule, unknown Refuse {
@@ -17,7 +21,7 @@ view! {
         importer "importer": Text<'a>,
         /// Whether every smaller level is made. It is on by default.
         mipmaps "mipmaps": bool,
-        /// Whether each level is compressed with zstd, as KTX2 allows. It is on by default.
+        /// Whether each level is compressed with zstd, as KTX2 allows. By default, whichever loads faster is chosen.
         compress "compress": bool,
         /// Whether the values are colours or plain numbers. By default, what the project uses the image for decides.
         color_space "colorSpace": ColorSpace,
@@ -74,9 +78,20 @@ impl Importer for TextureImporter {
             false => Vec::new(),
         };
         let levels: Vec<_> = [top].into_iter().chain(smaller).collect();
-        let file = container::write(format, (width, height), levels, rule.compress().unwrap_or(true))?;
-        Ok(Imported { bytes: file.into(), problems })
+        let frames = match rule.compress() {
+            Some(false) => None,
+            Some(true) => Some(container::compress(&levels)?),
+            None => {
+                Some(container::compress(&levels)?).filter(|it| size(it) * WORTH_INFLATING <= size(&levels))
+            }
+        };
+        let file = container::write(format, (width, height), &levels, frames.as_deref())?;
+        Ok(Imported { bytes: file.into(), store: rule.compress().is_none() && frames.is_none(), problems })
     }
+}
+
+fn size(levels: &[Vec<u8>]) -> u64 {
+    levels.iter().map(|level| level.len() as u64).sum()
 }
 
 fn meaning(rule: TextureRule<'_>, source: &Source, problems: &mut Vec<Problem>) -> Meaning {

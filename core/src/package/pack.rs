@@ -117,6 +117,7 @@ impl Packing<'_> {
             builder,
             base: base.as_ref(),
             store: settings.store,
+            stored: Default::default(),
             descriptions: &descriptions,
         };
         let lock = ReadLock::take(io, &root.folder).await?;
@@ -202,6 +203,7 @@ impl Packing<'_> {
                 match result {
                     Ok(imported) => {
                         self.problems.extend(imported.problems);
+                        pour.stored.extend(imported.store.then_some(at));
                         results.push((at, imported.bytes));
                     }
                     // The rest are still imported, so that every failure is told in one run.

@@ -22,6 +22,8 @@ pub(super) struct Pour<'a> {
     pub builder: Builder,
     pub base: Option<&'a Shelf>,
     pub store: bool,
+    /// The files that are stored even if the rest are compressed. In a patch they can still be deltas.
+    pub stored: FxHashSet<usize>,
     /// By the numbers that the feed's files have.
     pub descriptions: &'a [Description],
 }
@@ -69,10 +71,12 @@ impl<'a> Pour<'a> {
                     deltas.remove(&portion.file);
                 }
             }
-            let encode = if self.store { Encoded::stored } else { Encoded::compressed };
+            let (store, stored) = (self.store, &self.stored);
+            let encode =
+                |file| if store || stored.contains(&file) { Encoded::stored } else { Encoded::compressed };
             let results = feed.process(&portions, |portion| match deltas.contains_key(&portion.file) {
                 true => Vec::new(),
-                false => parallel::map(portion.chunks(PLAIN_CHUNK), encode),
+                false => parallel::map(portion.chunks(PLAIN_CHUNK), encode(portion.file)),
             });
             for (portion, (chunks, summary)) in portions.iter().zip(results) {
                 let delta = deltas.remove(&portion.file);

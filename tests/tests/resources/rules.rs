@@ -2,7 +2,7 @@
 
 use image::{GrayImage, RgbImage};
 use scenekeep::import::{ColorSpace, Imported, Importer, Importers, Source};
-use scenekeep::package::{self, Reader};
+use scenekeep::package::{self, Reader, Storage};
 use scenekeep::resources::{Model, Texture};
 use scenekeep::{Code, Disk, Limits, Options, PackageFile, Problem};
 use scenekeep_tests::scratch::{Scratch, document, repository};
@@ -56,6 +56,31 @@ fn an_image_that_an_unimported_model_names_stays_as_it_is() {
         ["textures/cut stone.png", "terrain/summits.png", "textures/moss.png"].map(is_png),
         [true, true, false]
     );
+}
+
+#[test]
+fn a_texture_is_compressed_only_if_it_shrinks_greatly_or_its_rule_says_so() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut grainy = RgbImage::from_fn(128, 128, |_, _| [random.u8(..); 3].into());
+    let scratch = Scratch::with(["grainy.png", "on.png", "off.png"].map(|name| (name, png(grainy.clone()))));
+    scratch.write("flat.png", png(RgbImage::new(128, 128)));
+    let rules = r#""*.png": {"importer": "texture"},
+        "on.png": {"importer": "texture", "compress": true},
+        "off.png": {"importer": "texture", "compress": false, "mipmaps": false}"#;
+    plan(&scratch, &format!(r#""files": ["*.png"], "import": {{{rules}}}"#));
+    pack(&scratch, "plan.json a.skpack");
+    let reader = reader(&scratch);
+    let has_frames = |path| {
+        ktx2::Reader::new(reader.read(path).unwrap()).unwrap().header().supercompression_scheme.is_some()
+    };
+    assert_eq!(["flat.png", "grainy.png", "on.png", "off.png"].map(has_frames), [true, false, true, false]);
+    let storage = |path| reader.stack().get(path).unwrap().storage();
+    assert_eq!(["grainy.png", "off.png"].map(storage), [Storage::Stored, Storage::Compressed]);
+
+    grainy.put_pixel(9, 9, [1, 2, 3].into());
+    scratch.write("grainy.png", png(grainy));
+    pack(&scratch, "plan.json b.skpack --base a.skpack");
+    assert!(scratch.files()["b.skpack"].len() < 4096);
 }
 
 #[test]

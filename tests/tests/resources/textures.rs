@@ -10,6 +10,7 @@ use scenekeep_tests::scratch::repository;
 use super::fixture::{encoded, png};
 
 const RAW: &str = r#"{"compress": false}"#;
+const COMPRESSED: &str = r#"{"compress": true}"#;
 
 fn import(file: impl Into<Bytes>, options: &str) -> Result<Imported> {
     TextureImporter
@@ -56,7 +57,7 @@ fn the_container_is_laid_out_as_ktx2_asks() {
     assert_eq!(levels.iter().map(|it| it.1.len() / 4).collect::<Vec<_>>(), [13 * 6, 6 * 3, 3, 1]);
     assert!(levels.windows(2).all(|it| it[1].0 + it[1].1.len() == it[0].0 && it[1].0 % 4 == 0));
     assert_eq!(levels[0].1, image.as_raw());
-    assert_eq!(self::levels(png(image.clone()), "{}"), self::levels(png(image.clone()), RAW));
+    assert_eq!(self::levels(png(image.clone()), COMPRESSED), self::levels(png(image.clone()), RAW));
     assert_eq!(self::levels(png(image), r#"{"mipmaps": false}"#).len(), 1);
 }
 
@@ -119,8 +120,9 @@ fn sixteen_bits_are_kept() {
 /// The bytes are part of every package that imports, so a change to them must be meant.
 #[test]
 fn the_bytes_are_fixed() {
-    let digest =
-        |path| Digest::of(&import(std::fs::read(repository(path)).unwrap(), "{}").unwrap().bytes).to_string();
+    let digest = |path| {
+        Digest::of(&import(std::fs::read(repository(path)).unwrap(), COMPRESSED).unwrap().bytes).to_string()
+    };
     let paths = ["testdata/courtyard/textures/moss.png", "testdata/courtyard/terrain/heights.png"];
     insta::assert_snapshot!(paths.map(digest).join("\n"));
 }
