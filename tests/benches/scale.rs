@@ -18,7 +18,8 @@ const MOST_GROWTH: f64 = 15.0;
 const LEAST_SECONDS: f64 = 0.3;
 
 fn project(scratch: Scratch, lists: &str) -> Scratch {
-    let descriptor = r#"{"format": "scenekeep.project", "version": 1, "name": "A", "export": "export.json"}"#;
+    let descriptor = r#"{"format": "scenekeep.project", "version": 1, "name": "A", "export": "export.json",
+        "limits": {"decodedBytes": 4000000000}}"#;
     scratch.write("project/scenekeep.json", descriptor);
     scratch
         .write("project/export.json", format!(r#"{{"format": "scenekeep.export", "version": 1, {lists}}}"#));

@@ -5,6 +5,8 @@ mod commands {
     mod export;
     mod frozen;
     mod graph;
+    #[cfg(unix)]
+    mod interrupts;
     mod refusals;
     mod usage;
 }

@@ -6,7 +6,7 @@ use crate::path::HostPath;
 use crate::problem::{Code, Error, Problem, Result};
 use crate::save::ReadLock;
 
-/// A batch is small enough for progress to move and a cancel to be prompt.
+/// A batch is small enough for progress to move and a cancel to be prompt, unless one file is larger.
 const BATCH_BYTES: u64 = 96 << 20;
 const BATCH_FILES: usize = 1024;
 
@@ -69,13 +69,13 @@ impl ExportPlan {
         let (mut sources, mut done, total) = (vec![None; self.files.len()], 0, sizes.iter().sum());
         for batch in batches(&sizes) {
             let batch: Vec<_> = batch.into_iter().map(|nth| which[nth]).collect();
-            io.go_on()?;
             io.report(if into.is_some() { Stage::Writing } else { Stage::Hashing }, done, total);
             let request = |file: &PlannedFile| match into.filter(|_| file.rewritten.is_none()) {
                 Some(folder) => Request::write(folder.at(&file.path), Part::file(file.source.clone())),
                 None => Request::Digest(file.source.clone()),
             };
-            let replies = io.summaries(batch.iter().map(|at| request(&self.files[*at])).collect()).await;
+            let requests = batch.iter().map(|at| request(&self.files[*at])).collect();
+            let replies = io.cancellable(io.summaries(requests)).await?;
             for (at, reply) in batch.into_iter().zip(replies) {
                 let file = &self.files[at];
                 sources[at] = match reply {

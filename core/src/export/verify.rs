@@ -82,9 +82,9 @@ async fn content(io: &Io, root: &Root, manifest: &Tree) -> Result<Report> {
     let (mut problems, mut done, total) =
         (Vec::new(), 0u64, sizes.iter().fold(0u64, |sum, size| sum.saturating_add(*size)));
     for batch in batches(&sizes) {
-        io.go_on()?;
         io.report(Stage::Hashing, done, total);
-        let replies = io.digest(batch.iter().map(|at| root.folder.at(&present[*at].0)).collect()).await;
+        let paths = batch.iter().map(|at| root.folder.at(&present[*at].0)).collect();
+        let replies = io.cancellable(io.digest(paths)).await?;
         for (at, reply) in batch.into_iter().zip(replies) {
             let (path, size, digest) = &present[at];
             done = done.saturating_add(*size);

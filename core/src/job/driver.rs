@@ -116,6 +116,7 @@ pub(super) struct Exchange {
     pub replies: Option<Vec<Reply>>,
     pub progress: Progress,
     pub cancelled: bool,
+    pub is_cancellable: bool,
     /// The first read that failed for another reason than what is, or is not, on the disk.
     pub failed_read: Option<Problem>,
 }
@@ -181,6 +182,12 @@ impl<T> Job<T> {
     /// Work that has passed its point of no return finishes instead.
     pub fn cancel(&mut self) {
         self.channel.open().cancelled = true;
+    }
+
+    /// Whether the batch is of no use once the job is cancelled. A host that is about to [cancel](Self::cancel) may then
+    /// fail what is left of it, and so need not copy or hash a huge file to its end.
+    pub fn may_abandon_batch(&self) -> bool {
+        self.channel.open().is_cancellable
     }
 
     fn advance(mut self) -> Step<T> {

@@ -11,7 +11,7 @@ use super::{
     Summary,
 };
 use crate::path::HostPath;
-use crate::problem::{Code, Problem};
+use crate::problem::Problem;
 
 /// The handle through which a flow asks for I/O. One flow waits on one batch at a time.
 #[derive(Clone)]
@@ -150,16 +150,18 @@ impl Io {
         self.0.open().failed_read.take()
     }
 
+    /// Gives the result of `work`, unless the job is cancelled by then. The host may abandon its batches for that.
+    pub async fn cancellable<T>(&self, work: impl Future<Output = T>) -> Result<T, Problem> {
+        self.go_on()?;
+        self.0.open().is_cancellable = true;
+        let result = work.await;
+        self.0.open().is_cancellable = false;
+        self.go_on().map(|()| result)
+    }
+
     /// Fails if the caller has asked the job to stop.
     pub fn go_on(&self) -> Result<(), Problem> {
-        if self.0.open().cancelled {
-            return Err(Problem::error(
-                Code::Cancelled,
-                "cancelled; nothing was changed",
-                "Run it again to finish.",
-            ));
-        }
-        Ok(())
+        if self.0.open().cancelled { Err(Problem::cancelled()) } else { Ok(()) }
     }
 }
 

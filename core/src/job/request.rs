@@ -128,6 +128,12 @@ impl Request {
         }
     }
 
+    /// Whether carrying it out could leave anything but a lock file behind.
+    #[doc(hidden)]
+    pub fn changes(&self) -> bool {
+        self.reads().is_none() && !matches!(self, Self::Abilities | Self::Lock { .. } | Self::Unlock(_))
+    }
+
     /// Reads the whole of a file.
     pub fn read(path: HostPath) -> Self {
         Self::Read { path, range: 0..u64::MAX }

@@ -92,6 +92,12 @@ impl Problem {
         self
     }
 
+    /// What work reports that was stopped in time.
+    #[doc(hidden)]
+    pub fn cancelled() -> Self {
+        Self::error(Code::Cancelled, "cancelled; nothing was changed", "Run it again to finish.")
+    }
+
     /// Names the place in the file.
     #[must_use]
     pub fn at(mut self, pointer: impl fmt::Display) -> Self {

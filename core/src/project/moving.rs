@@ -149,7 +149,8 @@ impl MovePlan {
         if respells {
             save.changes.push(FileChange::Respell { path: from.clone(), name: to.name().into() });
         } else {
-            let digests = io.digest(files.iter().map(|path| save.root.at(path)).collect()).await;
+            let digests =
+                io.cancellable(io.digest(files.iter().map(|path| save.root.at(path)).collect())).await?;
             for ((from, to), found) in moves.iter().cloned().zip(digests) {
                 let found = found.map_err(|failure| failure.problem("read the file", &from))?;
                 let read = graph.nodes.get(&from).and_then(|node| node.digest());

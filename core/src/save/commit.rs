@@ -117,7 +117,7 @@ pub(crate) async fn digest_of(io: &Io, content: &Part) -> Result<Digest, Problem
     match content {
         Part::Bytes(bytes) => Ok(Digest::of(bytes)),
         Part::File { path, .. } if *content == Part::file(path.clone()) => {
-            let summary = io.summaries(vec![Request::Digest(path.clone())]).await.remove(0);
+            let summary = io.cancellable(io.summaries(vec![Request::Digest(path.clone())])).await?.remove(0);
             summary.map(|it| it.digest).map_err(|failure| failure.problem("read the file", path))
         }
         Part::File { path, .. } => Err(Problem::error(
@@ -140,7 +140,7 @@ impl Store<'_> {
     ) -> Result<Vec<Option<Part>>, Error> {
         self.tidy(found).await?;
         self.preflight(journal).await?;
-        let survey = self.survey(journal).await?;
+        let survey = self.io.cancellable(self.survey(journal)).await??;
         let changed = self.changed_dependencies(journal, Clone::clone).await?;
         Error::unless_clean([conflicts(&survey, &[Side::Old, Side::New]), changed].concat())?;
 
@@ -182,7 +182,7 @@ impl Store<'_> {
             .collect();
         requests.push(Request::write(self.own(journal, "draft"), Part::Bytes(journal.encode().into())));
 
-        let mut replies = self.io.batch(requests).await.into_iter();
+        let mut replies = self.io.cancellable(self.io.batch(requests)).await?.into_iter();
         for ((operation, _, _, expected), reply) in writes.iter().zip(&mut replies) {
             match reply {
                 Ok(Answer::Summary(written)) if Some(written.digest) == *expected => {}
@@ -193,7 +193,6 @@ impl Store<'_> {
         if let Some(Err(failure)) = replies.next() {
             return Err(failure.problem("write the journal", self.shown(&self.journal(None))));
         }
-        self.io.go_on()?;
         Ok(writes.into_iter().map(|(_, path, ..)| path).collect())
     }
 

@@ -7,6 +7,7 @@ use std::time::{Duration, UNIX_EPOCH};
 use scenekeep_core::job::{Answer, Entry, EntryKind, Metadata, Request};
 
 use super::failure::patiently;
+use super::meter::Meter;
 use super::platform::{self, native};
 use super::stream;
 use crate::system::{to_host, to_time};
@@ -20,7 +21,7 @@ fn kind_of(kind: fs::FileType) -> EntryKind {
     }
 }
 
-pub(super) fn perform(request: &Request) -> io::Result<Answer> {
+pub(super) fn perform(request: &Request, meter: &Meter<'_>) -> io::Result<Answer> {
     match request {
         Request::Abilities => return Ok(Answer::Abilities(platform::ABILITIES)),
         Request::List(path) => {
@@ -51,9 +52,9 @@ pub(super) fn perform(request: &Request) -> io::Result<Answer> {
                 .ok_or_else(|| ErrorKind::InvalidFilename.into());
         }
         Request::Read { path, range } => return stream::read(path, range),
-        Request::Digest(path) => return stream::digest(path).map(Answer::Summary),
+        Request::Digest(path) => return stream::digest(path, meter).map(Answer::Summary),
         Request::Write { path, parts, like } => {
-            return stream::write(path, parts, like.as_ref()).map(Answer::Summary);
+            return stream::write(path, parts, like.as_ref(), meter).map(Answer::Summary);
         }
         Request::Append { path, pieces } => stream::append(path, pieces)?,
         Request::Link { from, to } => fs::hard_link(native(from)?, native(to)?)?,

@@ -3,6 +3,7 @@
 mod failure;
 mod files;
 mod locks;
+mod meter;
 mod stream;
 
 #[cfg(windows)]
@@ -22,6 +23,7 @@ use scenekeep_core::job::{Answer, Host, Progress, Reply, Request, Step};
 
 pub(crate) use failure::from_io;
 use locks::Locks;
+use meter::Meter;
 pub(crate) use platform::read_at;
 pub(crate) use stream::open as open_file;
 
@@ -47,20 +49,27 @@ pub struct Disk {
     locks: Locks,
     patience: Duration,
     observer: Option<Observer>,
+    before_change: Option<Arc<dyn Fn() + Send + Sync>>,
 }
 
 crate::debug_by_name!(Disk);
 
 impl Default for Disk {
     fn default() -> Self {
-        Self { locks: Locks::default(), patience: Duration::from_secs(10), observer: None }
+        Self {
+            locks: Locks::default(),
+            patience: Duration::from_secs(10),
+            observer: None,
+            before_change: None,
+        }
     }
 }
 
 /// The clone has the same settings, and holds no lock.
 impl Clone for Disk {
     fn clone(&self) -> Self {
-        Self { locks: Locks::default(), patience: self.patience, observer: self.observer.clone() }
+        let (observer, before_change) = (self.observer.clone(), self.before_change.clone());
+        Self { locks: Locks::default(), patience: self.patience, observer, before_change }
     }
 }
 
@@ -70,13 +79,22 @@ impl Disk {
         Self::default()
     }
 
-    /// Calls `observer` before each batch of a job. `Break` cancels the job, which cleans up and ends.
+    /// Calls `observer` before each batch of a job, and from any thread while large files are copied or hashed. `Break`
+    /// cancels the job, which cleans up and ends.
     #[must_use]
     pub fn on_progress(
         mut self,
         observer: impl Fn(Progress) -> ControlFlow<()> + Send + Sync + 'static,
     ) -> Self {
         self.observer = Some(Arc::new(observer));
+        self
+    }
+
+    /// Calls `warn` before each batch that may change a file. Until the first call, a program that exits leaves nothing
+    /// behind, so it need not wait for a cancelled job.
+    #[must_use]
+    pub fn before_change(mut self, warn: impl Fn() + Send + Sync + 'static) -> Self {
+        self.before_change = Some(Arc::new(warn));
         self
     }
 
@@ -94,9 +112,45 @@ impl Disk {
             if self.observer.as_ref().is_some_and(|observer| observer(job.progress()).is_break()) {
                 job.cancel();
             }
-            let replies = self.perform(job.requests());
+            let meter =
+                Meter::new(self.observer.as_ref().filter(|_| job.may_abandon_batch()), job.progress());
+            let replies = self.carry_out(job.requests(), &meter);
+            if meter.is_stopped() {
+                job.cancel();
+            }
             step = job.resume(replies);
         }
+    }
+
+    fn carry_out(&self, requests: &[Request], meter: &Meter<'_>) -> Vec<Reply> {
+        if let Some(warn) = self.before_change.as_ref().filter(|_| requests.iter().any(Request::changes)) {
+            warn();
+        }
+        let one = |request: &Request| {
+            match request {
+                Request::Lock { path, exclusive } => {
+                    self.locks.take(path, *exclusive, self.patience).map(|()| Answer::Done)
+                }
+                Request::Unlock(path) => {
+                    self.locks.give_up(path);
+                    Ok(Answer::Done)
+                }
+                other => files::perform(other, meter),
+            }
+            .map_err(failure::from_io)
+        };
+        let syncs = requests.iter().any(is_sync);
+        let is_worth_it = requests.len() > 256 || requests.len() > 1 && requests.iter().any(is_heavy);
+        let mut replies: Vec<_> = match is_worth_it.then(|| pool(syncs)).flatten() {
+            Some(pool) => {
+                pool.install(|| requests.par_iter().with_max_len(1 + requests.len() / 256).map(one).collect())
+            }
+            None => requests.iter().map(one).collect(),
+        };
+        if syncs && let Err(failure) = platform::end_round(requests).map_err(failure::from_io) {
+            replies.fill(Err(failure));
+        }
+        replies
     }
 }
 
@@ -134,31 +188,7 @@ fn pool(syncs: bool) -> Option<&'static ThreadPool> {
 
 impl Host for Disk {
     fn perform(&mut self, requests: &[Request]) -> Vec<Reply> {
-        let one = |request: &Request| {
-            match request {
-                Request::Lock { path, exclusive } => {
-                    self.locks.take(path, *exclusive, self.patience).map(|()| Answer::Done)
-                }
-                Request::Unlock(path) => {
-                    self.locks.give_up(path);
-                    Ok(Answer::Done)
-                }
-                other => files::perform(other),
-            }
-            .map_err(failure::from_io)
-        };
-        let syncs = requests.iter().any(is_sync);
-        let is_worth_it = requests.len() > 256 || requests.len() > 1 && requests.iter().any(is_heavy);
-        let mut replies: Vec<_> = match is_worth_it.then(|| pool(syncs)).flatten() {
-            Some(pool) => {
-                pool.install(|| requests.par_iter().with_max_len(1 + requests.len() / 256).map(one).collect())
-            }
-            None => requests.iter().map(one).collect(),
-        };
-        if syncs && let Err(failure) = platform::end_round(requests).map_err(failure::from_io) {
-            replies.fill(Err(failure));
-        }
-        replies
+        self.carry_out(requests, &Meter::default())
     }
 
     fn release(&mut self) {

@@ -10,6 +10,7 @@ use scenekeep_core::job::{Answer, Part, Summary};
 use scenekeep_core::{Bytes, HostPath};
 
 use super::failure::patiently;
+use super::meter::Meter;
 use super::platform::{self, native};
 
 /// Small enough to stay in a core's cache between the read, the hash and the write.
@@ -39,10 +40,15 @@ pub(super) fn read(path: &HostPath, range: &Range<u64>) -> io::Result<Answer> {
 }
 
 /// Passes `parts` to `sink` in pieces, and sums them up.
-fn pour(parts: &[Part], mut sink: impl FnMut(&[u8]) -> io::Result<()>) -> io::Result<Summary> {
+fn pour(
+    parts: &[Part],
+    meter: &Meter<'_>,
+    mut sink: impl FnMut(&[u8]) -> io::Result<()>,
+) -> io::Result<Summary> {
     thread_local!(static PIECE: RefCell<Vec<u8>> = RefCell::new(vec![0; BUFFER]));
     let (mut hasher, mut size) = (Hasher::default(), 0);
     let mut pass = |piece: &[u8]| {
+        meter.count(piece.len())?;
         hasher.update(piece);
         size += piece.len() as u64;
         sink(piece)
@@ -69,17 +75,22 @@ fn pour(parts: &[Part], mut sink: impl FnMut(&[u8]) -> io::Result<()>) -> io::Re
     Ok(Summary { size, digest: hasher.finish() })
 }
 
-pub(super) fn digest(path: &HostPath) -> io::Result<Summary> {
-    pour(&[Part::file(path.clone())], |_| Ok(()))
+pub(super) fn digest(path: &HostPath, meter: &Meter<'_>) -> io::Result<Summary> {
+    pour(&[Part::file(path.clone())], meter, |_| Ok(()))
 }
 
-pub(super) fn write(path: &HostPath, parts: &[Part], like: Option<&HostPath>) -> io::Result<Summary> {
+pub(super) fn write(
+    path: &HostPath,
+    parts: &[Part],
+    like: Option<&HostPath>,
+    meter: &Meter<'_>,
+) -> io::Result<Summary> {
     let like = like.map(|like| fs::metadata(native(like)?)).transpose()?;
     let mut file = File::create_new(native(path)?)?;
     if let Some(like) = like {
         platform::take_permissions(&file, &like)?;
     }
-    let summary = pour(parts, |piece| file.write_all(piece))?;
+    let summary = pour(parts, meter, |piece| file.write_all(piece))?;
     platform::start_writeback(&file, 0..summary.size);
     Ok(summary)
 }

@@ -9,9 +9,10 @@ mod progress;
 use std::process::ExitCode;
 
 use arguments::Arguments;
-use commands::Context;
+use commands::{Command, Context};
 use outcome::Outcome;
 use progress::Watch;
+use scenekeep::Problem;
 
 /// The C library's allocator grows each thread's heap a page at a time, and holds up the other threads while it does.
 #[global_allocator]
@@ -23,6 +24,11 @@ fn main() -> ExitCode {
         Err(usage) => return print::usage(&usage),
     };
     let watch = Watch::new();
+    // A server holds edits that are in no file yet.
+    if !matches!(arguments.command, Command::Serve(_)) {
+        let (piped, json) = (arguments.command.is_piped().then(Vec::new), arguments.json);
+        watch.quit_early(move || _ = print::outcome(Outcome { piped, ..Problem::cancelled().into() }, json));
+    }
     let mut outcome = Context::new(&arguments, watch.disk())
         .map_or_else(Outcome::from, |it| arguments.command.run(it, &watch, arguments.json));
     watch.finish();

@@ -12,11 +12,15 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 
 /// Quick work shows no bar.
 const QUIET: Duration = Duration::from_millis(200);
+/// How often a thread looks for a Ctrl-C. A signal's handler may do no more than set a flag.
+const GLANCE: Duration = Duration::from_millis(20);
 
 #[derive(Clone)]
 pub struct Watch {
     start: Instant,
     interrupted: Arc<AtomicBool>,
+    /// Whether the work has begun to change files or to print its result, so that it must be left to end by itself.
+    is_underway: Arc<Mutex<bool>>,
     /// It draws only on a terminal.
     bar: Arc<Mutex<Option<(ProgressBar, Stage)>>>,
 }
@@ -29,7 +33,31 @@ impl Watch {
             _ = signal_hook::flag::register_conditional_shutdown(signal, 1, interrupted.clone());
             _ = signal_hook::flag::register(signal, interrupted.clone());
         }
-        Self { start: Instant::now(), interrupted, bar: Arc::default() }
+        Self { start: Instant::now(), interrupted, is_underway: Arc::default(), bar: Arc::default() }
+    }
+
+    /// Until a file is about to change, Ctrl-C calls `report` and exits. A job could be cancelled only between its
+    /// batches, and one large document takes seconds to parse.
+    pub fn quit_early(&self, report: impl FnOnce() + Send + 'static) {
+        let watch = self.clone();
+        _ = std::thread::Builder::new().stack_size(256 << 10).spawn(move || {
+            loop {
+                std::thread::sleep(GLANCE);
+                let is_underway = watch.is_underway.lock().unwrap_or_else(PoisonError::into_inner);
+                if *is_underway {
+                    return;
+                }
+                if watch.is_interrupted() {
+                    watch.clear_bar();
+                    report();
+                    std::process::exit(1);
+                }
+            }
+        });
+    }
+
+    fn set_underway(&self) {
+        *self.is_underway.lock().unwrap_or_else(PoisonError::into_inner) = true;
     }
 
     /// Takes a closed terminal for Ctrl-C too. Other commands must go on under `nohup`.
@@ -39,8 +67,8 @@ impl Watch {
     }
 
     pub fn disk(&self) -> Disk {
-        let watch = self.clone();
-        Disk::new().on_progress(move |progress| {
+        let (watch, warned) = (self.clone(), self.clone());
+        Disk::new().before_change(move || warned.set_underway()).on_progress(move |progress| {
             watch.show(progress);
             if watch.is_interrupted() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         })
@@ -78,6 +106,11 @@ impl Watch {
     }
 
     pub fn finish(&self) {
+        self.set_underway();
+        self.clear_bar();
+    }
+
+    fn clear_bar(&self) {
         self.bar
             .lock()
             .unwrap_or_else(PoisonError::into_inner)

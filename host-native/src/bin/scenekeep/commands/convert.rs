@@ -20,7 +20,7 @@ pub struct Convert {
     input: PathBuf,
     /// The file to write, with any sidecars beside it, or - for standard output
     #[arg(value_name = "OUT")]
-    output: PathBuf,
+    pub(super) output: PathBuf,
     /// The format to write [default: the one that OUT's suffix names]
     #[arg(long, value_name = "FORMAT", ignore_case = true, value_parser = formats())]
     to: Option<Format>,

@@ -99,6 +99,15 @@ impl Context {
 }
 
 impl Command {
+    /// Whether standard output is for the bytes that it makes, and not for its report.
+    pub fn is_piped(&self) -> bool {
+        match self {
+            Self::Convert(command) => pipes::is_stream(&command.output),
+            Self::Pack(command) => pipes::is_stream(&command.out),
+            other => matches!(other, Self::Cat(_) | Self::Serve(_) | Self::Completions(_)),
+        }
+    }
+
     pub fn run(&self, context: Context, watch: &Watch, json: bool) -> Outcome {
         match self {
             Self::New(command) => command.run(context),

@@ -25,7 +25,7 @@ pub struct Pack {
     /// A plan, a document, a model or a project's folder
     source: PathBuf,
     /// The .skpack to write, or - for standard output
-    out: PathBuf,
+    pub(super) out: PathBuf,
     /// Compress nothing, so that every entry can be used where it lies
     #[arg(long)]
     store: bool,
