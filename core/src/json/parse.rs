@@ -69,6 +69,7 @@ impl<'a> Parser<'a> {
         found
     }
 
+    #[inline(always)]
     fn push(&mut self, start: usize, link: u32) {
         self.tape.push(Token { start: start as u32, end: self.at as u32, link });
     }

@@ -1,5 +1,6 @@
 //! A parsed text: the text itself and a tape of offsets into it.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::OnceLock;
 
@@ -57,6 +58,16 @@ impl Source {
         &self.text[self.span(token)]
     }
 
+    /// The content of a string or a key.
+    #[inline]
+    pub fn string(&self, token: u32) -> Cow<'_, str> {
+        let Token { start, end, link } = self.tape[token as usize];
+        match self.text.get(start as usize + 1..end as usize - 1) {
+            Some(plain) if link == 0 => Cow::Borrowed(plain),
+            _ => string::read(self.text_of(token), true),
+        }
+    }
+
     /// The token after `token` and all that it holds.
     #[inline(always)]
     pub fn after(&self, token: u32) -> u32 {
@@ -77,11 +88,7 @@ impl Source {
         while entry < end {
             let Token { start, end, link } = self.tape[entry as usize];
             let written = &self.text.as_bytes()[start as usize + 1..end as usize - 1];
-            if if link == 0 {
-                written == key.as_bytes()
-            } else {
-                string::read(self.text_of(entry), true) == key
-            } {
+            if if link == 0 { written == key.as_bytes() } else { self.string(entry) == key } {
                 return Some(entry + 1);
             }
             entry = self.after(entry + 1);

@@ -123,9 +123,9 @@ impl<'a> Value<'a> {
     }
 
     /// Whether this is `null`.
-    #[inline]
+    #[inline(always)]
     pub fn is_null(self) -> bool {
-        self.type_of() == Type::Null
+        self.first_byte() == b'n'
     }
 
     /// The boolean, if this is one.
@@ -162,9 +162,7 @@ impl<'a> Value<'a> {
     #[inline]
     pub fn as_str(self) -> Option<Cow<'a, str>> {
         match self.0 {
-            NodeRef::Parsed(source, token) if source.first_byte(token) == b'"' => {
-                Some(string::read(source.text_of(token), source.tape[token as usize].link != 0))
-            }
+            NodeRef::Parsed(source, token) if source.first_byte(token) == b'"' => Some(source.string(token)),
             _ => None,
         }
     }
@@ -256,8 +254,8 @@ impl<'a> Value<'a> {
 
     #[inline(always)]
     pub(super) fn parsed_entry(source: &'a Arc<Source>, first: u32, keyed: bool) -> (Cow<'a, str>, Self) {
-        let key = keyed.then(|| string::read(source.text_of(first), source.tape[first as usize].link != 0));
-        (key.unwrap_or_default(), Self(NodeRef::Parsed(source, first + u32::from(keyed))))
+        let key = if keyed { source.string(first) } else { Cow::Borrowed("") };
+        (key, Self(NodeRef::Parsed(source, first + u32::from(keyed))))
     }
 
     /// An owned value that shares this one's text.
@@ -288,7 +286,7 @@ impl<'a> Value<'a> {
     }
 
     /// Passes the value's text, as it is laid out in its document, to `out` in pieces.
-    pub(super) fn write(self, out: &mut dyn FnMut(&'a str)) {
+    pub(crate) fn write(self, out: &mut dyn FnMut(&'a str)) {
         match self.0 {
             NodeRef::Parsed(source, token) => out(source.text_of(token)),
             NodeRef::Edited(container) => container.write(out),

@@ -11,34 +11,39 @@ pub(crate) fn push_index(out: &mut String, index: usize) {
 
 pub(crate) fn push_quoted(out: &mut String, text: &str) {
     // With no early exit, the compiler tests many bytes at once.
-    let (mut quotes, mut is_unusual) = (0, false);
+    let mut needs_escapes = false;
     for &byte in text.as_bytes() {
-        quotes += usize::from(byte == b'"');
-        is_unusual |= (byte < b' ') | (byte == b'\\');
+        needs_escapes |= (byte < b' ') | (byte == b'"') | (byte == b'\\');
     }
-    if is_unusual {
+    if needs_escapes {
         return out.push_str(&quote(text));
     }
     out.push('"');
-    if quotes == 0 {
-        out.push_str(text);
-    } else {
-        // A record has a quote every few bytes, so copying the runs between them would be slower.
-        let mut escaped = vec![b'\\'; text.len() + quotes];
-        let (bytes, mut at) = (&mut escaped[..], 0);
-        for &byte in text.as_bytes() {
-            at += usize::from(byte == b'"');
-            bytes[at] = byte;
-            at += 1;
-        }
-        out.push_str(&String::from_utf8(escaped).expect("only backslashes were added"));
-    }
+    out.push_str(text);
     out.push('"');
+}
+
+/// Adds a string that holds `json`, less its white space.
+pub(crate) fn push_quoted_json(out: &mut String, json: &str) {
+    // There is a quote or a space every few bytes, so one pass with no branches beats copying the runs between them.
+    let mut quoted = vec![b'"'; 2 * json.len() + 2];
+    let (bytes, mut at, mut is_quoted, mut is_escaped) = (&mut quoted[..], 1, false, false);
+    for &byte in json.as_bytes() {
+        let (is_quote, is_backslash) = (byte == b'"', byte == b'\\');
+        bytes[at] = b'\\';
+        at += usize::from(is_quote | is_backslash);
+        bytes[at] = byte;
+        at += usize::from(is_quoted | (byte > b' '));
+        is_quoted ^= is_quote & !is_escaped;
+        is_escaped = is_backslash & !is_escaped;
+    }
+    bytes[at] = b'"';
+    out.push_str(str::from_utf8(&bytes[..=at]).expect("only ASCII was added or removed"));
 }
 
 /// Starts an item of the list or object that `out` ends inside.
 pub(crate) fn push_comma(out: &mut String) {
-    if !out.ends_with(['{', '[']) {
+    if !matches!(out.as_bytes().last(), Some(b'{' | b'[')) {
         out.push(',');
     }
 }
@@ -101,4 +106,19 @@ pub(crate) fn object_with(object: Value<'_>, changes: &[(&str, Option<String>)])
 /// The JSON of something that we author. Its keys are strings, so it can't fail.
 pub(crate) fn json(value: &(impl serde::Serialize + ?Sized)) -> String {
     serde_json::to_string(value).unwrap_or_else(|_| "null".into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::push_quoted_json;
+    use crate::json::{Json, quote};
+
+    #[test]
+    fn json_in_a_string_is_its_compact_form_quoted() {
+        for text in ["\"\"", "{ \"a b\" :\t[ 1.0,\r\n \"é \\\\\" , \"\\\" \\n\" ] }", "\"\\\"\\\"\""] {
+            let mut out = String::new();
+            push_quoted_json(&mut out, text);
+            assert_eq!(out, quote(&Json::parse(text).unwrap().value().compact()));
+        }
+    }
 }

@@ -12,7 +12,7 @@ use super::{Node, Pose, Scene};
 use crate::document::{List, Read, Text, view};
 use crate::json::{Json, Type, Value, quote};
 use crate::model::gltf::Fields;
-use crate::model::text::{json, object_with, push_index, push_list, push_quoted, push_value};
+use crate::model::text::{json, object_with, push_index, push_list, push_quoted, push_quoted_json};
 use crate::path::ProjectPath;
 use crate::problem::Problem;
 
@@ -63,7 +63,7 @@ pub(super) fn of(holder: Value<'_>) -> Option<Result<Json, Problem>> {
 /// The `extras` that hold `record`.
 pub(super) fn push_extras(out: &mut String, record: &str) {
     out.push_str(r#","extras":{"scenekeep":"#);
-    push_quoted(out, record);
+    push_quoted_json(out, record);
     out.push('}');
 }
 
@@ -104,7 +104,7 @@ pub(super) fn holdings(scene: &Scene) -> BTreeMap<usize, usize> {
     holdings
 }
 
-/// Appends the record of the scene's node at `index`.
+/// Appends the record of the scene's node at `index`. Its white space is left for [`push_extras`] to remove.
 pub(super) fn push_entity(out: &mut String, scene: &Scene, index: usize, holds: Option<usize>) {
     let node = &scene.nodes[index];
     if let Some(owner) = owner_of(scene, node) {
@@ -130,7 +130,7 @@ pub(super) fn push_entity(out: &mut String, scene: &Scene, index: usize, holds: 
     }
     out.extend(holds.map(|count| format!(r#","holds":{count}"#)));
     out.push_str(r#","entity":"#);
-    push_value(out, node.entity.value());
+    node.entity.value().write(&mut |piece| out.push_str(piece));
     out.push('}');
 }
 
