@@ -4,21 +4,23 @@ import { chmodSync, cpSync, readdirSync, rmSync, statSync, writeFileSync } from 
 
 import { buildSync } from "esbuild";
 
+const bundled = { absWorkingDir: import.meta.dirname, bundle: true, format: "esm", target: "es2022" };
+
 process.chdir(import.meta.dirname);
 rmSync("dist", { recursive: true, force: true });
 execFileSync(process.execPath, ["node_modules/typescript/bin/tsc"], { stdio: "inherit" });
+// In few files, since Node takes a millisecond or two to load each, and a browser a request.
+buildSync({
+  ...bundled,
+  entryPoints: ["index", "internal", "hosts/node", "preview", "stored-worker"].map((name) => `lib/${name}.ts`),
+  outdir: "dist",
+  splitting: true,
+  external: ["node:*", "../pkg/*"],
+});
 chmodSync("dist/preview.js", 0o755);
 for (const name of ["LICENSE-APACHE", "LICENSE-MIT"]) cpSync(`../${name}`, `dist/${name}`);
 
-buildSync({
-  absWorkingDir: import.meta.dirname,
-  entryPoints: ["page/main.ts", "page/worker.ts", "page/style.css"],
-  outdir: "dist/site",
-  bundle: true,
-  minify: true,
-  format: "esm",
-  target: "es2022",
-});
+buildSync({ ...bundled, entryPoints: ["page/main.ts", "page/worker.ts", "page/style.css"], outdir: "dist/site", minify: true });
 for (const name of ["index.html", "icon.svg"]) cpSync(`page/${name}`, `dist/site/${name}`);
 for (const name of ["scenekeep", "full"]) cpSync(`pkg/${name}_bg.wasm`, `dist/site/${name}.wasm`);
 cpSync("node_modules/three/LICENSE", "dist/site/LICENSE-three.txt");

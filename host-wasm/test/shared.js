@@ -1,8 +1,7 @@
 // What runs both in Node and in a browser.
 import { fetched, MemoryHost } from "../dist/index.js";
 import * as scenekeep from "../dist/index.js";
-import { bindings } from "../dist/module.js";
-import { Performer } from "../dist/wire.js";
+import { bindings, Performer } from "../dist/internal.js";
 
 export async function sha256(bytes) {
   return Array.from(new Uint8Array(await crypto.subtle.digest("SHA-256", bytes)), (it) => it.toString(16).padStart(2, "0")).join("");

@@ -13,12 +13,10 @@ pub fn run() {
     let scratch = Scratch::town();
     placements::world(&scratch, "city", &placements::kit(&scratch), 10_000);
     scratch.write("out/out.glb", "");
-    let mut ours = Command::new("node");
-    ours.arg(repository("host-wasm/test/convert.js")).args(["town/city.world", "out/out.glb"]);
-    ours.current_dir(scratch.path(""));
+    let ours = placements::node(&scratch, "host-wasm/test/convert.js", "town/city.world");
     let peer = placements::peer(&scratch, "town/city.world");
 
-    let [ours, theirs] = interleaved(7, [&mut || process(&ours), &mut || process(&peer)]);
+    let [ours, theirs] = interleaved(15, [&mut || process(&ours), &mut || process(&peer)]);
     time_row("10,000 placements to GLB, as WebAssembly under Node", ours, PEER, theirs, 1.0 / 4.0);
 
     let [minimal, full] = ["scenekeep", "full"].map(|name| {

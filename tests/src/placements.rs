@@ -54,8 +54,16 @@ pub fn peer(scratch: &Scratch, input: &str) -> Command {
                 .success()
         );
     }
+    let mut peer = node(scratch, "tests/judges/gltf-transform.cjs", input);
+    peer.env("NODE_PATH", judges.join("node_modules"));
+    peer
+}
+
+/// A script of the repository that converts `input` to `out/out.glb`.
+pub fn node(scratch: &Scratch, script: &str, input: &str) -> Command {
     let mut node = Command::new("node");
-    node.arg(repository("tests/judges/gltf-transform.cjs")).args([input, "out/out.glb"]);
-    node.env("NODE_PATH", judges.join("node_modules")).current_dir(scratch.path(""));
+    node.arg(repository(script)).args([input, "out/out.glb"]).current_dir(scratch.path(""));
+    // Where this is set, as behind a proxy, every start of Node spends a tenth of a second on certificates.
+    node.env("NODE_EXTRA_CA_CERTS", "");
     node
 }
