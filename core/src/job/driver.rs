@@ -117,6 +117,7 @@ pub(super) struct Exchange {
     pub progress: Progress,
     pub cancelled: bool,
     pub is_cancellable: bool,
+    pub must_finish: bool,
     /// The first read that failed for another reason than what is, or is not, on the disk.
     pub failed_read: Option<Problem>,
 }
@@ -187,7 +188,8 @@ impl<T> Job<T> {
     /// Whether the batch is of no use once the job is cancelled. A host that is about to [cancel](Self::cancel) may then
     /// fail what is left of it, and so need not copy or hash a huge file to its end.
     pub fn may_abandon_batch(&self) -> bool {
-        self.channel.open().is_cancellable
+        let exchange = self.channel.open();
+        exchange.is_cancellable && !exchange.must_finish
     }
 
     fn advance(mut self) -> Step<T> {

@@ -153,15 +153,27 @@ impl Io {
     /// Gives the result of `work`, unless the job is cancelled by then. The host may abandon its batches for that.
     pub async fn cancellable<T>(&self, work: impl Future<Output = T>) -> Result<T, Problem> {
         self.go_on()?;
-        self.0.open().is_cancellable = true;
+        let result = self.abandonable(true, work).await;
+        self.go_on().map(|()| result)
+    }
+
+    /// Runs `work`, and tells the host whether it [may abandon](super::Job::may_abandon_batch) its batches.
+    pub async fn abandonable<T>(&self, is_so: bool, work: impl Future<Output = T>) -> T {
+        self.0.open().is_cancellable = is_so;
         let result = work.await;
         self.0.open().is_cancellable = false;
-        self.go_on().map(|()| result)
+        result
+    }
+
+    /// Marks the point of no return. The rest of the job ignores a cancel, so that it reports what it has changed.
+    pub fn must_finish(&self) {
+        self.0.open().must_finish = true;
     }
 
     /// Fails if the caller has asked the job to stop.
     pub fn go_on(&self) -> Result<(), Problem> {
-        if self.0.open().cancelled { Err(Problem::cancelled()) } else { Ok(()) }
+        let exchange = self.0.open();
+        if exchange.cancelled && !exchange.must_finish { Err(Problem::cancelled()) } else { Ok(()) }
     }
 }
 

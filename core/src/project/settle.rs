@@ -64,10 +64,9 @@ async fn publish(
     let paths: Vec<_> = files.iter().map(|(path, _)| path.clone()).collect();
     staging.begin(&paths).await?;
     for batch in files.chunks(256) {
-        io.go_on()?;
         let writes = batch.iter().map(|(path, part)| Request::write(staging.folder.at(path), part.clone()));
-        io.all(writes.collect(), &[])
-            .await
+        io.cancellable(io.all(writes.collect(), &[]))
+            .await?
             .map_err(|(at, failure)| failure.problem("copy the file", &batch[at].0))?;
     }
     staging.publish_folder(&paths).await.map(|()| paths)

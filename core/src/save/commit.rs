@@ -68,6 +68,7 @@ async fn commit_locked(
                 .map_or_else(|interrupted| interrupted, |error| not_saved(&journal, error)));
         }
     };
+    store.io.must_finish();
     let done = async {
         store.apply(&mut survey, Side::New).await?;
         store.retire(&journal, None, Side::New).await

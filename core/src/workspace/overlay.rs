@@ -53,7 +53,7 @@ impl Snapshot {
                 let own =
                     job.requests().iter().map(|it| overlay.answer(it).map_err(|it| passed.push(it)).ok());
                 let own: Vec<_> = own.collect();
-                let mut host = io.batch(passed).await.into_iter();
+                let mut host = io.abandonable(job.may_abandon_batch(), io.batch(passed)).await.into_iter();
                 let replies =
                     job.requests().iter().zip(own).filter_map(|(request, own)| {
                         own.or_else(|| Some(overlay.amend(request, host.next()?)))

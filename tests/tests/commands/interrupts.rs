@@ -1,22 +1,20 @@
 //! Ctrl-C, and the cancelling behind it.
 
-use std::io::Write;
+use std::io::{Read, Write};
 use std::ops::ControlFlow;
-use std::process::{Output, Stdio};
+use std::process::{Child, Output, Stdio};
 use std::time::{Duration, Instant};
 
 use scenekeep::job::Progress;
-use scenekeep::{Code, Disk, Options};
-use scenekeep_tests::scratch::Scratch;
+use scenekeep::{Code, Disk, Options, Workspace, export, host_path};
+use scenekeep_tests::scratch::{Scratch, document};
 
-/// Interrupts a command while it waits for the rest of its input, so that no job is there to notice.
-fn interrupted(scratch: &Scratch, line: &str) -> Output {
+/// Interrupts a command once `stall` has it waiting on a pipe, so that no job is there to notice.
+fn interrupted(scratch: &Scratch, line: &str, stall: fn(&mut Child)) -> Output {
     let mut command = scratch.command(line);
     let mut child =
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    let mut input = child.stdin.take().unwrap();
-    // More than a pipe holds, so it has started to read.
-    input.write_all(&vec![b' '; 4 << 20]).unwrap();
+    stall(&mut child);
     assert!(scratch.shell(&format!("kill -INT {}", child.id())).status().unwrap().success());
     let start = Instant::now();
     while child.try_wait().unwrap().is_none() {
@@ -26,11 +24,35 @@ fn interrupted(scratch: &Scratch, line: &str) -> Output {
     child.wait_with_output().unwrap()
 }
 
+const PLAN: &str = r#"{"format": "scenekeep.export", "version": 1, "files": ["*.dat"]}"#;
+
+#[test]
+fn a_stalled_reader_does_not_keep_a_command_alive() {
+    let scratch = Scratch::with([("plan.json", PLAN.into()), ("film.dat", vec![7; 4 << 20])]);
+    let stall = |child: &mut Child| child.stdout.as_mut().unwrap().read_exact(&mut [0; 4096]).unwrap();
+    let Output { status, stderr, .. } = interrupted(&scratch, "pack plan.json - --store", stall);
+    assert!(status.code() == Some(1) && String::from_utf8(stderr).unwrap().contains("[cancelled]"));
+}
+
+#[test]
+fn work_that_has_saved_reports_it_in_spite_of_a_cancel() {
+    let sound = document("sound", 1, r#""clips": ["Bell.wav"]"#);
+    let scratch = Scratch::with([("bell.sound", &*sound), ("bell.wav", "RIFF")]);
+    let file = scratch.path("bell.sound");
+    let mut disk = Disk::new().on_progress(move |_| match std::fs::read_to_string(&file) {
+        Ok(text) if text != sound => ControlFlow::Break(()),
+        _ => ControlFlow::Continue(()),
+    });
+    assert_eq!(disk.fix(scratch.path(""), Options::default()).unwrap().mends.len(), 1);
+}
+
 #[test]
 fn a_command_that_has_written_nothing_ends_at_once_and_says_why() {
     let scratch = Scratch::with([("other.txt", "")]);
+    // It is more than a pipe holds, so the command has started to read.
+    let stall = |child: &mut Child| child.stdin.as_mut().unwrap().write_all(&vec![b' '; 4 << 20]).unwrap();
     for (line, is_piped) in [("convert - out.glb --json", false), ("convert - - --to glb --json", true)] {
-        let Output { status, stdout, stderr } = interrupted(&scratch, line);
+        let Output { status, stdout, stderr } = interrupted(&scratch, line, stall);
         let (report, other) = if is_piped { (stderr, stdout) } else { (stdout, stderr) };
         let report: serde_json::Value = serde_json::from_slice(&report).unwrap();
         assert_eq!((status.code(), report["problems"][0]["code"].as_str()), (Some(1), Some("cancelled")));
@@ -41,8 +63,7 @@ fn a_command_that_has_written_nothing_ends_at_once_and_says_why() {
 #[test]
 fn a_huge_file_is_not_copied_or_hashed_to_its_end() {
     const SIZE: u64 = 3 << 30;
-    let scratch =
-        Scratch::with([("plan.json", r#"{"format": "scenekeep.export", "version": 1, "files": ["*.dat"]}"#)]);
+    let scratch = Scratch::with([("plan.json", PLAN), ("bell.sound", &document("sound", 1, ""))]);
     std::fs::File::create(scratch.path("film.dat")).unwrap().set_len(SIZE).unwrap();
     // Only a call from within the file's one batch has some of it done.
     let is_midway = |it: Progress| it.total == SIZE && (1..SIZE / 10).contains(&it.done);
@@ -53,5 +74,8 @@ fn a_huge_file_is_not_copied_or_hashed_to_its_end() {
     let plan = scratch.path("plan.json");
     assert!(disk.collect(&plan, Options::default()).unwrap_err().has(Code::Cancelled));
     assert!(disk.export(&plan, scratch.path("out"), Options::default()).unwrap_err().has(Code::Cancelled));
-    assert_eq!(scratch.names(""), ["film.dat", "plan.json"]);
+    let snapshot = Workspace::open(scratch.path("bell.sound"), Options::default()).unwrap().snapshot();
+    let job = export::collect(host_path(&plan).unwrap(), Options::default());
+    assert!(disk.run(snapshot.overlay(job)).unwrap_err().has(Code::Cancelled));
+    assert_eq!(scratch.names(""), ["bell.sound", "film.dat", "plan.json"]);
 }

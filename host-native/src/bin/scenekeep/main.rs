@@ -24,8 +24,8 @@ fn main() -> ExitCode {
         Err(usage) => return print::usage(&usage),
     };
     let watch = Watch::new();
-    // A server holds edits that are in no file yet.
-    if !matches!(arguments.command, Command::Serve(_)) {
+    // A server holds edits that are in no file yet, and a game has a temporary folder.
+    if !matches!(arguments.command, Command::Serve(_) | Command::Play(_)) {
         let (piped, json) = (arguments.command.is_piped().then(Vec::new), arguments.json);
         watch.quit_early(move || _ = print::outcome(Outcome { piped, ..Problem::cancelled().into() }, json));
     }

@@ -60,6 +60,10 @@ fn problem(problem: &Problem, excerpt: Option<&Excerpt>, colour: bool) -> String
 
 /// Writes to standard output. A reader that has gone away is no failure.
 fn to_stdout(parts: &[impl AsRef<[u8]>]) -> bool {
+    // After a Ctrl-C, a thread that waits for a stalled reader may still hold the lock.
+    if parts.is_empty() {
+        return true;
+    }
     let mut stdout = io::stdout().lock();
     match parts.iter().try_for_each(|part| stdout.write_all(part.as_ref())).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
