@@ -17,6 +17,8 @@ DIRECTIONS = ["finish", "rollback"]
 # Every call that names a file or a descriptor.
 FILE_CALLS = "%file,%desc"
 CHANGES = {"mkdir", "write", "linkat", "rename", "renameat2", "unlink", "fsync", "syncfs", "fchmod", "utimensat"}
+# These touch no file of a save. Only a slow run makes an ioctl, to ask whether it can draw a progress bar.
+UNRELATED = {"", "clone", "clone3", "mmap", "ioctl"}
 # With no threads the program makes its calls in one order, so each can be picked out by its number.
 ONE_THREAD = ["-e", "inject=clone,clone3:error=EAGAIN"]
 
@@ -84,7 +86,7 @@ CALLS = []
 for line in lines:
     name = re.match(r"\w*", line)[0]
     seen[name] += 1
-    if name and not name.startswith("clone") and name != "mmap" and (CALLS or "/saved" in line and name != "execve"):
+    if name not in UNRELATED and (CALLS or "/saved" in line and name != "execve"):
         CALLS.append((name, seen[name]))
 
 
