@@ -2,7 +2,6 @@
 
 use glam::{DMat3, DMat4, DQuat, DVec3};
 
-use super::text::{json, push_comma};
 use crate::document::Read;
 use crate::json::Value;
 
@@ -87,14 +86,12 @@ impl Pose {
     pub(crate) fn push_members(&self, out: &mut String) {
         let rest = Self::default();
         for (key, ours, usual) in [
-            (r#""translation":"#, &self.translation[..], &rest.translation[..]),
-            (r#""rotation":"#, &self.rotation, &rest.rotation),
-            (r#""scale":"#, &self.scale, &rest.scale),
+            ("translation", &self.translation[..], &rest.translation[..]),
+            ("rotation", &self.rotation, &rest.rotation),
+            ("scale", &self.scale, &rest.scale),
         ] {
             if ours != usual {
-                push_comma(out);
-                out.push_str(key);
-                out.push_str(&json(ours));
+                super::text::push_member(out, key, &super::text::json(ours));
             }
         }
     }
