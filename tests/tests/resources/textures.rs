@@ -120,11 +120,12 @@ fn sixteen_bits_are_kept() {
 /// The bytes are part of every package that imports, so a change to them must be meant.
 #[test]
 fn the_bytes_are_fixed() {
-    let digest = |path| {
-        Digest::of(&import(std::fs::read(repository(path)).unwrap(), COMPRESSED).unwrap().bytes).to_string()
+    let digest = |path, options| {
+        Digest::of(&import(std::fs::read(repository(path)).unwrap(), options).unwrap().bytes).to_string()
     };
     let paths = ["testdata/courtyard/textures/moss.png", "testdata/courtyard/terrain/heights.png"];
-    insta::assert_snapshot!(paths.map(digest).join("\n"));
+    insta::assert_snapshot!(paths.map(|path| digest(path, COMPRESSED)).join("\n"));
+    insta::assert_snapshot!("by_default", paths.map(|path| digest(path, "{}")).join("\n"));
 }
 
 #[test]
