@@ -23,17 +23,16 @@ fn main() -> ExitCode {
         Ok(arguments) => arguments,
         Err(usage) => return print::usage(&usage),
     };
-    let watch = Watch::new();
+    let (watch, json, is_piped) = (Watch::new(), arguments.json, arguments.command.is_piped());
     // A server holds edits that are in no file yet, and a game has a temporary folder.
     if !matches!(arguments.command, Command::Serve(_) | Command::Play(_)) {
-        let (piped, json) = (arguments.command.is_piped().then(Vec::new), arguments.json);
-        watch.quit_early(move || _ = print::outcome(Outcome { piped, ..Problem::cancelled().into() }, json));
+        watch.quit_early(move || _ = print::outcome(Problem::cancelled().into(), json, is_piped));
     }
     let mut outcome = Context::new(&arguments, watch.disk())
-        .map_or_else(Outcome::from, |it| arguments.command.run(it, &watch, arguments.json));
+        .map_or_else(Outcome::from, |it| arguments.command.run(it, &watch, json));
     watch.finish();
     if arguments.strict {
         scenekeep::problem::make_strict(&mut outcome.problems);
     }
-    print::outcome(outcome, arguments.json)
+    print::outcome(outcome, json, is_piped)
 }

@@ -14,8 +14,8 @@ pub struct Outcome {
     pub text: String,
     /// What `--json` adds to `ok` and `problems`.
     pub fields: Vec<(&'static str, Value)>,
-    /// A file for standard output. Where there is one, even an empty one, `--json` goes to standard error.
-    pub piped: Option<Vec<Bytes>>,
+    /// A file for standard output, from a command that is piped.
+    pub piped: Vec<Bytes>,
     /// Whether the command line was at fault.
     pub is_misuse: bool,
 }

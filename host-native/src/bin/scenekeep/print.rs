@@ -74,7 +74,7 @@ fn to_stdout(parts: &[impl AsRef<[u8]>]) -> bool {
     }
 }
 
-pub fn outcome(outcome: Outcome, as_json: bool) -> ExitCode {
+pub fn outcome(outcome: Outcome, as_json: bool, is_piped: bool) -> ExitCode {
     let ok = !has_errors(&outcome.problems);
     let text = if as_json {
         let fields =
@@ -93,12 +93,11 @@ pub fn outcome(outcome: Outcome, as_json: bool) -> ExitCode {
             .write_all(outcome.problems.iter().enumerate().map(printed).collect::<String>().as_bytes());
         outcome.text
     };
-    let is_written = match &outcome.piped {
-        Some(parts) => {
-            _ = io::stderr().write_all(text.as_bytes());
-            to_stdout(parts)
-        }
-        None => to_stdout(&[text]),
+    let is_written = if is_piped {
+        _ = io::stderr().write_all(text.as_bytes());
+        to_stdout(&outcome.piped)
+    } else {
+        to_stdout(&[text])
     };
     ExitCode::from(if outcome.is_misuse { 2 } else { u8::from(!(is_written && ok)) })
 }
@@ -113,7 +112,11 @@ pub fn usage(error: &clap::Error) -> ExitCode {
         let text = error.to_string();
         let cause = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
         let message = cause.split_whitespace().collect::<Vec<_>>().join(" ");
-        outcome(Problem::error(scenekeep::Code::Malformed, message, "Run `scenekeep --help`.").into(), true);
+        outcome(
+            Problem::error(scenekeep::Code::Malformed, message, "Run `scenekeep --help`.").into(),
+            true,
+            false,
+        );
     }
     ExitCode::from(2)
 }

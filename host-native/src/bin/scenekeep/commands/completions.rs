@@ -16,6 +16,6 @@ impl Completions {
     pub fn run(&self) -> Outcome {
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut Arguments::command(), "scenekeep", &mut script);
-        Outcome { piped: Some(vec![script.into()]), ..Outcome::default() }
+        Outcome { piped: vec![script.into()], ..Outcome::default() }
     }
 }

@@ -47,14 +47,10 @@ fn formats() -> impl TypedValueParser<Value = Format> {
 
 impl Convert {
     pub fn run(&self, context: Context) -> Outcome {
-        let mut outcome = match self.format() {
+        match self.format() {
             Ok(format) => self.convert(format, context).map_or_else(Outcome::from, |it| self.worded(it)),
             Err(problem) => Outcome { is_misuse: true, ..problem.into() },
-        };
-        if is_stream(&self.output) {
-            outcome.piped.get_or_insert_default();
         }
-        outcome
     }
 
     /// The format to write, if the arguments make sense together.
@@ -113,7 +109,7 @@ impl Convert {
         let names: Vec<_> =
             files.iter().map(|file| self.output.with_file_name(&file.name).display().to_string()).collect();
         let outcome = match (is_stream(&self.output), sidecars) {
-            (true, 0) => Outcome { piped: Some(files.remove(0).parts), ..Outcome::new(problems, "") },
+            (true, 0) => Outcome { piped: files.remove(0).parts, ..Outcome::new(problems, "") },
             (true, _) => {
                 let message = format!("the result is {} files, and standard output takes one", files.len());
                 return Problem::error(Code::Unsupported, message, "Use `--to glb`, or name a file.").into();

@@ -98,9 +98,7 @@ impl Pack {
             Problem::error(Code::Unsupported, message, "Redirect it, or name a file.")
         });
         match misuse.or(self.depfile.misuse(&self.out)) {
-            Some(problem) => {
-                Outcome { is_misuse: true, piped: is_stream(&self.out).then(Vec::new), ..problem.into() }
-            }
+            Some(problem) => Outcome { is_misuse: true, ..problem.into() },
             None if is_stream(&self.out) => to_standard_output(|output| self.pack(output, context)),
             None => (host_path(&self.out).map_err(Into::into))
                 .and_then(|out| {

@@ -39,10 +39,5 @@ pub fn to_standard_output(work: impl FnOnce(Output) -> Result<Outcome>) -> Outco
             Failure::new(FailureKind::Other, error.to_string())
         })
     })));
-    let outcome = if is_closed.load(Ordering::Relaxed) {
-        Outcome::default()
-    } else {
-        result.unwrap_or_else(Outcome::from)
-    };
-    Outcome { piped: Some(Vec::new()), ..outcome }
+    if is_closed.load(Ordering::Relaxed) { Outcome::default() } else { result.unwrap_or_else(Outcome::from) }
 }

@@ -47,10 +47,7 @@ fn own_output() -> io::Result<File> {
 
 impl Serve {
     pub fn run(&self, Context { options, .. }: Context, watch: &Watch) -> Outcome {
-        let outcome =
-            Server::open(&self.document, options).map_or_else(Outcome::from, |it| self.serve(it, watch));
-        // Standard output is the protocol's alone.
-        Outcome { piped: Some(Vec::new()), ..outcome }
+        Server::open(&self.document, options).map_or_else(Outcome::from, |it| self.serve(it, watch))
     }
 
     fn serve(&self, server: Server, watch: &Watch) -> Outcome {
