@@ -1,7 +1,7 @@
 //! Entities and their components.
 
 use super::{Extent, Kind, List, Map, Material, Read, Shape, Text, Walk, choice, view};
-use crate::json::Value;
+use crate::json::{Value, is_same_key};
 use crate::reference::{Finding, Reference, Role, Scan};
 
 choice! {
@@ -236,7 +236,9 @@ fn scan_others<'a>(components: Value<'a>, walk: &mut Walk<'_, 'a>) {
         let provider = walk.scan.providers.for_component(&name);
         match provider {
             Some(provider) => provider.scan(component, walk.scan),
-            None if Components::FIELDS.iter().any(|field| field.key == name) => {}
+            None if Components::FIELDS
+                .iter()
+                .any(|field| is_same_key(field.key.as_bytes(), name.as_bytes())) => {}
             None => guess_names(component, walk.scan),
         }
     }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::{Extent, Read, Record, Shape, Unknown, hierarchy};
 use crate::hash::Digest;
-use crate::json::{Pointer, Tree, Type, Value};
+use crate::json::{Pointer, Tree, Type, Value, is_same_key};
 use crate::problem::{Code, Problem, Severity};
 use crate::reference::{Finding, Providers, ResourceId, Scan};
 
@@ -97,7 +97,7 @@ impl<'s, 'a> Walk<'s, 'a> {
     fn record(&mut self, record: &Record, value: Value<'a>) {
         for (key, member) in value.members() {
             let keys = record.fields.iter().map(|field| field.key);
-            match record.fields.iter().find(|field| field.key == key) {
+            match record.fields.iter().find(|field| is_same_key(field.key.as_bytes(), key.as_bytes())) {
                 Some(_) if member.is_null() => {}
                 Some(field) => self.check(&field.shape, member, field.key),
                 None if key == "$schema" => {}
@@ -153,7 +153,7 @@ fn fits(shape: &Shape, value: Value<'_>) -> bool {
         Shape::Pointer => Pointer::read(value).is_some(),
         Shape::Choice(choices) => value.as_str().is_some_and(|text| choices.contains(&&*text)),
         Shape::Numbers(least, most) => {
-            let count = value.items().try_fold(0, |count, item| is_finite(item).then_some(count + 1));
+            let count = value.items().try_fold(0, |count, item| item.is_finite().then_some(count + 1));
             value.type_of() == Type::Array && count.is_some_and(|count| (*least..=*most).contains(&count))
         }
         Shape::Extent => Extent::read(value).is_some_and(|Extent(size)| size.iter().all(|side| *side >= 0.0)),
@@ -162,12 +162,6 @@ fn fits(shape: &Shape, value: Value<'_>) -> bool {
             value.type_of() == Type::Object
         }
     }
-}
-
-/// A short number with no exponent can't overflow, which saves converting nearly all of them.
-fn is_finite(value: Value<'_>) -> bool {
-    let plain = |text: &str| text.len() < 300 && !text.bytes().any(|byte| byte | 0x20 == b'e');
-    value.as_number().is_some_and(|text| plain(text) || value.as_f64().is_some())
 }
 
 fn quoted<'k>(words: impl Iterator<Item = &'k str>, joint: &str) -> String {

@@ -75,7 +75,8 @@ impl Root {
 
     /// What a file is, given as much of it as is needed.
     pub(crate) fn body(&self, want: &Want, bytes: Bytes, size: u64) -> Body {
-        let digest = |bytes: &[u8]| (bytes.len() as u64 == size).then(|| Digest::of(bytes));
+        let digest =
+            |bytes: &[u8]| (bytes.len() as u64 == size && !self.skips_digests).then(|| Digest::of(bytes));
         let provider = self.provider(want);
         if let Some(provider) = provider.filter(|provider| provider.reads() != Reads::Document) {
             let mut scan = Scan::new(&self.providers);

@@ -2,7 +2,7 @@
 
 use super::source::is_space;
 use super::string::quote;
-use super::{Type, Value};
+use super::{Type, Value, squeezed};
 
 /// The white space that a file uses.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -87,17 +87,8 @@ impl Value<'_> {
 
     /// The value with no white space.
     pub fn compact(self) -> String {
-        let mut bytes = Vec::new();
-        self.write(&mut |piece| bytes.extend_from_slice(piece.as_bytes()));
-        let (text, mut kept, mut is_quoted, mut is_escaped) = (&mut bytes[..], 0, false, false);
-        for at in 0..text.len() {
-            let byte = text[at];
-            text[kept] = byte;
-            kept += usize::from(is_quoted || byte > b' ');
-            is_quoted ^= byte == b'"' && !is_escaped;
-            is_escaped = byte == b'\\' && !is_escaped;
-        }
-        bytes.truncate(kept);
-        String::from_utf8(bytes).expect("only spaces were removed")
+        let mut text = String::new();
+        self.write(&mut |piece| text.push_str(piece));
+        squeezed(&text, false, &mut Vec::new()).into()
     }
 }

@@ -11,6 +11,7 @@ mod container;
 mod diagnose;
 mod diff;
 mod encoding;
+mod entries;
 mod layout;
 mod locate;
 mod merge_patch;
@@ -24,6 +25,7 @@ mod string;
 mod tree;
 mod value;
 mod vge;
+mod words;
 
 #[cfg(test)]
 pub(crate) mod tests;
@@ -36,9 +38,11 @@ pub use merge_patch::merge_patch;
 pub use patch::Operation;
 pub(crate) use patch::Reversible;
 pub use pointer::Pointer;
+pub(crate) use source::is_same_key;
 pub use string::quote;
 pub use tree::Tree;
 pub use value::{Json, Type, Value};
+pub(crate) use words::squeezed;
 
 /// How deep JSON may nest.
 pub const MAX_DEPTH: usize = 128;

@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::diagnose::{Expected, diagnose};
 use super::source::{Large, STRIDE, Source, Token, is_space};
+use super::words::{after_plain, after_spaces};
 use super::{MAX_DEPTH, string};
 use crate::problem::Problem;
 
@@ -18,7 +19,7 @@ pub(super) fn parse(text: String) -> Result<Source, Problem> {
     if u32::try_from(text.len()).is_err() {
         return Err(diagnose(&text, 0, Expected::Smaller));
     }
-    let tape = Vec::with_capacity(text.len() / 16 + 1);
+    let tape = Vec::with_capacity(text.len() / 8 + 1);
     let mut parser = Parser { text: &text, at: 0, tape, large: FxHashMap::default(), entries: Vec::new() };
     let whole = parser.value(0).and_then(|()| match parser.peek() {
         None => Ok(()),
@@ -47,15 +48,21 @@ impl<'a> Parser<'a> {
     }
 
     /// The next byte that is not white space.
+    #[inline(always)]
     fn peek(&mut self) -> Option<u8> {
-        self.skip(is_space);
-        self.byte()
+        loop {
+            match self.byte() {
+                Some(byte) if is_space(byte) => self.at = after_spaces(self.text.as_bytes(), self.at + 1),
+                other => return other,
+            }
+        }
     }
 
+    /// Passes over digits, and counts them.
     #[inline(always)]
-    fn skip(&mut self, wanted: impl Fn(u8) -> bool) -> usize {
+    fn digits(&mut self) -> usize {
         let (bytes, mut end) = (self.text.as_bytes(), self.at);
-        while end < bytes.len() && wanted(bytes[end]) {
+        while end < bytes.len() && bytes[end].is_ascii_digit() {
             end += 1;
         }
         end - std::mem::replace(&mut self.at, end)
@@ -152,7 +159,7 @@ impl<'a> Parser<'a> {
         let (start, mut escaped) = (self.at, false);
         self.at += 1;
         loop {
-            self.skip(|byte| byte != b'"' && byte != b'\\' && byte >= b' ');
+            self.at = after_plain(self.text.as_bytes(), self.at);
             match self.byte() {
                 Some(b'"') => break,
                 Some(b'\\') => {
@@ -170,17 +177,17 @@ impl<'a> Parser<'a> {
 
     fn number(&mut self) -> Parsed<()> {
         let start = self.at;
-        let digits = |parser: &mut Self| parser.skip(|byte| byte.is_ascii_digit());
         self.eat(b"-");
-        let mut valid = if self.eat(b"0") { digits(self) == 0 } else { digits(self) > 0 };
+        let mut valid = if self.eat(b"0") { self.digits() == 0 } else { self.digits() > 0 };
         if self.eat(b".") {
-            valid &= digits(self) > 0;
+            valid &= self.digits() > 0;
         }
-        if self.eat(b"eE") {
+        let has_exponent = self.eat(b"eE");
+        if has_exponent {
             self.eat(b"+-");
-            valid &= digits(self) > 0;
+            valid &= self.digits() > 0;
         }
-        self.push(start, 0);
+        self.push(start, has_exponent.into());
         if valid { Ok(()) } else { Err((start, Expected::Number)) }
     }
 }

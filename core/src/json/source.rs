@@ -18,7 +18,8 @@ const CHECKPOINT_BYTES: usize = 1024;
 pub(super) struct Token {
     pub start: u32,
     pub end: u32,
-    /// For a container, the token after its last descendant. For a string, whether it holds an escape.
+    /// For a container, the token after its last descendant. For a string, whether it holds an escape, and for
+    /// a number, whether it has an exponent.
     pub link: u32,
 }
 
@@ -40,6 +41,16 @@ pub(super) fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\n' | b'\r' | b'\t')
 }
 
+/// `a == b`, with no call to `memcmp`, which costs more than comparing a key's few bytes.
+#[inline(always)]
+pub(crate) fn is_same_key(a: &[u8], b: &[u8]) -> bool {
+    let mut same = 0;
+    while a.len() == b.len() && same < a.len() && a[same] == b[same] {
+        same += 1;
+    }
+    same == a.len() && same == b.len()
+}
+
 // WebAssembly is compiled for size, and then nothing is inlined unless it must be.
 impl Source {
     #[inline(always)]
@@ -59,7 +70,7 @@ impl Source {
     }
 
     /// The content of a string or a key.
-    #[inline]
+    #[inline(always)]
     pub fn string(&self, token: u32) -> Cow<'_, str> {
         let Token { start, end, link } = self.tape[token as usize];
         match self.text.get(start as usize + 1..end as usize - 1) {
@@ -88,7 +99,7 @@ impl Source {
         while entry < end {
             let Token { start, end, link } = self.tape[entry as usize];
             let written = &self.text.as_bytes()[start as usize + 1..end as usize - 1];
-            if if link == 0 { written == key.as_bytes() } else { self.string(entry) == key } {
+            if if link == 0 { is_same_key(written, key.as_bytes()) } else { self.string(entry) == key } {
                 return Some(entry + 1);
             }
             entry = self.after(entry + 1);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::container::Container;
 use super::number::Decimal;
-use super::source::Source;
+use super::source::{Source, Token};
 use super::{Pointer, parse, pointer, string};
 use crate::problem::Problem;
 
@@ -110,7 +110,7 @@ impl<'a> Value<'a> {
     }
 
     /// Which type of value this is.
-    #[inline]
+    #[inline(always)]
     pub fn type_of(self) -> Type {
         match self.first_byte() {
             b'n' => Type::Null,
@@ -144,7 +144,17 @@ impl<'a> Value<'a> {
 
     /// The nearest `f64`, if this is a number within its range.
     pub fn as_f64(self) -> Option<f64> {
-        self.as_number()?.parse().ok().filter(|number: &f64| number.is_finite())
+        match self.as_number()? {
+            text if let [digit] = text.as_bytes() => Some(f64::from(digit - b'0')),
+            text => text.parse().ok().filter(|number: &f64| number.is_finite()),
+        }
+    }
+
+    /// Whether [`Self::as_f64`] gives a number. A short one with no exponent can't overflow, so few are converted.
+    pub(crate) fn is_finite(self) -> bool {
+        let NodeRef::Parsed(source, token) = self.0 else { return false };
+        let Token { start, end, link } = source.tape[token as usize];
+        self.type_of() == Type::Number && (link == 0 && end - start < 300 || self.as_f64().is_some())
     }
 
     /// The number, if it is whole and fits. `1.0` and `1e3` are whole.
@@ -217,39 +227,6 @@ impl<'a> Value<'a> {
     /// The value that `pointer` names, starting here.
     pub fn at(self, pointer: &Pointer) -> Option<Self> {
         pointer.steps().iter().try_fold(self, |value, step| value.step(step))
-    }
-
-    /// An array's items. Anything else has none.
-    pub fn items(self) -> impl Iterator<Item = Self> + use<'a> {
-        let most = if self.type_of() == Type::Array { usize::MAX } else { 0 };
-        self.entries().take(most).map(|(_, value)| value)
-    }
-
-    /// An object's members, in the order written. Anything else has none.
-    pub fn members(self) -> impl Iterator<Item = (Cow<'a, str>, Self)> + use<'a> {
-        self.entries().take(if self.type_of() == Type::Object { usize::MAX } else { 0 })
-    }
-
-    /// An object's members, or an array's items with empty keys.
-    pub fn entries(self) -> impl Iterator<Item = (Cow<'a, str>, Self)> + use<'a> {
-        let keyed = self.first_byte() == b'{';
-        let (mut next, end) = match self.0 {
-            NodeRef::Parsed(source, token) => (token + 1, source.after(token)),
-            NodeRef::Edited(container) => (0, container.entries.len as u32),
-        };
-        std::iter::from_fn(move || {
-            let at = Some(next).filter(|at| *at < end)?;
-            Some(match self.0 {
-                NodeRef::Parsed(source, _) => {
-                    next = source.next_entry(at, keyed);
-                    Self::parsed_entry(source, at, keyed)
-                }
-                NodeRef::Edited(container) => {
-                    next += 1;
-                    container.get(at as usize)
-                }
-            })
-        })
     }
 
     #[inline(always)]

@@ -2,6 +2,7 @@
 
 use glam::{DMat3, DMat4, DQuat, DVec3};
 
+use super::text::{push_comma, push_numbers};
 use crate::document::Read;
 use crate::json::Value;
 
@@ -86,12 +87,14 @@ impl Pose {
     pub(crate) fn push_members(&self, out: &mut String) {
         let rest = Self::default();
         for (key, ours, usual) in [
-            ("translation", &self.translation[..], &rest.translation[..]),
-            ("rotation", &self.rotation, &rest.rotation),
-            ("scale", &self.scale, &rest.scale),
+            (r#""translation":"#, &self.translation[..], &rest.translation[..]),
+            (r#""rotation":"#, &self.rotation, &rest.rotation),
+            (r#""scale":"#, &self.scale, &rest.scale),
         ] {
             if ours != usual {
-                super::text::push_member(out, key, &super::text::json(ours));
+                push_comma(out);
+                out.push_str(key);
+                push_numbers(out, ours);
             }
         }
     }

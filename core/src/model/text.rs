@@ -9,6 +9,22 @@ pub(crate) fn push_index(out: &mut String, index: usize) {
     out.push(char::from(b'0' + (index % 10) as u8));
 }
 
+/// Adds what [`json`] gives for `numbers`, in half the time.
+pub(crate) fn push_numbers(out: &mut String, numbers: &[f64]) {
+    out.push('[');
+    for (at, &number) in numbers.iter().enumerate() {
+        if at > 0 {
+            out.push(',');
+        }
+        match number {
+            _ if number.to_bits() == 0 => out.push_str("0.0"),
+            _ if number.is_finite() => out.push_str(zmij::Buffer::new().format_finite(number)),
+            _ => out.push_str("null"),
+        }
+    }
+    out.push(']');
+}
+
 pub(crate) fn push_quoted(out: &mut String, text: &str) {
     // With no early exit, the compiler tests many bytes at once.
     let mut needs_escapes = false;
@@ -21,24 +37,6 @@ pub(crate) fn push_quoted(out: &mut String, text: &str) {
     out.push('"');
     out.push_str(text);
     out.push('"');
-}
-
-/// Adds a string that holds `json`, less its white space.
-pub(crate) fn push_quoted_json(out: &mut String, json: &str) {
-    // There is a quote or a space every few bytes, so one pass with no branches beats copying the runs between them.
-    let mut quoted = vec![b'"'; 2 * json.len() + 2];
-    let (bytes, mut at, mut is_quoted, mut is_escaped) = (&mut quoted[..], 1, false, false);
-    for &byte in json.as_bytes() {
-        let (is_quote, is_backslash) = (byte == b'"', byte == b'\\');
-        bytes[at] = b'\\';
-        at += usize::from(is_quote | is_backslash);
-        bytes[at] = byte;
-        at += usize::from(is_quoted | (byte > b' '));
-        is_quoted ^= is_quote & !is_escaped;
-        is_escaped = is_backslash & !is_escaped;
-    }
-    bytes[at] = b'"';
-    out.push_str(str::from_utf8(&bytes[..=at]).expect("only ASCII was added or removed"));
 }
 
 /// Starts an item of the list or object that `out` ends inside.
@@ -110,15 +108,11 @@ pub(crate) fn json(value: &(impl serde::Serialize + ?Sized)) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::push_quoted_json;
-    use crate::json::{Json, quote};
-
     #[test]
-    fn json_in_a_string_is_its_compact_form_quoted() {
-        for text in ["\"\"", "{ \"a b\" :\t[ 1.0,\r\n \"é \\\\\" , \"\\\" \\n\" ] }", "\"\\\"\\\"\""] {
-            let mut out = String::new();
-            push_quoted_json(&mut out, text);
-            assert_eq!(out, quote(&Json::parse(text).unwrap().value().compact()));
-        }
+    fn numbers_are_written_as_serde_writes_them() {
+        let numbers = [0.0, -0.0, 1.0, -2.5, 1e-7, 1e16, 0.1 + 0.2, f64::MAX, f64::NAN, f64::INFINITY];
+        let mut out = String::new();
+        super::push_numbers(&mut out, &numbers);
+        assert_eq!(out, super::json(&numbers));
     }
 }

@@ -68,6 +68,7 @@ pub fn convert(
             let strayed = origin.strayed(&io, &converted, destination).await;
             converted.problems.extend(strayed);
         }
+        crate::parallel::discard(origin);
         if options.strict {
             make_strict(&mut converted.problems);
         }
@@ -140,6 +141,7 @@ async fn open(
         reply.map(|(bytes, _)| bytes).map_err(|failure| failure.problem("read the file", file))
     };
     let mut root = Root::open(io, folder, options).await?;
+    root.skips_digests = true;
     let path = root.place(io, file).await?;
     let (head, size) = match input {
         Input::Bytes(_, bytes) | Input::Stream(_, bytes) => (bytes.clone(), bytes.len() as u64),

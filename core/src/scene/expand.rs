@@ -3,6 +3,7 @@
 mod census;
 mod drawings;
 
+use std::cell::LazyCell;
 use std::collections::{BTreeSet, VecDeque};
 
 use glam::DMat4;
@@ -134,7 +135,7 @@ impl Expansion<'_> {
                 ids.split_once('/').map_or((&**ids, None), |(first, rest)| (first, Some(rest)));
             by_entity.entry(first).or_default().push((rest, patch));
         }
-        let (start, mut ids) = (self.scene.nodes.len(), FxHashMap::default());
+        let (start, mut ids) = (self.scene.nodes.len(), Vec::new());
         for (at, value) in entities.enumerate() {
             let id = Entity::new(value).id().unwrap_or_default();
             let patches = by_entity.get(&*id).map_or(&[][..], Vec::as_slice);
@@ -169,13 +170,17 @@ impl Expansion<'_> {
                 material,
                 entity: entity.merged,
             });
-            ids.entry(id).or_insert(at);
+            ids.push(id);
         }
 
         let nodes = &mut self.scene.nodes[start..];
-        let parent_of = |node: &Node| ids.get(&node.entity().parent().filter(|it| !it.is_empty())?).copied();
+        // Of two entities with one id, the first is the parent.
+        let places = LazyCell::new(|| FxHashMap::from_iter(ids.into_iter().zip(0..nodes.len()).rev()));
+        let parent_of =
+            |node: &Node| places.get(&node.entity().parent().filter(|it| !it.is_empty())?).copied();
         let mut parents: Vec<_> =
             nodes.iter().map(|it| it.outline.has_parent.then(|| parent_of(it)).flatten()).collect();
+        drop(places);
         for at in cut_loops(&mut parents) {
             let problem = Problem::error(
                 Code::Cycle,

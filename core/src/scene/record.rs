@@ -10,9 +10,9 @@ use glam::DMat4;
 use super::tracks::{MOST_POSES, first_keys};
 use super::{Node, Pose, Scene};
 use crate::document::{List, Read, Text, view};
-use crate::json::{Json, Type, Value, quote};
+use crate::json::{Json, Type, Value, quote, squeezed};
 use crate::model::gltf::Fields;
-use crate::model::text::{json, object_with, push_index, push_list, push_quoted, push_quoted_json};
+use crate::model::text::{json, object_with, push_index, push_list, push_quoted};
 use crate::path::ProjectPath;
 use crate::problem::Problem;
 
@@ -62,9 +62,14 @@ pub(super) fn of(holder: Value<'_>) -> Option<Result<Json, Problem>> {
 
 /// The `extras` that hold `record`.
 pub(super) fn push_extras(out: &mut String, record: &str) {
-    out.push_str(r#","extras":{"scenekeep":"#);
-    push_quoted_json(out, record);
-    out.push('}');
+    push_extras_in(out, record, &mut Vec::new());
+}
+
+/// The same, with `room` to work in that is kept between calls.
+pub(super) fn push_extras_in(out: &mut String, record: &str, room: &mut Vec<u8>) {
+    out.push_str(r#","extras":{"scenekeep":""#);
+    out.push_str(squeezed(record, true, room));
+    out.push_str(r#""}"#);
 }
 
 pub(super) fn has_optic(entity: Value<'_>, kind: &str) -> bool {

@@ -230,7 +230,7 @@ impl<'a> Writer<'a> {
             }
         }
         if !children.is_empty() {
-            push_key(out, "children");
+            out.push_str(r#","children":"#);
             push_indices(out, children);
         }
         if node.outline.has_optic() || node.outline.is_hidden {

@@ -31,7 +31,7 @@ pub(super) struct Shared {
 pub(super) struct Graft {
     stock: Stock,
     shared: Shared,
-    plans: FxHashMap<ModelPart, Result<Plan, Problem>>,
+    plans: FxHashMap<ModelPart, Option<Plan>>,
     is_all_copied: bool,
     /// Whether some placement has taken the animations' own names.
     is_animated: bool,
@@ -86,12 +86,12 @@ impl Graft {
 
     /// Whether a part can be placed. Nothing of it is in the output yet.
     pub fn plan(&mut self, part: ModelPart, problems: &mut Vec<Problem>) -> Option<Plan> {
-        if !self.plans.contains_key(&part) {
-            let plan = self.new_plan(part, problems).map_err(|it| it.in_file(&self.stock.model.path));
-            problems.extend(plan.as_ref().err().cloned());
+        self.plans.get(&part).copied().unwrap_or_else(|| {
+            let plan = self.new_plan(part, problems);
+            let plan = plan.map_err(|it| problems.push(it.in_file(&self.stock.model.path))).ok();
             self.plans.insert(part, plan);
-        }
-        self.plans[&part].as_ref().ok().copied()
+            plan
+        })
     }
 
     fn new_plan(&self, part: ModelPart, problems: &mut Vec<Problem>) -> Result<Plan, Problem> {

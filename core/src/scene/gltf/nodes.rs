@@ -29,7 +29,7 @@ pub(super) fn write(scene: &Scene, indices: &Indices, with_record: bool) -> Vec<
     let holdings = record::holdings(scene);
     parallel::runs(&scene.nodes, |start, run| {
         let mut out = String::with_capacity(run.len() * if with_record { 512 } else { 160 });
-        let mut unquoted = String::new();
+        let (mut unquoted, mut room) = (String::new(), Vec::new());
         for (at, node) in (start..).zip(run) {
             out.push_str(if at == 0 { r#"{"name":"# } else { r#",{"name":"# });
             push_quoted(&mut out, &node.entity().name().or_else(|| node.entity().id()).unwrap_or_default());
@@ -38,7 +38,7 @@ pub(super) fn write(scene: &Scene, indices: &Indices, with_record: bool) -> Vec<
             if with_record {
                 unquoted.clear();
                 record::push_entity(&mut unquoted, scene, at, holdings.get(&at).copied());
-                record::push_extras(&mut out, &unquoted);
+                record::push_extras_in(&mut out, &unquoted, &mut room);
             }
             out.push('}');
         }
