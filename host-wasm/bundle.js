@@ -15,7 +15,7 @@ buildSync({
   entryPoints: ["index", "internal", "hosts/node", "preview", "stored-worker"].map((name) => `lib/${name}.ts`),
   outdir: "dist",
   splitting: true,
-  external: ["node:*", "../pkg/*"],
+  external: ["node:*"],
 });
 chmodSync("dist/preview.js", 0o755);
 for (const name of ["LICENSE-APACHE", "LICENSE-MIT"]) cpSync(`../${name}`, `dist/${name}`);

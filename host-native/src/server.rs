@@ -1,6 +1,7 @@
 //! Runs a live session on the disk: a thread, the clock and the watcher. Every rule is the core's.
 
 use std::collections::BTreeMap;
+use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -156,7 +157,11 @@ struct Worker {
 
 impl Worker {
     fn run(mut self, wake: &Sender<Signal>) {
-        let (start, mut disk) = (Instant::now(), Disk::new());
+        let (start, session) = (Instant::now(), self.session.clone());
+        let mut disk = Disk::new().on_progress(move |_| match session.is_cancelled() {
+            true => ControlFlow::Break(()),
+            false => ControlFlow::Continue(()),
+        });
         let mut watched: Option<(HostPath, Result<Watcher, Problem>)> = None;
         loop {
             let root = self.session.workspace().map(|_| self.session.root());
@@ -171,7 +176,7 @@ impl Worker {
             self.session.changed(watched.iter().flat_map(|(_, it)| it).flat_map(Watcher::changed));
             let was_stopping = self.is_stopping;
             // A validator is the editor's code. If it panics, its request fails and the session lives on.
-            let has_worked = catch_unwind(AssertUnwindSafe(|| self.work(&mut disk, start))).unwrap_or(true);
+            let has_worked = catch_unwind(AssertUnwindSafe(|| self.work(&disk, start))).unwrap_or(true);
             disk.release();
             self.deliver();
             match (has_worked || std::mem::take(&mut self.is_woken), was_stopping) {
@@ -184,12 +189,11 @@ impl Worker {
         }
     }
 
-    fn work(&mut self, disk: &mut Disk, start: Instant) -> bool {
+    fn work(&mut self, disk: &Disk, start: Instant) -> bool {
         let Some(mut step) = self.session.work(moment(), start.elapsed()) else { return false };
         while let Step::Wait(job) = step {
             self.deliver();
-            let replies = disk.perform(job.requests());
-            step = job.resume(replies);
+            step = disk.advance(job);
         }
         true
     }

@@ -127,7 +127,7 @@ export class Session implements Connector {
       for (let batch; (batch = this.#core.requests()); ) {
         this.#deliver();
         if (performance.now() - turn > TURN) {
-          await new Promise((resolve) => setTimeout(resolve));
+          await new Promise((resolve) => (typeof setImmediate === "function" ? setImmediate(resolve) : setTimeout(resolve)));
           turn = performance.now();
         }
         const [text, ...buffers] = await this.#performer.perform(batch as Parcel);

@@ -10,10 +10,18 @@ use wasm_bindgen::prelude::*;
 
 use crate::wire;
 
-/// `[text, ...buffers]`, each copied out of the module's memory.
-fn parcel(text: &str, buffers: &[Bytes]) -> Array {
-    let buffers = buffers.iter().map(|bytes| JsValue::from(Uint8Array::from(&bytes[..])));
-    std::iter::once(text.into()).chain(buffers).collect()
+/// `[text, ...buffers]`, each joined from its pieces as it is copied out of the module's memory.
+fn parcel<'a>(text: &str, buffers: impl Iterator<Item = &'a [Bytes]>) -> Array {
+    let joined = |parts: &[Bytes]| {
+        let whole = Uint8Array::new_with_length(parts.iter().map(|it| it.len() as u32).sum());
+        parts.iter().fold(0, |start, part| {
+            let end = start + part.len() as u32;
+            whole.subarray(start, end).copy_from(part);
+            end
+        });
+        JsValue::from(whole)
+    };
+    std::iter::once(text.into()).chain(buffers.map(joined)).collect()
 }
 
 /// Copies buffers into the module's memory.
@@ -87,7 +95,7 @@ impl Session {
     /// The batch that the job waits for: `[text, ...buffers]`, or nothing if it has ended.
     pub fn requests(&self) -> Option<Array> {
         let (text, buffers) = wire::write_requests(self.job.as_ref()?.requests());
-        Some(parcel(&text, &buffers))
+        Some(parcel(&text, buffers.chunks(1)))
     }
 
     /// Gives the job its replies.
@@ -103,7 +111,12 @@ impl Session {
     pub fn messages(&self) -> Array {
         let messages = self.session.take_messages().into_iter();
         messages
-            .map(|it| Array::of2(&(it.client.0 as f64).into(), &parcel(&it.text, &it.attachments)))
+            .map(|it| {
+                Array::of2(
+                    &(it.client.0 as f64).into(),
+                    &parcel(&it.text, it.attachments.iter().map(Vec::as_slice)),
+                )
+            })
             .collect()
     }
 

@@ -2,6 +2,7 @@
 //!
 //! It uses nothing of JavaScript's, so that the conformance suite can drive the hosts through this very code.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::ops::Range;
 
 use scenekeep_core::job::{
@@ -97,10 +98,7 @@ fn kind(value: &Value) -> Option<EntryKind> {
 fn answer(request: &Request, value: &Value, buffers: &[Bytes]) -> Option<Answer> {
     let is = |key: &str| value[key].as_bool().unwrap_or(false);
     // JavaScript's stamps and volumes are text, which has room for all that tells two apart.
-    let number = |key: &str| {
-        let digest = Digest::of(value[key].as_str().unwrap_or_default().as_bytes());
-        digest.0.first_chunk().copied().map_or(0, u64::from_le_bytes)
-    };
+    let number = |key: &str| BuildHasherDefault::<DefaultHasher>::new().hash_one(value[key].as_str());
     Some(match request {
         Request::Abilities => {
             let mut it = Abilities::NONE;

@@ -60,7 +60,7 @@ pub(super) struct Call {
     pub now: Duration,
     shared: Shared,
     answer: Option<Answer>,
-    attachments: Vec<Bytes>,
+    attachments: Vec<Vec<Bytes>>,
     /// The task has been handed to a review, and will run again.
     pub is_parked: bool,
 }
@@ -215,14 +215,14 @@ impl Call {
     }
 
     /// Adds a file's content to `object`, in the way that the client's transport carries bytes.
-    pub fn attach(&mut self, object: Object, bytes: Bytes) -> Object {
+    pub fn attach(&mut self, object: Object, parts: Vec<Bytes>) -> Object {
         let alone = self.task.asker.as_ref().filter(|asker| asker.batch.is_none());
         let transport = alone.and_then(|asker| Some(self.state().peers.get(&asker.client)?.transport));
-        let object = object.with("size", &bytes.len());
+        let object = object.with("size", &parts.iter().map(Bytes::len).sum::<usize>());
         if transport != Some(Transport::Attachments) {
-            return object.base64(&bytes);
+            return object.base64(&parts.concat());
         }
-        self.attachments.push(bytes);
+        self.attachments.push(parts);
         object.with("attachment", &(self.attachments.len() - 1))
     }
 
@@ -238,7 +238,8 @@ impl Call {
             if told.replace(progress) != Some(progress) {
                 self.report(progress);
             }
-            let replies = self.io.batch(job.requests().to_vec()).await;
+            let batch = self.io.batch(job.requests().to_vec());
+            let replies = self.io.abandonable(job.may_abandon_batch(), batch).await;
             for (request, _) in job.requests().iter().zip(&replies).filter(|(_, reply)| reply.is_ok()) {
                 match request {
                     Request::Lock { path, .. } => locks.push(path.clone()),

@@ -47,7 +47,7 @@ impl Gathered {
             return result;
         }
         let bytes = std::mem::take(&mut *self.0.lock().unwrap_or_else(PoisonError::into_inner));
-        result.child("file", Some(call.attach(Object::default(), bytes.into())))
+        result.child("file", Some(call.attach(Object::default(), vec![bytes.into()])))
     }
 }
 

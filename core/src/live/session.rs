@@ -38,8 +38,8 @@ pub struct Message {
     pub client: Client,
     /// JSON, with no line break in it.
     pub text: String,
-    /// The files that it refers to.
-    pub attachments: Vec<Bytes>,
+    /// The files that it refers to, each in pieces.
+    pub attachments: Vec<Vec<Bytes>>,
     /// If it is the response to one request, that request's id as JSON.
     pub id: Option<String>,
     /// The problems of such a response, be it a result or an error.
@@ -173,6 +173,12 @@ impl Session {
     /// Takes one message in. It may be called while a job runs: `cancel` acts at once, and other requests queue.
     pub fn receive(&self, client: Client, message: &[u8]) {
         self.0.lock().receive(client, message);
+    }
+
+    /// Whether a client has cancelled the running request. If its job [allows it](crate::job::Job::may_abandon_batch),
+    /// a host may then fail what is left of the batch.
+    pub fn is_cancelled(&self) -> bool {
+        self.0.lock().running.as_ref().is_some_and(|it| it.is_cancelled)
     }
 
     /// Says that another program may have changed these files or folders.

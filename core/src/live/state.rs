@@ -150,7 +150,7 @@ impl State {
         }
     }
 
-    pub fn respond(&mut self, asker: &Asker, result: Result<Object, Fault>, attachments: Vec<Bytes>) {
+    pub fn respond(&mut self, asker: &Asker, result: Result<Object, Fault>, attachments: Vec<Vec<Bytes>>) {
         let Some(id) = &asker.id else { return };
         let response = Object::message().raw("id", id);
         let mut problems = result.as_ref().map_or_else(|fault| fault.error.problems(), |it| &it.1).to_vec();

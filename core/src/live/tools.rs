@@ -152,7 +152,7 @@ async fn convert(call: &mut Call) -> Answer {
         call.run_on_edits(scene::convert(input, output, settings, options, call.moment.entropy)).await?;
     let files = converted.files.iter().map(|file| {
         let object = Object::default().with("name", &file.name);
-        if is_returned { call.attach(object, file.to_bytes()) } else { object.with("size", &file.size()) }
+        if is_returned { call.attach(object, file.parts.clone()) } else { object.with("size", &file.size()) }
     });
     Ok(Object::outcome(&converted.problems).list("files", files).with("ours", &converted.ours))
 }

@@ -28,7 +28,11 @@ pub struct SkMessage {
 
 impl From<Message> for SkMessage {
     fn from(message: Message) -> Self {
-        Self { text: c_string(&message.text), attachments: message.attachments }
+        let joined = |parts: &Vec<Bytes>| match &parts[..] {
+            [whole] => whole.clone(),
+            _ => parts.concat().into(),
+        };
+        Self { text: c_string(&message.text), attachments: message.attachments.iter().map(joined).collect() }
     }
 }
 

@@ -19,7 +19,7 @@ use std::time::Duration;
 
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use scenekeep_core::job::{Answer, Host, Progress, Reply, Request, Step};
+use scenekeep_core::job::{Answer, Host, Job, Progress, Reply, Request, Step};
 
 pub(crate) use failure::from_io;
 use locks::Locks;
@@ -27,8 +27,8 @@ use meter::Meter;
 pub(crate) use platform::read_at;
 pub(crate) use stream::open as open_file;
 
-/// A file system commits syncs that wait together in one go, so a round gets more threads than there are cores.
-const SYNC_THREADS: usize = 16;
+/// A file system commits syncs that wait together in one go, so work that waits gets more threads than there are cores.
+const WAITING_THREADS: usize = 16;
 /// These threads only call the system, and a cap on memory counts their stacks in full.
 const STACK: usize = 512 << 10;
 
@@ -112,14 +112,18 @@ impl Disk {
             if self.observer.as_ref().is_some_and(|observer| observer(job.progress()).is_break()) {
                 job.cancel();
             }
-            let meter =
-                Meter::new(self.observer.as_ref().filter(|_| job.may_abandon_batch()), job.progress());
-            let replies = self.carry_out(job.requests(), &meter);
-            if meter.is_stopped() {
-                job.cancel();
-            }
-            step = job.resume(replies);
+            step = self.advance(job);
         }
+    }
+
+    /// Carries out a job's next batch, or as much of it as comes before a cancel.
+    pub(crate) fn advance<T>(&self, mut job: Job<T>) -> Step<T> {
+        let meter = Meter::new(self.observer.as_ref().filter(|_| job.may_abandon_batch()), job.progress());
+        let replies = self.carry_out(job.requests(), &meter);
+        if meter.is_stopped() {
+            job.cancel();
+        }
+        job.resume(replies)
     }
 
     fn carry_out(&self, requests: &[Request], meter: &Meter<'_>) -> Vec<Reply> {
@@ -139,15 +143,16 @@ impl Disk {
             }
             .map_err(failure::from_io)
         };
-        let syncs = requests.iter().any(is_sync);
         let is_worth_it = requests.len() > 256 || requests.len() > 1 && requests.iter().any(is_heavy);
-        let mut replies: Vec<_> = match is_worth_it.then(|| pool(syncs)).flatten() {
+        let mut replies: Vec<_> = match is_worth_it.then(|| pool(requests.iter().any(waits))).flatten() {
             Some(pool) => {
                 pool.install(|| requests.par_iter().with_max_len(1 + requests.len() / 256).map(one).collect())
             }
             None => requests.iter().map(one).collect(),
         };
-        if syncs && let Err(failure) = platform::end_round(requests).map_err(failure::from_io) {
+        if requests.iter().any(is_sync)
+            && let Err(failure) = platform::end_round(requests).map_err(failure::from_io)
+        {
             replies.fill(Err(failure));
         }
         replies
@@ -156,6 +161,11 @@ impl Disk {
 
 fn is_sync(request: &Request) -> bool {
     matches!(request, Request::SyncFile(_) | Request::SyncFolder(_))
+}
+
+/// Whether a request may wait for the disk. Replacing a file frees its blocks, which some file systems trim at once.
+fn waits(request: &Request) -> bool {
+    is_sync(request) || matches!(request, Request::Rename { replace: true, .. })
 }
 
 /// Whether a request is worth another thread. The rest wait on one folder's lock, or take less time than a hand-over.
@@ -172,9 +182,9 @@ fn is_heavy(request: &Request) -> bool {
 }
 
 /// The pool for a batch, unless threads can't be had.
-fn pool(syncs: bool) -> Option<&'static ThreadPool> {
+fn pool(waits: bool) -> Option<&'static ThreadPool> {
     static POOLS: [OnceLock<Option<ThreadPool>>; 2] = [OnceLock::new(), OnceLock::new()];
-    let threads = if syncs { SYNC_THREADS } else { 0 };
+    let threads = if waits { WAITING_THREADS } else { 0 };
     let build = || {
         ThreadPoolBuilder::new()
             .num_threads(threads)
@@ -183,7 +193,7 @@ fn pool(syncs: bool) -> Option<&'static ThreadPool> {
             .build()
             .ok()
     };
-    POOLS[usize::from(syncs)].get_or_init(build).as_ref()
+    POOLS[usize::from(waits)].get_or_init(build).as_ref()
 }
 
 impl Host for Disk {

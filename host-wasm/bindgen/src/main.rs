@@ -6,5 +6,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     };
     let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
     bindgen.input_path(module).out_name(name).web(true)?.typescript(true);
+    // The package says where each module is, so that this code can be bundled with it.
+    bindgen.omit_default_module_path(true);
     Ok(bindgen.generate(folder)?)
 }

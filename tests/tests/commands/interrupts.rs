@@ -6,7 +6,9 @@ use std::process::{Child, Output, Stdio};
 use std::time::{Duration, Instant};
 
 use scenekeep::job::Progress;
-use scenekeep::{Code, Disk, Options, Workspace, export, host_path};
+use scenekeep::live::Transport;
+use scenekeep::project::Scaffold;
+use scenekeep::{Code, Disk, Options, Server, Workspace, export, host_path};
 use scenekeep_tests::scratch::{Scratch, document};
 
 /// Interrupts a command once `stall` has it waiting on a pipe, so that no job is there to notice.
@@ -78,4 +80,48 @@ fn a_huge_file_is_not_copied_or_hashed_to_its_end() {
     let job = export::collect(host_path(&plan).unwrap(), Options::default());
     assert!(disk.run(snapshot.overlay(job)).unwrap_err().has(Code::Cancelled));
     assert_eq!(scratch.names(""), ["bell.sound", "film.dat", "plan.json"]);
+}
+
+#[test]
+fn a_new_project_stops_within_a_huge_file_and_leaves_nothing() {
+    const SIZE: u64 = 1 << 30;
+    let entities = r#""entities": [{"id": "a", "components": {"script": {"asset": "film.dat"}}}]"#;
+    let scratch = Scratch::with([("main.world", document("world", 1, entities))]);
+    std::fs::File::create(scratch.path("film.dat")).unwrap().set_len(SIZE).unwrap();
+    let holder = scratch.path(".game.scenekeep-partial");
+    let mut disk = Disk::new().on_progress(move |_| {
+        let mut staged = std::fs::read_dir(&holder).into_iter().flatten().flatten();
+        let copied = staged.find_map(|it| it.path().join("film.dat").metadata().ok()).map(|it| it.len());
+        assert!(copied < Some(SIZE / 10));
+        if copied.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    });
+    let scaffold = Scaffold::default().starting_from(host_path(scratch.path("main.world")).unwrap());
+    let failed = disk.new_project(scratch.path("game"), scaffold, Options::default()).unwrap_err();
+    assert!(failed.error.has(Code::Cancelled));
+    assert_eq!(scratch.names(""), ["film.dat", "main.world"]);
+}
+
+#[test]
+fn a_client_can_cancel_within_a_huge_file() {
+    // No machine hashes this before the wait below is over.
+    const SIZE: u64 = 1 << 39;
+    let plan = PLAN.replace('}', &format!(r#", "limits": {{"fileBytes": {SIZE}}}}}"#));
+    let scratch = Scratch::with([("plan.json", plan)]);
+    std::fs::File::create(scratch.path("film.dat")).unwrap().set_len(SIZE).unwrap();
+    // Dropping it would wait for the hash if the test failed.
+    let server = std::mem::ManuallyDrop::new(Server::open(scratch.path(""), Options::default()).unwrap());
+    let (sender, messages) = std::sync::mpsc::channel();
+    let client = server.connect(Transport::Text, move |message| _ = sender.send(message.text));
+    let until = |text: &str| {
+        let mut next = std::iter::repeat_with(|| messages.recv_timeout(Duration::from_secs(60)).unwrap());
+        next.find(|message| message.contains(text)).unwrap()
+    };
+    client.send(br#"{"jsonrpc": "2.0", "id": 1, "method": "hello", "params": {"protocol": 2}}"#);
+    client.send(
+        br#"{"jsonrpc": "2.0", "id": 2, "method": "collect", "params": {"source": "plan.json", "progress": true}}"#,
+    );
+    until(&format!(r#""stage":"hashing","done":0,"total":{SIZE}"#));
+    client.send(br#"{"jsonrpc": "2.0", "method": "cancel", "params": {"id": 2}}"#);
+    assert!(until(r#""id":2"#).contains(r#""code":"cancelled""#));
+    assert_eq!(server.finish(), []);
 }
