@@ -38,6 +38,11 @@ pub(crate) fn runs<'a, T: Sync, U: Send>(
     map(items.chunks(RUN).enumerate().collect(), |(at, run)| work(at * RUN, run))
 }
 
+/// Gives `work` of each small item, in order. A few items stay on this thread.
+pub(crate) fn each<T: Sync, U: Send>(items: &[T], work: impl Fn(&T) -> U + Send + Sync) -> Vec<U> {
+    runs(items, |_, run| Vec::from_iter(run.iter().map(&work))).into_iter().flatten().collect()
+}
+
 /// Frees something large without making the caller wait.
 pub(crate) fn discard(value: impl Send + 'static) {
     #[cfg(feature = "parallel")]

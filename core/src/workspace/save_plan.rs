@@ -7,6 +7,7 @@ use crate::graph::Content;
 use crate::job::{Io, Part};
 use crate::json::Tree;
 use crate::limits::Limit;
+use crate::parallel;
 use crate::path::{ProjectPath, fold};
 use crate::problem::{Error, Problem, Result};
 use crate::save::{FileChange, SavePlan};
@@ -40,14 +41,16 @@ impl Snapshot {
             let old = self.saved_content(path).map(|saved| (path.clone(), saved.digest()));
             deleted.entry(spelling(path)).or_default().extend(old);
         }
-        for path in targets {
-            let Some(content) = self.content(path) else { continue };
-            let (content, path) = (self.checked(path, &content)?, path.clone());
-            if let Some(saved) = self.saved_content(&path) {
-                if saved.document().is_some_and(|document| document.is_migrated()) {
-                    plan.migrated.insert(path.clone());
-                }
-                plan.changes.push(FileChange::Replace { path, old: saved.digest(), content });
+        let written = parallel::each(&Vec::from_iter(targets), |&path| {
+            let content = self.checked(path, &self.content(path)?);
+            let is_migrated = |saved: &Content| saved.document().is_some_and(|it| it.is_migrated());
+            Some((path.clone(), content, self.saved_content(path).map(|it| (it.digest(), is_migrated(&it)))))
+        });
+        for (path, content, saved) in written.into_iter().flatten() {
+            let content = content?;
+            if let Some((old, is_migrated)) = saved {
+                plan.migrated.extend(is_migrated.then(|| path.clone()));
+                plan.changes.push(FileChange::Replace { path, old, content });
             } else if let Some((from, old)) = deleted.get_mut(&spelling(&path)).and_then(Vec::pop) {
                 plan.changes.push(FileChange::Replace { path: from.clone(), old, content });
                 plan.changes.push(FileChange::Respell { path: from, name: path.name().into() });
@@ -63,14 +66,12 @@ impl Snapshot {
             _ => targets.iter().flat_map(|path| self.graph.dependencies(path)).collect(),
         };
         // Damage or a conflict that has been reported is a problem that was already there, and those block no save.
-        for path in read
-            .difference(targets)
-            .filter(|path| !self.unreadable.contains(*path) && !self.clashes.contains_key(*path))
-        {
-            if let Some(Content::Document(saved)) = self.saved_content(path) {
-                plan.depends.insert(path.clone(), saved.stored().digest());
-            }
-        }
+        let is_sound =
+            |path: &&ProjectPath| !self.unreadable.contains(*path) && !self.clashes.contains_key(*path);
+        let depends = parallel::each(&Vec::from_iter(read.difference(targets).filter(is_sound)), |&path| {
+            Some((path.clone(), self.saved_content(path)?.document()?.stored().digest()))
+        });
+        plan.depends.extend(depends.into_iter().flatten());
         Ok(plan)
     }
 
