@@ -116,7 +116,7 @@ pub struct Root {
     pub(crate) absent: BTreeSet<String>,
     /// In an export, what each inexact name in a file that is never rewritten was found to be.
     pub(crate) resolved: BTreeMap<(ProjectPath, String), ProjectPath>,
-    /// Whether models go unhashed, since nothing will ask whether they have changed.
+    /// Whether the files that are not documents go unhashed, since nothing will ask whether they have changed.
     pub(crate) skips_digests: bool,
     /// What is wrong with the descriptor or the manifest.
     pub(crate) problems: Vec<Problem>,

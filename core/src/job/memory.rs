@@ -162,8 +162,8 @@ impl MemoryHost {
                     Part::Bytes(bytes) => Ok(bytes.clone()),
                     Part::File { path, range } => self.slice(path, range),
                 };
-                let mut pieces = parts.iter().map(content).collect::<Result<Vec<_>, _>>()?;
-                let bytes = if pieces.len() == 1 { pieces.remove(0) } else { pieces.concat().into() };
+                let pieces = parts.iter().map(content).collect::<Result<Vec<_>, _>>()?;
+                let bytes = super::joined(&pieces);
                 self.put(path, bytes.clone());
                 return Ok(Answer::Summary(Summary::of(&bytes)));
             }

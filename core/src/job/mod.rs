@@ -15,3 +15,8 @@ pub(crate) use io::Io;
 pub use memory::MemoryHost;
 pub use reply::{Abilities, Answer, Entry, EntryKind, Failure, FailureKind, Metadata, Reply, Summary};
 pub use request::{Part, Request};
+
+/// Content in one piece. It is copied only if it is in several.
+pub(crate) fn joined(pieces: &[bytes::Bytes]) -> bytes::Bytes {
+    if let [whole] = pieces { whole.clone() } else { pieces.concat().into() }
+}

@@ -1,5 +1,7 @@
 //! Lays a value out as text: canonically, compactly, or in the style of the file that it goes into.
 
+use std::borrow::Cow;
+
 use super::source::is_space;
 use super::string::quote;
 use super::{Type, Value, squeezed};
@@ -87,8 +89,8 @@ impl Value<'_> {
 
     /// The value with no white space.
     pub fn compact(self) -> String {
-        let mut text = String::new();
-        self.write(&mut |piece| text.push_str(piece));
+        let mut text = Cow::Borrowed("");
+        self.write(&mut |piece| text += piece);
         squeezed(&text, false, &mut Vec::new()).into()
     }
 }

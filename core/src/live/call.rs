@@ -12,7 +12,7 @@ use super::state::{Shared, State, Task};
 use super::{Client, Transport};
 use crate::document::{Read, Text};
 use crate::graph::Options;
-use crate::job::{Io, Progress, Request, Stage, Step};
+use crate::job::{Io, Progress, Request, Stage, Step, joined};
 use crate::json::Value;
 use crate::path::{HostPath, ProjectPath};
 use crate::problem::{Code, Problem};
@@ -220,7 +220,7 @@ impl Call {
         let transport = alone.and_then(|asker| Some(self.state().peers.get(&asker.client)?.transport));
         let object = object.with("size", &parts.iter().map(Bytes::len).sum::<usize>());
         if transport != Some(Transport::Attachments) {
-            return object.base64(&parts.concat());
+            return object.base64(&joined(&parts));
         }
         self.attachments.push(parts);
         object.with("attachment", &(self.attachments.len() - 1))

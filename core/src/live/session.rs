@@ -46,6 +46,13 @@ pub struct Message {
     pub problems: Vec<Problem>,
 }
 
+impl Message {
+    /// The files that it refers to, each in one piece.
+    pub fn files(&self) -> impl Iterator<Item = Bytes> {
+        self.attachments.iter().map(|pieces| crate::job::joined(pieces))
+    }
+}
+
 /// One project, at most one workspace, and any number of clients. A clone is the same session.
 ///
 /// ```

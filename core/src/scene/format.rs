@@ -98,7 +98,7 @@ impl OutputFile {
 
     /// The content in one piece.
     pub fn to_bytes(&self) -> Bytes {
-        if let [whole] = &self.parts[..] { whole.clone() } else { self.parts.concat().into() }
+        crate::job::joined(&self.parts)
     }
 
     /// The length of the content.

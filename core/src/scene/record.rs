@@ -109,7 +109,7 @@ pub(super) fn holdings(scene: &Scene) -> BTreeMap<usize, usize> {
     holdings
 }
 
-/// Appends the record of the scene's node at `index`. Its white space is left for [`push_extras`] to remove.
+/// Appends the record of the scene's node at `index`. Its white space is left for [`push_extras_in`] to remove.
 pub(super) fn push_entity(out: &mut String, scene: &Scene, index: usize, holds: Option<usize>) {
     let node = &scene.nodes[index];
     if let Some(owner) = owner_of(scene, node) {

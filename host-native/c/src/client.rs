@@ -28,11 +28,7 @@ pub struct SkMessage {
 
 impl From<Message> for SkMessage {
     fn from(message: Message) -> Self {
-        let joined = |parts: &Vec<Bytes>| match &parts[..] {
-            [whole] => whole.clone(),
-            _ => parts.concat().into(),
-        };
-        Self { text: c_string(&message.text), attachments: message.attachments.iter().map(joined).collect() }
+        Self { text: c_string(&message.text), attachments: message.files().collect() }
     }
 }
 

@@ -25,13 +25,7 @@ fn with_no_workspace_it_gives_what_the_commands_give() {
     scratch.json("convert courtyard/levels/main.world main.glb");
     let client = live.join(Transport::Attachments);
     live.send(client, request(1, "convert", json!({"source": WORLD, "name": "main.glb"})));
-    assert!(
-        live.inbox[0]
-            .attachments
-            .iter()
-            .map(|it| it.concat())
-            .eq([std::fs::read(scratch.path("main.glb")).unwrap()])
-    );
+    assert!(live.inbox[0].files().eq([std::fs::read(scratch.path("main.glb")).unwrap()]));
     assert_eq!(live.response(client)["result"]["files"][0]["attachment"], 0);
 }
 
@@ -81,7 +75,7 @@ fn packages_are_those_of_the_commands() {
 
     let client = live.join(Transport::Attachments);
     live.send(client, request(1, "pack", json!({"bases": ["/1.skpack"]})));
-    let patch = live.inbox.remove(0).attachments.remove(0).concat();
+    let patch = live.inbox.remove(0).files().next().unwrap();
     assert!(patch == std::fs::read(scratch.path("2.skpack")).unwrap());
     live.host.insert("/2.skpack", patch);
 
