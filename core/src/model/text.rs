@@ -9,7 +9,7 @@ pub(crate) fn push_index(out: &mut String, index: usize) {
     out.push(char::from(b'0' + (index % 10) as u8));
 }
 
-/// Adds what [`json`] gives for `numbers`, in half the time.
+/// Adds what [`json`] gives for `numbers`, with no string in between.
 pub(crate) fn push_numbers(out: &mut String, numbers: &[f64]) {
     out.push('[');
     for (at, &number) in numbers.iter().enumerate() {
