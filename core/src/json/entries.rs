@@ -1,4 +1,4 @@
-//! Going through an array or an object. Most of the time that is spent on a large document is spent here.
+//! Going through an array or an object.
 
 use std::borrow::Cow;
 

@@ -247,7 +247,7 @@ impl Call {
                     _ => {}
                 }
             }
-            if self.io.go_on().is_err() || self.state().running.as_ref().is_some_and(|it| it.is_cancelled) {
+            if self.io.go_on().is_err() || self.state().is_cancelled() {
                 job.cancel();
             }
             step = job.resume(replies);

@@ -185,7 +185,7 @@ impl Session {
     /// Whether a client has cancelled the running request. If its job [allows it](crate::job::Job::may_abandon_batch),
     /// a host may then fail what is left of the batch.
     pub fn is_cancelled(&self) -> bool {
-        self.0.lock().running.as_ref().is_some_and(|it| it.is_cancelled)
+        self.0.lock().is_cancelled()
     }
 
     /// Says that another program may have changed these files or folders.

@@ -150,6 +150,11 @@ impl State {
         }
     }
 
+    /// Whether a client has cancelled the running task.
+    pub fn is_cancelled(&self) -> bool {
+        self.running.as_ref().is_some_and(|it| it.is_cancelled)
+    }
+
     pub fn respond(&mut self, asker: &Asker, result: Result<Object, Fault>, attachments: Vec<Vec<Bytes>>) {
         let Some(id) = &asker.id else { return };
         let response = Object::message().raw("id", id);
