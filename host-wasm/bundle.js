@@ -22,7 +22,7 @@ for (const name of ["LICENSE-APACHE", "LICENSE-MIT"]) cpSync(`../${name}`, `dist
 
 buildSync({ ...bundled, entryPoints: ["page/main.ts", "page/worker.ts", "page/style.css"], outdir: "dist/site", minify: true });
 for (const name of ["index.html", "icon.svg"]) cpSync(`page/${name}`, `dist/site/${name}`);
-for (const name of ["scenekeep", "full"]) cpSync(`pkg/${name}_bg.wasm`, `dist/site/${name}.wasm`);
+cpSync("pkg/full_bg.wasm", "dist/site/full.wasm");
 cpSync("node_modules/three/LICENSE", "dist/site/LICENSE-three.txt");
 
 const sample = "dist/site/sample";

@@ -44,6 +44,8 @@ pub mod limits;
 
 mod parallel;
 
+mod text;
+
 pub mod json;
 
 pub mod job;
@@ -52,11 +54,17 @@ pub mod reference;
 
 pub mod document;
 
+mod gltf;
+
 mod model;
 
 pub mod graph;
 
+pub mod merge;
+
 pub mod save;
+
+pub mod output;
 
 pub mod workspace;
 
@@ -70,7 +78,17 @@ pub mod import;
 
 pub mod package;
 
+pub mod check;
+
+pub mod play;
+
+pub mod history;
+
 pub mod resources;
+
+pub mod session;
+
+pub mod api;
 
 pub mod live;
 

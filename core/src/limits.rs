@@ -4,6 +4,17 @@ use crate::problem::{Code, Problem};
 
 const MIB: u64 = 1 << 20;
 const GIB: u64 = 1 << 30;
+/// Some systems grant any amount of memory, and kill the process that uses it.
+const MAX_MEMORY: u64 = 256 * GIB;
+
+/// Asks for the memory and returns it untouched, which takes no time.
+fn can_allocate(bytes: u64) -> bool {
+    let mut probe = Vec::<u8>::new();
+    let is_granted = usize::try_from(bytes).is_ok_and(|bytes| probe.try_reserve_exact(bytes).is_ok());
+    // Otherwise the compiler may leave the allocation out, and call it a success.
+    std::hint::black_box(&mut probe);
+    is_granted
+}
 
 macro_rules! limits {
     ($($(#[doc = $doc:literal])+ $name:ident $key:literal = $default:expr,)*) => {
@@ -53,6 +64,32 @@ impl Limit {
     pub fn key(self) -> &'static str {
         Self::KEYS[self as usize]
     }
+
+    /// About how many bytes of memory the work takes for each thing that is counted, where a small file can ask for many.
+    fn memory_each(self) -> u64 {
+        match self {
+            Self::Entities => 1536,
+            Self::DocumentBytes | Self::DecodedBytes => 2,
+            _ => 0,
+        }
+    }
+
+    /// Refuses an `amount` past the default that would exhaust the memory. The project's own files raise a limit, so
+    /// the new value says nothing about this machine.
+    fn allow_raised(self, amount: u64, what: &str) -> Result<(), Problem> {
+        let bytes = amount.saturating_mul(self.memory_each());
+        if bytes <= MAX_MEMORY && can_allocate(bytes) {
+            return Ok(());
+        }
+        Err(Problem::error(
+            Code::LimitExceeded,
+            format!(
+                "{amount} {what} needs about {} GiB of memory, which is more than there is",
+                bytes.div_ceil(GIB)
+            ),
+            format!("Make the work smaller. Raising `limits.{}` further won't help.", self.key()),
+        ))
+    }
 }
 
 /// A value for every [`Limit`].
@@ -88,11 +125,14 @@ impl Limits {
         self
     }
 
-    /// Refuses `amount` of `what` if it is past `limit`.
+    /// Refuses `amount` of `what` if it is past `limit`, or past the limit's default and more than the memory holds.
     pub fn allow(&self, limit: Limit, amount: u64, what: &str) -> Result<(), Problem> {
         let (most, key) = (self.get(limit), limit.key());
-        if amount <= most {
+        if amount <= most.min(Self::DEFAULT.get(limit)) {
             return Ok(());
+        }
+        if amount <= most {
+            return limit.allow_raised(amount, what);
         }
         Err(Problem::error(
             Code::LimitExceeded,

@@ -8,7 +8,7 @@ fn pool() -> Option<&'static rayon::ThreadPool> {
     POOL.get_or_init(build).as_ref()
 }
 
-/// Gives `work` of each item, in the items' order.
+/// Returns `work` of each item, in the items' order.
 pub(crate) fn map<T: Send, U: Send>(items: Vec<T>, work: impl Fn(T) -> U + Send + Sync) -> Vec<U> {
     #[cfg(feature = "parallel")]
     if let Some(pool) = (items.len() > 1).then(pool).flatten() {
@@ -18,7 +18,7 @@ pub(crate) fn map<T: Send, U: Send>(items: Vec<T>, work: impl Fn(T) -> U + Send 
     items.into_iter().map(work).collect()
 }
 
-/// Gives the results of both.
+/// Returns the results of both.
 pub(crate) fn join<A: Send, B: Send>(a: impl FnOnce() -> A + Send, b: impl FnOnce() -> B + Send) -> (A, B) {
     #[cfg(feature = "parallel")]
     if let Some(pool) = pool() {
@@ -30,7 +30,7 @@ pub(crate) fn join<A: Send, B: Send>(a: impl FnOnce() -> A + Send, b: impl FnOnc
 /// How many small items are worth handing to another thread.
 pub(crate) const RUN: usize = 256;
 
-/// Gives `work` of each run of small items, in order. It is told where the run starts. A few items stay on this thread.
+/// Returns `work` of each run of small items, in order. It is told where the run starts. A few items stay on this thread.
 pub(crate) fn runs<'a, T: Sync, U: Send>(
     items: &'a [T],
     work: impl Fn(usize, &'a [T]) -> U + Send + Sync,
@@ -38,7 +38,7 @@ pub(crate) fn runs<'a, T: Sync, U: Send>(
     map(items.chunks(RUN).enumerate().collect(), |(at, run)| work(at * RUN, run))
 }
 
-/// Gives `work` of each small item, in order. A few items stay on this thread.
+/// Returns `work` of each small item, in order. A few items stay on this thread.
 pub(crate) fn each<T: Sync, U: Send>(items: &[T], work: impl Fn(&T) -> U + Send + Sync) -> Vec<U> {
     runs(items, |_, run| Vec::from_iter(run.iter().map(&work))).into_iter().flatten().collect()
 }

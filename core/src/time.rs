@@ -3,6 +3,8 @@
 use std::fmt;
 use std::time::Duration;
 
+use jiff::Timestamp;
+use jiff::tz::Offset;
 use serde::{Deserialize, Serialize};
 
 use crate::hash::Entropy;
@@ -46,24 +48,27 @@ impl Moment {
 
 impl fmt::Display for Time {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const DAYS_IN_400_YEARS: u64 = 146_097;
-        let (mut day, second) = (self.0 / 86_400_000, self.0 / 1000 % 86_400);
-        let (mut year, mut month) = (1970 + day / DAYS_IN_400_YEARS * 400, 0);
-        day %= DAYS_IN_400_YEARS;
-        loop {
-            let is_leap = year.is_multiple_of(4) && (!year.is_multiple_of(100) || year.is_multiple_of(400));
-            let length = [31, 28 + u64::from(is_leap), 31, 30, 31, 30, 31, 31, 30, 31, 30, 31][month];
-            let Some(rest) = day.checked_sub(length) else { break };
-            (day, year, month) = (rest, year + u64::from(month == 11), (month + 1) % 12);
+        // A stored time may be any number, and the calendar ends with the year 9999.
+        let timestamp =
+            i64::try_from(self.0).ok().and_then(|millis| Timestamp::from_millisecond(millis).ok());
+        let utc = Offset::UTC.to_datetime(timestamp.unwrap_or(Timestamp::MAX));
+        write!(f, "{} {:02}:{:02}:{:02}", utc.date(), utc.hour(), utc.minute(), utc.second())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_time_prints_in_utc_to_the_second() {
+        for (millis, text, name) in [
+            (0, "1970-01-01 00:00:00", "19700101-000000"),
+            (951_868_799_999, "2000-02-29 23:59:59", "20000229-235959"),
+            (4_107_542_400_000, "2100-03-01 00:00:00", "21000301-000000"),
+        ] {
+            assert_eq!([Time(millis).to_string(), Time(millis).name()], [text, name]);
         }
-        write!(
-            f,
-            "{year}-{:02}-{:02} {:02}:{:02}:{:02}",
-            month + 1,
-            day + 1,
-            second / 3600,
-            second / 60 % 60,
-            second % 60
-        )
+        assert!(Time(u64::MAX).to_string().starts_with("9999-12-"));
     }
 }

@@ -34,8 +34,10 @@ impl Level {
     fn new(world: Handle<Document>) -> Result<Self, Box<dyn Error>> {
         let document = world.wait()?;
         let entities = World::new(document.value()).entities();
-        let assets =
-            entities.iter().flat_map(|it| it.iter()).filter_map(|it| it.components()?.mesh()?.asset());
+        let assets = entities
+            .iter()
+            .flat_map(|list| list.iter())
+            .filter_map(|entity| entity.components()?.mesh()?.asset());
         let models = assets.filter_map(|asset| world.dependency(&asset)).collect();
         Ok(Self { name: document.header().name().unwrap_or_default().into(), _world: world, models })
     }

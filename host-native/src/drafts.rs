@@ -1,14 +1,17 @@
+//! A workspace's drafts: forks in which a window edits one resource.
+
+use std::convert::Infallible;
 use std::ops::Deref;
 
 use scenekeep_core::graph::Address;
 use scenekeep_core::job::Step;
-use scenekeep_core::workspace::{self, DraftId, Prepared, Revised, Scope, Transaction};
+use scenekeep_core::workspace::{Draft, DraftId, Prepared, Revised, Scope, Transaction};
 use scenekeep_core::{Problem, Result};
 
-use crate::keeper::Keeper;
-use crate::{Disk, Workspace, entropy};
+use crate::editing::Workspace;
+use crate::entropy;
 
-/// An open draft, to edit. It dereferences to the core's [`Draft`](workspace::Draft), and so to the draft's snapshot.
+/// An open draft, to edit. It dereferences to the [`Draft`], and so to the draft's snapshot.
 ///
 /// ```
 /// use scenekeep::json::{Json, Operation, Pointer};
@@ -27,70 +30,85 @@ use crate::{Disk, Workspace, entropy};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct DraftMut<'a> {
-    draft: &'a mut workspace::Draft,
-    disk: &'a mut Disk,
+    workspace: &'a mut Workspace,
     id: DraftId,
-    keeper: &'a Keeper,
 }
 
-crate::debug_by_name!(DraftMut<'a>);
+scenekeep_core::debug_by_name!(DraftMut<'a>);
+
+const STAYS_OPEN: &str = "a draft can't be closed while it is borrowed";
 
 impl DraftMut<'_> {
-    fn take(&mut self, job: Step<Result<Prepared>>) -> Result<Revised> {
-        let revised = self.draft.accept(self.disk.run(job)?)?;
-        self.keeper.publish_draft(self.id, self.draft);
-        Ok(revised)
+    fn apply(&mut self, prepare: impl FnOnce(&Draft) -> Step<Result<Prepared>>) -> Result<Revised> {
+        let id = self.id;
+        self.workspace.update(|state, disk| {
+            let draft = state.draft_mut(id)?;
+            let prepared = disk.run(prepare(draft))?;
+            draft.accept(prepared)
+        })
     }
 
     /// Stages a transaction in the draft alone.
     pub fn edit(&mut self, transaction: Transaction) -> Result<Revised> {
-        self.take(self.draft.edit(transaction))
+        self.apply(|draft| draft.edit(transaction))
     }
 
     /// Undoes the draft's last edit.
     pub fn undo(&mut self) -> Result<Revised> {
-        self.take(self.draft.undo())
+        self.apply(Draft::undo)
     }
 
     /// Redoes what the draft last undid.
     pub fn redo(&mut self) -> Result<Revised> {
-        self.take(self.draft.redo())
+        self.apply(Draft::redo)
     }
 
-    /// Chooses where its changes go when it is applied or gathered by Save All.
+    /// Chooses where its changes go when it is applied, or saved by Save All.
     pub fn set_scope(&mut self, scope: Scope) {
-        self.draft.set_scope(scope);
+        let id = self.id;
+        let set = self.workspace.update(|state, _| state.draft_mut(id).map(|draft| draft.set_scope(scope)));
+        set.expect(STAYS_OPEN);
     }
 }
 
 impl Deref for DraftMut<'_> {
-    type Target = workspace::Draft;
+    type Target = Draft;
 
-    fn deref(&self) -> &workspace::Draft {
-        self.draft
+    fn deref(&self) -> &Draft {
+        self.workspace.draft(self.id).expect(STAYS_OPEN)
     }
 }
 
 impl Workspace {
     /// Opens a fork of the workspace in which a window edits one resource.
     pub fn open_draft(&mut self, resource: impl Into<Address>) -> Result<DraftId, Problem> {
-        self.state.open_draft(resource)
+        self.update(|state, _| state.open_draft(resource))
+    }
+
+    /// The open drafts, oldest first.
+    pub fn drafts(&self) -> impl Iterator<Item = (DraftId, &Draft)> {
+        self.state.drafts()
+    }
+
+    /// An open draft.
+    pub fn draft(&self, id: DraftId) -> Result<&Draft, Problem> {
+        self.state.draft(id)
     }
 
     /// An open draft, to edit.
     pub fn draft_mut(&mut self, id: DraftId) -> Result<DraftMut<'_>, Problem> {
-        Ok(DraftMut { draft: self.state.draft_mut(id)?, disk: &mut self.disk, id, keeper: &self.keeper })
+        self.draft(id)?;
+        Ok(DraftMut { workspace: self, id })
     }
 
     /// Merges a draft into the workspace, in its scope, as one entry of the history. The draft stays open.
     pub fn apply_draft(&mut self, id: DraftId) -> Result<Revised> {
-        self.take(|state| state.apply_draft(id, entropy()))
+        self.apply(|state| state.apply_draft(id, entropy()))
     }
 
     /// Closes a draft, and with it whatever it has not applied.
-    pub fn close_draft(&mut self, id: DraftId) -> Option<workspace::Draft> {
-        let closed = self.state.close_draft(id);
-        self.exchange();
+    pub fn close_draft(&mut self, id: DraftId) -> Option<Draft> {
+        let Ok(closed) = self.update(|state, _| Ok::<_, Infallible>(state.close_draft(id)));
         closed
     }
 }

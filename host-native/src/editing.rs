@@ -1,20 +1,27 @@
+//! The workspace that an editor holds: opening, editing, and outside changes.
+
 use std::ops::Deref;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use scenekeep_core::job::Step;
-use scenekeep_core::save::{SaveError, SavePlan};
+use scenekeep_core::merge::Side;
+use scenekeep_core::save::{Direction, SaveError};
+use scenekeep_core::session::{EditSession, Mended, OpenTarget, open_mending};
 use scenekeep_core::workspace::{
-    self, Action, Command, Prepared, Receipt, Relocation, Revised, Side, Snapshot, Transaction,
+    Action, Command, History, Prepared, Relocation, Revised, Snapshot, Transaction, WorkspaceState,
 };
-use scenekeep_core::{Bytes, Digest, HostPath, Options, Problem, ProjectPath, Result};
+use scenekeep_core::{Bytes, Options, Problem, ProjectPath, Result};
 
-use crate::keeper::{Keeper, Worker};
-use crate::{Disk, Watcher, host_path, moment};
+use crate::autosave::{AutosaveThread, Shared};
+use crate::system::{lock, try_lock};
+use crate::{Disk, Watcher, crash_guard, host_path, moment};
 
-/// A document's closure on the disk, and the edits staged on it. It dereferences to the core's
-/// [`Workspace`](workspace::Workspace), and through that to the current [`Snapshot`](workspace::Snapshot). It has no
-/// `Clone` of its own, so `clone` gives the core's, which nothing saves.
+/// A document, all that it needs, and the edits staged on them. It is what an editor holds for each open project.
+///
+/// [`edit`](Self::edit) it with transactions, and read it through its current [`Snapshot`], to which it dereferences.
+/// Nothing reaches the disk until [`save_all`](Self::save_all) or [`autosave`](Self::autosave). To follow other
+/// programs, call [`watch`](Self::watch) once and [`poll`](Self::poll) every frame.
 ///
 /// ```
 /// use scenekeep::json::{Json, Operation, Pointer};
@@ -33,18 +40,27 @@ use crate::{Disk, Watcher, host_path, moment};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Workspace {
-    pub(crate) state: workspace::Workspace,
+    pub(crate) shared: Arc<Shared>,
+    /// The session's workspace as of the last call, so that reading it takes no lock.
+    pub(crate) state: Arc<WorkspaceState>,
     pub(crate) disk: Disk,
     watcher: Option<Watcher>,
-    pub(crate) keeper: Arc<Keeper>,
-    pub(crate) autosave: Option<Worker>,
+    pub(crate) autosave: Option<AutosaveThread>,
+    pub(crate) rescue_folder: Option<PathBuf>,
 }
 
-crate::debug_by_name!(Workspace);
+scenekeep_core::debug_by_name!(Workspace);
+
+const ALWAYS_OPEN: &str = "a workspace never closes its session";
 
 impl Workspace {
-    pub(crate) fn new(state: workspace::Workspace, disk: Disk) -> Self {
-        Self { keeper: Keeper::new(&state), state, disk, watcher: None, autosave: None }
+    pub(crate) fn new(state: WorkspaceState, disk: Disk) -> Self {
+        let session = EditSession::new();
+        session.open(state);
+        let state = session.workspace().expect(ALWAYS_OPEN);
+        let shared = Arc::new(Shared::new(session));
+        crash_guard::register(&shared);
+        Self { shared, state, disk, watcher: None, autosave: None, rescue_folder: None }
     }
 
     /// Opens a document and all that it needs. Missing or damaged parts are problems of its graph, not a refusal.
@@ -56,8 +72,58 @@ impl Workspace {
 
     /// Opens a document on a disk with settings of the caller's own.
     pub fn open_on(mut disk: Disk, document: impl AsRef<Path>, options: Options) -> Result<Self, SaveError> {
-        let state = disk.run(workspace::Workspace::open(host_path(document)?, options))?;
+        let state = disk.run(WorkspaceState::open(host_path(document)?, options))?;
         Ok(Self::new(state, disk))
+    }
+
+    /// Opens a document, and repairs the damaged documents that it needs. An interrupted save is recovered in
+    /// `direction`. With none it is `save-interrupted`, so that the editor can ask its user.
+    ///
+    /// ```
+    /// use scenekeep::save::Direction;
+    /// use scenekeep::{Options, Workspace};
+    ///
+    /// # let scratch = tempfile::tempdir()?;
+    /// # let project = scratch.path().join("courtyard");
+    /// # scenekeep::Disk::new().export(concat!(env!("CARGO_MANIFEST_DIR"), "/../testdata/courtyard"), &project, Options::default())?;
+    /// # let ask_user = |_| Direction::Finish;
+    /// # std::fs::copy(project.join("materials/stone.material"), project.join("materials/stone.material.bak"))?;
+    /// std::fs::write(project.join("materials/stone.material"), "{")?;
+    /// let open = |direction| Workspace::open_mending(project.join("levels/main.world"), direction, Options::default());
+    /// let (workspace, mended) = match open(None) {
+    ///     Err(error) if error.is_interrupted() => open(Some(ask_user(error)))?,
+    ///     other => other?,
+    /// };
+    /// assert_eq!(mended.repaired.restored.len(), 1);
+    /// assert!(workspace.graph().problems().is_empty());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn open_mending(
+        document: impl AsRef<Path>,
+        direction: Option<Direction>,
+        options: Options,
+    ) -> Result<(Self, Mended), SaveError> {
+        Self::open_target(OpenTarget::Document(host_path(document)?), direction, options)
+    }
+
+    /// [Opens the project](Self::open_project) in `folder`, and recovers and repairs it in the same way, its descriptor
+    /// too.
+    pub fn open_project_mending(
+        folder: impl AsRef<Path>,
+        direction: Option<Direction>,
+        options: Options,
+    ) -> Result<(Self, Mended), SaveError> {
+        Self::open_target(OpenTarget::Project(host_path(folder)?), direction, options)
+    }
+
+    fn open_target(
+        target: OpenTarget,
+        direction: Option<Direction>,
+        options: Options,
+    ) -> Result<(Self, Mended), SaveError> {
+        let mut disk = Disk::new();
+        let (state, mended) = disk.run(open_mending(target, direction, options, moment()))?;
+        Ok((Self::new(state, disk), mended))
     }
 
     /// Starts with a document that has no file yet. Nothing is written until it is saved, there or
@@ -68,7 +134,7 @@ impl Workspace {
         options: Options,
     ) -> Result<Self, SaveError> {
         let mut disk = Disk::new();
-        let state = disk.run(workspace::Workspace::create(host_path(document)?, source, options))?;
+        let state = disk.run(WorkspaceState::create(host_path(document)?, source, options))?;
         Ok(Self::new(state, disk))
     }
 
@@ -82,21 +148,82 @@ impl Workspace {
         Path::new(self.graph().root().folder().as_str())
     }
 
-    pub(crate) fn take(
+    /// The workspace as it is now. It never changes, and can go to another thread.
+    pub fn snapshot(&self) -> Snapshot {
+        self.state.snapshot()
+    }
+
+    /// What can be undone and redone.
+    pub fn history(&self) -> &History {
+        self.state.history()
+    }
+
+    /// The files with changes that are not on the disk, staged or in a draft, sorted.
+    pub fn unsaved(&self) -> Vec<ProjectPath> {
+        self.state.unsaved()
+    }
+
+    /// The core's state, to run its jobs on another host. It has no validators, and nothing saves a clone of it.
+    pub fn state(&self) -> &WorkspaceState {
+        &self.state
+    }
+
+    /// Catches up with the session, which autosave's thread changes too. A move to another root ends the watch.
+    pub(crate) fn sync(&mut self) {
+        let state = self.shared.session.workspace().expect(ALWAYS_OPEN);
+        if state.graph().root().folder() != self.graph().root().folder() {
+            self.watcher = None;
+        }
+        self.state = state;
+    }
+
+    /// Runs `work` while autosave waits.
+    pub(crate) fn exclusively<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let shared = self.shared.clone();
+        let save_lock = lock(&shared.save_lock);
+        self.sync();
+        let result = work(self);
+        self.sync();
+        drop(save_lock);
+        shared.report_status();
+        result
+    }
+
+    /// Applies `change` to a fork of the state, which takes its place unless the change fails.
+    pub(crate) fn update<T, E>(
         &mut self,
-        job: impl FnOnce(&workspace::Workspace) -> Step<Result<Prepared>>,
+        change: impl FnOnce(&mut WorkspaceState, &mut Disk) -> Result<T, E>,
+    ) -> Result<T, E> {
+        let mut fork = self.shared.session.fork().expect(ALWAYS_OPEN);
+        let result = change(&mut fork, &mut self.disk);
+        if result.is_ok() {
+            self.shared.session.commit(fork, self.shared.now());
+        }
+        self.sync();
+        self.shared.report_status();
+        result
+    }
+
+    /// Runs a job that prepares a change, and accepts the change.
+    pub(crate) fn apply(
+        &mut self,
+        prepare: impl FnOnce(&WorkspaceState) -> Step<Result<Prepared>>,
     ) -> Result<Revised> {
-        self.exchange();
-        let prepared = self.disk.run(job(&self.state))?;
-        self.accept(prepared)
+        self.update(|state, disk| {
+            let prepared = disk.run(prepare(state))?;
+            state.accept(prepared)
+        })
     }
 
     /// Carries a command out. If it is refused, nothing changes.
     pub fn perform(&mut self, command: impl Into<Command>) -> Result<Revised> {
-        // A relocation goes by what is on the disk, so it waits for an autosave that is changing that.
-        let (command, keeper): (Command, _) = (command.into(), self.keeper.clone());
-        let _turn = matches!(command.action, Action::Relocate(_)).then(|| keeper.turn());
-        self.take(|state| state.prepare(command))
+        let command: Command = command.into();
+        if matches!(command.action, Action::Relocate(_)) {
+            // A relocation goes by what is on the disk, which an autosave may be changing.
+            self.exclusively(|workspace| workspace.apply(|state| state.prepare(command)))
+        } else {
+            self.apply(|state| state.prepare(command))
+        }
     }
 
     /// What a command, such as [`Action::Undo`], would produce. Nothing changes.
@@ -106,9 +233,7 @@ impl Workspace {
 
     /// Makes a preview the current revision, unless the workspace has moved on.
     pub fn accept(&mut self, prepared: Prepared) -> Result<Revised> {
-        let revised = self.state.accept(prepared);
-        self.exchange();
-        revised
+        self.update(|state, _| state.accept(prepared))
     }
 
     /// Stages a transaction. If it is refused, nothing changes.
@@ -118,12 +243,12 @@ impl Workspace {
 
     /// Takes the last entry of the history back. It changes staged content, and never the disk.
     pub fn undo(&mut self) -> Result<Revised> {
-        self.take(|state| state.undo())
+        self.perform(Action::Undo)
     }
 
     /// Makes the last entry that was undone again.
     pub fn redo(&mut self) -> Result<Revised> {
-        self.take(|state| state.redo())
+        self.perform(Action::Redo)
     }
 
     /// Embeds, extracts, moves, consolidates or copies a document, as one entry of the history.
@@ -131,128 +256,61 @@ impl Workspace {
         self.perform(Action::Relocate(relocation))
     }
 
-    /// Has `validator` look at every save that would write anything. An error from it is a veto.
-    pub fn add_validator(
-        &mut self,
-        validator: impl Fn(&Snapshot, &SavePlan) -> Vec<Problem> + Send + Sync + 'static,
-    ) {
-        self.state.add_validator(validator);
-        self.exchange();
-    }
-
-    fn commit(
-        &mut self,
-        job: impl FnOnce(&workspace::Workspace) -> Step<Result<Receipt, SaveError>>,
-    ) -> Result<Receipt, SaveError> {
-        let keeper = self.keeper.clone();
-        let _turn = keeper.turn();
-        keeper.finish_interrupted(&mut self.disk)?;
-        self.exchange();
-        let receipt = self.disk.run(job(&self.state))?;
-        self.saved(&receipt);
-        Ok(receipt)
-    }
-
-    /// Saves every staged change and every open draft as one commit. When it returns `Ok`, they are durable.
-    pub fn save_all(&mut self) -> Result<Receipt, SaveError> {
-        self.commit(|state| state.save_all(moment()))
-    }
-
-    /// Saves one file. It is refused, with their names, if it needs other staged files.
-    pub fn save(&mut self, path: &ProjectPath) -> Result<Receipt, SaveError> {
-        self.commit(|state| state.save(path, moment()))
-    }
-
-    /// Saves a document in a new place, as the core's [`save_as`](workspace::Workspace::save_as) describes. To replace
-    /// a file, give the SHA-256 that it was seen to have.
-    pub fn save_as(
-        &mut self,
-        document: &ProjectPath,
-        destination: impl AsRef<Path>,
-        replacing: Option<Digest>,
-    ) -> Result<Receipt, SaveError> {
-        let destination = host_path(destination)?;
-        self.commit(|state| state.save_as(document, destination, replacing, moment()))
-    }
-
-    /// Learns of a save that was made with [`saving`](workspace::Workspace::saving) and run on another thread.
-    pub fn saved(&mut self, receipt: &Receipt) -> Option<Revised> {
-        let root = self.graph().root().folder().clone();
-        let revised = self.state.saved(receipt);
-        self.moved_from(&root);
-        self.exchange();
-        if self.dirty().is_empty() {
-            self.keeper.all_saved();
-        }
-        if revised.is_none() && receipt.revised().is_some() {
-            // If this fails, the next save of those files is a conflict, so nothing is lost.
-            return self.look_at(receipt.replaced().to_vec()).ok().flatten();
-        }
-        revised
-    }
-
-    /// Ends the watch if the workspace has left `root`.
-    pub(crate) fn moved_from(&mut self, root: &HostPath) {
-        if root != self.graph().root().folder() {
-            self.watcher = None;
-        }
-    }
-
     /// Starts to watch the project for what other programs change. `wake` is called on another thread when
     /// [`poll`](Self::poll) has something to look at. A first save outside the root ends the watch.
     pub fn watch(&mut self, wake: impl Fn() + Send + 'static) -> Result<(), Problem> {
-        let shared = Mutex::new(wake);
-        let wake = Arc::new(move || shared.lock().into_iter().for_each(|wake| wake()));
-        self.keeper.wake_after_saves(wake.clone());
-        let watcher = Watcher::new(self.graph().root().folder().as_str(), move || wake())?;
+        let wake = Mutex::new(wake);
+        let wake = Arc::new(move || lock(&wake)());
+        lock(&self.shared.listeners).after_save = Some(wake.clone());
+        let watcher = Watcher::new(self.folder(), move || wake())?;
         // Something may have changed since the files were read.
-        watcher.put_back(vec![ProjectPath::root()]);
+        watcher.report(ProjectPath::root());
         self.watcher = Some(watcher);
         Ok(())
     }
 
-    /// Takes in what the watcher has seen: clean files reload, and dirty documents are merged. It gives `None`, at no
-    /// cost, if nothing has changed. Call it as often as you like.
+    /// Merges what the watcher has seen: clean files reload, and dirty documents are merged three ways. It returns
+    /// `None`, at no cost, if nothing has changed. Call it as often as you like.
     pub fn poll(&mut self) -> Result<Option<Revised>> {
-        let keeper = self.keeper.clone();
-        let turn = keeper.try_turn();
-        // Autosave still holds the turn when it reports `Saved`, so its receipt is taken in either way.
-        self.exchange();
-        // While it is writing, what the watcher sees is our own work. That keeps until the next call.
-        let Some(_turn) = turn else { return Ok(None) };
-        let Some(paths) = self.watcher.as_ref().map(Watcher::changed).filter(|it| !it.is_empty()) else {
-            return Ok(None);
-        };
-        self.look_at(paths.clone())
-            .inspect_err(|_| self.watcher.iter().for_each(|it| it.put_back(paths.clone())))
+        let shared = self.shared.clone();
+        let session = &shared.session;
+        self.sync();
+        if let Some(revised) = session.take_merged() {
+            return Ok(Some(revised));
+        }
+        // While autosave is writing, what the watcher sees is our own work. That keeps until the next call.
+        let Some(save_lock) = try_lock(&shared.save_lock) else { return Ok(None) };
+        session.changed(self.watcher.iter().flat_map(Watcher::changed));
+        let merged = self.merge_if_due();
+        drop(save_lock);
+        shared.report_status();
+        merged.map(|()| session.take_merged())
+    }
+
+    /// The caller holds the save lock.
+    pub(crate) fn merge_if_due(&mut self) -> Result<()> {
+        let session = &self.shared.session;
+        session.tick(self.shared.now());
+        let merged = if session.is_merge_due() { self.disk.run(session.merge_changes()) } else { Ok(()) };
+        self.sync();
+        merged
     }
 
     /// As [`poll`](Self::poll), with no watcher: it compares every open document with its file.
     pub fn refresh(&mut self) -> Result<Option<Revised>> {
-        let keeper = self.keeper.clone();
-        let _turn = keeper.turn();
-        self.exchange();
-        self.look_at(vec![ProjectPath::root()])
-    }
-
-    fn look_at(&mut self, paths: Vec<ProjectPath>) -> Result<Option<Revised>> {
-        let before = self.revision();
-        let revised = self.take(|state| state.refresh(paths))?;
-        Ok(Some(revised).filter(|it| it.revision != before || !it.problems.is_empty()))
+        self.exclusively(|workspace| workspace.disk.run(workspace.shared.session.refresh()))
     }
 
     /// Merges a file's outside change, with `side` winning its [conflicts](Snapshot::conflicts). Ours is the editor's.
     pub fn resolve(&mut self, path: &ProjectPath, side: Side) -> Result<Revised> {
-        let keeper = self.keeper.clone();
-        let _turn = keeper.turn();
-        self.take(|state| state.resolve(path, side))
+        self.exclusively(|workspace| workspace.apply(|state| state.resolve(path, side)))
     }
 }
 
 impl Deref for Workspace {
-    type Target = workspace::Workspace;
+    type Target = Snapshot;
 
-    fn deref(&self) -> &workspace::Workspace {
+    fn deref(&self) -> &Snapshot {
         &self.state
     }
 }

@@ -2,19 +2,23 @@
 
 use std::path::Path;
 
-use scenekeep_core::export::{self, Exported, Report};
+use scenekeep_core::check::CheckReport;
+use scenekeep_core::export::{self, Exported};
+use scenekeep_core::history::{self, Repaired};
 use scenekeep_core::save::{self, Direction, Recovered, SaveError};
-use scenekeep_core::scene::{self, Converted, Input, Output, Settings};
+use scenekeep_core::scene::{self, ConvertInput, Converted, Output, Settings};
 use scenekeep_core::{Error, Options, Result};
 
-use crate::{Disk, entropy, host_path};
+use crate::{Disk, entropy, host_path, moment};
 
 impl Disk {
     /// Reports every problem that an export of `source` would meet. A source is a plan, a document, a model or a
     /// project's folder. Given a folder, it checks every document in it.
-    pub fn check(&mut self, source: impl AsRef<Path>, options: Options) -> Report {
-        host_path(source)
-            .map_or_else(|it| Error::from(it).into(), |source| self.run(export::check(source, options)))
+    pub fn check(&mut self, source: impl AsRef<Path>, options: Options) -> CheckReport {
+        host_path(source).map_or_else(
+            |problem| Error::from(problem).into(),
+            |source| self.run(scenekeep_core::check::check(source, options)),
+        )
     }
 
     /// The manifest that an export of `source` would have. It writes nothing.
@@ -33,9 +37,11 @@ impl Disk {
     }
 
     /// Checks every hash of the export in `folder`, and that it holds all that its roots need.
-    pub fn verify(&mut self, folder: impl AsRef<Path>, options: Options) -> Report {
-        host_path(folder)
-            .map_or_else(|it| Error::from(it).into(), |folder| self.run(export::verify(folder, options)))
+    pub fn verify(&mut self, folder: impl AsRef<Path>, options: Options) -> CheckReport {
+        host_path(folder).map_or_else(
+            |problem| Error::from(problem).into(),
+            |folder| self.run(scenekeep_core::check::verify(folder, options)),
+        )
     }
 
     /// Converts a world, a prefab or a model to a new file, with any sidecars beside it. If it fails, nothing is written.
@@ -48,11 +54,11 @@ impl Disk {
         settings: Settings,
         options: Options,
     ) -> Result<Converted> {
-        let (input, output) = (Input::File(host_path(input)?), Output::New(host_path(output)?));
-        self.run(scene::convert(input, output, settings, options, entropy()))
+        let (input, output) = (ConvertInput::File(host_path(input)?), Output::New(host_path(output)?));
+        self.run(scene::convert(input, output, settings, options, moment()))
     }
 
-    /// Settles the interrupted save of the project that holds `folder`. With no direction, it only reports one.
+    /// Recovers the interrupted save of the project that holds `folder`. With no direction, it only reports one.
     pub fn recover(
         &mut self,
         folder: impl AsRef<Path>,
@@ -60,5 +66,11 @@ impl Disk {
         options: Options,
     ) -> Result<Recovered, SaveError> {
         self.run(save::recover(host_path(folder)?, direction, options))
+    }
+
+    /// Restores each unreadable document at or below `folder` from its newest good version, sets the damaged file
+    /// aside, and checks the folder.
+    pub fn repair(&mut self, folder: impl AsRef<Path>, options: Options) -> Result<Repaired, SaveError> {
+        self.run(history::repair(host_path(folder)?, None, options, moment()))
     }
 }

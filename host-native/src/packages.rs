@@ -6,9 +6,11 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Mutex;
 
-use scenekeep_core::export::Report;
+use scenekeep_core::check::{self, CheckReport};
 use scenekeep_core::job::Failure;
-use scenekeep_core::package::{self, Input, Output, Packed, Reader, Settings, Source, Stack, Writer};
+use scenekeep_core::package::{
+    self, OutputTarget, PackageInput, Packed, Reader, Settings, Source, Stack, Writer,
+};
 use scenekeep_core::{Bytes, Error, Limits, Options, Problem, Result};
 
 use crate::disk::{from_io, open_file, read_at};
@@ -32,14 +34,14 @@ use crate::{Disk, entropy, host_path};
 pub struct PackageFile {
     file: File,
     size: u64,
-    ahead: Mutex<Ahead>,
+    ahead: Mutex<ReadAhead>,
 }
 
 /// How much is read at once when small entries are read in the file's order.
-const AHEAD: u64 = 64 << 10;
+const READ_AHEAD: u64 = 64 << 10;
 
 #[derive(Debug, Default)]
-struct Ahead {
+struct ReadAhead {
     start: u64,
     bytes: Bytes,
     /// Where the last small read ended.
@@ -51,7 +53,7 @@ impl PackageFile {
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Problem> {
         let path = host_path(path)?;
         let (file, size) =
-            open_file(&path, &(0..0)).map_err(|it| from_io(it).problem("read the package", &path))?;
+            open_file(&path, &(0..0)).map_err(|error| from_io(error).problem("read the package", &path))?;
         Ok(Self { file, size, ahead: Mutex::default() })
     }
 
@@ -64,7 +66,7 @@ impl PackageFile {
         let length =
             usize::try_from(range.end.min(self.size).saturating_sub(range.start)).unwrap_or(usize::MAX);
         let mut bytes = Vec::new();
-        bytes.try_reserve_exact(length).map_err(|it| from_io(it.into()))?;
+        bytes.try_reserve_exact(length).map_err(|error| from_io(error.into()))?;
         while bytes.len() < length {
             match read_at(&self.file, range.start + bytes.len() as u64, &mut bytes) {
                 Ok(0) => break,
@@ -83,7 +85,7 @@ impl Source for PackageFile {
     }
 
     fn read(&self, range: Range<u64>) -> Result<Bytes, Failure> {
-        let is_small = range.end.checked_sub(range.start).is_some_and(|length| length <= AHEAD / 8);
+        let is_small = range.end.checked_sub(range.start).is_some_and(|length| length <= READ_AHEAD / 8);
         // A thread never waits for another's read.
         let Some(mut ahead) = is_small.then(|| self.ahead.try_lock().ok()).flatten() else {
             return self.fetch(range);
@@ -94,7 +96,7 @@ impl Source for PackageFile {
                 drop(ahead);
                 return self.fetch(range);
             }
-            ahead.bytes = self.fetch(range.start..range.start.saturating_add(AHEAD))?;
+            ahead.bytes = self.fetch(range.start..range.start.saturating_add(READ_AHEAD))?;
             ahead.start = range.start;
         }
         // A copy, so that a small resource does not keep its neighbours in memory.
@@ -102,8 +104,8 @@ impl Source for PackageFile {
     }
 }
 
-fn inputs(packages: &[impl AsRef<Path>]) -> Result<Vec<Input>, Problem> {
-    packages.iter().map(|path| host_path(path).map(Input::File)).collect()
+fn inputs(packages: &[impl AsRef<Path>]) -> Result<Vec<PackageInput>, Problem> {
+    packages.iter().map(|path| host_path(path).map(PackageInput::File)).collect()
 }
 
 impl Disk {
@@ -119,7 +121,7 @@ impl Disk {
     ) -> Result<Packed> {
         self.run(package::pack(
             host_path(source)?,
-            Output::New(host_path(output)?),
+            OutputTarget::New(host_path(output)?),
             settings,
             options,
             entropy(),
@@ -142,7 +144,10 @@ impl Disk {
     }
 
     /// Checks every byte of a package and its patches, oldest first, and that they hold all that they need.
-    pub fn verify_packages(&mut self, packages: &[impl AsRef<Path>], options: Options) -> Report {
-        inputs(packages).map_or_else(|it| Error::from(it).into(), |it| self.run(package::verify(it, options)))
+    pub fn verify_packages(&mut self, packages: &[impl AsRef<Path>], options: Options) -> CheckReport {
+        inputs(packages).map_or_else(
+            |problem| Error::from(problem).into(),
+            |inputs| self.run(check::verify_packages(inputs, options)),
+        )
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use scenekeep_core::export::{self, Dependencies, Fixed, Inquiry};
+use scenekeep_core::check::{self, Dependencies, Fixed, Inquiry};
 use scenekeep_core::project::{self, AssetImport, Created, NewAsset, Scaffold};
 use scenekeep_core::save::SaveError;
 use scenekeep_core::workspace::Revised;
@@ -21,9 +21,9 @@ impl Disk {
         self.run(project::create(host_path(folder)?, scaffold, options, moment()))
     }
 
-    /// Mends, as one save, each problem of a [check](Self::check) that has only one remedy, and checks again.
+    /// Fixes, as one save, each problem of a [check](Self::check) that has only one remedy, and checks again.
     pub fn fix(&mut self, source: impl AsRef<Path>, options: Options) -> Result<Fixed, SaveError> {
-        self.run(export::fix(host_path(source)?, options, moment()))
+        self.run(check::fix(host_path(source)?, options, moment()))
     }
 
     /// Says what `source` needs, who needs it, why a file ships with it, or what it leaves unused.
@@ -33,7 +33,7 @@ impl Disk {
         inquiry: Inquiry,
         options: Options,
     ) -> Result<Dependencies> {
-        self.run(export::deps(host_path(source)?, inquiry, options))
+        self.run(check::deps(host_path(source)?, inquiry, options))
     }
 }
 
@@ -53,7 +53,7 @@ impl Workspace {
     /// project.save_all()?;
     ///
     /// let project = Workspace::open_project(games.join("Arena"), Options::default())?;
-    /// assert_eq!(project.asset(&tower.id).and_then(|it| it.name()).unwrap(), "Watchtower");
+    /// assert_eq!(project.asset(&tower.id).and_then(|asset| asset.name()).unwrap(), "Watchtower");
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn new_project(
@@ -76,18 +76,17 @@ impl Workspace {
     /// Saves a copy of the whole project in `folder`, with every staged change, and goes on there with a new history. The
     /// old folder stays as it was last saved. Autosave and the validators stay, and the watch ends.
     pub fn save_project_as(&mut self, folder: impl AsRef<Path>) -> Result<Created, SaveError> {
-        let keeper = self.keeper.clone();
-        let _turn = keeper.turn();
-        self.exchange();
-        let created = self.disk.run(project::save_as(&self.state, host_path(folder)?, moment()))?;
-        let next = self.disk.run(project::open_copy(&self.state, &created))?;
-        self.go_on_as(next);
-        Ok(created)
+        self.exclusively(|workspace| {
+            let (state, disk) = (&workspace.state, &mut workspace.disk);
+            let created = disk.run(project::save_as(state, host_path(folder)?, moment()))?;
+            workspace.shared.session.open(disk.run(project::open_copy(state, &created))?);
+            Ok(created)
+        })
     }
 
     /// Stages a copy of a file and its sidecars, and its entry in the registry, as one entry of the history.
     pub fn import_asset(&mut self, asset: NewAsset) -> Result<(AssetImport, Revised)> {
-        self.exchange();
+        self.sync();
         let import = self.disk.run(self.state.importing_asset(asset, entropy()))?;
         let revised = self.edit(import.transaction.clone())?;
         Ok((import, revised))

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
+use scenekeep_core::merge::{MergedFile, Versions};
 use scenekeep_core::project::{self, MovePlan, Moved};
 use scenekeep_core::save::SaveError;
-use scenekeep_core::workspace::{self, MergedFile, Versions};
 use scenekeep_core::{Options, Result};
 
 use crate::{Disk, entropy, host_path, moment};
@@ -30,6 +30,28 @@ impl Disk {
         self.run(project::plan_move(host_path(from)?, host_path(to)?, options))
     }
 
+    /// Moves any number of files and folders into `folder`, which need not exist, in one save.
+    pub fn move_into(
+        &mut self,
+        from: &[impl AsRef<Path>],
+        folder: impl AsRef<Path>,
+        options: Options,
+    ) -> Result<Moved, SaveError> {
+        let from = from.iter().map(host_path).collect::<Result<_, _>>()?;
+        self.run(project::move_into(from, host_path(folder)?, options, moment()))
+    }
+
+    /// What [`Self::move_into`] would do. It writes nothing.
+    pub fn plan_move_into(
+        &mut self,
+        from: &[impl AsRef<Path>],
+        folder: impl AsRef<Path>,
+        options: Options,
+    ) -> Result<MovePlan, SaveError> {
+        let from = from.iter().map(host_path).collect::<Result<_, _>>()?;
+        self.run(project::plan_move_into(from, host_path(folder)?, options))
+    }
+
     /// Merges three versions of a document, and replaces ours with the result. `place` is where the document belongs
     /// in its project.
     pub fn merge_files(
@@ -43,6 +65,6 @@ impl Disk {
             ours: host_path(files.ours)?,
             theirs: host_path(files.theirs)?,
         };
-        self.run(workspace::merge_files(files, place.map(host_path).transpose()?, options, entropy()))
+        self.run(project::merge_files(files, place.map(host_path).transpose()?, options, entropy()))
     }
 }

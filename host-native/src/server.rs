@@ -13,7 +13,8 @@ use scenekeep_core::job::{Host, Step};
 use scenekeep_core::live::{Client, Message, Session, Transport};
 use scenekeep_core::{Code, HostPath, Options, Problem, ProjectPath, Result};
 
-use crate::keeper::{lock, set_aside};
+use crate::rescue::rescue;
+use crate::system::lock;
 use crate::{Disk, Watcher, data_folder, host_path, moment};
 
 type Sink = Box<dyn FnMut(Message) + Send>;
@@ -44,10 +45,10 @@ pub struct Server {
     signals: Sender<Signal>,
     thread: ThreadId,
     worker: Mutex<Option<JoinHandle<()>>>,
-    rescue: Mutex<PathBuf>,
+    rescue_folder: Mutex<PathBuf>,
 }
 
-crate::debug_by_name!(Server);
+scenekeep_core::debug_by_name!(Server);
 
 /// One client of a [`Server`]. Dropping it disconnects, once what it has sent is answered.
 pub struct Connection {
@@ -56,7 +57,7 @@ pub struct Connection {
     client: Client,
 }
 
-crate::debug_by_name!(Connection);
+scenekeep_core::debug_by_name!(Connection);
 
 impl Server {
     /// Serves the project that holds `target`. If that is a document, it is opened.
@@ -67,6 +68,8 @@ impl Server {
             session: session.clone(),
             received,
             sinks: BTreeMap::new(),
+            watched_root: None,
+            watcher: None,
             is_stopping: false,
             is_woken: false,
         };
@@ -81,7 +84,7 @@ impl Server {
             signals,
             thread: thread.thread().id(),
             worker: Mutex::new(Some(thread)),
-            rescue: Mutex::new(data_folder("scenekeep")),
+            rescue_folder: Mutex::new(data_folder("scenekeep")),
         })
     }
 
@@ -91,14 +94,13 @@ impl Server {
     }
 
     /// The thread on which messages are delivered and validators are called.
-    #[doc(hidden)]
     pub fn thread(&self) -> ThreadId {
         self.thread
     }
 
     /// Sets where [`finish`](Self::finish) keeps unsaved work. By default it is Scenekeep's [data folder](data_folder).
     pub fn rescue_to(&self, folder: impl Into<PathBuf>) {
-        *lock(&self.rescue) = folder.into();
+        *lock(&self.rescue_folder) = folder.into();
     }
 
     /// Adds a client. `deliver` gets its messages in order, on the server's thread, and should not block.
@@ -108,19 +110,17 @@ impl Server {
         Connection { session: self.session.clone(), signals: self.signals.clone(), client }
     }
 
-    /// Answers what has been sent, disconnects every client and lets autosave save. Whatever is unsaved even then is
-    /// kept in the [rescue folder](Self::rescue_to), and is an error that says where. Dropping does the same, silently.
+    /// Answers what has been sent, disconnects every client, merges outside changes and lets autosave save. Whatever
+    /// is unsaved even then is kept in the [rescue folder](Self::rescue_to), and is an error that says where. Dropping
+    /// does the same, silently.
     pub fn finish(&self) -> Vec<Problem> {
         let Some(thread) = lock(&self.worker).take() else { return Vec::new() };
         _ = self.signals.send(Signal::Stop);
         _ = thread.join();
-        let report =
-            self.session.workspace().map(|it| set_aside(&it, &lock(&self.rescue))).unwrap_or_default();
         let mut problems = self.session.failure();
-        problems.extend(report.lines().map(|line| {
-            let message = format!("the session ended with unsaved work; {}", line.trim());
-            Problem::error(Code::Conflict, message, "Copy what you need of it into the project.")
-        }));
+        if let Some(workspace) = self.session.workspace() {
+            problems.extend(rescue(&workspace, &lock(&self.rescue_folder)));
+        }
         problems
     }
 }
@@ -150,6 +150,8 @@ struct Worker {
     session: Session,
     received: Receiver<Signal>,
     sinks: BTreeMap<Client, Sink>,
+    watched_root: Option<HostPath>,
+    watcher: Option<Watcher>,
     is_stopping: bool,
     /// A signal has come since the last look for work.
     is_woken: bool,
@@ -158,35 +160,41 @@ struct Worker {
 impl Worker {
     fn run(mut self, wake: &Sender<Signal>) {
         let (start, session) = (Instant::now(), self.session.clone());
-        let mut disk = Disk::new().on_progress(move |_| match session.is_cancelled() {
-            true => ControlFlow::Break(()),
-            false => ControlFlow::Continue(()),
+        let mut disk = Disk::new().on_progress(move |_| {
+            if session.is_cancelled() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
-        let mut watched: Option<(HostPath, Result<Watcher, Problem>)> = None;
         loop {
-            let root = self.session.workspace().map(|_| self.session.root());
-            if root.as_ref() != watched.as_ref().map(|(root, _)| root) {
-                let wake = wake.clone();
-                watched = root
-                    .map(|it| (it.clone(), Watcher::new(it.as_str(), move || _ = wake.send(Signal::Wake))));
-                // Something may have changed since the files were read.
-                self.session.changed([ProjectPath::root()]);
-                self.session.set_unwatched(watched.as_ref().and_then(|(_, it)| it.as_ref().err().cloned()));
-            }
-            self.session.changed(watched.iter().flat_map(|(_, it)| it).flat_map(Watcher::changed));
+            self.watch(wake);
             let was_stopping = self.is_stopping;
             // A validator is the editor's code. If it panics, its request fails and the session lives on.
             let has_worked = catch_unwind(AssertUnwindSafe(|| self.work(&disk, start))).unwrap_or(true);
             disk.release();
             self.deliver();
-            match (has_worked || std::mem::take(&mut self.is_woken), was_stopping) {
-                (false, true) => return,
-                (false, false) => {
-                    self.received.recv_timeout(Session::POLL).into_iter().for_each(|it| self.take(it));
-                }
-                _ => {}
+            if has_worked || std::mem::take(&mut self.is_woken) {
+                continue;
+            }
+            if was_stopping {
+                return;
+            }
+            if let Ok(signal) = self.received.recv_timeout(Session::POLL) {
+                self.handle(signal);
             }
         }
+    }
+
+    /// Keeps a watcher on the open document's project, and passes on what it has seen.
+    fn watch(&mut self, wake: &Sender<Signal>) {
+        let root = self.session.workspace().map(|_| self.session.root());
+        if root != self.watched_root {
+            let wake = wake.clone();
+            let wake = move || _ = wake.send(Signal::Wake);
+            let started = root.as_ref().map(|root| Watcher::new(root.as_str(), wake)).transpose();
+            self.session.set_unwatched(started.as_ref().err().cloned());
+            (self.watched_root, self.watcher) = (root, started.ok().flatten());
+            // Something may have changed since the files were read.
+            self.session.changed([ProjectPath::root()]);
+        }
+        self.session.changed(self.watcher.iter().flat_map(Watcher::changed));
     }
 
     fn work(&mut self, disk: &Disk, start: Instant) -> bool {
@@ -198,13 +206,14 @@ impl Worker {
         true
     }
 
-    fn take(&mut self, signal: Signal) {
+    fn handle(&mut self, signal: Signal) {
         self.is_woken = true;
         match signal {
             Signal::Wake => {}
             Signal::Join(client, sink) => _ = self.sinks.insert(client, sink),
             Signal::Stop => {
                 self.is_stopping = true;
+                self.session.prepare_to_end();
                 self.sinks.keys().for_each(|client| self.session.disconnect(*client));
             }
         }
@@ -212,10 +221,11 @@ impl Worker {
 
     fn deliver(&mut self) {
         // In this order, each message's client has joined, and one that has left has had its last.
-        let gone: Vec<_> = self.sinks.keys().copied().filter(|it| !self.session.is_connected(*it)).collect();
+        let gone: Vec<_> =
+            self.sinks.keys().copied().filter(|client| !self.session.is_connected(*client)).collect();
         let messages = self.session.take_messages();
         while let Ok(signal) = self.received.try_recv() {
-            self.take(signal);
+            self.handle(signal);
         }
         for message in messages {
             if let Some(sink) = self.sinks.get_mut(&message.client) {

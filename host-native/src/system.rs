@@ -2,8 +2,10 @@
 
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Component, Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError, TryLockError};
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use etcetera::BaseStrategy;
 use scenekeep_core::{Code, Entropy, HostPath, Moment, Problem, Time};
 
 /// Fresh entropy.
@@ -28,13 +30,13 @@ pub(crate) fn to_time(time: SystemTime) -> Time {
 
 /// Where this system keeps an application's own files, such as logs. It may not exist yet.
 pub fn data_folder(application: &str) -> PathBuf {
-    let named = |variable| std::env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute());
-    let base = match std::env::consts::OS {
-        "windows" => named("LOCALAPPDATA"),
-        "macos" => std::env::home_dir().map(|home| home.join("Library/Application Support")),
-        _ => named("XDG_DATA_HOME").or_else(|| std::env::home_dir().map(|home| home.join(".local/share"))),
+    let base = match etcetera::base_strategy::choose_native_strategy() {
+        // On Windows the data folder roams between machines, and this one, `LOCALAPPDATA`, does not.
+        Ok(folders) if cfg!(windows) => folders.cache_dir(),
+        Ok(folders) => folders.data_dir(),
+        Err(_) => std::env::temp_dir(),
     };
-    base.unwrap_or_else(std::env::temp_dir).join(application)
+    base.join(application)
 }
 
 /// `path` as the core names it. A relative one starts from the working directory.
@@ -64,4 +66,17 @@ pub(crate) fn to_host(path: &Path) -> Option<HostPath> {
     let text = text.replace('\\', "/");
     let plain = text.strip_prefix("//?/UNC/").map(|share| format!("//{share}"));
     Some(HostPath::new(plain.as_deref().or(text.strip_prefix("//?/")).unwrap_or(&text)))
+}
+
+/// Locks `mutex` even if a thread has panicked with it, since unsaved work must stay within reach.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub(crate) fn try_lock<T>(mutex: &Mutex<T>) -> Option<MutexGuard<'_, T>> {
+    match mutex.try_lock() {
+        Ok(guard) => Some(guard),
+        Err(TryLockError::Poisoned(poisoned)) => Some(poisoned.into_inner()),
+        Err(TryLockError::WouldBlock) => None,
+    }
 }

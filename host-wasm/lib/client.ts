@@ -115,7 +115,7 @@ export class Client {
     }
   }
 
-  /** Listens for a notification, and gives the function that stops it. */
+  /** Listens for a notification, and returns the function that stops it. */
   on<N extends keyof Notifications>(method: N, listener: (params: Notifications[N]) => void): () => void {
     const entry = { method, listener };
     this.#listeners.add(entry);
@@ -165,7 +165,7 @@ export class Client {
     try {
       return (await this.#validator?.(review)) ?? [];
     } catch (error) {
-      return problemsOf(error, "Mend the editor's validator.");
+      return problemsOf(error, "Fix the editor's validator.");
     }
   }
 }
@@ -176,7 +176,7 @@ function withContent(result: unknown, attachments: Uint8Array[]): unknown {
   for (const item of [result].concat(only ?? [], Array.isArray(files) ? files : [])) {
     const file = item as { attachment?: number; bytes?: unknown; content?: Uint8Array };
     if (file.attachment !== undefined) file.content = attachments[file.attachment];
-    else if (typeof file.bytes === "string") file.content = Uint8Array.from(atob(file.bytes), (it) => it.charCodeAt(0));
+    else if (typeof file.bytes === "string") file.content = Uint8Array.from(atob(file.bytes), (letter) => letter.charCodeAt(0));
   }
   return result;
 }

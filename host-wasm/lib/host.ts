@@ -22,6 +22,27 @@ export interface Metadata {
   modified?: number;
 }
 
+/** Who may read a file or enter a folder, apart from what the folders above it allow. */
+export interface Access {
+  /** Whether everybody may. */
+  public: boolean;
+  /** Equal for two files, or two folders, that admit the same people. */
+  class: string;
+  /** Whether it is a file that its owner may run. */
+  executable?: boolean;
+}
+
+/** The permissions to give a file or folder. */
+export type AccessRule =
+  /** Those of this path. A file that follows a folder is not executable, and whatever follows a folder stays writable by its owner. */
+  | { like: string }
+  /** Those that a file would have inherited, had it been made in this folder. */
+  | { newIn: string }
+  /** Its own, less the access of anybody whom one of these paths keeps out. A folder can still be listed. */
+  | { within: string[] }
+  /** Its own, and whoever may read the file may run it. */
+  | { executable: true };
+
 /** Part of a file, and the size of the whole. */
 export interface Slice {
   bytes: Uint8Array;
@@ -62,7 +83,7 @@ export interface Host {
   /** Makes a file's content durable. */
   syncFile?(path: string): Awaitable<void>;
   /**
-   * Takes a lock that the end of the page or process frees, and gives the function that frees it sooner. An exclusive
+   * Takes a lock that the end of the page or process frees, and returns the function that frees it sooner. An exclusive
    * lock makes its file, and a shared one needs it. After a short wait, a lock that is held is the failure `busy`.
    */
   lock?(path: string, exclusive: boolean): Awaitable<() => Awaitable<void>>;
@@ -74,6 +95,10 @@ export interface Host {
   /** Gives a file a second name. Without it, the core copies. */
   link?(from: string, to: string): Awaitable<void>;
   setModified?(path: string, milliseconds: number): Awaitable<void>;
+  /** A host with permissions has both this and `setAccess`. */
+  inspectAccess?(path: string): Awaitable<Access>;
+  /** It does not follow a link at `path`. */
+  setAccess?(path: string, rule: AccessRule): Awaitable<void>;
   /** Follows every link in a path. A host with no links leaves it out. */
   locate?(path: string): Awaitable<string>;
   /** Makes a caller's path absolute. By default it starts from `/`. */
@@ -107,7 +132,7 @@ export interface LockOptions {
 export const PATIENCE = 10_000;
 
 /** @internal Tries again for as long as the failure is `busy`. */
-export async function patiently<T>(patience: number, attempt: () => Awaitable<T>): Promise<T> {
+export async function retry<T>(patience: number, attempt: () => Awaitable<T>): Promise<T> {
   const start = performance.now();
   for (let pause = 2; ; pause = Math.min(pause * 2, 100)) {
     try {

@@ -1,5 +1,6 @@
 export { type CallOptions, Client, type ConnectOptions, type Validator } from "./client.js";
 export { type Content, fetched, type Remote } from "./content.js";
+export type * from "./envelope.js";
 export { HostError } from "./host.js";
 export type { Awaitable, EntryKind, FailureKind, FolderEntry, Hasher, Host, LockOptions, Metadata, Slice } from "./host.js";
 export { type Dropped, dropped } from "./hosts/dropped.js";
@@ -7,7 +8,7 @@ export { fetchHost, type FileMap, MemoryHost } from "./hosts/memory.js";
 export { opfsHost } from "./hosts/opfs.js";
 export { locate, type Locations, type ModuleSource } from "./module.js";
 export { Package, type PackageOptions, type ReadOptions } from "./package.js";
-export { type Outcome, type Problem, ScenekeepError } from "./problem.js";
+export { ScenekeepError } from "./problem.js";
 export type * from "./protocol.js";
 export { type Connection, type Connector, type Receiver, Session, type SessionOptions } from "./session.js";
 export { check, collect, convert, exportFiles, exportZip, pack, verify } from "./tools.js";

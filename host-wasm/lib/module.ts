@@ -6,14 +6,14 @@ export type ModuleSource = URL | string | Response | BufferSource | WebAssembly.
 
 /** Where each module is. */
 export interface Locations {
-  /** `scenekeep.wasm`. */
+  /** `scenekeep.wasm`, which only reads packages. */
   minimal?: ModuleSource;
-  /** `full.wasm`. */
+  /** `full.wasm`, which has the tools and sessions. */
   full?: ModuleSource;
 }
 
-/** @internal What both modules have. */
-export type Bindings = Pick<typeof minimal, "Session" | "Sha256">;
+/** @internal */
+export type Bindings = typeof full;
 
 const loading = new Map<unknown, Promise<void>>();
 let locations: Locations = {};
@@ -25,13 +25,13 @@ function readable(url: URL): ModuleSource {
   return node ? node.getBuiltinModule("node:fs").readFileSync(url) : url;
 }
 
-function once(bindings: typeof minimal | typeof full, source: () => ModuleSource): Promise<void> {
+function once(bindings: typeof minimal | typeof full, source: () => ModuleSource, setUp?: () => void): Promise<void> {
   const start = async (): Promise<void> => {
     const module = source();
     // The other way asks whether it is a Response, which has Node load all of its `fetch`. Browsers allow only that one.
     if (typeof process === "object" && ArrayBuffer.isView(module)) bindings.initSync({ module });
     else await bindings.default({ module_or_path: module });
-    bindings.start((message) => (panic = message));
+    setUp?.();
   };
   const started = loading.get(bindings) ?? start();
   loading.set(bindings, started);
@@ -44,12 +44,16 @@ export function locate(given: Locations): void {
   locations = { ...locations, ...given };
 }
 
-/** @internal */
-export async function bindings(isMinimal: boolean): Promise<Bindings> {
-  await (isMinimal
-    ? once(minimal, () => locations.minimal ?? readable(new URL("../pkg/scenekeep_bg.wasm", import.meta.url)))
-    : once(full, () => locations.full ?? readable(new URL("../pkg/full_bg.wasm", import.meta.url))));
-  return isMinimal ? minimal : full;
+/** @internal Loads the module that has the tools. */
+export async function bindings(): Promise<Bindings> {
+  const source = (): ModuleSource => locations.full ?? readable(new URL("../pkg/full_bg.wasm", import.meta.url));
+  await once(full, source, () => full.start((message) => (panic = message)));
+  return full;
+}
+
+/** @internal Loads the module that reads packages. */
+export function loadPackageReader(): Promise<void> {
+  return once(minimal, () => locations.minimal ?? readable(new URL("../pkg/scenekeep_bg.wasm", import.meta.url)));
 }
 
 /** @internal Why the module trapped. Running out of memory is the one trap that leaves no message. */

@@ -1,8 +1,8 @@
-import { Stack } from "../pkg/full.js";
+import { Stack } from "../pkg/scenekeep.js";
 import { type Content, type Remote, slice, toRemote } from "./content.js";
-import { bindings } from "./module.js";
+import { loadPackageReader } from "./module.js";
 import { errorProblem, type Problem, problemsOf, ScenekeepError } from "./problem.js";
-import type { PackageEntry } from "./protocol.js";
+import type { PackageEntry, Result } from "./protocol.js";
 
 /** What can be chosen about opening a package. */
 export interface PackageOptions {
@@ -43,7 +43,7 @@ export class Package {
   #stack: Stack | undefined;
 
   private constructor(stack: Stack, layers: Remote[]) {
-    [this.prefix, this.build, this.entries] = JSON.parse(stack.list() ?? "[]") as [string, string, PackageEntry[]];
+    ({ prefix: this.prefix, build: this.build, entries: this.entries } = JSON.parse(stack.list() ?? "{}") as Result<"ls">);
     this.#stack = stack;
     this.#layers = layers;
   }
@@ -52,7 +52,7 @@ export class Package {
   static async open(full: Content, { patches = [], limits = {} }: PackageOptions = {}): Promise<Package> {
     const name = (at: number): string => (at === 0 ? "the package" : `patch ${at}`);
     const layers = [full, ...patches].map((content, at) => toRemote(content, name(at)));
-    await bindings(false);
+    await loadPackageReader();
     const stack = new Stack();
     try {
       for (const [key, most] of Object.entries(limits)) stack.limit(key, most);

@@ -38,7 +38,7 @@ const port = chosenPort();
 const site = fileURLToPath(new URL("site", import.meta.url));
 // Only what is in this map is served, so no request can name another file.
 const files = new Map<string, Buffer>();
-for (const entry of readdirSync(site, { recursive: true, withFileTypes: true }).filter((it) => it.isFile())) {
+for (const entry of readdirSync(site, { recursive: true, withFileTypes: true }).filter((found) => found.isFile())) {
   const path = join(entry.parentPath, entry.name);
   files.set(`/${relative(site, path).split(sep).map(encodeURIComponent).join("/")}`, readFileSync(path));
 }

@@ -1,29 +1,13 @@
-/** Something wrong with a file or a request, with its place and a way out. */
-export interface Problem {
-  code: string;
-  severity: "error" | "warning" | "note";
-  path: string;
-  /** A JSON Pointer, which is empty for the whole file. */
-  pointer: string;
-  line?: number;
-  column?: number;
-  message: string;
-  hint: string;
-}
+import type { Outcome, Problem } from "./protocol.js";
 
-/** How every result begins. */
-export interface Outcome {
-  /** Whether no problem is an error. */
-  ok: boolean;
-  problems: Problem[];
-}
+export type { Outcome, Problem };
 
 /** Work that was refused or failed. */
 export class ScenekeepError extends Error {
   override readonly name = "ScenekeepError";
   /** Every cause, and the warnings met on the way. */
   readonly problems: Problem[];
-  /** The protocol's code for the rejection. It is -32000 if the work itself failed. */
+  /** The protocol's error code. It is -32000 if the work itself failed. */
   readonly rpcCode: number;
   /** For a save that was interrupted, the files that are new. */
   readonly replaced: string[];

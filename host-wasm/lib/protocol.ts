@@ -1,268 +1,954 @@
-// The types of the live protocol. docs/protocol.md says what they mean.
-import type { Outcome, Problem } from "./problem.js";
+// Generated from the types in core/src/api. To update it: INSTA_UPDATE=always cargo test --test commands generated
+// docs/protocol.md says what they mean.
+import type { Envelope, Json } from "./envelope.js";
 
-/** A whole number beyond 2^53 is a bigint, so that it stays exact. */
-export type Json = null | boolean | number | bigint | string | Json[] | { [key: string]: Json };
+interface AutosaveRequest {
+  on: boolean;
+}
 
-/** One operation of a JSON Patch (RFC 6902). */
-export type Operation =
-  | { op: "add" | "replace" | "test"; path: string; value: Json }
-  | { op: "remove"; path: string }
-  | { op: "move" | "copy"; from: string; path: string };
+interface CancelRequest {
+  id: number | string;
+}
 
-/** A change to one file. */
-export type Change = { path: string; revision?: number; sha256?: string } & (
-  | { source: string }
-  | { patch: Operation[]; entity?: string }
-  | { bytes: string }
-  | { delete: true }
-);
+interface CancelResult {
+  found: boolean;
+}
 
-type Aliased = { document: string; within?: string[]; alias: string };
+interface Capabilities {
+  formats: SceneFormat[];
+  /** Goes up in a release that adds a method, a parameter or a notification. */
+  level: number;
+  methods: string[];
+  resourceKinds: string[];
+  snapshots: SnapshotScope;
+  structuralEdits: "restart";
+}
 
-/** An edit. Its paths start from the opened document's folder. */
-export type Envelope = { protocol: "scenekeep.edit"; version: 1; expectedRevision?: number; label?: string } & (
-  | { operation: "edit"; changes: Change[]; gesture?: number }
-  | { operation: "undo" | "redo" }
-  | ({ operation: "embed" | "consolidate" } & Aliased)
-  | ({ operation: "extract"; destination: string } & Aliased)
-  | ({ operation: "copy"; destination?: string } & Aliased)
-  | { operation: "move"; document: string; destination: string; removeOld?: boolean }
-);
-
-/** One file of an export. */
-export interface ManifestFile {
+interface CatRequest {
+  bases?: string[];
+  /** Without it, the content is returned as `file`. */
+  destination?: string;
+  overwrite?: boolean;
+  /** The file's path in the package, with or without its prefix. */
   path: string;
+  root?: string;
+  source: string;
+}
+
+/** The result of `cat`. */
+interface CatResult {
+  file?: ReturnedFile;
   size: number;
-  sha256: string;
-  sourceSha256: string;
-  dependencies: string[];
-  resolved?: Record<string, string>;
 }
 
-/** What an export holds. */
-export interface Manifest {
-  format: "scenekeep.manifest";
-  version: number;
-  roots: string[];
-  files: ManifestFile[];
-  providers: Record<string, Json>[];
-  engineShaders: string[];
-  absent?: string[];
-  limits?: Record<string, number>;
-}
-
-/** What a scene can be written as. */
-export type SceneFormat = "glb" | "gltf" | "obj" | "world";
-
-/** Reading counts files, and hashing and writing count bytes. `total` is what is known so far, or 0. */
-export interface Progress {
-  stage: "reading" | "hashing" | "writing" | "syncing";
-  done: number;
-  total: number;
-}
-
-/** How saving stands. */
-export interface Status {
-  status: "saved" | "saving" | "failed" | "unsaved";
-  autosave: boolean;
-  dirty: string[];
-  failure: Problem[];
-  unwatched: Problem | null;
-}
-
-/** What a session has open. */
-export interface Opened extends Status {
-  root: string;
-  opened: string | null;
-  revision: number | null;
-}
+type Cause = "edit" | "save" | "outside";
 
 /** One step of a workspace. */
-export interface Revision {
-  revision: number;
+interface Changed {
+  cause: Cause;
+  conflicts: Conflict[];
+  files: RevisedFile[];
   label: string;
+  problems: Problem[];
   /** Whether a running game must start again. */
   restart: boolean;
-  files: { path: string; revision: number; delta: "patched" | "replaced" | "added" | "removed"; patch?: Operation[] }[];
-}
-
-/** A document has `source`, and any other file `bytes` in base64, which a result also has decoded as `content`. */
-export interface HeldFile {
-  path: string;
-  source?: string;
-  bytes?: string;
-  content?: Uint8Array;
-  delete?: true;
-}
-
-/** A save that waits for consent. */
-export interface Review {
   revision: number;
-  files: HeldFile[];
 }
 
-/** The client that has the claim to edit, if any. */
-export type Holder = { client: number; name: string } | null;
+/** What converting onto a document changed in it. Entities are given by their ids, in the document's order. */
+export interface Changes {
+  /** The entities that are new. */
+  added: string[];
+  /** The entities that differ. */
+  changed: EntityChange[];
+  /** The id of the checkpoint that holds the project as it was. `None` if nothing had to be saved. */
+  checkpoint: string | null;
+  /** JSON Pointers to what differs outside the entities. */
+  fields: string[];
+  /** The entities that are gone. */
+  removed: string[];
+}
+
+/** The result of `check` and `verify`. */
+interface CheckResult {
+  /** How many files were looked at. */
+  files: number;
+}
+
+/** A local version of the documents. */
+export interface Checkpoint {
+  documents: number;
+  id: string;
+  name: string | null;
+  /** Whether pruning keeps it for 30 days even without a name. */
+  protected: boolean;
+  /** Why Scenekeep took it, if it did so before replacing work. */
+  reason: string | null;
+  time: number;
+}
+
+interface CheckpointCompareRequest {
+  /** A checkpoint's name, its id or the start of its id. */
+  earlier: string;
+  /** Another checkpoint. By default, the project as it is. */
+  later?: string;
+}
+
+interface CheckpointCreateRequest {
+  name?: string;
+}
+
+/** The result of `checkpoint create`. */
+interface CheckpointCreateResult {
+  checkpoint: Checkpoint;
+}
+
+/** The result of `checkpoint list`. */
+interface CheckpointListResult {
+  /** Oldest first. */
+  checkpoints: Checkpoint[];
+}
+
+interface CheckpointPruneRequest {
+  /** Those to remove besides the ones that are thinned by age. */
+  checkpoints?: string[];
+}
+
+/** The result of `checkpoint prune`. */
+interface CheckpointPruneResult {
+  removed: Checkpoint[];
+}
+
+interface CheckpointRestoreRequest {
+  checkpoint: string;
+}
+
+/** The result of `checkpoint restore`. */
+interface CheckpointRestoreResult {
+  /** Documents that only the later has. */
+  added: string[];
+  /** Holds the documents as they were just before. */
+  before: Checkpoint;
+  /** Documents whose content differs. */
+  changed: string[];
+  /** How many files were then checked. */
+  files: number;
+  /** Documents that only the earlier has. */
+  removed: string[];
+}
+
+/** The client that has the claim to edit. */
+interface ClaimHolder {
+  client: number;
+  name: string;
+}
+
+interface ClaimRequest {
+  /** Asks to be sent `validate` before each save. */
+  validate?: boolean;
+}
+
+interface ClaimResult {
+  /** The token that edits must carry. */
+  claim: string;
+}
+
+interface Claimed {
+  holder: ClaimHolder | null;
+}
+
+interface CloseRequest {
+  discard?: boolean;
+}
+
+/** The result of `collect`. */
+interface CollectResult {
+  manifest: Manifest;
+  /** The manifest's file, byte for byte. */
+  text: string;
+}
+
+/** The parameters that any request may have. */
+interface CommonParams {
+  /** The client's token from `claim`. */
+  claim?: string;
+  /** The request is rejected unless the workspace is at this revision. */
+  expectedRevision?: number;
+  /** Asks for `progress` notifications. */
+  progress?: boolean;
+  /** The session's root. The request is rejected if it is another. */
+  project?: string;
+}
 
 /** A value that an outside change and an edit both changed. A side that lacks it is absent. */
 export interface Conflict {
-  path: string;
-  pointer: string;
+  base?: Json;
   entity: string | null;
   field: string;
-  base?: Json;
   ours?: Json;
+  path: string;
+  pointer: string;
   theirs?: Json;
 }
 
-/** One open document, and how it is linked. */
+interface ConvertRequest {
+  /** Stands in for the source's content, in base64. */
+  bytes?: string;
+  /** Without it, the files are returned. */
+  destination?: string;
+  /** As `overwrite`, but a world replaces the document with no merge. */
+  force?: boolean;
+  /** Writes an empty node for a model that is missing or damaged, and only warns. */
+  keepGoing?: boolean;
+  /** What to call the main file that is returned. */
+  name?: string;
+  /** Replaces files. A world is merged into the document that it was exported from. */
+  overwrite?: boolean;
+  /** `false` leaves out the record from which a world is read back. */
+  record?: boolean;
+  root?: string;
+  /** By default, the opened document. */
+  source?: string;
+  strict?: boolean;
+  /** By default, the format that the name's suffix says. */
+  to?: SceneFormat;
+}
+
+/** The result of `convert`. */
+interface ConvertResult {
+  changes?: Changes;
+  /** The main file, and then its sidecars. */
+  files: ConvertedFile[];
+  /** Whether Scenekeep wrote the input. */
+  ours: boolean;
+  /** Their size in bytes. */
+  size: number;
+}
+
+/** A file that is returned in place of being written. */
+interface ConvertedFile {
+  /** In C and JavaScript, the index of its content among the message's buffers. */
+  attachment?: number;
+  /** Its content in base64, on the pipe and in a batch. */
+  bytes?: string;
+  name: string;
+  size: number;
+  /** The bytes, which the client adds to a result. */
+  content?: Uint8Array;
+}
+
+type DeltaKind = "patched" | "replaced" | "added" | "removed";
+
+interface DepsRequest {
+  /** Asks for the answer in Graphviz's language too. */
+  dot?: boolean;
+  root?: string;
+  source?: string;
+  /** Asks what nothing leads to. */
+  unused?: boolean;
+  /** Asks what needs the source. */
+  users?: boolean;
+  /** Asks for the chain that brings this file into the export. */
+  why?: string;
+}
+
+/** The result of `deps`. */
+interface DepsResult {
+  /** The answer to `why`. */
+  chain?: string[];
+  dot?: string;
+  files: Record<string, Needs>;
+  /** The export's own files, the file that was asked about, the start of the chain, or the unused files. */
+  starts: string[];
+  unused?: string[];
+  /** The files that name the source directly. */
+  users?: string[];
+}
+
+/** How a later version differs from an earlier one. Each list is sorted. */
+export interface Difference {
+  /** Documents that only the later has. */
+  added: string[];
+  /** Documents whose content differs. */
+  changed: string[];
+  /** Documents that only the earlier has. */
+  removed: string[];
+}
+
+/** How to recover an interrupted save. */
+type Direction = "finish" | "rollback" | "keep";
+
+/** The state of one document. */
 export interface DocumentReport {
-  path: string;
-  format: string | null;
-  id: string | null;
-  revision: number;
-  dirty: boolean;
-  resources: string[];
+  /** The other files that it names directly. */
   assets: string[];
+  /** The open files that name it directly. */
   consumers: string[];
+  /** Whether saving would change its file. */
+  dirty: boolean;
+  /** Its `format`, if it has one. */
+  format: string | null;
+  /** Its id, if it has one. */
+  id: string | null;
+  /** Its file. */
+  path: string;
+  /** The documents that it names directly. */
+  resources: string[];
+  /** Its revision. */
+  revision: number;
+}
+
+interface DraftApplyRequest {
+  draft: number;
+  preview?: boolean;
+}
+
+interface DraftCloseRequest {
+  draft: number;
+}
+
+interface DraftEditRequest {
+  draft: number;
+  edits: Envelope | Envelope[];
+}
+
+interface DraftOpenRequest {
+  document: string;
+  /** The aliases that lead to an embedded resource. */
+  within?: string[];
+}
+
+interface DraftOpenResult {
+  draft: number;
+  revision: number;
 }
 
 /** One open draft. */
 export interface DraftReport {
-  draft: number;
   document: string;
-  within: string[];
+  draft: number;
   revision: number;
   unapplied: string[];
+  within: string[];
+}
+
+type DraftScope = "shared" | "newFile" | "embedded" | "override";
+
+interface DraftScopeRequest {
+  alias?: string;
+  destination?: string;
+  document?: string;
+  draft: number;
+  entity?: string;
+  scope: DraftScope;
+  within?: string[];
+}
+
+interface EditRequest {
+  /** A list is applied whole or not at all. */
+  edits: Envelope | Envelope[];
+  preview?: boolean;
+}
+
+/** How one entity differs. */
+interface EntityChange {
+  /** JSON Pointers, from the entity, to what differs. */
+  fields: string[];
+  /** Its id. */
+  id: string;
+}
+
+interface ExportRequest {
+  /** The folder to make, or a name that ends in `.zip`. */
+  destination: string;
+  root?: string;
+  source?: string;
+  strict?: boolean;
+}
+
+/** The result of `export` and `unpack`. */
+interface ExportResult {
+  /** How many files there are, without the manifest. */
+  files: number;
+  /** Their size in bytes. */
+  size: number;
+}
+
+/** One string that was fixed. */
+interface Fix {
+  /** The problem that it had. */
+  code: string;
+  /** What it is now. */
+  new: string;
+  /** What it was. */
+  old: string;
+  /** The file. */
+  path: string;
+  /** The string's place in it, as a JSON Pointer. It is empty in a file that is not JSON. */
+  pointer: string;
+  /** Why that is right, in a few words. */
+  reason: string;
+}
+
+interface FixRequest {
+  source?: string;
+  strict?: boolean;
+}
+
+/** The result of `check --fix`. */
+interface FixResult {
+  /** How many files were then checked. */
+  files: number;
+  mended: Fix[];
+}
+
+interface FlushResult {
+  /** What is left, drafts included. */
+  unsaved: string[];
+}
+
+/** A file, with the members that would make it in an edit. */
+export interface HeldFile {
+  /** Any other file's content, in base64. */
+  bytes?: string;
+  delete?: true;
+  path: string;
+  /** A document's text. */
+  source?: string;
+  /** The bytes, which the client adds to a result. */
+  content?: Uint8Array;
+}
+
+interface HelloRequest {
+  /** For other clients to see. */
+  name?: string;
+  protocol: 2;
+}
+
+interface HelloResult {
+  capabilities: Capabilities;
+  /** This client's number. */
+  client: number;
+  holder: ClaimHolder | null;
+  project: ProjectInfo;
+  protocol: 2;
+  server: string;
+  workspace: Opened | null;
+}
+
+interface LsRequest {
+  bases?: string[];
+  root?: string;
+  source: string;
+}
+
+/** The result of `ls`. */
+interface LsResult {
+  base: string | null;
+  build: string;
+  /** Sorted by path. */
+  entries: PackageEntry[];
+  prefix: string;
+  /** The paths that the last patch takes away. */
+  removed: string[];
+}
+
+/** What an export holds. Every export stores one, and [`collect`](super::collect) returns one without writing. */
+export interface Manifest {
+  /** Names that models write and that are known to be missing. */
+  absent?: string[];
+  /** The shaders that materials expect the engine to supply, sorted. */
+  engineShaders: string[];
+  /** Every file but the manifest, sorted by the bytes of its path. */
+  files: ManifestFile[];
+  format: "scenekeep.manifest";
+  limits?: Record<string, number>;
+  /** The declared providers, so that the export can be checked and loaded alone. */
+  providers: Record<string, Json>[];
+  /** The files whose dependencies were followed, sorted. */
+  roots: string[];
+  version: number;
+}
+
+/** One file of an export. */
+export interface ManifestFile {
+  /** The files that it needs directly, sorted. */
+  dependencies: string[];
+  /** Its path from the root. */
+  path: string;
+  /** What each name was found to be that is not right as it ships. A name that is absolute or leads out of the root is written as `sha256:` and the name's SHA-256. */
+  resolved?: Record<string, string>;
+  /** Its SHA-256. */
+  sha256: string;
+  /** Its size in bytes. */
+  size: number;
+  /** The SHA-256 of its source, which differs only if names in it were rewritten. */
+  sourceSha256: string;
+}
+
+interface MovedFile {
+  from: string;
+  to: string;
+}
+
+interface MvRequest {
+  from: MvSources;
+  /** Changes nothing. */
+  preview?: boolean;
+  to: string;
+}
+
+/** The result of `mv`. */
+interface MvResult {
+  moved: MovedFile[];
+  /** The files in which names changed. */
+  rewritten: string[];
+  /** Those of `moved` that went along because only the moved models use them. */
+  sidecars: MovedFile[];
+}
+
+/** One file or folder, or a list of them. A list goes into the folder `to`, which need not exist. */
+type MvSources = string | string[];
+
+/** What one file needs directly. */
+interface Needs {
+  /** Names, as they are written, that find no file. */
+  missing: string[];
+  /** Files, sorted. */
+  uses: string[];
+}
+
+type NoParams = Record<never, never>;
+
+type NoResult = Record<never, never>;
+
+interface OpenRequest {
+  /** Drops what is unsaved in the workspace that was open. */
+  discard?: boolean;
+  document: string;
+  /** The text of a new document. */
+  source?: string;
+}
+
+/** What a session has open. */
+export interface Opened {
+  autosave: boolean;
+  dirty: string[];
+  /** Why the last autosave failed. */
+  failure: Problem[];
+  opened: string | null;
+  revision: number | null;
+  root: string;
+  status: SaveState;
+  /** Why the watcher could not start. */
+  unwatched: Problem | null;
+}
+
+/** How every result begins. */
+export interface Outcome {
+  /** Whether no problem is an error. */
+  ok: boolean;
+  problems: Problem[];
+}
+
+interface PackRequest {
+  /** The earlier packages, oldest first. With any, the result is a patch. */
+  bases?: string[];
+  /** Without it, the package is returned as `file`. */
+  destination?: string;
+  overwrite?: boolean;
+  /** The virtual folder that the paths lie in, such as `/Game/`. */
+  prefix?: string;
+  root?: string;
+  source?: string;
+  /** Compresses nothing. */
+  store?: boolean;
+  strict?: boolean;
+}
+
+/** The result of `pack`. */
+interface PackResult {
+  /** For a patch, the build that it applies to. */
+  base: string | null;
+  build: string;
+  contentSize: number;
+  file?: ReturnedFile;
+  files: number;
+  /** The package's own size. */
+  size: number;
 }
 
 /** One file of a package. */
 export interface PackageEntry {
-  /** Without the package's prefix. */
-  path: string;
+  dependencies: string[];
   id: string | null;
   kind: string;
-  size: number;
+  /** 0 for the full package, 1 for its first patch, and so on. */
+  layer: number;
+  /** Without the package's prefix. */
+  path: string;
   sha256: string;
-  dependencies: string[];
+  size: number;
+  storage: string;
+  storedSize: number;
 }
 
-/** The handshake's result. */
-export interface Greeting extends Outcome {
-  protocol: 2;
-  server: string;
-  client: number;
-  project: { root: string; descriptor: string | null; name: string | null; defaultLevel: string | null };
-  capabilities: {
-    resourceKinds: string[];
-    snapshots: { references: "authored"; notHeld: string[] };
-    structuralEdits: "restart";
-    level: number;
-    formats: SceneFormat[];
-    methods: string[];
-  };
-  holder: Holder;
-  workspace: Opened | null;
+type PatchOperation = { op: "add"; path: string; value: Json } | { op: "replace"; path: string; value: Json } | { op: "remove"; path: string };
+
+interface PreviewRequest {
+  /** Changes nothing. */
+  preview?: boolean;
 }
 
-type None = Record<never, never>;
-type Source = { source?: string; root?: string; strict?: boolean };
-type Preview = { preview?: boolean };
+/** Something wrong, with its place and a way out. */
+export interface Problem {
+  /** The kind of problem. */
+  code: string;
+  /** The column. */
+  column?: number;
+  /** The way out. */
+  hint: string;
+  /** The line. */
+  line?: number;
+  /** The cause. */
+  message: string;
+  /** The file: relative to the project's root if it lies there, else as the host names it. */
+  path: string;
+  /** The place in the file, as a JSON Pointer. It is empty for the whole file. */
+  pointer: string;
+  /** How much it matters. */
+  severity: Severity;
+}
+
+interface ProjectInfo {
+  defaultLevel: string | null;
+  descriptor: string | null;
+  name: string | null;
+  root: string;
+}
+
+interface ReadRequest {
+  draft?: number;
+  entity?: string;
+  path: string;
+  /** A JSON Pointer, from the entity if there is one. */
+  pointer?: string;
+}
+
+/** A file, with the members that would make it in an edit. */
+interface ReadResult {
+  /** Any other file's content, in base64. */
+  bytes?: string;
+  delete?: true;
+  dirty: boolean;
+  path: string;
+  /** Where `value` is in the document. */
+  pointer?: string;
+  revision: number;
+  /** A document's text. */
+  source?: string;
+  value?: Json;
+  /** The bytes, which the client adds to a result. */
+  content?: Uint8Array;
+}
+
+interface RecoverRequest {
+  /** Without it, an interrupted save is only reported. With it, the request needs the claim. */
+  direction?: Direction;
+}
+
+/** A project that has no interrupted save any more. */
+interface Recovered {
+  /** The files that were set aside. */
+  kept: string[];
+  /** What was done. A save that can't have been committed is rolled back even when asked to finish. */
+  outcome: Recovery;
+  /** The files of the save that are now new. */
+  replaced: string[];
+  /** The files of the save that are not. */
+  unreplaced: string[];
+}
+
+/** What recovery did. */
+type Recovery = "nothing" | "finished" | "rolledBack" | "kept";
+
+interface RefreshResult {
+  revision: number;
+}
+
+/** The result of `repair`. */
+interface RepairResult {
+  /** How many files were then checked. */
+  files: number;
+  restored: Restored[];
+}
+
+/** What a session has open. */
+interface ReportResult {
+  autosave: boolean;
+  conflicts: Conflict[];
+  dirty: string[];
+  documents: DocumentReport[];
+  drafts: DraftReport[];
+  /** Why the last autosave failed. */
+  failure: Problem[];
+  opened: string | null;
+  redo: string[];
+  revision: number | null;
+  root: string;
+  status: SaveState;
+  /** The labels of the steps that can be undone. */
+  undo: string[];
+  /** Why the watcher could not start. */
+  unwatched: Problem | null;
+}
+
+/** Reading counts files, and hashing and writing count bytes. `total` is what is known so far, or 0. */
+interface RequestProgress {
+  done: number;
+  /** The request's. */
+  id: number | string;
+  stage: Stage;
+  total: number;
+}
+
+interface ResolveRequest {
+  path: string;
+  preview?: boolean;
+  side: Side;
+}
+
+/** A document that was damaged and has been restored. */
+interface Restored {
+  /** What happened, in words fit for a toast. */
+  message: string;
+  /** The document. */
+  path: string;
+  /** Where the damaged file is now. */
+  setAside: string;
+}
+
+/** A file that is returned in place of being written. */
+interface ReturnedFile {
+  /** In C and JavaScript, the index of its content among the message's buffers. */
+  attachment?: number;
+  /** Its content in base64, on the pipe and in a batch. */
+  bytes?: string;
+  size: number;
+  /** The bytes, which the client adds to a result. */
+  content: Uint8Array;
+}
+
+/** A save that waits for consent. */
+export interface Review {
+  files: HeldFile[];
+  revision: number;
+}
+
 /** What an edit came to. */
-export type Revised = { revision: number; revisions: Revision[] };
-type Sides = { replaced: string[]; unreplaced: string[] };
-type Standing = { revision: number; dirty: boolean };
-/** The documents that differ between two versions. */
-export type Difference = { added: string[]; changed: string[]; removed: string[] };
-/** A local version of the documents. */
-export type Checkpoint = { id: string; name: string | null; time: number; documents: number };
-type Packages = { source: string; root?: string; bases?: string[] };
-type Target = { destination?: string; overwrite?: boolean };
-type Returned = { file?: { size: number; content: Uint8Array } };
-type Stored = { storage: string; storedSize: number; layer: number };
-type Mend = { path: string; pointer: string; code: string; old: string; new: string; reason: string };
-type Place = { document?: string; within?: string[]; alias?: string; destination?: string; entity?: string };
+export interface Revised {
+  revision: number;
+  revisions: Revision[];
+}
 
-/** How to convert. */
-export type ConvertParams = { to?: SceneFormat; name?: string; record?: boolean; keepGoing?: boolean };
-/** How to pack. */
-export type PackParams = { store?: boolean; prefix?: string };
+interface RevisedFile {
+  delta: DeltaKind;
+  patch?: PatchOperation[];
+  path: string;
+  revision: number;
+}
+
+/** One step of a workspace. */
+export interface Revision {
+  files: RevisedFile[];
+  label: string;
+  /** Whether a running game must start again. */
+  restart: boolean;
+  revision: number;
+}
+
+interface SaveAsRequest {
+  destination: string;
+  /** By default, the opened document. */
+  document?: string;
+  /** The SHA-256 of the file that is there, if one is to be replaced. */
+  replacing?: string;
+}
+
+interface SaveRequest {
+  /** Without it, everything is saved. */
+  paths?: string[];
+}
+
+/** What an edit came to. */
+interface SaveResult {
+  /** The files that are new. */
+  replaced: string[];
+  revision: number;
+  revisions: Revision[];
+  /** The files that are still old, because the save was interrupted. */
+  unreplaced: string[];
+}
+
+type SaveState = "saved" | "saving" | "failed" | "unsaved";
+
+/** A format that can be written. FBX is only read.  ``` use scenekeep_core::scene::Format;  assert_eq!(Format::of_file_name("Town.GLB"), Some(Format::Glb)); assert!(!Format::Obj.keeps_scene()); ``` */
+export type SceneFormat = "glb" | "gltf" | "obj" | "world";
+
+/** How much a [`Problem`] matters. */
+type Severity = "note" | "warning" | "error";
+
+/** One side of a merge. */
+type Side = "ours" | "theirs";
+
+/** A file, with the members that would make it in an edit. */
+interface SnapshotFile {
+  /** Any other file's content, in base64. */
+  bytes?: string;
+  delete?: true;
+  dirty: boolean;
+  path: string;
+  revision: number;
+  /** A document's text. */
+  source?: string;
+  /** The bytes, which the client adds to a result. */
+  content?: Uint8Array;
+}
+
+interface SnapshotRequest {
+  draft?: number;
+}
+
+/** What a snapshot is, and is not. */
+interface SnapshotResult {
+  files: SnapshotFile[];
+  /** The state of a running game that documents don't hold. */
+  notHeld: string[];
+  /** The media that is as it is on disk. */
+  onDisk: string[];
+  opened: string;
+  references: "authored";
+  revision: number;
+}
+
+/** What a snapshot is, and is not. */
+interface SnapshotScope {
+  /** The state of a running game that documents don't hold. */
+  notHeld: string[];
+  references: "authored";
+}
+
+interface SourceRequest {
+  /** By default, the nearest folder that has a descriptor or a manifest. */
+  root?: string;
+  /** A plan, a document, a model or a project's folder. By default, the session's project. */
+  source?: string;
+  /** Makes warnings errors. */
+  strict?: boolean;
+}
+
+/** What a job is busy with. */
+type Stage = "reading" | "hashing" | "writing" | "syncing";
+
+/** How saving stands. */
+export interface Status {
+  autosave: boolean;
+  dirty: string[];
+  /** Why the last autosave failed. */
+  failure: Problem[];
+  status: SaveState;
+  /** Why the watcher could not start. */
+  unwatched: Problem | null;
+}
+
+interface UnpackRequest {
+  bases?: string[];
+  destination: string;
+  root?: string;
+  source: string;
+}
+
+interface VerifyRequest {
+  /** The earlier packages, oldest first. */
+  bases?: string[];
+  root?: string;
+  /** An export's folder, or a package. */
+  source?: string;
+  strict?: boolean;
+}
 
 /** Each method's parameters and result. */
 interface Methods {
-  hello: [{ protocol: 2; name?: string }, Greeting];
-  claim: [{ validate?: boolean }, { claim: string }];
-  release: [None, None];
-  cancel: [{ id: number | string }, { found: boolean }];
-  open: [{ document: string; source?: string; discard?: boolean }, Opened];
-  close: [{ discard?: boolean }, None];
-  status: [None, Opened];
-  report: [
-    None,
-    Opened & { documents: DocumentReport[]; undo: string[]; redo: string[]; conflicts: Conflict[]; drafts: DraftReport[] },
-  ];
-  read: [{ path: string; entity?: string; pointer?: string; draft?: number }, Standing & HeldFile & { value?: Json }];
-  snapshot: [
-    { draft?: number },
-    { revision: number; opened: string; files: (HeldFile & Standing)[]; onDisk: string[]; notHeld: string[] },
-  ];
-  edit: [Preview & { edits: Envelope | Envelope[] }, Revised];
-  undo: [Preview, Revised];
-  redo: [Preview, Revised];
-  resolve: [Preview & { path: string; side: "ours" | "theirs" }, Revised];
-  refresh: [None, { revision: number }];
-  "draft.open": [{ document: string; within?: string[] }, { draft: number; revision: number }];
-  "draft.edit": [{ draft: number; edits: Envelope | Envelope[] }, Revised];
-  "draft.scope": [Place & { draft: number; scope: "shared" | "newFile" | "embedded" | "override" }, Revised];
-  "draft.apply": [{ draft: number }, Revised];
-  "draft.close": [{ draft: number }, Revised];
-  save: [{ paths?: string[] }, Revised & Sides];
-  saveAs: [{ destination: string; document?: string; replacing?: string }, Revised & Sides];
-  autosave: [{ on: boolean }, None];
-  flush: [None, { unsaved: string[] }];
-  recover: [{ direction?: "finish" | "rollback" | "keep" }, Sides & { outcome: string; kept: string[] }];
-  repair: [None, { restored: { path: string; setAside: string; message: string }[] }];
-  fix: [Omit<Source, "root">, { files: number; mended: Mend[] }];
-  mv: [Preview & { from: string; to: string }, { moved: { from: string; to: string }[]; rewritten: string[] }];
-  "checkpoint.list": [None, { checkpoints: Checkpoint[] }];
-  "checkpoint.compare": [{ earlier: string; later?: string }, Difference];
-  "checkpoint.create": [{ name?: string }, { checkpoint: Checkpoint }];
-  "checkpoint.restore": [{ checkpoint: string }, Difference & { before: Checkpoint }];
-  "checkpoint.prune": [{ checkpoints?: string[] }, { removed: Checkpoint[] }];
-  check: [Source, { files: number }];
-  deps: [
-    Omit<Source, "strict"> & { users?: boolean; why?: string; unused?: boolean; dot?: boolean },
-    { starts: string[]; files: Record<string, { uses: string[]; missing?: string[] }>; dot?: string },
-  ];
-  verify: [Source & { bases?: string[] }, { files: number }];
-  collect: [Source, { manifest: Manifest; text: string }];
-  export: [Source & { destination: string }, { files: number; size: number }];
-  convert: [
-    Source & ConvertParams & Target & { bytes?: string },
-    { files: { name: string; size: number; content?: Uint8Array }[]; ours: boolean },
-  ];
-  pack: [
-    Source & PackParams & Target & { bases?: string[] },
-    Returned & { files: number; contentSize: number; size: number; build: string; base: string | null },
-  ];
-  ls: [Packages, { prefix: string; build: string; base: string | null; entries: (PackageEntry & Stored)[]; removed: string[] }];
-  cat: [Packages & Target & { path: string }, Returned & { size: number }];
-  unpack: [Packages & { destination: string }, { files: number; size: number }];
+  "autosave": [AutosaveRequest, NoResult];
+  "cancel": [CancelRequest, CancelResult];
+  "cat": [CatRequest, CatResult];
+  "check": [SourceRequest, CheckResult];
+  "checkpoint.compare": [CheckpointCompareRequest, Difference];
+  "checkpoint.create": [CheckpointCreateRequest, CheckpointCreateResult];
+  "checkpoint.list": [NoParams, CheckpointListResult];
+  "checkpoint.prune": [CheckpointPruneRequest, CheckpointPruneResult];
+  "checkpoint.restore": [CheckpointRestoreRequest, CheckpointRestoreResult];
+  "claim": [ClaimRequest, ClaimResult];
+  "close": [CloseRequest, NoResult];
+  "collect": [SourceRequest, CollectResult];
+  "convert": [ConvertRequest, ConvertResult];
+  "deps": [DepsRequest, DepsResult];
+  "draft.apply": [DraftApplyRequest, Revised];
+  "draft.close": [DraftCloseRequest, Revised];
+  "draft.edit": [DraftEditRequest, Revised];
+  "draft.open": [DraftOpenRequest, DraftOpenResult];
+  "draft.scope": [DraftScopeRequest, Revised];
+  "edit": [EditRequest, Revised];
+  "export": [ExportRequest, ExportResult];
+  "fix": [FixRequest, FixResult];
+  "flush": [NoParams, FlushResult];
+  "hello": [HelloRequest, HelloResult];
+  "ls": [LsRequest, LsResult];
+  "mv": [MvRequest, MvResult];
+  "open": [OpenRequest, Opened];
+  "pack": [PackRequest, PackResult];
+  "read": [ReadRequest, ReadResult];
+  "recover": [RecoverRequest, Recovered];
+  "redo": [PreviewRequest, Revised];
+  "refresh": [NoParams, RefreshResult];
+  "release": [NoParams, NoResult];
+  "repair": [NoParams, RepairResult];
+  "report": [NoParams, ReportResult];
+  "resolve": [ResolveRequest, Revised];
+  "save": [SaveRequest, SaveResult];
+  "saveAs": [SaveAsRequest, SaveResult];
+  "snapshot": [SnapshotRequest, SnapshotResult];
+  "status": [NoParams, Opened];
+  "undo": [PreviewRequest, Revised];
+  "unpack": [UnpackRequest, ExportResult];
+  "verify": [VerifyRequest, CheckResult];
+}
+
+interface ServerMessages {
+  changed: Changed;
+  claimed: Claimed;
+  opened: Opened;
+  progress: RequestProgress;
+  status: Status;
+  validate: Review;
 }
 
 /** The name of a method. */
 export type Method = keyof Methods;
-
-/** Any request may also name the project and the revision that it expects. */
-export type Params<M extends Method> = Methods[M][0] & { project?: string; expectedRevision?: number };
-/** What a method gives. */
+/** A method's parameters. The client adds `claim` and `progress`. */
+export type Params<M extends Method> = Methods[M][0] & Omit<CommonParams, "claim" | "progress">;
+/** What a method returns. */
 export type Result<M extends Method> = Outcome & Methods[M][1];
-
 /** Each notification's parameters. */
-export interface Notifications {
-  status: Status;
-  changed: Revision & { cause: "edit" | "save" | "outside"; problems: Problem[]; conflicts: Conflict[] };
-  opened: Opened;
-  claimed: { holder: Holder };
-}
+export type Notifications = Omit<ServerMessages, "progress" | "validate">;
+
+/** The handshake's result. */
+export type Greeting = Result<"hello">;
+/** The client that has the claim to edit, if any. */
+export type Holder = ClaimHolder | null;
+/** How far a request has got. */
+export type Progress = Omit<RequestProgress, "id">;
+/** How to convert. */
+export type ConvertParams = Pick<ConvertRequest, "to" | "name" | "record" | "keepGoing">;
+/** How to pack. */
+export type PackParams = Pick<PackRequest, "store" | "prefix">;

@@ -1,4 +1,4 @@
-import type { Session as Core } from "../pkg/scenekeep.js";
+import type { Session as Core } from "../pkg/full.js";
 import { type Host, resolveOn } from "./host.js";
 import { type Bindings, bindings, explainTrap } from "./module.js";
 import { errorProblem, type Problem, ScenekeepError } from "./problem.js";
@@ -30,8 +30,6 @@ export interface SessionOptions {
   root?: string;
   /** Whether edits are saved by themselves. It is on by default. */
   autosave?: boolean;
-  /** It then has only `check`, `collect` and `convert`, decodes no JPEG, and loads the smaller module. */
-  minimal?: boolean;
   /** @internal A folder for outputs, which is then the root. */
   mount?: Mount;
 }
@@ -67,7 +65,7 @@ export class Session implements Connector {
 
   /** A session with no document open. */
   static async start(host: Host, options: SessionOptions = {}): Promise<Session> {
-    return new Session(await bindings(options.minimal ?? false), host, options);
+    return new Session(await bindings(), host, options);
   }
 
   connect(receiver: Receiver): Connection {
@@ -104,10 +102,10 @@ export class Session implements Connector {
     if (this.#receivers.has(client)) this.#tell(() => this.#core.disconnect(client));
   }
 
-  #tell(news: () => void): void {
+  #tell(action: () => void): void {
     if (this.#ended) return;
     try {
-      news();
+      action();
     } catch (error) {
       return this.#break(error);
     }

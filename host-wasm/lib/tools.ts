@@ -3,7 +3,7 @@ import { type CallOptions, Client } from "./client.js";
 import type { Content } from "./content.js";
 import { type Host, resolveOn } from "./host.js";
 import { type FileMap, MemoryHost } from "./hosts/memory.js";
-import { type Outcome, ScenekeepError } from "./problem.js";
+import type { Outcome } from "./problem.js";
 import type { ConvertParams, Method, PackParams, Params, Result } from "./protocol.js";
 import { Session } from "./session.js";
 
@@ -51,11 +51,10 @@ async function request<M extends Method>(
   method: M,
   { signal, onProgress, root, ...rest }: ToolOptions & { destination?: string; bases?: string[] },
   out = new MemoryHost(),
-  minimal = method === "check" || method === "collect",
 ): Promise<Result<M>> {
   const host = toHost(files);
   out.set(`${OUT}/.keep`, "");
-  const session = await Session.start(host, { minimal, mount: { folder: OUT, host: out } });
+  const session = await Session.start(host, { mount: { folder: OUT, host: out } });
   try {
     const params = { ...rest, source: resolveOn(host, source), root: root === undefined ? root : resolveOn(host, root) };
     return await (await Client.connect(session)).call(method, params as Params<M>, { signal, onProgress });
@@ -103,15 +102,7 @@ export async function exportZip(files: Files, source = "", options: ToolOptions 
  * ```
  */
 export async function convert(files: Files, source: string, options: ToolOptions & ConvertParams): Promise<Converted> {
-  // The smaller module decodes no JPEG. An OBJ's textures may have to be tinted, and a terrain's heights are `unsupported`.
-  const attempt = (minimal: boolean) => request(files, source, "convert", options, undefined, minimal);
-  const isBeyond = ({ problems = [] }: Partial<Outcome>): boolean => problems.some((it) => it.code === "unsupported");
-  const small = /obj$/i.test(options.to ?? options.name ?? "")
-    ? undefined
-    : await attempt(true).catch((error: unknown) => {
-        if (!(error instanceof ScenekeepError && isBeyond(error))) throw error;
-      });
-  const { ok, problems, ours, files: made } = small && !isBeyond(small) ? small : await attempt(false);
+  const { ok, problems, ours, files: made } = await request(files, source, "convert", options);
   return { ok, problems, ours, files: new Map(made.map(({ name, content }) => [name, content ?? new Uint8Array()])) };
 }
 

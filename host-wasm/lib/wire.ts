@@ -1,5 +1,5 @@
 // Carries the core's batches out on a host. `src/wire.rs` is the other end.
-import { type Awaitable, type Hasher, type Host, HostError } from "./host.js";
+import { type AccessRule, type Awaitable, type Hasher, type Host, HostError } from "./host.js";
 
 /** JSON, and the buffers that it names by their indices. */
 export type Parcel = [text: string, ...buffers: Uint8Array[]];
@@ -8,7 +8,8 @@ type Span = [path: string, start: number, end: number];
 type Plain = "list" | "inspect" | "locate" | "digest" | "remove" | "makeFolder" | "removeFolder" | "syncFile" | "syncFolder";
 type Request =
   | ["abilities" | "unsupported"]
-  | [Plain | "unlock", string]
+  | [Plain | "unlock" | "inspectAccess", string]
+  | ["setAccess", string, AccessRule]
   | ["read", Span]
   | ["write", string, (number | Span)[], string | null]
   | ["append", string, number[]]
@@ -45,7 +46,7 @@ export class Performer {
     this.#mount = mount;
   }
 
-  /** Gives one reply for each request, in their order. It never fails. */
+  /** Returns one reply for each request, in their order. It never fails. */
   async perform([text, ...given]: Parcel): Promise<Parcel> {
     const queue = (JSON.parse(text) as Request[]).entries();
     const replies: string[] = [];
@@ -81,7 +82,17 @@ export class Performer {
     const buffer = (index: number): Uint8Array => given[index] ?? unsupported();
     switch (request[0]) {
       case "abilities":
-        return { links: !!host.link, renameFolders: !!host.renamesFolders, syncFolders: !!host.syncFolder };
+        return {
+          links: !!host.link,
+          renameFolders: !!host.renamesFolders,
+          syncFolders: !!host.syncFolder,
+          access: !!host.inspectAccess && !!host.setAccess,
+        };
+      // A mount is in memory, where there are no permissions.
+      case "inspectAccess":
+        return host.inspectAccess?.(path) ?? { public: true, class: "" };
+      case "setAccess":
+        return host.setAccess?.(path, request[2]);
       case "list":
         return host.list(path);
       case "inspect":
@@ -94,13 +105,13 @@ export class Performer {
         return { buffer: buffers.push(bytes) - 1, size };
       }
       case "digest":
-        return this.#pour([[path, 0, Number.MAX_SAFE_INTEGER]], async (pieces) => {
+        return this.#stream([[path, 0, Number.MAX_SAFE_INTEGER]], async (pieces) => {
           for await (const piece of pieces) void piece;
         });
       case "write": {
         const parts = request[2].map((part) => (typeof part === "number" ? buffer(part) : part));
         const like = request[3] ?? undefined;
-        return this.#pour(parts, (pieces) => (host.write ?? unsupported).call(host, path, pieces, like));
+        return this.#stream(parts, (pieces) => (host.write ?? unsupported).call(host, path, pieces, like));
       }
       case "append":
         return (host.append ?? unsupported).call(host, path, request[2].map(buffer));
@@ -125,7 +136,7 @@ export class Performer {
   }
 
   /** Passes `parts` to `sink` in pieces, and sums up what it took. */
-  async #pour(parts: (Uint8Array | Span)[], sink: (pieces: AsyncIterable<Uint8Array>) => Awaitable<void>): Promise<unknown> {
+  async #stream(parts: (Uint8Array | Span)[], sink: (pieces: AsyncIterable<Uint8Array>) => Awaitable<void>): Promise<unknown> {
     const hasher = this.#hasher();
     const summary = { size: 0, sha256: "" };
     const piecesOf = (part: Uint8Array | Span) => (Array.isArray(part) ? this.#pieces(part) : [part]);

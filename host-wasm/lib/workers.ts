@@ -17,7 +17,7 @@ export function serveSession(session: Awaitable<Connector>): void {
     const post = (message: FromWorker, transfer: Transferable[] = []): void => port.postMessage(message, transfer);
     const join = (connector: Connector): void => {
       const connection = connector.connect({
-        message: (text, attachments) => post({ text, attachments }, attachments.map((it) => it.buffer)),
+        message: (text, attachments) => post({ text, attachments }, attachments.map((bytes) => bytes.buffer)),
         end: (ended) => post({ ended }),
       });
       port.onmessage = ({ data: text }: MessageEvent<string | null>) => (text === null ? connection.close() : connection.send(text));

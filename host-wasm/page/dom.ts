@@ -13,7 +13,7 @@ export function findAll<T extends HTMLElement = HTMLElement>(selector: string): 
 
 /** Spells out the characters that would hide or reorder the text around them. */
 export function visible(text: string): string {
-  const escape = (it: string): string => `\\u{${it.charCodeAt(0).toString(16)}}`;
+  const escape = (letter: string): string => `\\u{${letter.charCodeAt(0).toString(16)}}`;
   return text.replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, escape);
 }
 

@@ -39,7 +39,7 @@ function say(selector: string, text = ""): void {
 function showState(): void {
   const problems = showProblems([...failure, ...notes, ...(shipment?.problems ?? []), ...(scene?.problems ?? [])]);
   // A drop that was refused says nothing of the project that is open.
-  const count = (severity: string): number => problems.filter((it) => it.severity === severity && !failure.includes(it)).length;
+  const count = (severity: string): number => problems.filter((problem) => problem.severity === severity && !failure.includes(problem)).length;
   const [errors, warnings] = [count("error"), count("warning")];
   const files = shipment?.manifest?.files;
   const size = files?.reduce((sum, file) => sum + file.size, 0) ?? 0;
@@ -90,7 +90,7 @@ async function attempt(steps: (isWanted: () => boolean) => Promise<void>): Promi
   } catch (error) {
     if (mine !== wish) return;
     failure = problemsOf(error, "Try again.");
-    if (isCancelled(failure)) failure = failure.map((it) => ({ ...it, severity: "note", hint: "Choose “Go on” to finish." }));
+    if (isCancelled(failure)) failure = failure.map((problem) => ({ ...problem, severity: "note", hint: "Choose “Go on” to finish." }));
     find("#again").hidden = !isCancelled(failure) || !!scene;
     say("#refusal", failure.map(({ message, hint }) => `That can’t be opened: ${message}. ${hint}`).join(" "));
     showState();
@@ -111,7 +111,7 @@ async function update(isWanted: () => boolean): Promise<void> {
     const shipped = await work("Checking", "ship", path);
     if (!isWanted()) return;
     shipment = shipped;
-    showShipped(shipment.manifest, "Nothing ships until the errors are mended.");
+    showShipped(shipment.manifest, "Nothing ships until the errors are fixed.");
     showState();
     showTab(shipment.manifest ? "shipped" : "problems");
   }

@@ -7,7 +7,7 @@ const SEVERITIES = ["error", "warning", "note"];
 
 /** A sentence in which what stands between backticks is code. */
 function sentence(className: string, text: string): HTMLElement {
-  const pieces = text.replace(/^[a-z](?=[a-z]*\b)/, (it) => it.toUpperCase()).split(/`([^`]*)`/);
+  const pieces = text.replace(/^[a-z](?=[a-z]*\b)/, (letter) => letter.toUpperCase()).split(/`([^`]*)`/);
   return make("p", className, ...pieces.map((piece, at) => (at % 2 ? make("code", "", piece) : piece)));
 }
 
@@ -28,11 +28,11 @@ function lossCards(losses: Problem[]): HTMLElement[] {
   });
 }
 
-/** Lists each problem once, the gravest first, and gives that list. */
+/** Lists each problem once, the gravest first, and returns that list. */
 export function showProblems(all: Problem[]): Problem[] {
   const key = ({ code, path, pointer, message }: Problem): string => JSON.stringify([code, path, pointer, message]);
   const rank = (problem: Problem): number => SEVERITIES.indexOf(problem.severity);
-  const problems = [...new Map([...all].sort((a, b) => rank(b) - rank(a)).map((it) => [key(it), it])).values()];
+  const problems = [...new Map([...all].sort((a, b) => rank(b) - rank(a)).map((problem) => [key(problem), problem])).values()];
   problems.sort((a, b) => rank(a) - rank(b) || a.path.localeCompare(b.path, "en") || (a.line ?? 0) - (b.line ?? 0));
   const panel = find("#problems");
   panel.replaceChildren(...(problems.length > 0 ? [] : [make("p", "blank", "No problems.")]));

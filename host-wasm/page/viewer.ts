@@ -58,7 +58,7 @@ export class Viewer {
     lights.onclick = () => this.#useLights(lights.ariaPressed !== "true");
   }
 
-  /** Shows a GLB, and gives what it holds in words. */
+  /** Shows a GLB, and returns what it holds in words. */
   async show(glb: Uint8Array, keepsView: boolean): Promise<string[]> {
     const load = ++this.#loads;
     // The GLB is whole, so any other address in it is one that a stranger's model brought along.

@@ -25,7 +25,7 @@ function show(progress?: Progress): void {
   else bar.removeAttribute("value");
 }
 
-function settle(message: FromWorker): void {
+function receive(message: FromWorker): void {
   if ("progress" in message) return show(message.progress);
   const task = waiting.get(message.id);
   waiting.delete(message.id);
@@ -34,10 +34,10 @@ function settle(message: FromWorker): void {
   else task?.resolve(message.result as never);
 }
 
-worker.onmessage = ({ data }: MessageEvent<FromWorker>) => settle(data);
+worker.onmessage = ({ data }: MessageEvent<FromWorker>) => receive(data);
 worker.onerror = () => {
   broken = [{ code: "io", severity: "error", path: "", pointer: "", message: "the worker stopped", hint: "Reload the page." }];
-  for (const id of waiting.keys()) settle({ id, problems: broken });
+  for (const id of waiting.keys()) receive({ id, problems: broken });
 };
 
 /** Has the worker do a task. If it is cancelled, it fails with the problem `cancelled`. */
@@ -46,7 +46,7 @@ export function work<T extends keyof Tasks>(label: string, task: T, ...args: Par
     const id = ++serial;
     waiting.set(id, { label, resolve, reject });
     show();
-    if (broken) settle({ id, problems: broken });
+    if (broken) receive({ id, problems: broken });
     else worker.postMessage({ id, task, args } satisfies ToWorker);
   });
 }

@@ -21,7 +21,7 @@ async function sample(): Promise<MemoryHost> {
 
 /** What the descriptor says, unless it is broken, which a check reports. */
 async function describe(host: Host, root: string): Promise<{ name?: string | null; defaultLevel?: string | null }> {
-  const session = await scenekeep.Session.start(host, { root, minimal: true });
+  const session = await scenekeep.Session.start(host, { root });
   const greeted = scenekeep.Client.connect(session).then(({ greeting }) => greeting.project);
   return greeted.catch(() => ({})).finally(() => session.close());
 }
@@ -118,7 +118,7 @@ async function download(options: CallOptions, scene: string | undefined, what: D
   return file(await zipped(files, options), `${stem(scene ?? "")}-${what}.zip`);
 }
 
-scenekeep.locate({ minimal: new URL("scenekeep.wasm", import.meta.url), full: new URL("full.wasm", import.meta.url) });
+scenekeep.locate({ full: new URL("full.wasm", import.meta.url) });
 
 type Worked = { [T in keyof Tasks]: (options: CallOptions, ...args: Parameters<Tasks[T]>) => Promise<ReturnType<Tasks[T]>> };
 const tasks: Worked = { open, ship, convert, download };

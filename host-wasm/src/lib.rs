@@ -1,9 +1,7 @@
-//! Scenekeep's core for JavaScript: a live session, a reader of packages, and SHA-256.
+//! Scenekeep's core for JavaScript: a live session, and SHA-256. Packages are read by the module in `reader/`.
 //!
 //! These bindings are private to the npm package, whose TypeScript in `lib/` is the API. They hold no rule.
 
-#[cfg(feature = "full")]
-mod packages;
 mod session;
 mod wire;
 
@@ -21,7 +19,9 @@ pub fn start(#[wasm_bindgen(unchecked_param_type = "(message: string) => void")]
     thread_local!(static REPORT: std::cell::OnceCell<js_sys::Function> = const { std::cell::OnceCell::new() });
     REPORT.with(|cell| _ = cell.set(report));
     std::panic::set_hook(Box::new(|panic| {
-        REPORT.with(|cell| _ = cell.get().map(|it| it.call1(&JsValue::NULL, &panic.to_string().into())));
+        REPORT.with(|cell| {
+            _ = cell.get().map(|report| report.call1(&JsValue::NULL, &panic.to_string().into()))
+        });
     }));
 }
 

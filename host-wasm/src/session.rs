@@ -13,7 +13,7 @@ use crate::wire;
 /// `[text, ...buffers]`, each joined from its pieces as it is copied out of the module's memory.
 fn parcel<'a>(text: &str, buffers: impl Iterator<Item = &'a [Bytes]>) -> Array {
     let joined = |parts: &[Bytes]| {
-        let whole = Uint8Array::new_with_length(parts.iter().map(|it| it.len() as u32).sum());
+        let whole = Uint8Array::new_with_length(parts.iter().map(|part| part.len() as u32).sum());
         parts.iter().fold(0, |start, part| {
             let end = start + part.len() as u32;
             whole.subarray(start, end).copy_from(part);
@@ -25,7 +25,7 @@ fn parcel<'a>(text: &str, buffers: impl Iterator<Item = &'a [Bytes]>) -> Array {
 }
 
 /// Copies buffers into the module's memory.
-pub(crate) fn received(buffers: Vec<Uint8Array>) -> Vec<Bytes> {
+fn received(buffers: Vec<Uint8Array>) -> Vec<Bytes> {
     buffers.iter().map(|buffer| buffer.to_vec().into()).collect()
 }
 
@@ -41,13 +41,12 @@ impl Session {
     /// A session for the project in `root`.
     #[wasm_bindgen(constructor)]
     pub fn new(root: &str, autosave: bool) -> Self {
-        let new = if cfg!(feature = "full") { live::Session::new } else { live::Session::minimal };
-        let session = new(HostPath::new(root), Options::default());
+        let session = live::Session::new(HostPath::new(root), Options::default());
         session.set_autosave(autosave);
         Self { session, job: None }
     }
 
-    /// Adds a client, and gives its number.
+    /// Adds a client, and returns its number.
     pub fn connect(&self) -> f64 {
         self.session.connect(Transport::Attachments).0 as f64
     }
@@ -81,7 +80,7 @@ impl Session {
 
     /// The documents that are not saved, with why the last autosave failed: `[paths, problems]` as JSON.
     pub fn unsaved(&self) -> String {
-        let dirty = self.session.workspace().map(|it| it.unsaved()).unwrap_or_default();
+        let dirty = self.session.workspace().map(|workspace| workspace.unsaved()).unwrap_or_default();
         serde_json::json!([dirty, self.session.failure()]).to_string()
     }
 
@@ -111,10 +110,10 @@ impl Session {
     pub fn messages(&self) -> Array {
         let messages = self.session.take_messages().into_iter();
         messages
-            .map(|it| {
+            .map(|message| {
                 Array::of2(
-                    &(it.client.0 as f64).into(),
-                    &parcel(&it.text, it.attachments.iter().map(Vec::as_slice)),
+                    &(message.client.0 as f64).into(),
+                    &parcel(&message.text, message.attachments.iter().map(Vec::as_slice)),
                 )
             })
             .collect()

@@ -6,7 +6,8 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::ops::Range;
 
 use scenekeep_core::job::{
-    Abilities, Answer, Entry, EntryKind, Failure, FailureKind, Metadata, Part, Reply, Request, Summary,
+    Abilities, Access, AccessRule, Answer, Entry, EntryKind, Failure, FailureKind, Metadata, Part, Reply,
+    Request, Summary,
 };
 use scenekeep_core::{Bytes, Digest, HostPath, Time};
 use serde_json::{Value, json};
@@ -46,6 +47,19 @@ pub fn write_requests(requests: &[Request]) -> (String, Vec<Bytes>) {
         Request::Link { from, to } => json!(["link", from.as_str(), to.as_str()]),
         Request::Rename { from, to, replace } => json!(["rename", from.as_str(), to.as_str(), replace]),
         Request::SetModified { path, time } => json!(["setModified", path.as_str(), time.0]),
+        Request::InspectAccess(path) => on("inspectAccess", path),
+        Request::SetAccess { path, rule } => {
+            let rule = match rule {
+                AccessRule::Like(like) => json!({"like": like.as_str()}),
+                AccessRule::NewIn(folder) => json!({"newIn": folder.as_str()}),
+                AccessRule::Within(guards) => {
+                    json!({"within": Value::from_iter(guards.iter().map(HostPath::as_str))})
+                }
+                AccessRule::Executable => json!({"executable": true}),
+                _ => return json!(["unsupported"]),
+            };
+            json!(["setAccess", path.as_str(), rule])
+        }
         Request::Remove(path) => on("remove", path),
         Request::MakeFolder(path) => on("makeFolder", path),
         Request::RemoveFolder(path) => on("removeFolder", path),
@@ -66,7 +80,9 @@ pub fn read_replies(requests: &[Request], text: &str, buffers: &[Bytes]) -> Vec<
         let reply: &Value = &replies[at];
         match reply["failure"].as_str() {
             Some(kind) => Err(failure(kind, reply["message"].as_str())),
-            None => reply.get("answer").and_then(|it| answer(request, it, buffers)).ok_or_else(misshapen),
+            None => {
+                reply.get("answer").and_then(|value| answer(request, value, buffers)).ok_or_else(misshapen)
+            }
         }
     };
     requests.iter().enumerate().map(read).collect()
@@ -83,7 +99,7 @@ fn failure(kind: &str, message: Option<&str>) -> Failure {
         "unsupported" => FailureKind::Unsupported,
         _ => FailureKind::Other,
     };
-    message.filter(|it| !it.is_empty()).map_or(kind.into(), |it| Failure::new(kind, it))
+    message.filter(|text| !text.is_empty()).map_or(kind.into(), |text| Failure::new(kind, text))
 }
 
 fn kind(value: &Value) -> Option<EntryKind> {
@@ -101,20 +117,28 @@ fn answer(request: &Request, value: &Value, buffers: &[Bytes]) -> Option<Answer>
     let number = |key: &str| BuildHasherDefault::<DefaultHasher>::new().hash_one(value[key].as_str());
     Some(match request {
         Request::Abilities => {
-            let mut it = Abilities::NONE;
-            (it.links, it.rename_folders, it.sync_folders) =
+            let mut abilities = Abilities::NONE;
+            (abilities.links, abilities.rename_folders, abilities.sync_folders) =
                 (is("links"), is("renameFolders"), is("syncFolders"));
-            Answer::Abilities(it)
+            abilities.access = is("access");
+            Answer::Abilities(abilities)
+        }
+        Request::InspectAccess(_) => {
+            let mut access = Access::OPEN;
+            (access.public, access.executable) = (value["public"].as_bool()?, is("executable"));
+            access.class = number("class");
+            Answer::Access(access)
         }
         Request::List(_) => {
-            let entry = |it: &Value| Some(Entry::new(it["name"].as_str()?, kind(it)?));
+            let entry = |item: &Value| Some(Entry::new(item["name"].as_str()?, kind(item)?));
             Answer::Entries(value.as_array()?.iter().map(entry).collect::<Option<_>>()?)
         }
         Request::Inspect(_) => {
-            let mut it = Metadata::new(kind(value)?, value["size"].as_u64()?);
-            (it.read_only, it.volume, it.stamp) = (is("readOnly"), number("volume"), number("stamp"));
-            it.modified = Time(value["modified"].as_f64().unwrap_or(0.0) as u64);
-            Answer::Metadata(it)
+            let mut metadata = Metadata::new(kind(value)?, value["size"].as_u64()?);
+            (metadata.read_only, metadata.volume, metadata.stamp) =
+                (is("readOnly"), number("volume"), number("stamp"));
+            metadata.modified = Time(value["modified"].as_f64().unwrap_or(0.0) as u64);
+            Answer::Metadata(metadata)
         }
         Request::Locate(_) => Answer::Path(HostPath::new(value.as_str()?)),
         Request::Read { .. } => Answer::Bytes {

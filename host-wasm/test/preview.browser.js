@@ -25,9 +25,9 @@ async function visit(t, [width, height] = [900, 600], expected = /^$/) {
   page.on("request", (request) => requests.push(`${request.method()} ${request.url()}`));
   t.after(async () => {
     await page.close();
-    assert.deepEqual(errors.filter((it) => !expected.test(it)), []);
-    const isOwn = (it) => it.startsWith("GET blob:") || (it.startsWith(`GET ${address}`) && !it.includes("?"));
-    assert.deepEqual(requests.filter((it) => !isOwn(it)), []);
+    assert.deepEqual(errors.filter((error) => !expected.test(error)), []);
+    const isOwn = (request) => request.startsWith("GET blob:") || (request.startsWith(`GET ${address}`) && !request.includes("?"));
+    assert.deepEqual(requests.filter((request) => !isOwn(request)), []);
   });
   await page.setViewportSize({ width, height });
   await page.goto(address);
@@ -66,7 +66,7 @@ test("the sample shows its scene, its files and their reasons, and what OBJ lose
   await page.click("text=Open the sample");
   await settled(page);
   const { files } = native("collect", courtyard).manifest;
-  assert.deepEqual((await texts(page, "summary .path")).sort(), files.map((it) => it.path).sort());
+  assert.deepEqual((await texts(page, "summary .path")).sort(), files.map((file) => file.path).sort());
   assert.deepEqual(await texts(page, "#name, #verdict"), ["Courtyard", "Ready to ship"]);
   const bell = page.locator("details", { has: page.locator('.path[title="sounds/bell.wav"]') });
   await bell.locator("summary").click();
@@ -156,7 +156,7 @@ test("names from files stay text, and problems come with their hints", async (t)
   writeFileSync(join(folder, "scripts/&lt;b&gt; \u202eaul.lua"), "");
   await drop(page, folder);
   assert.equal(await page.textContent("#name"), markup);
-  assert.ok((await texts(page, "#clip option")).some((it) => it.includes(markup)));
+  assert.ok((await texts(page, "#clip option")).some((text) => text.includes(markup)));
   assert.ok((await texts(page, ".path")).includes("scripts/&lt;b&gt; \\u{202e}aul.lua"));
 
   change("sounds/bell.sound", "bell.wav", "Bell.wav");
@@ -177,7 +177,7 @@ test("a lone model opens, what is no project is refused, and the town's progress
   mkdirSync(empty);
   await drop(page, empty);
   assert.match(await page.innerText("#refusal"), /no project, world, prefab or model/);
-  await page.setInputFiles("#files", ["arcade.gltf", "arcade.bin"].map((it) => join(courtyard, "models", it)));
+  await page.setInputFiles("#files", ["arcade.gltf", "arcade.bin"].map((name) => join(courtyard, "models", name)));
   await settled(page);
   assert.match(await page.innerText("#problems"), /cut%20stone\.png is outside/);
   await drop(page, join(town, "models/characters/Knight.glb"));

@@ -9,7 +9,7 @@ const TYPES = { ".js": "text/javascript", ".wasm": "application/wasm", "": "text
 
 /** Serves the package, and each of `folders` under its name. `sent` counts the bytes of content. */
 export async function serve(folders = {}) {
-  const roots = { ...Object.fromEntries(["dist", "pkg", "test"].map((it) => [it, join(import.meta.dirname, "..", it)])), ...folders };
+  const roots = { ...Object.fromEntries(["dist", "pkg", "test"].map((folder) => [folder, join(import.meta.dirname, "..", folder)])), ...folders };
   const uploads = new Map([["/", Buffer.from("<!doctype html><title>Test</title>")]]);
   const server = createServer(async (request, response) => {
     const path = decodeURIComponent(new URL(request.url, "http://127.0.0.1").pathname);

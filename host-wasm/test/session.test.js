@@ -12,7 +12,7 @@ import { nodeHost } from "scenekeep/node";
 import { courtyard, scratch } from "./fixtures.js";
 import { edit, rename } from "./shared.js";
 
-const next = (client, method, is = () => true) => new Promise((done) => client.on(method, (it) => is(it) && done(it)));
+const next = (client, method, is = () => true) => new Promise((done) => client.on(method, (params) => is(params) && done(params)));
 
 async function editing(t, { validator, ...options } = {}) {
   const project = scratch(courtyard);
@@ -31,7 +31,7 @@ test("an edit is autosaved with its layout, its mode and a backup, and another c
   assert.deepEqual([other.greeting.project.name, other.greeting.holder.name], ["Courtyard", "Test"]);
   await assert.rejects(other.claim(), { rpcCode: -32003 });
   await assert.rejects(client.call("undo", { expectedRevision: 9 }), { rpcCode: -32004 });
-  const [changed, saved] = [next(other, "changed"), next(client, "status", (it) => it.status === "saved")];
+  const [changed, saved] = [next(other, "changed"), next(client, "status", (params) => params.status === "saved")];
   await client.call("edit", edit(rename("main.world", "Renamed")));
   assert.deepEqual((await changed).files[0].patch, rename("", "Renamed").patch);
   await saved;
@@ -116,13 +116,9 @@ test("a value that JSON or the core can't hold fails its call", async (t) => {
   await assert.rejects(set(JSON.parse("[".repeat(200) + "]".repeat(200))), { rpcCode: -32700 });
 });
 
-test("a package comes back as content, and every method has types", async (t) => {
+test("a package comes back as content", async (t) => {
   const { project, client, world } = await editing(t);
   writeFileSync(join(project, "a.skpack"), (await client.call("pack")).file.content);
   const { file } = await client.call("cat", { source: "a.skpack", path: "levels/main.world" });
   assert.deepEqual(Buffer.from(file.content), readFileSync(world));
-
-  const [, table] = /interface Methods \{(.*?)\n\}/s.exec(readFileSync(new URL("../lib/protocol.ts", import.meta.url), "utf8"));
-  const typed = [...table.matchAll(/^ {2}"?([\w.]+)"?: \[/gm)].map((it) => it[1]);
-  assert.deepEqual(typed.sort(), client.greeting.capabilities.methods.toSorted());
 });

@@ -4,7 +4,7 @@ import * as scenekeep from "../dist/index.js";
 import { bindings, Performer } from "../dist/internal.js";
 
 export async function sha256(bytes) {
-  return Array.from(new Uint8Array(await crypto.subtle.digest("SHA-256", bytes)), (it) => it.toString(16).padStart(2, "0")).join("");
+  return Array.from(new Uint8Array(await crypto.subtle.digest("SHA-256", bytes)), (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
 /** The hashes of a project's GLB, manifest, zip and package. */
@@ -19,10 +19,10 @@ export async function products(files) {
 
 /** Makes the function that serves one line of the conformance suite: a batch with its buffers in base64, or `null`. */
 export async function conformer(host) {
-  const { Sha256 } = await bindings(false);
+  const { Sha256 } = await bindings();
   const performer = new Performer(host, () => new Sha256());
-  const decode = (text) => Uint8Array.from(atob(text), (it) => it.charCodeAt(0));
-  const encode = (bytes) => btoa(Array.from(bytes, (it) => String.fromCharCode(it)).join(""));
+  const decode = (text) => Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
+  const encode = (bytes) => btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
   return async (line) => {
     const batch = JSON.parse(line);
     if (!batch) return performer.release().then(() => "[]");

@@ -47,7 +47,7 @@ test("a save whose page is closed at any step is all old or all new after recove
     const client = await scenekeep.Client.connect(session);
     const found = await storage.texts(folder);
     await client.claim();
-    const opens = await client.call("open", { document: "main.world" }).then(() => "opens", (it) => it.problems[0].code);
+    const opens = await client.call("open", { document: "main.world" }).then(() => "opens", (error) => error.problems[0].code);
     await client.call("recover", { direction });
     const recovered = await storage.texts(folder);
     await client.call("open", { document: "main.world" });
@@ -113,7 +113,7 @@ async function editorPage(folder, document, source) {
   };
   await page.evaluate(open, [folder, document, source]);
   const call = (...args) =>
-    page.evaluate((args) => globalThis.client.call(...args).catch((error) => error.problems.map((it) => it.code)), args);
+    page.evaluate((args) => globalThis.client.call(...args).catch((error) => error.problems.map((problem) => problem.code)), args);
   return { page, call, reload: () => page.reload().then(() => page.evaluate(open, [folder, document])) };
 }
 
@@ -148,7 +148,7 @@ test("what was saved loads with the same bytes after a reload, and after the bro
     const { files } = await scenekeep.exportFiles(await scenekeep.opfsHost("kept"), "main.world");
     return [files.get("main.world"), files.get("ü 10%#.lua")];
   });
-  assert.deepEqual(exported.map((it) => Buffer.from(it)), [Buffer.from(source), bytes]);
+  assert.deepEqual(exported.map((content) => Buffer.from(content)), [Buffer.from(source), bytes]);
 });
 
 test("browser storage on a page's own thread is refused, with the reason", async () => {

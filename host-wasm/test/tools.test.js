@@ -13,7 +13,7 @@ import { serve } from "./server.js";
 import { products } from "./shared.js";
 
 const failsWith = (code, text = /./) => (error) =>
-  error instanceof ScenekeepError && error.problems.some((it) => it.code === code && text.test(it.message));
+  error instanceof ScenekeepError && error.problems.some((problem) => problem.code === code && text.test(problem.message));
 
 test("the town's GLB, manifest, zip and package are the native program's, from a map and from the disk", async () => {
   const expected = nativeProducts(town);
@@ -63,7 +63,7 @@ test("imported textures and a patch are the native program's, and a package is r
   assert.deepEqual([game.prefix, game.build], ["/Game/", patch.build]);
   assert.deepEqual(Buffer.from(await game.read("/Game/sounds/bell.wav")), bell);
   assert.deepEqual(Buffer.from(await game.read("sounds/bell.wav", { start: 4990, end: 5010 })), bell.subarray(4990, 5010));
-  assert.deepEqual(game.entries.find((it) => it.path === "sounds/bell.sound").dependencies, ["sounds/bell.wav"]);
+  assert.deepEqual(game.entries.find((entry) => entry.path === "sounds/bell.sound").dependencies, ["sounds/bell.wav"]);
   assert.ok(server.sent < full.content.length / 2);
   await assert.rejects(game.read("nothing"), failsWith("missing-file"));
   game.close();

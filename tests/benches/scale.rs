@@ -3,6 +3,8 @@
 //! The table gets the worst command of each workload, and standard error gets them all. Any of the workloads' first
 //! words in `SCENEKEEP_BENCH_ONLY` selects those.
 
+mod lists;
+
 use std::io::Write;
 use std::process::Stdio;
 use std::time::{Duration, Instant};
@@ -151,6 +153,7 @@ const WORKLOADS: [Workload; 5] = [
                 "convert project/main.world out.obj",
                 "merge project/main.world ours.world theirs.world",
                 "edit project/main.world edits.json",
+                "convert out.glb project/main.world --overwrite",
             ],
         ],
     ),
@@ -193,7 +196,7 @@ pub fn run() {
     let is_chosen =
         |name: &str| only.as_ref().is_none_or(|only| only.contains(name.split(':').next().unwrap()));
     let mut stops = Vec::new();
-    for (name, make, lines) in WORKLOADS.into_iter().filter(|it| is_chosen(it.0)) {
+    for (name, make, lines) in WORKLOADS.into_iter().chain(lists::WORKLOADS).filter(|it| is_chosen(it.0)) {
         let (scratches, mut costs) = ([1, 10].map(make), Vec::<(&str, Cost, Cost)>::new());
         let run = |scratch: &Scratch, line: &str| {
             (process(&scratch.shell("sync -f .")), process(&scratch.command(line))).1
@@ -213,8 +216,10 @@ pub fn run() {
                 "{name}, `{line}`: {second}; a tenth: {first}; Ctrl-C: {}",
                 stop.map_or("not tried".into(), duration)
             );
-            costs.extend((large.seconds > LEAST_SECONDS).then_some((line, small, large)));
+            costs.push((line, small, large));
         }
+        let slowest = costs.iter().map(|(_, _, large)| large.seconds).fold(0.0, f64::max);
+        costs.retain(|(_, _, large)| large.seconds >= LEAST_SECONDS.min(slowest));
         let worst = |of: fn(&Cost) -> f64| {
             *costs.iter().max_by(|a, b| (of(&a.2) / of(&a.1)).total_cmp(&(of(&b.2) / of(&b.1)))).unwrap()
         };

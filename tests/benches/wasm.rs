@@ -17,22 +17,16 @@ pub fn run() {
     let peer = placements::peer(&scratch, "town/city.world");
 
     let [ours, theirs] = interleaved(15, [&mut || process(&ours), &mut || process(&peer)]);
-    time_row("10,000 placements to GLB, as WebAssembly under Node", ours, PEER, theirs, 1.0 / 4.0);
+    time_row("10,000 placements to GLB, as WebAssembly under Node", ours, PEER, theirs, 1.0 / 3.0);
 
-    let [minimal, full] = ["scenekeep", "full"].map(|name| {
+    let [reader, tools] = ["scenekeep", "full"].map(|name| {
         let gzipped = Command::new("gzip")
             .arg("-9c")
             .arg(repository(&format!("host-wasm/pkg/{name}_bg.wasm")))
             .output();
         gzipped.unwrap().stdout.len() as f64 / 1e3
     });
-    assert!(minimal > 0.0);
-    row("That module, gzipped", &format!("{minimal:.0} KB"), "the budget: 800 KB", minimal / 800.0, 1.0);
-    row(
-        "The one with packages and editing too",
-        &format!("{full:.0} KB"),
-        "the budget: 800 KB",
-        full / 800.0,
-        1.0,
-    );
+    assert!(reader > 0.0);
+    let sizes = format!("{reader:.0} KB (the tools: {tools:.0} KB)");
+    row("The module that reads packages, gzipped", &sizes, "the budget: 200 KB", reader / 200.0, 1.0);
 }

@@ -3,6 +3,7 @@
 # It leaves its renders in $SCENEKEEP_JUDGES/renders, to be looked at.
 # shellcheck source=tests/judges/setup
 . tests/judges/setup
+need_corpus
 # shellcheck source=tests/judges/tools
 . tests/judges/tools
 need_blender

@@ -2,6 +2,7 @@
 # The npm package's hosts conform, and it and the export preview work in Chromium.
 # shellcheck source=tests/judges/setup
 . tests/judges/setup
+need_corpus
 
 need_packages clang llvm chromium fonts-dejavu-core unzip
 host-wasm/build

@@ -2,6 +2,7 @@
 # The C library, as CMake builds it: clean under valgrind when linked either way, and in agreement with the program.
 # shellcheck source=tests/judges/setup
 . tests/judges/setup
+need_corpus
 need_packages cmake make g++ valgrind
 
 host-native/c/header | diff host-native/c/include/scenekeep.h - || fail "the header is stale: see host-native/c/header"

@@ -38,4 +38,7 @@ after "" true
 after "courtyard.skpack" touch ../courtyard/scripts/10%.lua
 after "" true
 after "courtyard.skpack" touch ../courtyard/scripts/10%.lua
+after "courtyard.skpack" touch "../courtyard/scripts/take[1].lua"
+after "" true
+after "courtyard.skpack" touch "../courtyard/scripts/take[1].lua"
 echo "Ninja and Make each rebuilt only what had changed."

@@ -2,6 +2,7 @@
 # A new crate that has only the packaged crates converts the town, and gets the program's bytes.
 # shellcheck source=tests/judges/setup
 . tests/judges/setup
+need_corpus
 
 crates=(scenekeep-core scenekeep)
 cargo package --quiet --locked --allow-dirty --no-verify --target-dir "$scratch" "${crates[@]/#/--package=}"

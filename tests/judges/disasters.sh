@@ -2,6 +2,7 @@
 # A save of the town is killed or failed at every call, meets a full disk and a rival, and lacks permission.
 # shellcheck source=tests/judges/setup
 . tests/judges/setup
+need_corpus
 need_packages strace
 
 for trial in ${TRIALS:-kills errors full_disk rivals unprivileged}; do

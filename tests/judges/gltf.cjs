@@ -10,7 +10,7 @@ process.chdir(process.argv[2]);
 const NEIGHBOUR = "courtyard/models/banner.glb";
 
 function convert(from, to, ...options) {
-  const line = ["convert", from, to, "--root", ".", "--overwrite", "--json", ...options];
+  const line = ["convert", from, to, "--root", ".", "--force", "--json", ...options];
   const run = spawnSync(process.env.SCENEKEEP, line, { encoding: "utf8" });
   assert.equal(run.status, 0, run.stdout + run.stderr);
   return JSON.parse(run.stdout).problems;

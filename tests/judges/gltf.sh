@@ -2,6 +2,7 @@
 # Every model of the corpus is converted, and placed in a world, and Khronos's validator judges what is written.
 # shellcheck source=tests/judges/setup
 . tests/judges/setup
+need_corpus
 # shellcheck source=tests/judges/tools
 . tests/judges/tools
 need_npm gltf-validator 2.0.0-dev.3.10

@@ -2,6 +2,7 @@
 # The power is cut at each step of a save, on loop-mounted images of ext4, XFS and btrfs.
 # shellcheck source=tests/judges/setup
 . tests/judges/setup
+need_corpus
 need_packages strace e2fsprogs xfsprogs btrfs-progs
 
 # In memory, so that copying the images does not wait for the real disk.

@@ -19,6 +19,10 @@ FILE_CALLS = "%file,%desc"
 CHANGES = {"mkdir", "write", "linkat", "rename", "renameat2", "unlink", "fsync", "syncfs", "fchmod", "utimensat"}
 # These touch no file of a save. Only a slow run makes an ioctl, to ask whether it can draw a progress bar.
 UNRELATED = {"", "clone", "clone3", "mmap", "ioctl"}
+# These leave the disk as it was. So does `openat`, unless it creates a file.
+READS = re.compile(
+    r"(statx|newfstatat|getdents64|p?read(64)?|readlink|lseek|close|fcntl|\w*(get|list)xattr)\(|openat\((?!.*O_CREAT)"
+)
 # With no threads the program makes its calls in one order, so each can be picked out by its number.
 ONE_THREAD = ["-e", "inject=clone,clone3:error=EAGAIN"]
 
@@ -83,11 +87,17 @@ assert len({*OLD.items()} ^ {*NEW.items()}) == 6
 lines = (SCRATCH / "trace").read_text().splitlines()
 seen = Counter()
 CALLS = []
+# A kill at any other call leaves what a kill at the one before it does.
+AFTER_A_CHANGE = []
+has_changed = True
 for line in lines:
     name = re.match(r"\w*", line)[0]
     seen[name] += 1
     if name not in UNRELATED and (CALLS or "/saved" in line and name != "execve"):
         CALLS.append((name, seen[name]))
+        if has_changed:
+            AFTER_A_CHANGE.append(CALLS[-1])
+        has_changed = not READS.match(line)
 
 
 def judge(project, context, must_be=None):
@@ -117,12 +127,12 @@ def reported(done):
 
 def kills():
     outcomes = Counter()
-    for name, number in CALLS:
+    for name, number in AFTER_A_CHANGE:
         project = copy(PRISTINE, SCRATCH / "project")
         assert edit(project, *traced("-e", f"inject={name}:signal=KILL:when={number}")).returncode == -9, (name, number)
         outcomes[judge(project, f"killed at {name} {number}")] += 1
     assert outcomes["torn", "new", "old"], outcomes
-    print(f"Killed at each of {len(CALLS)} file-system calls, and recovered both ways: none lost. {dict(outcomes)}")
+    print(f"Killed after each of {len(AFTER_A_CHANGE)} changes, and recovered both ways: none lost. {dict(outcomes)}")
 
 
 def errors():

@@ -28,5 +28,10 @@ for entity in [{}, {"id": "a", "components": {"transform": {"scale": [1, 2]}}}, 
 edit = {"protocol": "scenekeep.edit", "version": 1, "operation": "edit", "changes": [{"path": "a", "delete": True}]}
 validators["edit"].validate(edit)
 assert not validators["edit"].is_valid({**edit, "lable": "x"})
-assert {*seen, "edit"} == set(schemas), set(schemas) - set(seen)
+protocol = schemas["protocol"]
+deps = {part: Draft202012Validator({**protocol, "$ref": f"#/methods/deps/{part}"}) for part in ["params", "result"]}
+deps["params"].validate({"users": True, "progress": True})
+deps["result"].validate({"ok": True, "problems": [], "starts": ["a"], "files": {"a": {"uses": [], "missing": []}}})
+assert not deps["params"].is_valid({"user": True}) and not deps["result"].is_valid({"ok": True, "problems": []})
+assert {*seen, "edit", "protocol"} == set(schemas), set(schemas) - set(seen)
 print(f"{len(seen)} files of {len(set(seen))} formats are valid by their schemas.")

@@ -2,6 +2,7 @@
 # The installed program exports the town, and the system's own tools confirm it.
 # shellcheck source=tests/judges/setup
 . tests/judges/setup
+need_corpus
 need_packages jq
 
 town=$SCENEKEEP_CORPUS/town

@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
-# The npm package under Node: it agrees with the native program, its tarball works alone, and its module is small.
+# The npm package under Node: it agrees with the native program, its tarball works alone, and its package reader is small.
 # shellcheck source=tests/judges/setup
 . tests/judges/setup
+need_corpus
 
 need_packages clang llvm
 host-wasm/build
@@ -24,5 +25,5 @@ echo "The tarball, installed in an empty folder, converts the town."
 
 gzipped() { gzip -9 <"node_modules/scenekeep/pkg/$1_bg.wasm" | wc -c; }
 size=$(gzipped scenekeep)
-echo "The module is $size bytes gzipped, and the full one is $(gzipped full)."
-[ "$size" -le 800000 ] || fail "the module is over 800 KB gzipped"
+echo "The package reader is $size bytes gzipped, and the module with the tools $(gzipped full)."
+[ "$size" -le 200000 ] || fail "the package reader is over 200 KB gzipped"

@@ -2,6 +2,7 @@
 # Info-ZIP and Python read what `export` zips: the town, more than 65,535 files, and a file and offsets past 4 GiB.
 # shellcheck source=tests/judges/setup
 . tests/judges/setup
+need_corpus
 need_packages unzip
 
 judge() {

@@ -1,7 +1,9 @@
 //! What the core relies on from every host.
 
 use scenekeep::job::FailureKind::{Exists, NotFound, WrongKind};
-use scenekeep::job::{Answer, Entry, EntryKind, FailureKind, Host, Metadata, Part, Request, Summary};
+use scenekeep::job::{
+    AccessRule, Answer, Entry, EntryKind, FailureKind, Host, Metadata, Part, Request, Summary,
+};
 use scenekeep::{Bytes, HostPath};
 
 struct Subject<'a> {
@@ -29,7 +31,7 @@ impl Subject<'_> {
     }
 
     fn read(&mut self, path: &str) -> Result<Bytes, FailureKind> {
-        self.on(Request::read, path)
+        self.on(read_whole, path)
             .map(|answer| if let Answer::Bytes { bytes, .. } = answer { bytes } else { panic!("{answer:?}") })
     }
 
@@ -53,8 +55,9 @@ impl Subject<'_> {
 
 /// Puts `host` through every request, in the empty folder `folder`. It panics at the first that is served wrongly.
 pub fn run(host: &mut dyn Host, folder: &HostPath) {
-    for (number, case) in
-        [content, appends, absence, folders, renames, abilities, locks, batches].into_iter().enumerate()
+    for (number, case) in [content, appends, absence, folders, renames, abilities, access, locks, batches]
+        .into_iter()
+        .enumerate()
     {
         let mut subject = Subject { host, folder: folder.join(&number.to_string()) };
         subject.on(Request::MakeFolder, "").unwrap();
@@ -119,7 +122,7 @@ fn appends(it: &mut Subject<'_>) {
 fn absence(it: &mut Subject<'_>) {
     use Request::{Digest, Inspect, List, Locate, Remove, RemoveFolder, SyncFile};
     it.write("file", "x").unwrap();
-    for request in [List, Inspect, Locate, Request::read, Digest, Remove, RemoveFolder, SyncFile] {
+    for request in [List, Inspect, Locate, read_whole, Digest, Remove, RemoveFolder, SyncFile] {
         for path in ["nothing", "nothing/below"] {
             assert_eq!(it.on(request, path), Err(NotFound), "{:?}", request(it.at(path)));
         }
@@ -185,6 +188,28 @@ fn abilities(it: &mut Subject<'_>) {
     assert_eq!(it.on(Request::SyncVolume, "").is_ok(), can.sync_volume);
 }
 
+fn access(subject: &mut Subject<'_>) {
+    if !matches!(subject.ask(Request::Abilities), Ok(Answer::Abilities(can)) if can.access) {
+        return;
+    }
+    let is_executable = |subject: &mut Subject<'_>, path: &str| {
+        let answer = subject.on(Request::InspectAccess, path);
+        answer.map(|answer| matches!(answer, Answer::Access(access) if access.executable))
+    };
+    subject.write("script", "").unwrap();
+    subject.write("copy", "").unwrap();
+    assert_eq!(is_executable(subject, "script"), Ok(false));
+    assert_eq!(is_executable(subject, "nothing"), Err(NotFound));
+    for (path, rule, expected) in [
+        ("script", AccessRule::Executable, true),
+        ("copy", AccessRule::Like(subject.at("script")), true),
+        ("copy", AccessRule::Like(subject.at("")), false),
+    ] {
+        subject.ask(Request::SetAccess { path: subject.at(path), rule }).unwrap();
+        assert_eq!(is_executable(subject, path), Ok(expected));
+    }
+}
+
 fn locks(it: &mut Subject<'_>) {
     let lock = |it: &mut Subject<'_>, exclusive| it.ask(Request::Lock { path: it.at("lock"), exclusive });
     assert_eq!(lock(it, false), Err(NotFound));
@@ -207,4 +232,8 @@ fn batches(it: &mut Subject<'_>) {
     let expected =
         |n: usize| if n % 7 == 3 { Err(NotFound) } else { Ok(Answer::Summary(Summary::of(&vec![1; n]))) };
     assert_eq!(replies, (0..300).map(expected).collect::<Vec<_>>());
+}
+
+fn read_whole(path: HostPath) -> Request {
+    Request::Read { path, range: 0..u64::MAX }
 }

@@ -204,3 +204,12 @@ impl Scratch {
             .collect()
     }
 }
+
+/// A GLB that names one image.
+pub fn glb(uri: &str) -> Vec<u8> {
+    let mut text = serde_json::json!({"asset": {"version": "2.0"}, "images": [{"uri": uri}]}).to_string();
+    text += &" ".repeat(text.len().next_multiple_of(4) - text.len());
+    let word = |number: usize| (number as u32).to_le_bytes();
+    let header = [*b"glTF", word(2), word(28 + text.len() + 64), word(text.len()), *b"JSON"];
+    [header.as_flattened(), text.as_bytes(), &word(64), b"BIN\0", &[7; 64]].concat()
+}

@@ -4,9 +4,12 @@ mod commands {
     mod edit;
     mod export;
     mod frozen;
+    mod generated;
     mod graph;
     #[cfg(unix)]
     mod interrupts;
+    mod protocol;
     mod refusals;
+    mod typescript;
     mod usage;
 }

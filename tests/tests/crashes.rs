@@ -2,9 +2,11 @@
 
 use scenekeep::export::{Exported, export};
 use scenekeep::job::Part;
-use scenekeep::package::{Output, Settings, pack};
+use scenekeep::package::Settings;
 use scenekeep::save::{FileChange, SavePlan, Saved};
 use scenekeep::{Digest, HostPath, ProjectPath};
+use scenekeep_core::output::OutputTarget;
+use scenekeep_core::package::pack;
 use scenekeep_tests::scratch::document;
 use scenekeep_tests::simulator::{ExportTrial, MOMENT, Profile, ROOT, SaveTrial, Search, SimDisk, Tally};
 
@@ -23,14 +25,14 @@ fn old(name: &str) -> Digest {
 }
 
 fn create(name: &str) -> FileChange {
-    FileChange::Create { path: path(name), content: Part::Bytes(format!("new {name}").into()) }
+    FileChange::Create { path: path(name), content: vec![Part::Bytes(format!("new {name}").into())] }
 }
 
 fn replace(name: &str) -> FileChange {
     FileChange::Replace {
         path: path(name),
         old: old(name),
-        content: Part::Bytes(format!("new {name}").into()),
+        content: vec![Part::Bytes(format!("new {name}").into())],
     }
 }
 
@@ -172,7 +174,7 @@ fn another_programs_change_is_never_overwritten() {
         "art/old.png",
         "read.material",
     ];
-    in_every_profile("meddling", |profile| trial(profile, false, all_four()).meddling(&paths));
+    in_every_profile("outside changes", |profile| trial(profile, false, all_four()).outside_changes(&paths));
 }
 
 #[test]
@@ -208,7 +210,7 @@ fn a_zip_or_a_package_is_whole_or_absent_after_any_crash_or_failure() {
     let zip = |profile| ExportTrial::new(exportable(profile), "out.zip", export);
     let package = |profile| {
         ExportTrial::new(exportable(profile), "out.skpack", |source, out, options, entropy| {
-            pack(source, Output::New(out), Settings::default(), options, entropy)
+            pack(source, OutputTarget::New(out), Settings::default(), options, entropy)
         })
     };
     in_every_profile("zip", |profile| zip(profile).crashes(Search::seeded(4, 1)));

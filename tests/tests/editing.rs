@@ -1,6 +1,7 @@
 //! The workspace as an editor uses it, and the `mv` and `merge` commands.
 
 mod editing {
+    mod deleting;
     mod drafts;
     mod fixture;
     mod history;
@@ -8,7 +9,9 @@ mod editing {
     mod model;
     mod mv;
     mod outside;
+    mod races;
     mod relocation;
+    mod rules;
     mod saving;
     mod snapshots;
 }

@@ -33,7 +33,7 @@ fn readers_share_a_lock_and_a_saver_holds_it_alone() {
         let path = host_path(scratch.path("lock")).unwrap();
         disk.perform(&[Request::Lock { path, exclusive }]).remove(0).map(drop).map_err(|failure| failure.kind)
     };
-    let [mut first, mut second, mut saver] = [(); 3].map(|()| Disk::new().patience(Duration::ZERO));
+    let [mut first, mut second, mut saver] = [(); 3].map(|()| Disk::new().lock_timeout(Duration::ZERO));
     assert_eq!(
         [lock(&mut first, false), lock(&mut second, false), lock(&mut saver, true)],
         [Ok(()), Ok(()), Err(FailureKind::Busy)]
@@ -45,11 +45,12 @@ fn readers_share_a_lock_and_a_saver_holds_it_alone() {
 
 /// An editor moves these between threads, or shares them. It fails by not compiling.
 const _: () = {
-    use scenekeep::{document, job, live, package, resources, save, workspace};
+    use scenekeep::{document, job, package, resources, save};
+    use scenekeep_core::{live, workspace};
     const fn moves<T: Send + std::fmt::Debug>() {}
     const fn is_shared<T: Send + Sync + std::fmt::Debug>() {}
-    moves::<(scenekeep::Workspace, workspace::Workspace, scenekeep::Disk, job::Step<()>)>();
-    moves::<(workspace::Saving, workspace::Prepared, resources::Task)>();
+    moves::<(scenekeep::Workspace, workspace::WorkspaceState, scenekeep::Disk, job::Step<()>)>();
+    moves::<(workspace::Saving, workspace::Prepared, scenekeep_core::resources::Task)>();
     is_shared::<(workspace::Snapshot, scenekeep::Graph, document::Document, scenekeep::Options)>();
     is_shared::<(scenekeep::Error, save::SaveError, package::Reader, live::Session, scenekeep::Server)>();
     is_shared::<(resources::Resources, resources::Handle<String>)>();

@@ -1,10 +1,7 @@
-//! The live protocol: a session in memory, and `serve` on the disk.
+//! The live protocol: its results beside those of the commands, and `serve` on the disk.
 
 mod live {
-    mod editing;
     mod fixture;
     mod pipe;
-    mod rejections;
-    mod saving;
     mod tools;
 }

@@ -4,7 +4,11 @@ mod projects {
     mod checking;
     mod deps;
     mod fixing;
+    mod leaks;
+    mod media;
+    mod models;
     mod new;
     mod registry;
+    mod unused;
     mod vge;
 }

@@ -6,15 +6,19 @@ mod safety {
     mod checkpoints;
     mod guard;
     mod migrations;
+    mod moves;
+    #[cfg(target_os = "linux")]
+    mod permissions;
     #[cfg(unix)]
     mod play;
     mod repair;
     mod simulated;
+    mod versions;
 }
 
 use scenekeep::json::{Json, Operation, Pointer};
-use scenekeep::workspace::{Change, Transaction};
-use scenekeep::{Moment, Options, Time, Workspace};
+use scenekeep::workspace::{Change, SaveScope, Transaction};
+use scenekeep::{Disk, Moment, Options, Time, Workspace};
 use scenekeep_tests::scratch::Scratch;
 use scenekeep_tests::simulator::MOMENT;
 
@@ -41,4 +45,13 @@ fn name_in(scratch: &Scratch, path: &str) -> String {
 /// So many seconds into a test's own time.
 fn after(seconds: u64) -> Moment {
     Moment { time: Time(MOMENT.time.0 + seconds * 1000), ..MOMENT.derive(seconds) }
+}
+
+/// Renames documents in one save, from a workspace that has opened `world`.
+fn save_names(scratch: &Scratch, world: &str, paths: &[&str], name: &str, moment: Moment) {
+    let mut workspace = Workspace::open(scratch.path(world), Options::default()).unwrap();
+    for path in paths {
+        workspace.edit(rename(path, name)).unwrap();
+    }
+    Disk::new().run(workspace.saving(SaveScope::All).start(moment)).unwrap();
 }

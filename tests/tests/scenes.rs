@@ -2,12 +2,13 @@
 
 mod scenes {
     mod command;
-    mod grafting;
     mod hostile;
     mod obj;
-    mod older;
+    mod obj_and_fbx;
+    mod placing;
     mod project;
     mod reading;
     mod round_trip;
+    mod saving;
     mod writing;
 }

@@ -1,7 +1,8 @@
 //! Entities and their components.
 
-use super::{Extent, Kind, List, Map, Material, Read, Shape, Text, Walk, choice, view};
+use super::{Extent, Field, Kind, List, Map, Material, Read, Shape, Text, Walk, choice, view};
 use crate::json::{Value, is_same_key};
+use crate::problem::{Code, Problem};
 use crate::reference::{Finding, Reference, Role, Scan};
 
 choice! {
@@ -46,7 +47,7 @@ resource_components! {
 
 view! {
     /// One thing in a world or a prefab.
-    pub struct Entity {
+    pub struct Entity, rule misplaced_components {
         /// A string that is unique in the document and has no `/`.
         id "id" required: Text<'a>,
         /// A name for people.
@@ -192,10 +193,26 @@ view! {
     }
 }
 
+/// Warns of a component that is written beside `components`, where it does nothing.
+fn misplaced_components<'a>(entity: Value<'a>, walk: &mut Walk<'_, 'a>) {
+    for (key, member) in entity.members() {
+        let is_among =
+            |fields: &[Field]| fields.iter().any(|field| is_same_key(field.key.as_bytes(), key.as_bytes()));
+        if !is_among(Entity::FIELDS)
+            && !member.is_null()
+            && (is_among(Components::FIELDS) || walk.scan.providers.for_component(&key).is_some())
+        {
+            let message = format!("`{key}` is a component, and has no effect outside `components`");
+            let hint = "Move it into the entity's `components`. If it is data of your own, rename it.";
+            walk.scan.problem(member, Problem::warning(Code::Malformed, message, hint));
+        }
+    }
+}
+
 fn one_mesh<'a>(mesh: Value<'a>, walk: &mut Walk<'_, 'a>) {
     for (one, other) in [("asset", "shape"), ("node", "mesh")] {
         if let Some(second) = mesh.field(other).filter(|_| mesh.field(one).is_some()) {
-            walk.fault(
+            walk.malformed(
                 second,
                 format!("a mesh has `{one}` or `{other}`, not both"),
                 "Remove one of the two.",
@@ -210,15 +227,19 @@ fn keys_agree<'a>(value: Value<'a>, walk: &mut Walk<'_, 'a>) {
     if times.value().len() != values.value().len() {
         let message =
             format!("the track has {} times but {} values", times.value().len(), values.value().len());
-        walk.fault(values.value(), message, "Give one list of numbers for each time.");
+        walk.malformed(values.value(), message, "Give one list of numbers for each time.");
     }
     if !times.iter().is_sorted_by(|a, b| a < b) {
-        walk.fault(times.value(), "a track's times must increase", "Sort the keys, and drop repeated times.");
+        walk.malformed(
+            times.value(),
+            "a track's times must increase",
+            "Sort the keys, and drop repeated times.",
+        );
     }
     let Some(property) = track.property() else { return };
     let count = if property == Property::Rotation { 4 } else { 3 };
     if let Some(odd) = values.value().items().find(|key| key.len() != count) {
-        walk.fault(odd, format!("a {} has {count} numbers", property.as_str()), "Mend the key.");
+        walk.malformed(odd, format!("a {} has {count} numbers", property.as_str()), "Correct the key.");
     }
 }
 
@@ -250,8 +271,11 @@ fn guess_names<'a>(value: Value<'a>, scan: &mut Scan<'a>) {
     let Some(text) = value.as_str().filter(|text| text.len() <= 1024 && !text.contains('\n')) else { return };
     let suffix = text.rsplit_once('.').map(|(_, suffix)| suffix);
     if text.contains(['/', '\\'])
-        || suffix.is_some_and(|it| !it.is_empty() && it.chars().all(char::is_alphanumeric))
+        || suffix.is_some_and(|suffix| !suffix.is_empty() && suffix.chars().all(char::is_alphanumeric))
     {
-        scan.note(value, Finding::Reference(Reference { fixed: true, ..Reference::new(text, Role::Guess) }));
+        scan.note(
+            value,
+            Finding::Reference(Reference { read_only: true, ..Reference::new(text, Role::Guess) }),
+        );
     }
 }

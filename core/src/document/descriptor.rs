@@ -133,7 +133,7 @@ impl ProviderEntry<'_> {
 fn one_subject<'a>(value: Value<'a>, walk: &mut Walk<'_, 'a>) {
     if ProviderEntry::new(value).subjects().len() != 1 {
         let message = "a provider has exactly one of `suffix`, `format`, `component`, `extension` and `path`";
-        walk.fault(value, message, "Write one provider for each thing that it covers.");
+        walk.malformed(value, message, "Write one provider for each thing that it covers.");
     }
     for (list, key) in value.field("keys").into_iter().flat_map(Value::members) {
         if let Err(problem) = Pattern::parse(&list) {

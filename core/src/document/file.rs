@@ -6,9 +6,10 @@ use super::{Entity, Header, Kind, check_version, header};
 use crate::json::{Operation, Place, Pointer, Reversible, Tree, Type, Value};
 use crate::path::ProjectPath;
 use crate::problem::Problem;
-use crate::reference::{Finding, Findings, Provider, Providers, Scan, Subject, tally};
+use crate::reference::{Finding, Findings, Provider, Providers, Reference, Rewrite, Scan, Subject, tally};
 
 const MOST_STEPS_OUTSIDE_ENTITIES: usize = 16;
+const BYTES_ALWAYS_WORTH_SCANNING: u64 = 1 << 20;
 
 /// One revision of a document: its tree, and what its providers found in it. It is immutable and cheap to clone.
 ///
@@ -36,7 +37,7 @@ pub struct Document {
 }
 
 impl Document {
-    /// Reads the file at `path`. Only bytes that are not JSON fail: other faults are found by the graph's checks.
+    /// Reads the file at `path`. Only bytes that are not JSON fail: other problems are found by the graph's checks.
     pub fn parse(
         path: &ProjectPath,
         bytes: impl Into<Vec<u8>>,
@@ -65,7 +66,7 @@ impl Document {
     }
 
     /// Whether the file is in an older version of its format, which this document was migrated from.
-    pub fn is_migrated(&self) -> bool {
+    pub(crate) fn is_migrated(&self) -> bool {
         self.older.is_some()
     }
 
@@ -114,6 +115,7 @@ impl Document {
 
     /// The document after `patch`. A change inside one entity costs the same however many there are.
     pub fn patched(&self, patch: &[Operation]) -> Result<Self, Problem> {
+        self.tree.check_copies(patch)?;
         Ok(self.patched_reversibly(patch)?.0)
     }
 
@@ -121,14 +123,25 @@ impl Document {
     pub(crate) fn patched_reversibly(&self, patch: &[Operation]) -> Result<(Self, Reversible), Problem> {
         let (mut next, mut way) = (self.upgraded(), Reversible::default());
         // Each step outside the entities scans all that is outside them, so after a few, one whole scan is quicker.
-        let outside = patch.iter().filter(|it| it.path().steps().first().is_none_or(|key| key != "entities"));
-        let mut current = outside.count() <= MOST_STEPS_OUTSIDE_ENTITIES;
+        // Likewise each step inside an entity scans all of that entity.
+        let (mut steps_outside, mut bytes_scanned, mut current) = (0, 0, true);
         for operation in patch {
             for step in operation.simplified(&next.tree)? {
                 // It does not share the findings, so that they are copied once and not at every step.
                 let before = Self { findings: Arc::default(), ..next.clone() };
                 next.tree = next.tree.partly_patched(std::slice::from_ref(&step))?;
-                current = current && next.follow(&before, &step).is_some();
+                match step.path().steps() {
+                    [list, index, _, ..] if current && list == "entities" => {
+                        let entity = next.entities().and_then(|list| list.step(index));
+                        bytes_scanned += entity.map_or(0, Value::text_len);
+                    }
+                    [list, _, ..] if list == "entities" => {}
+                    _ => steps_outside += 1,
+                }
+                current = current
+                    && steps_outside <= MOST_STEPS_OUTSIDE_ENTITIES
+                    && bytes_scanned <= self.tree.size_as_read().max(BYTES_ALWAYS_WORTH_SCANNING)
+                    && next.follow(&before, &step).is_some();
                 let (step, inverse) = step.with_inverse(&before.tree);
                 way.forward.push(step);
                 way.backward.push(inverse);
@@ -156,7 +169,9 @@ impl Document {
             _ => None,
         });
         let format = Header::new(document).format().unwrap_or_default();
-        part.or_else(|| self.providers.for_format(&format).chain(by_name).find_map(|it| ask(it, steps)))
+        part.or_else(|| {
+            self.providers.for_format(&format).chain(by_name).find_map(|provider| ask(provider, steps))
+        })
     }
 
     pub(crate) fn findings(&self) -> &Arc<Findings> {
@@ -166,6 +181,13 @@ impl Document {
     /// Where each finding for which `wanted` holds was met.
     pub(crate) fn places(&self, wanted: impl Fn(&Finding) -> bool) -> Vec<(Finding, Place)> {
         self.scan().0.into_places(&self.tree, wanted)
+    }
+
+    /// Returns the tree with the names that `new_name` chooses.
+    pub(crate) fn renamed(&self, new_name: impl Fn(&Reference) -> Option<String>) -> Result<Tree, Problem> {
+        let references = self.findings.keys().filter_map(Finding::reference);
+        let names = references.filter_map(|reference| Some((reference, new_name(reference)?)));
+        Rewrite::of(names, |wanted| self.places(wanted)).apply(&self.tree)
     }
 
     /// The list of entities, if this is a world or prefab that this release can read.

@@ -41,7 +41,7 @@ view! {
 fn one_source<'a>(entry: Value<'a>, walk: &mut Walk<'_, 'a>) {
     let external = entry.field("path").is_some_and(|path| path.as_str().as_deref() != Some(""));
     if external == entry.field("embedded").is_some() {
-        walk.fault(entry, "a resource has either `path` or `embedded`", "Give exactly one of the two.");
+        walk.malformed(entry, "a resource has either `path` or `embedded`", "Give exactly one of the two.");
     }
 }
 
@@ -56,10 +56,10 @@ fn scan_header<'a>(document: Value<'a>, walk: &mut Walk<'_, 'a>) {
 }
 
 fn scan_resources<'a>(document: Value<'a>, scan: &mut Scan<'a>) {
-    let resources = Header::new(document).resources().filter(|it| !scan.skips(it.value()));
+    let resources = Header::new(document).resources().filter(|resources| !scan.skips(resources.value()));
     for (alias, entry) in resources.iter().flat_map(Map::iter) {
         let scope = scan.scope_of(&alias);
-        if let Some(embedded) = entry.embedded().filter(|it| it.type_of() == Type::Object) {
+        if let Some(embedded) = entry.embedded().filter(|embedded| embedded.type_of() == Type::Object) {
             let outer = std::mem::replace(&mut scan.scope, scope);
             scan_document(embedded, None, scan);
             scan.scope = outer;
@@ -105,7 +105,8 @@ pub(super) fn scan_document<'a>(
     providers.into_iter().for_each(|provider| provider.scan(document, scan));
 
     // In somebody else's format, `resources` is ours only if their provider uses aliases.
-    let uses_aliases = || scan.found[before..].iter().any(|(it, _)| matches!(it, Finding::Alias { .. }));
+    let uses_aliases =
+        || scan.found[before..].iter().any(|(finding, _)| matches!(finding, Finding::Alias { .. }));
     if Kind::from_format(&format).is_none()
         && let Some(resources) = document.field("resources").filter(|_| uses_aliases())
     {

@@ -56,13 +56,13 @@ pub(super) fn scan_entities<'a>(list: Value<'a>, scan: &mut Scan<'a>) -> Hierarc
         part
     });
     scanned.into_iter().for_each(|part| scan.absorb(part));
-    let mut faults = Vec::new();
+    let mut problems = Vec::new();
     for (near, entity) in entities.iter().enumerate() {
         if let Some(id) = id_of(*entity)
             && slots.entry(Box::from(&*id)).or_insert(Slot { near, children: 0 }).near != near
         {
             let message = format!("two entities have the id `{id}`");
-            faults.push((
+            problems.push((
                 near,
                 "id",
                 Problem::error(Code::DuplicateId, message, "Give one of them another id."),
@@ -78,21 +78,21 @@ pub(super) fn scan_entities<'a>(list: Value<'a>, scan: &mut Scan<'a>) -> Hierarc
             parents[at] = Some(slot.near);
         } else {
             let message = format!("the parent `{parent}` is not an entity of this document");
-            faults.push((at, "parent", malformed(message, "Name an entity's id, or remove `parent`.")));
+            problems.push((at, "parent", malformed(message, "Name an entity's id, or remove `parent`.")));
         }
     }
     for ring in loops(&parents) {
         let ids: Vec<_> = ring.iter().filter_map(|at| id_of(entities[*at])).collect();
         let message = format!("parents form a loop: {}", crate::problem::ring(&ids));
-        faults.push((
+        problems.push((
             ring[0],
             "parent",
             Problem::error(Code::Cycle, message, "Remove one entity's `parent`."),
         ));
     }
 
-    let sound = faults.is_empty();
-    for (at, key, problem) in faults {
+    let sound = problems.is_empty();
+    for (at, key, problem) in problems {
         scan.problem(entities[at].field(key).unwrap_or(entities[at]), problem);
     }
     Hierarchy { scanned: Arc::new(slots), changed: Default::default(), sound }
@@ -132,7 +132,7 @@ impl Hierarchy {
 
     /// The index after the entity at `at` went from `old` to `new`, giving `list`.
     ///
-    /// It is `None` if the hierarchy may have, or have had, a fault: only a full scan words those.
+    /// It is `None` if the hierarchy may have, or have had, a problem: only a full scan words those.
     pub fn changed(
         &self,
         list: Value<'_>,

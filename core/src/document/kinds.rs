@@ -189,9 +189,9 @@ fn one_shader<'a>(value: Value<'a>, walk: &mut Walk<'_, 'a>) {
     if let Some(name) = material.engine_shader().filter(|name| !name.is_empty()) {
         walk.scan.note(value, Finding::EngineShader(name.into()));
         if let Some(shader) =
-            value.field("shader").filter(|_| material.shader().is_some_and(|it| !it.is_empty()))
+            value.field("shader").filter(|_| material.shader().is_some_and(|alias| !alias.is_empty()))
         {
-            walk.fault(
+            walk.malformed(
                 shader,
                 "a material has `shader` or `engineShader`, not both",
                 "Remove one of the two.",
@@ -204,6 +204,6 @@ fn compiled<'a>(stage: Value<'a>, walk: &mut Walk<'_, 'a>) {
     if ShaderStage::new(stage).bytecode().is_none_or(|name| name.is_empty()) {
         let hint = "Compile the stage, and name the result in `bytecode`.";
         let problem = Problem::error(Code::UncompiledShader, "this shader stage has no bytecode", hint);
-        walk.scan.note(stage, Finding::Obstacle(problem));
+        walk.scan.note(stage, Finding::ShippingProblem(problem));
     }
 }

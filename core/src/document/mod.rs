@@ -1,7 +1,7 @@
 //! Our kinds of document and the project descriptor, as typed views of the tree.
 //!
-//! Each view is declared once. The declaration gives its accessors, its validation, the references that it holds
-//! and its JSON Schema, so the four can't drift apart. An accessor gives `None` for a field that is absent, `null`
+//! Each view is declared once. The declaration yields its accessors, its validation, the references that it holds
+//! and its JSON Schema, so the four can't drift apart. An accessor returns `None` for a field that is absent, `null`
 //! or of the wrong type; validation reports the last.
 
 mod components;

@@ -1,4 +1,4 @@
-//! The types that accessors give.
+//! The types that accessors return.
 
 use std::borrow::Cow;
 use std::marker::PhantomData;

@@ -7,7 +7,6 @@ use serde_json::{Map, Value, json};
 use super::{Descriptor, Header, Kind, Read, Record, Shape, Unknown, header};
 
 /// The JSON Schema of each kind of document and of the descriptor, by name.
-#[doc(hidden)]
 pub fn schemas() -> Vec<(&'static str, Value)> {
     let ours = Kind::ALL.iter().map(|kind| {
         let mut schema = json_schema(&kind.shape());

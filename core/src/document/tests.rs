@@ -15,14 +15,14 @@ fn document(kind: &str, mut fields: serde_json::Value) -> Document {
 
 #[track_caller]
 fn check(kind: &str, fields: serde_json::Value, expected: &[&str]) {
-    let faults =
+    let problems =
         document(kind, fields).places(|_| true).into_iter().filter_map(|(finding, place)| match finding {
-            Finding::Fault(it) | Finding::Obstacle(it) => {
-                Some(format!("{} {}: {}", it.code, place.pointer, it.message))
+            Finding::Problem(problem) | Finding::ShippingProblem(problem) => {
+                Some(format!("{} {}: {}", problem.code, place.pointer, problem.message))
             }
             _ => None,
         });
-    assert_eq!(faults.collect::<Vec<_>>(), expected);
+    assert_eq!(problems.collect::<Vec<_>>(), expected);
 }
 
 #[test]

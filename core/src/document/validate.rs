@@ -1,4 +1,4 @@
-//! Walks a value beside its shape, reporting every fault and every reference.
+//! Walks a value beside its shape, reporting every problem and every reference.
 
 use std::fmt;
 
@@ -15,7 +15,7 @@ pub struct Walk<'s, 'a> {
     pub(crate) partial: bool,
 }
 
-/// What a message calls a value. It is worded only if there is a fault.
+/// What a message calls a value. It is worded only if there is a problem.
 #[derive(Clone, Copy)]
 enum Label<'k> {
     /// A key, or some words.
@@ -39,16 +39,17 @@ pub(crate) fn malformed(message: impl Into<String>, hint: impl Into<String>) -> 
     Problem::error(Code::Malformed, message, hint)
 }
 
-/// Every fault of a file whose references are not followed, such as a plan or an edit.
+/// Every problem of a file whose references are not followed, such as a plan or an edit.
 pub(crate) fn problems_in(tree: &Tree, shape: &Shape) -> Vec<Problem> {
     let providers = Providers::none();
     let mut scan = Scan::new(&providers);
     Walk::new(&mut scan).check(shape, tree.root(), "the file");
-    let faults = scan.into_places(tree, |_| true).into_iter().filter_map(|(finding, place)| match finding {
-        Finding::Fault(problem) => Some(place.mark(problem)),
-        _ => None,
-    });
-    faults.collect()
+    let problems =
+        scan.into_places(tree, |_| true).into_iter().filter_map(|(finding, place)| match finding {
+            Finding::Problem(problem) => Some(place.mark(problem)),
+            _ => None,
+        });
+    problems.collect()
 }
 
 impl<'s, 'a> Walk<'s, 'a> {
@@ -56,7 +57,12 @@ impl<'s, 'a> Walk<'s, 'a> {
         Self { scan, partial: false }
     }
 
-    pub(crate) fn fault(&mut self, value: Value<'a>, message: impl Into<String>, hint: impl Into<String>) {
+    pub(crate) fn malformed(
+        &mut self,
+        value: Value<'a>,
+        message: impl Into<String>,
+        hint: impl Into<String>,
+    ) {
         self.scan.problem(value, malformed(message, hint));
     }
 
@@ -68,21 +74,23 @@ impl<'s, 'a> Walk<'s, 'a> {
     fn check_as(&mut self, shape: &Shape, value: Value<'a>, label: Label<'_>) {
         if !fits(shape, value) {
             let message = format!("{label} must be {}, but it is {}", wanted(shape), found(value));
-            return self.fault(value, message, format!("Write {}.", wanted(shape)));
+            return self.malformed(value, message, format!("Write {}.", wanted(shape)));
         }
         match shape {
             Shape::File(role) => self.scan.file(value, *role),
             Shape::Alias(kind) => self.scan.alias_of(value, Some(kind.format()), false),
             Shape::Nested(kind) => self.scan.alias_of(value, Some(kind.format()), true),
-            Shape::List(item) => value.items().for_each(|it| self.check_as(item, it, Label::Item(&label))),
+            Shape::List(item) => {
+                value.items().for_each(|entry| self.check_as(item, entry, Label::Item(&label)))
+            }
             Shape::Map(_) if self.scan.skips(value) => {}
             Shape::Map(member) | Shape::Keyed(_, member) => {
-                for (name, it) in value.members().filter(|(_, it)| !it.is_null()) {
+                for (name, entry) in value.members().filter(|(_, entry)| !entry.is_null()) {
                     match shape {
                         Shape::Keyed(keys, _) if !keys.contains(&&*name) => {
-                            self.unknown(Severity::Warning, &name, it, keys.iter().copied());
+                            self.unknown(Severity::Warning, &name, entry, keys.iter().copied());
                         }
-                        _ => self.check_as(member, it, Label::Entry(&label)),
+                        _ => self.check_as(member, entry, Label::Entry(&label)),
                     }
                 }
             }
@@ -119,7 +127,7 @@ impl<'s, 'a> Walk<'s, 'a> {
         for field in record.fields.iter().filter(|field| field.required) {
             if !self.partial && value.field(field.key).is_none() {
                 let hint = format!("Add `{}`, which is {}.", field.key, wanted(&field.shape));
-                self.fault(value, format!("`{}` is missing", field.key), hint);
+                self.malformed(value, format!("`{}` is missing", field.key), hint);
             }
         }
         (record.rule)(value, self);

@@ -30,7 +30,8 @@ impl Provider for VgeLevel {
             let hint = "Update Scenekeep, or declare a provider for `.vge.json`. The file is left as it is.";
             return scan.problem(at, Problem::error(Code::NewerFormat, message, hint));
         }
-        for path in level.field("assets").into_iter().flat_map(Value::items).filter_map(|it| it.field("path"))
+        for path in
+            level.field("assets").into_iter().flat_map(Value::items).filter_map(|asset| asset.field("path"))
         {
             scan.file_from(path, Role::File, Base::Root);
         }

@@ -1,13 +1,14 @@
 //! Writes an export as a folder.
 
-use super::verify::closure_problems;
-use super::{ExportPlan, Exported, unless_refused};
+use super::Exported;
+use super::plan::{ExportPlan, unless_refused};
+use super::standalone::standalone_problems;
 use crate::graph::{MANIFEST_NAME, Root};
 use crate::hash::Entropy;
 use crate::job::{Io, Part, Request};
+use crate::output::Staging;
 use crate::path::{HostPath, ProjectPath};
 use crate::problem::{Error, Result};
-use crate::save::Staging;
 
 /// Carries out `plan`, or adds to its error whatever is wrong with the destination, so that all comes in one run.
 pub(super) async fn write(
@@ -17,10 +18,11 @@ pub(super) async fn write(
     entropy: Entropy,
 ) -> Result<Exported> {
     let mut staging = Staging::new(io, destination, entropy).await;
-    let refusal = staging
-        .is_taken(MANIFEST_NAME)
-        .await
-        .map_or_else(Some, |taken| taken.then(|| Staging::exists(destination)));
+    let refusal = match staging.is_taken(MANIFEST_NAME).await {
+        Ok(false) => None,
+        Ok(true) => Some(Staging::exists(destination)),
+        Err(problem) => Some(problem),
+    };
     let result = async { build(io, unless_refused(plan, refusal)?, &mut staging).await }.await;
     staging.close().await;
     result
@@ -40,12 +42,12 @@ async fn build(io: &Io, plan: ExportPlan, staging: &mut Staging) -> Result<Expor
     // The staged files must stand alone, with nothing but what the manifest says.
     let ExportPlan { options, problems, graph, .. } = plan;
     drop(graph);
-    let mut flaws = closure_problems(io, Root::open(io, staging.folder.clone(), &options).await?).await?;
-    flaws.retain(|problem| problem.is_error());
-    flaws
-        .iter_mut()
-        .for_each(|problem| problem.message = format!("in the staged export, {}", problem.message));
-    Error::unless_clean(flaws)?;
+    let mut errors = standalone_problems(io, Root::open(io, staging.folder.clone(), &options).await?).await?;
+    errors.retain(|problem| problem.is_error());
+    for problem in &mut errors {
+        problem.message = format!("in the staged export, {}", problem.message);
+    }
+    Error::unless_clean(errors)?;
 
     staging.publish_folder(&files).await?;
     Ok(Exported { manifest, problems })

@@ -1,152 +1,123 @@
 use std::collections::BTreeSet;
 
-use bytes::Bytes;
-
-use super::recipe::Recipe;
-use super::select::{Grounds, select};
-use super::source::Source;
-use super::{Exported, write};
-use crate::graph::{Body, Graph, Options, Purpose, Root, read_whole};
-use crate::hash::Entropy;
-use crate::job::{Io, Metadata, Step};
+use super::levels::levels_left_out;
+use super::media;
+use super::planned_file::{PlannedFile, Rewritten};
+use super::select::{PACKAGE_SUFFIX, Provenance, Selection, select};
+use super::source::ExportSource;
+use super::spec::ExportSpec;
+use crate::graph::{Body, Graph, Link, Options, Purpose, Root};
+use crate::job::Io;
 use crate::json::Tree;
 use crate::limits::Limit;
 use crate::path::{HostPath, ProjectPath, has_suffix};
-use crate::problem::{self, Code, Error, Problem, Result, make_strict};
+use crate::problem::{self, Code, Error, Problem, Result};
+use crate::reference::{Reference, Syntax};
 use crate::save::ReadLock;
 
 /// The files that an export holds, worked out and checked but not yet read in full.
 ///
-/// ```
-/// use scenekeep_core::job::MemoryHost;
-/// use scenekeep_core::{Entropy, HostPath, Options, export};
-///
-/// let mut host = MemoryHost::from_iter([
-///     ("/kit/gate.gltf", r#"{"asset": {"version": "2.0"}, "buffers": [{"uri": "gate.bin"}]}"#),
-///     ("/kit/gate.bin", "…"),
-///     ("/kit/unused.bin", "…"),
-/// ]);
-/// let plan = export::plan(HostPath::new("/kit/gate.gltf"), Options::default()).run(&mut host)?;
-/// assert_eq!(plan.files().iter().map(|file| file.path.as_str()).collect::<Vec<_>>(), ["gate.bin", "gate.gltf"]);
-/// plan.write(HostPath::new("/out"), Entropy([7; 16])).run(&mut host)?;
-/// assert!(host.get("/out/scenekeep-manifest.json").is_some());
-/// # Ok::<(), scenekeep_core::Error>(())
-/// ```
-#[derive(Clone)]
-pub struct ExportPlan {
-    pub(super) graph: Graph,
+/// Exporting, packing, checking and the play copy all start from one. It holds its errors until it is
+/// [finalized](Self::finalize), so that a check can report them.
+pub(crate) struct ExportPlan {
+    /// The graph of the roots, which says why each file is there.
+    pub graph: Graph,
     pub(super) options: Options,
-    pub(super) closure: BTreeSet<ProjectPath>,
-    pub(super) grounds: Grounds,
-    pub(super) files: Vec<PlannedFile>,
-    pub(super) problems: Vec<Problem>,
+    /// The roots and all that they need.
+    pub closure: BTreeSet<ProjectPath>,
+    pub provenance: Provenance,
+    /// Sorted by path.
+    pub files: Vec<PlannedFile>,
+    pub problems: Vec<Problem>,
 }
 
-crate::debug_by_name!(ExportPlan);
-
-/// One file of an [`ExportPlan`].
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct PlannedFile {
-    /// Its path, in the project and in the export.
-    pub path: ProjectPath,
-    /// Its size in the export.
-    pub size: u64,
-    /// Its bytes in the export, where names in it had to be rebased or respelled.
-    pub rewritten: Option<Bytes>,
-    pub(super) source: HostPath,
-    pub(super) seen: Metadata,
+/// Returns the name that a reference ships with, if the one written does not work everywhere.
+/// `base` is where it starts from.
+pub(super) fn portable_name(reference: &Reference, link: &Link, base: &ProjectPath) -> Option<String> {
+    match &link.target {
+        Some(target) if link.inexact => Some(reference.syntax.format_path(target, base)),
+        // The file is `absent`. Its base name finds nothing either, since a loose name is tried as that too.
+        None if reference.syntax == Syntax::LegacyPath && reference.is_machine_path(base) => {
+            reference.name.rsplit(['/', '\\', ':']).next().map(Into::into)
+        }
+        _ => None,
+    }
 }
 
 impl ExportPlan {
-    /// The files, sorted by path.
-    pub fn files(&self) -> &[PlannedFile] {
-        &self.files
-    }
-
-    /// The graph of the roots, which says why each file is there.
-    pub fn graph(&self) -> &Graph {
-        &self.graph
-    }
-
-    /// Warnings.
-    pub fn problems(&self) -> &[Problem] {
-        &self.problems
-    }
-
-    /// Writes the export as a new folder, or as a zip if the name ends in `.zip`. It is a conflict if a source has changed since the plan was made.
-    pub fn write(self, destination: HostPath, entropy: Entropy) -> Step<Result<Exported>> {
-        Step::start(async move |io| write(&io, Ok(self), &destination, entropy).await)
-    }
-
     /// Every file that the export is made from, and each folder in which a new file could match a glob.
     pub fn inputs(&self) -> Vec<HostPath> {
         let root = &self.graph.root;
-        let plan = self.grounds.plan.iter().map(|(_, file)| root.folder.join(file));
-        let own = self.files.iter().map(|file| &file.path).chain(&self.grounds.globbed);
-        root.markers().chain(plan).chain(own.map(|path| root.folder.at(path))).collect()
+        let plan = self.provenance.plan.iter().map(|(_, file)| root.location.folder.join(file));
+        let own = self.files.iter().map(|file| &file.path).chain(&self.provenance.globbed);
+        root.root_files().chain(plan).chain(own.map(|path| root.location.folder.at(path))).collect()
     }
 
     /// The user's plan with its file's name, if there is one, and the files that its `files` ask for.
-    pub(crate) fn rules(&self) -> (Option<(&Tree, &str)>, &BTreeSet<ProjectPath>) {
-        (self.grounds.plan.as_ref().map(|(tree, file)| (tree, &**file)), &self.grounds.listed)
+    pub fn rules(&self) -> (Option<(&Tree, &str)>, &BTreeSet<ProjectPath>) {
+        (self.provenance.plan.as_ref().map(|(tree, file)| (tree, &**file)), &self.provenance.listed)
     }
 
-    pub(super) fn unless_flawed(mut self) -> Result<Self> {
-        self.problems = Error::unless_clean(self.problems)?;
+    /// The file that says what ships, as problems name it.
+    pub fn source_name(&self) -> &str {
+        &self.provenance.source_name
+    }
+
+    /// The plan with only warnings left, or every problem if one is an error.
+    pub(super) fn finalize(mut self) -> Result<Self> {
+        self.problems = problem::finalize(self.problems, self.options.strict)?;
         Ok(self)
     }
 
-    /// The plan, errors and all. With `checking`, a folder's other documents are read too.
-    pub(crate) async fn make(io: &Io, path: &HostPath, options: &Options, checking: bool) -> Result<Self> {
-        let (source, folder) = Source::identify(io, path, options).await?;
+    /// The plan of an export, errors and all.
+    pub async fn for_export(io: &Io, source: &HostPath, options: &Options) -> Result<Self> {
+        Self::make(io, source, options, false).await
+    }
+
+    /// The same, but a folder's other documents are read too, and every file that ships is opened.
+    pub async fn for_check(io: &Io, source: &HostPath, options: &Options) -> Result<Self> {
+        Self::make(io, source, options, true).await
+    }
+
+    async fn make(io: &Io, path: &HostPath, options: &Options, checking: bool) -> Result<Self> {
+        let (source, folder) = ExportSource::identify(io, path, options).await?;
         ReadLock::around(io, &folder, || Self::read(io, &source, folder.clone(), options, checking)).await?
     }
 
     async fn read(
         io: &Io,
-        source: &Source,
+        source: &ExportSource,
         folder: HostPath,
         options: &Options,
         checking: bool,
     ) -> Result<Self> {
         let mut root = Root::open(io, folder, options).await?;
-        let recipe = source
-            .recipe(io, &mut root)
+        let spec = source
+            .spec(io, &mut root)
             .await
             .map_err(|problem| Error::from(problem).and(root.problems.clone()))?;
         let scanned = match source {
-            Source::Folder(folder) if checking => Some(root.place(io, folder).await?),
-            Source::Folder(folder) => root.require_top(io, folder).await.map(|()| None)?,
+            ExportSource::Folder(folder) if checking => Some(root.location.place(io, folder).await?),
+            ExportSource::Folder(folder) => root.location.require_top(io, folder).await.map(|()| None)?,
             _ => None,
         };
-        if recipe.is_none() && !checking && root.problems.is_empty() {
+        if spec.is_none() && !checking && root.problems.is_empty() {
             let hint =
                 "Give a plan, a document or a model, or a folder that has a scenekeep.json or a NAME.vge.";
             return Err(Problem::error(Code::MissingFile, "the folder is not a project", hint)
-                .in_file(&root.folder)
+                .in_file(&root.location.folder)
                 .into());
         }
-        let recipe: Recipe = recipe.unwrap_or_default();
-        let mut graph = Graph::new(root, Purpose::Ship);
-        let selection = select(io, &mut graph, &recipe, scanned.as_ref()).await?;
-        let mut plan = Self {
-            graph,
-            options: options.clone(),
-            closure: selection.closure,
-            grounds: selection.grounds,
-            files: Vec::new(),
-            problems: selection.problems,
-        };
-
-        if let (Source::File(_), Some(path)) = (source, plan.graph.roots().next())
-            && matches!(plan.graph.nodes[path].body, Body::Media { .. })
+        let graph = Graph::new(root, Purpose::Ship);
+        let mut plan =
+            Self::from_spec(io, graph, &spec.unwrap_or_default(), scanned.as_ref(), options).await?;
+        if let (ExportSource::File(_), Some(path)) = (source, plan.graph.roots().next())
+            && matches!(plan.graph.known(path).body, Body::Media { .. })
         {
-            let hint = match has_suffix(path.as_str(), super::PACKAGE_SUFFIX) {
-                true => "To look into a package, use `scenekeep verify` or `ls`.",
-                false => {
-                    "A plan's `format` is `scenekeep.export`. For a format of your own, declare a provider."
-                }
+            let hint = if has_suffix(path.as_str(), PACKAGE_SUFFIX) {
+                "To look into a package, verify it or list its entries."
+            } else {
+                "A plan's `format` is `scenekeep.export`. For a format of your own, declare a provider."
             };
             plan.problems.push(
                 Problem::error(
@@ -157,32 +128,57 @@ impl ExportPlan {
                 .in_file(path),
             );
         }
-        plan.measure(io, selection.files, &recipe.file).await?;
-        if options.strict {
-            make_strict(&mut plan.problems);
+        if checking {
+            plan.problems.extend(media::problems_only_a_check_finds(io, &plan.graph, &plan.files).await?);
+        }
+        let root = &plan.graph.root;
+        let has_no_plan = matches!(source, ExportSource::Folder(_))
+            && root.export_manifest().is_none()
+            && root.descriptor().is_some_and(|descriptor| descriptor.export().is_none());
+        // A check reads every level anyway, so it says this only where it would stop the export.
+        if has_no_plan && (!checking || options.strict) {
+            plan.problems.extend(levels_left_out(io, &plan.graph, &plan.closure).await);
         }
         problem::sort(&mut plan.problems);
         Ok(plan)
     }
 
-    /// Finds each file's size and, where it needs any, its new text. It holds them to the limits.
-    pub(super) async fn measure(
+    /// Reads what `spec` lists into `graph`, and plans those files. With `scanned`, the documents below that folder are
+    /// read too.
+    pub async fn from_spec(
+        io: &Io,
+        mut graph: Graph,
+        spec: &ExportSpec,
+        scanned: Option<&ProjectPath>,
+        options: &Options,
+    ) -> Result<Self, Problem> {
+        let Selection { closure, files, provenance, problems } =
+            select(io, &mut graph, spec, scanned).await?;
+        let mut plan =
+            Self { graph, options: options.clone(), closure, provenance, files: Vec::new(), problems };
+        plan.add_files(io, files, &spec.file).await?;
+        Ok(plan)
+    }
+
+    /// Finds each file's size and, where it needs any, its new content. It holds them to the limits.
+    async fn add_files(
         &mut self,
         io: &Io,
         paths: BTreeSet<ProjectPath>,
-        recipe: &str,
+        spec_file: &str,
     ) -> Result<(), Problem> {
         let root = self.graph.root.clone();
-        root.limits
+        root.rules
+            .limits
             .allow(Limit::Files, paths.len() as u64, "files")
-            .map_err(|problem| problem.in_file(recipe))?;
-        let found = io.follow(paths.iter().map(|path| root.folder.at(path)).collect()).await;
+            .map_err(|problem| problem.in_file(spec_file))?;
+        let found = io.follow(paths.iter().map(|path| root.location.folder.at(path)).collect()).await;
         for (path, found) in paths.into_iter().zip(found) {
             let planned = async {
                 let (source, seen) = found.map_err(|failure| failure.problem("read the file", &path))?;
-                root.limits.allow(Limit::FileBytes, seen.size, "bytes in one file")?;
+                root.rules.limits.allow(Limit::FileBytes, seen.size, "bytes in one file")?;
                 let rewritten = self.rewritten(io, &path).await?;
-                let size = rewritten.as_ref().map_or(seen.size, |bytes| bytes.len() as u64);
+                let size = rewritten.as_ref().map_or(seen.size, |rewritten| rewritten.summary.size);
                 Ok::<_, Problem>(PlannedFile { path: path.clone(), size, rewritten, source, seen })
             };
             match planned.await {
@@ -190,28 +186,39 @@ impl ExportPlan {
                 Err(problem) => self.problems.push(problem.in_file(path)),
             }
         }
-        self.problems.extend(self.unfetched(io).await);
+        self.problems.extend(media::problems(io, &self.graph, &self.files).await?);
         let total = self.files.iter().fold(0u64, |total, file| total.saturating_add(file.size));
-        self.problems.extend(
-            root.limits.allow(Limit::TotalBytes, total, "bytes in all").err().map(|it| it.in_file(recipe)),
-        );
+        if let Err(problem) = root.rules.limits.allow(Limit::TotalBytes, total, "bytes in all") {
+            self.problems.push(problem.in_file(spec_file));
+        }
         Ok(())
     }
 
-    async fn rewritten(&self, io: &Io, path: &ProjectPath) -> Result<Option<Bytes>, Problem> {
-        let patch = self.graph.respelling(path, |reference, link, base| {
-            link.target.as_ref().filter(|_| link.inexact).map(|target| reference.syntax.spell(target, base))
-        });
-        let is_migrated = self.graph.document(path).is_some_and(|document| document.is_migrated());
-        if patch.is_empty() && !is_migrated || !self.closure.contains(path) {
+    async fn rewritten(&self, io: &Io, path: &ProjectPath) -> Result<Option<Rewritten>, Problem> {
+        let (rewrite, document) = (self.graph.renaming(path, portable_name), self.graph.document(path));
+        let is_migrated = document.is_some_and(|document| document.is_migrated());
+        if rewrite.is_empty() && !is_migrated || !self.closure.contains(path) {
             return Ok(None);
         }
-        let tree = match self.graph.document(path) {
-            Some(document) => document.tree().clone(),
-            None => {
-                Tree::parse(read_whole(io, self.graph.root.folder.at(path), &self.graph.root.limits).await?)?
+        match self.graph.rewrite(io, path, &rewrite).await {
+            Ok(parts) => Ok(Some(Rewritten { summary: io.summarize(&parts).await?, parts })),
+            Err(mut problem) if problem.code == Code::Unsupported && document.is_none() => {
+                // The model can ship as it is, since the manifest records what its names were found to be.
+                if !self.graph.known(path).references().any(Reference::is_absolute) {
+                    return Ok(None);
+                }
+                problem.message += ". As it is, the file would ship with an absolute path";
+                Err(problem)
             }
-        };
-        Ok(Some(tree.patched(&patch)?.to_bytes().into()))
+            Err(problem) => Err(problem),
+        }
+    }
+}
+
+/// The plan, or all that is wrong with it and with the destination.
+pub(super) fn unless_refused(plan: Result<ExportPlan>, refusal: Option<Problem>) -> Result<ExportPlan> {
+    match (plan, refusal) {
+        (Ok(plan), Some(refusal)) => Err(Error::from(refusal).and(plan.problems)),
+        (plan, refusal) => plan.map_err(|error| error.and(refusal)),
     }
 }

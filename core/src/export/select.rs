@@ -1,15 +1,17 @@
-//! From a recipe's lines to the files that ship, and what is wrong with that set.
+//! From a spec's paths and globs to the files that ship, and what is wrong with that set.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::PACKAGE_SUFFIX;
-use super::recipe::{Line, Recipe};
-use crate::graph::{Finder, Graph, Link, MANIFEST_NAME, Question, name_problems};
+use super::globs::GlobSearch;
+use super::spec::{ExportSpec, PathSpec};
+use crate::graph::{Finder, Graph, Link, Lookup, MANIFEST_NAME, name_problems};
 use crate::job::Io;
 use crate::json::{Place, Tree};
 use crate::path::{ProjectPath, has_suffix, is_absolute};
 use crate::problem::{self, Code, Problem};
-use crate::reference::{Glob, Reference, Role};
+use crate::reference::{Glob, GlobSet, Reference, Role};
+
+pub(super) const PACKAGE_SUFFIX: &str = ".skpack";
 
 /// The files that ship.
 pub(super) struct Selection {
@@ -17,13 +19,15 @@ pub(super) struct Selection {
     pub closure: BTreeSet<ProjectPath>,
     /// The closure and the files that are only copied.
     pub files: BTreeSet<ProjectPath>,
-    pub grounds: Grounds,
+    pub provenance: Provenance,
     pub problems: Vec<Problem>,
 }
 
-/// What a selection rests on, besides the graph.
+/// What a selection was made from, besides the graph.
 #[derive(Clone, Default)]
-pub(super) struct Grounds {
+pub(crate) struct Provenance {
+    /// The file that says what ships, as problems name it.
+    pub source_name: String,
     /// The user's plan, and its path from the root or else on the host.
     pub plan: Option<(Tree, String)>,
     /// The files that are only copied.
@@ -32,101 +36,133 @@ pub(super) struct Grounds {
     pub globbed: BTreeSet<ProjectPath>,
 }
 
-/// The folders that `glob`, written as `wanted`, was looked for in. Those on the way to its first wildcard don't count,
-/// unless the way ends there.
-fn globbed(finder: &Finder, glob: &Glob, wanted: &ProjectPath) -> Vec<ProjectPath> {
-    let fixed = wanted.steps().take_while(|step| finder.is_folder(wanted) || !Glob::is_pattern(step));
-    let fixed = fixed.fold(ProjectPath::root(), |folder, step| folder.child(step));
-    let start = finder.listed().filter(|folder| fixed.below(folder).is_some()).max();
-    let inside = finder.listed().filter(|folder| folder.below(&fixed).is_some() && glob.reaches_into(folder));
-    start.into_iter().chain(inside).cloned().collect()
-}
-
 /// An earlier build that lies among the sources would make each build twice the size of the last.
-fn stray_package(line: &Line, files: &[ProjectPath]) -> Option<Problem> {
+fn package_among_sources(pathspec: &PathSpec, files: &[ProjectPath]) -> Option<Problem> {
     let is_package = |name: &str| has_suffix(name, PACKAGE_SUFFIX);
-    let file = files.iter().find(|file| is_package(file.name())).filter(|_| !is_package(&line.text))?;
+    let file = files.iter().find(|file| is_package(file.name())).filter(|_| !is_package(&pathspec.text))?;
     let hint = "Write packages elsewhere, or add them to the descriptor's `ignore`, and list by its name each one that should ship.";
-    Some(Problem::warning(Code::Unsupported, format!("`{}` takes in the package `{file}`", line.text), hint))
+    Some(Problem::warning(
+        Code::Unsupported,
+        format!("`{}` takes in the package `{file}`", pathspec.text),
+        hint,
+    ))
 }
 
-/// The files that `lines` name, each with the first line that does.
+/// The files that `search` selects, by glob, and what stood in the way of each glob.
+async fn search_globs(
+    io: &Io,
+    graph: &Graph,
+    finder: &mut Finder,
+    search: &GlobSearch,
+) -> Vec<(Vec<ProjectPath>, Vec<Problem>)> {
+    let mut results = vec![(Vec::new(), Vec::new()); search.files.globs().len()];
+    if results.is_empty() {
+        return results;
+    }
+    let (files, mut blocked) = finder.walk(io, search, &graph.root.rules.ignore).await;
+    for file in files {
+        match finder.hidden_link_problem(io, &file).await {
+            Some(problem) => blocked.push(problem.in_file(file)),
+            None => search.files.selecting(&file).for_each(|number| results[number].0.push(file.clone())),
+        }
+    }
+    for problem in blocked {
+        let path =
+            if problem.path == "." { ProjectPath::root() } else { ProjectPath::root().child(&problem.path) };
+        search.wanting(&path).into_iter().for_each(|number| results[number].1.push(problem.clone()));
+    }
+    results
+}
+
+/// The files that `pathspecs` name, each with a pathspec that does.
 async fn expand(
     io: &Io,
     graph: &Graph,
     finder: &mut Finder,
-    recipe: &Recipe,
-    lines: &[Line],
-    (grounds, problems): (&mut Grounds, &mut Vec<Problem>),
+    spec: &ExportSpec,
+    pathspecs: &[PathSpec],
+    (provenance, problems): (&mut Provenance, &mut Vec<Problem>),
 ) -> BTreeMap<ProjectPath, Place> {
     let mut found = BTreeMap::new();
-    let questions: Vec<_> = lines.iter().map(|line| Question::listed(&line.text)).collect();
-    let mut links = finder.resolve(io, &questions).await;
-    let is_plain = |(question, link): &(&Question, &mut Link)| {
-        !Glob::is_pattern(&question.reference.name)
-            && link.wanted.as_ref().is_some_and(|it| finder.folder_like(it).is_none())
+    let lookups: Vec<_> = pathspecs.iter().map(|pathspec| Lookup::at_root(&pathspec.text)).collect();
+    let mut links = finder.resolve(io, &lookups).await;
+    let is_plain = |(lookup, link): &(&Lookup, &mut Link)| {
+        !Glob::is_pattern(&lookup.reference.name)
+            && link.wanted.as_ref().is_some_and(|wanted| finder.folder_like(wanted).is_none())
     };
     let plain =
-        questions.iter().zip(&mut links).filter(is_plain).map(|(it, link)| (None, it, link)).collect();
+        lookups.iter().zip(&mut links).filter(is_plain).map(|(lookup, link)| (None, lookup, link)).collect();
     finder.suggest(io, &graph.root, plain).await;
-    for (line, link) in lines.iter().zip(links) {
-        let blame = |problem: Problem| line.place.mark(problem).in_file(&recipe.file);
-        // A file may really be called `[old].png`, so a line is a glob only if no file has its name.
+    let locate = |pathspec: &PathSpec, problem: Problem| pathspec.place.mark(problem).in_file(&spec.file);
+    let (mut globs, mut glob_pathspecs) = (GlobSet::default(), Vec::new());
+    for (pathspec, link) in pathspecs.iter().zip(links) {
+        // A file may really be called `[old].png`, so a pathspec is a glob only if no file has its name.
         let glob = match &link.wanted {
-            _ if recipe.literal || link.target.is_some() || is_absolute(&line.text) => None,
+            _ if spec.literal || link.target.is_some() || is_absolute(&pathspec.text) => None,
             Some(wanted) if finder.is_folder(wanted) => Some(Glob::below(wanted)),
-            Some(wanted) if Glob::is_pattern(&line.text) => Some(Glob::parse(wanted.as_str())),
+            Some(wanted) if Glob::is_pattern(&pathspec.text) => Some(Glob::parse(wanted.as_str())),
             Some(wanted) => finder.folder_like(wanted).map(|folder| {
-                let message = format!("`{}` differs in case from the folder `{folder}`", line.text);
+                let message = format!("`{}` differs in case from the folder `{folder}`", pathspec.text);
                 Err(Problem::error(Code::CaseMismatch, message, format!("Write `{folder}`.")))
             }),
             None => None,
         };
-        let files = match glob {
-            Some(Ok(glob)) => {
-                let (files, blocked) = finder.walk(io, &glob, &graph.root.ignore).await;
-                grounds.globbed.extend(link.wanted.iter().flat_map(|wanted| globbed(finder, &glob, wanted)));
-                if files.is_empty() && blocked.is_empty() {
-                    let hint = "Correct the glob, or remove it. Case matters.";
-                    problems.push(blame(Problem::warning(
-                        Code::MissingFile,
-                        format!("`{}` matches no file", line.text),
-                        hint,
-                    )));
+        match (glob, link.target) {
+            (Some(Ok(glob)), _) => {
+                globs.push(glob);
+                glob_pathspecs.push(pathspec);
+            }
+            (Some(Err(problem)), _) => problems.push(locate(pathspec, problem)),
+            (None, None) => problems.extend(link.problem.map(|problem| locate(pathspec, problem))),
+            (None, Some(file)) => {
+                problems.extend(link.problem.map(|problem| locate(pathspec, problem)));
+                match finder.hidden_link_problem(io, &file).await {
+                    Some(problem) => problems.push(locate(pathspec, problem)),
+                    None => _ = found.entry(file).or_insert_with(|| pathspec.place.clone()),
                 }
-                problems.extend(blocked.into_iter().chain(stray_package(line, &files)).map(blame));
-                files
             }
-            Some(Err(problem)) => {
-                problems.push(blame(problem));
-                Vec::new()
-            }
-            None => {
-                problems.extend(link.problem.map(blame));
-                Vec::from_iter(link.target)
-            }
-        };
+        }
+    }
+
+    let search = GlobSearch::new(globs);
+    let results = search_globs(io, graph, finder, &search).await;
+    provenance.globbed.extend(search.watched(finder));
+    for (pathspec, (files, blocked)) in glob_pathspecs.into_iter().zip(results) {
+        if files.is_empty() && blocked.is_empty() {
+            let message = format!("`{}` matches no file", pathspec.text);
+            let hint = "Correct the glob, or remove it. Case matters.";
+            problems.push(locate(pathspec, Problem::warning(Code::MissingFile, message, hint)));
+        }
+        problems.extend(
+            blocked
+                .into_iter()
+                .chain(package_among_sources(pathspec, &files))
+                .map(|problem| locate(pathspec, problem)),
+        );
         for file in files {
-            found.entry(file).or_insert_with(|| line.place.clone());
+            found.entry(file).or_insert_with(|| pathspec.place.clone());
         }
     }
     found
 }
 
-/// Reads what `recipe` ships into `graph`. With `scanned`, every document below that folder is checked too.
+/// Reads what `spec` ships into `graph`. With `scanned`, every document below that folder is checked too.
 pub(super) async fn select(
     io: &Io,
     graph: &mut Graph,
-    recipe: &Recipe,
+    spec: &ExportSpec,
     scanned: Option<&ProjectPath>,
 ) -> Result<Selection, Problem> {
-    let (mut finder, mut problems) = (graph.finder(), recipe.problems.clone());
-    let mut grounds =
-        Grounds { plan: recipe.plan.clone().map(|plan| (plan, recipe.file.clone())), ..Grounds::default() };
-    let roots = expand(io, graph, &mut finder, recipe, &recipe.roots, (&mut grounds, &mut problems)).await;
+    let (mut finder, mut problems) = (graph.finder(), spec.problems.clone());
+    let mut provenance = Provenance {
+        plan: spec.plan.clone().map(|plan| (plan, spec.file.clone())),
+        source_name: spec.file.clone(),
+        ..Provenance::default()
+    };
+    let roots = expand(io, graph, &mut finder, spec, &spec.roots, (&mut provenance, &mut problems)).await;
     let mut listed =
-        expand(io, graph, &mut finder, recipe, &recipe.files, (&mut grounds, &mut problems)).await;
-    grounds.listed = listed.keys().cloned().collect();
+        expand(io, graph, &mut finder, spec, &spec.files, (&mut provenance, &mut problems)).await;
+    provenance.listed = listed.keys().cloned().collect();
     graph.add_roots(io, &mut finder, roots.keys().cloned().collect()).await?;
     let closure: BTreeSet<_> = graph.files().cloned().collect();
     let files: BTreeSet<_> = closure.iter().chain(listed.keys()).cloned().collect();
@@ -135,7 +171,7 @@ pub(super) async fn select(
     if let Some(folder) = scanned {
         let root = graph.root.clone();
         // Nothing says which of a plain folder's models matter, so all do.
-        let (mut documents, blocked) = match root.markers().next() {
+        let (mut documents, blocked) = match root.root_files().next() {
             Some(_) => finder.by_suffix(io, &root, folder).await,
             None => finder.documents_and_models(io, &root, folder).await,
         };
@@ -144,14 +180,16 @@ pub(super) async fn select(
                 "A folder below it that has a descriptor is a project of its own, so give that folder.";
             let problem =
                 Problem::warning(Code::MissingFile, "the folder has no document and no model", hint);
-            problems.extend(root.markers().next().is_none().then(|| problem.in_file(root.folder.at(folder))));
+            if root.root_files().next().is_none() {
+                problems.push(problem.in_file(root.location.folder.at(folder)));
+            }
         }
         // A plan may leave the descriptor out, and an export may hold it without what it names.
         documents
             .extend(root.descriptor_path().filter(|_| folder.is_root() && root.manifest.is_none()).cloned());
         // What the export does not reach can't break it.
         problems.extend(blocked.into_iter().map(|problem| problem.as_a(problem::Severity::Warning)));
-        graph.add_strays(io, &mut finder, documents).await?;
+        graph.add_unreferenced(io, &mut finder, documents).await?;
     }
 
     graph.suggest(io, &mut finder).await;
@@ -166,34 +204,34 @@ pub(super) async fn select(
         );
         named.push((manifest, problem));
     }
-    let mut blamed = left_out(graph, &closure, &files);
+    let mut by_reference = guessed_files_left_out(graph, &closure, &files);
     for (file, problem) in named {
         match (first_mention(graph, &file), listed.get(&file)) {
-            (Some((by, reference)), _) => blamed.push((by, reference, problem)),
+            (Some((by, reference)), _) => by_reference.push((by, reference, problem)),
             (None, place) => {
-                problems.push(place.cloned().unwrap_or_default().mark(problem).in_file(&recipe.file))
+                problems.push(place.cloned().unwrap_or_default().mark(problem).in_file(&spec.file))
             }
         }
     }
-    problems.extend(graph.problems_with(blamed));
-    Ok(Selection { closure, files, grounds, problems })
+    problems.extend(graph.problems_with(by_reference));
+    Ok(Selection { closure, files, provenance, problems })
 }
 
 fn first_mention(graph: &Graph, file: &ProjectPath) -> Option<(ProjectPath, Reference)> {
     let by = graph.consumers(file).into_iter().next()?;
     let (reference, _) =
-        graph.nodes[&by].links.iter().find(|(_, link)| link.target.as_ref() == Some(file))?;
+        graph.known(&by).links.iter().find(|(_, link)| link.target.as_ref() == Some(file))?;
     Some((by.clone(), reference.clone()))
 }
 
 /// Warns of each string in an undeclared component that names a file which does not ship.
-fn left_out(
+fn guessed_files_left_out(
     graph: &Graph,
     closure: &BTreeSet<ProjectPath>,
     files: &BTreeSet<ProjectPath>,
 ) -> Vec<(ProjectPath, Reference, Problem)> {
     let links = closure.iter().flat_map(|path| {
-        graph.nodes[path].links.iter().map(move |(reference, link)| (path, reference, link))
+        graph.known(path).links.iter().map(move |(reference, link)| (path, reference, link))
     });
     let warnings = links.filter(|(_, reference, _)| reference.role == Role::Guess).filter_map(
         |(path, reference, link)| {

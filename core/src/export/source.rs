@@ -1,6 +1,7 @@
-//! What a command's SOURCE stands for.
+//! What the source of an export or a check is: a folder, a plan or one file.
 
-use super::recipe::{PLAN_FORMATS, Plan, Recipe};
+use super::formats::{PLAN_FORMATS, Plan};
+use super::spec::ExportSpec;
 use crate::document::{Header, is_descriptor_name};
 use crate::graph::{Finder, MANIFEST_NAME, Options, Purpose, Root, read_whole};
 use crate::job::{EntryKind, Io};
@@ -10,7 +11,7 @@ use crate::path::{HostPath, ProjectPath, has_suffix};
 use crate::problem::{Code, Problem};
 use crate::reference::Providers;
 
-pub(super) enum Source {
+pub(crate) enum ExportSource {
     Folder(HostPath),
     Plan(HostPath, Tree),
     File(HostPath),
@@ -21,12 +22,7 @@ fn named_root(path: &HostPath, plan: &Tree) -> Option<HostPath> {
     Some(path.folder()?.join(&Plan::new(plan.root()).project_root()?.replace('\\', "/")))
 }
 
-fn lists(manifest: &Tree, path: &ProjectPath) -> bool {
-    let files = super::manifest::StoredManifest::new(manifest.root()).files();
-    files.is_some_and(|files| files.iter().any(|file| file.path().as_deref() == Some(path.as_str())))
-}
-
-impl Source {
+impl ExportSource {
     /// Tells what `path` is, and finds its root.
     pub async fn identify(io: &Io, path: &HostPath, options: &Options) -> Result<(Self, HostPath), Problem> {
         let (_, metadata) = io
@@ -75,41 +71,40 @@ impl Source {
     }
 
     /// What to export. A folder that is no project has nothing to export, but its documents can still be checked.
-    pub async fn recipe(&self, io: &Io, root: &mut Root) -> Result<Option<Recipe>, Problem> {
+    pub async fn spec(&self, io: &Io, root: &mut Root) -> Result<Option<ExportSpec>, Problem> {
         match self {
-            Self::File(path) => Ok(Some(Recipe::of_file(root.place(io, path).await?.as_str()))),
+            Self::File(path) => Ok(Some(ExportSpec::of_file(root.location.place(io, path).await?.as_str()))),
             Self::Plan(path, plan) => {
-                let shown =
-                    path.inside(&root.folder).map_or_else(|| path.to_string(), |path| path.to_string());
-                Recipe::of_plan(plan, shown, root).map(Some)
+                let shown = path
+                    .inside(&root.location.folder)
+                    .map_or_else(|| path.to_string(), |path| path.to_string());
+                ExportSpec::of_plan(plan, shown, root).map(Some)
             }
-            Self::Folder(_) => match (root.manifest.clone(), root.descriptor.clone()) {
-                // An export that holds a descriptor lists it. Otherwise the manifest has only strayed into a project.
-                (Some(manifest), descriptor)
-                    if descriptor.is_none() || lists(&manifest, &root.descriptor_path) =>
-                {
-                    Recipe::of_manifest(&manifest).map(Some)
-                }
-                (_, Some(descriptor)) => Self::project_recipe(io, root, &descriptor).await.map(Some),
-                (_, None) => Ok(None),
+            Self::Folder(_) => match (root.export_manifest(), root.descriptor.clone()) {
+                (Some(manifest), _) => ExportSpec::of_manifest(manifest).map(Some),
+                (None, Some(descriptor)) => Self::project_spec(io, root, &descriptor).await.map(Some),
+                (None, None) => Ok(None),
             },
         }
     }
 
-    async fn project_recipe(io: &Io, root: &mut Root, descriptor: &Tree) -> Result<Recipe, Problem> {
+    async fn project_spec(io: &Io, root: &mut Root, descriptor: &Tree) -> Result<ExportSpec, Problem> {
         let Some((at, name)) = descriptor.root().field("export").and_then(|at| Some((at, at.as_str()?)))
         else {
-            return Ok(Recipe::of_file(root.descriptor_path.as_str()));
+            return Ok(ExportSpec::of_file(root.descriptor_path.as_str()));
         };
-        let question = [crate::graph::Question::listed(&name)];
-        let link = Finder::new(root, Purpose::Ship).resolve(io, &question).await.remove(0);
+        let lookup = [crate::graph::Lookup::at_root(&name)];
+        let link = Finder::new(root, Purpose::Ship).resolve(io, &lookup).await.remove(0);
         root.problems.extend(
             link.problem.map(|problem| descriptor.place(at).mark(problem).in_file(&root.descriptor_path)),
         );
-        let Some(path) = link.target else { return Ok(Recipe::default()) };
-        let read = read_whole(io, root.folder.at(&path), &root.limits).await.and_then(Tree::parse);
+        let Some(path) = link.target else { return Ok(ExportSpec::default()) };
+        let read =
+            read_whole(io, root.location.folder.at(&path), &root.rules.limits).await.and_then(Tree::parse);
         let plan = read.map_err(|problem| problem.in_file(&path))?;
-        if named_root(&root.folder.at(&path), &plan).is_some_and(|named| named != root.folder) {
+        if named_root(&root.location.folder.at(&path), &plan)
+            .is_some_and(|named| named != root.location.folder)
+        {
             let message = "the plan's `projectRoot` is not the folder of the descriptor that names it";
             let problem = Problem::error(
                 Code::OutsideRoot,
@@ -121,6 +116,14 @@ impl Source {
                 .mark(problem)
                 .in_file(&path));
         }
-        Recipe::of_plan(&plan, path.to_string(), root)
+        ExportSpec::of_plan(&plan, path.to_string(), root)
     }
+}
+
+/// Adds to `root` the providers, sidecar lists and limits of the plan that its descriptor names, and returns its name.
+pub(crate) async fn adopt_plan(io: &Io, root: &mut Root) -> Result<Option<String>, Problem> {
+    if root.descriptor().and_then(|descriptor| descriptor.export()).is_none() {
+        return Ok(None);
+    }
+    Ok(ExportSource::Folder(root.location.folder.clone()).spec(io, root).await?.map(|spec| spec.file))
 }

@@ -3,19 +3,21 @@
 use bytes::Bytes;
 use flate2::{Compress, Compression, FlushCompress};
 
-use super::feed::{Content, Feed, Portion};
-use super::outlet::{Outlet, Output};
-use super::zip_records::{Member, end_of_archive};
-use super::{ExportPlan, Exported, unless_refused};
+use super::Exported;
+use super::plan::{ExportPlan, unless_refused};
+use super::zip_records::{CompressionMethod, ZipEntry, central_directory};
 use crate::graph::MANIFEST_NAME;
 use crate::hash::Entropy;
 use crate::job::{Io, Summary};
+use crate::output::Staging;
+use crate::output::{ChunkReader, Content, Segment};
+use crate::output::{OutputTarget, OutputWriter};
 use crate::parallel;
 use crate::path::HostPath;
 use crate::problem::{Code, Problem, Result};
-use crate::save::{ReadLock, Staging};
+use crate::save::ReadLock;
 
-const CHUNK: u64 = 512 << 10;
+const DEFLATE_CHUNK_SIZE: u64 = 512 << 10;
 /// An empty last block, which ends a deflate stream.
 const END_OF_STREAM: &[u8] = &[3, 0];
 
@@ -26,88 +28,110 @@ pub(super) async fn write(
     destination: &HostPath,
     entropy: Entropy,
 ) -> Result<Exported> {
-    let mut outlet = Outlet::new(io, Output::New(destination.clone()), entropy).await;
-    // An export has no `--overwrite` for the hint to offer.
-    let refusal = outlet.begin().await.err().map(|problem| match problem.code {
+    let mut writer = OutputWriter::new(io, OutputTarget::New(destination.clone()), entropy).await;
+    // An export has no option to overwrite, so the hint must not offer one.
+    let refusal = writer.begin().await.err().map(|problem| match problem.code {
         Code::DestinationExists => Staging::exists(destination).in_file(&problem.path),
         _ => problem,
     });
-    let result = async { build(io, unless_refused(plan, refusal)?, &mut outlet).await }.await;
-    outlet.close().await;
+    let result = async { build(io, unless_refused(plan, refusal)?, &mut writer).await }.await;
+    writer.close().await;
     result
 }
 
-async fn build(io: &Io, plan: ExportPlan, outlet: &mut Outlet) -> Result<Exported> {
-    let lock = ReadLock::take(io, &plan.graph.root.folder).await?;
+async fn build(io: &Io, plan: ExportPlan, writer: &mut OutputWriter) -> Result<Exported> {
+    let lock = ReadLock::take(io, &plan.graph.root.location.folder).await?;
     let rewritten = (0..plan.files.len()).filter(|at| plan.files[*at].rewritten.is_some());
     let mut sources = plan.read_sources(io, rewritten.collect(), None).await?;
     let names = plan.files.iter().map(|file| file.path.as_str()).chain([MANIFEST_NAME]).collect();
-    let mut archive = Archive { names, members: Vec::new() };
+    let mut archive = Archive { names, executables: plan.executables(io).await?, entries: Vec::new() };
 
-    let mut feed = Feed::default();
-    plan.files.iter().enumerate().for_each(|(at, file)| feed.push(at, Content::of(file)));
-    for (at, summary) in archive.add(io, &mut feed, outlet).await?.into_iter().enumerate() {
+    let mut reader = ChunkReader::default();
+    plan.files.iter().enumerate().for_each(|(at, file)| reader.push(at, file.content()));
+    for (at, summary) in archive.add(io, &mut reader, writer).await?.into_iter().enumerate() {
         if plan.files[at].rewritten.is_none() {
             sources[at] = Some(summary);
         }
     }
     let manifest = plan.confirm(io, lock, sources).await?;
-    feed.push(plan.files.len(), Content::Bytes(manifest.to_json().into()));
-    archive.add(io, &mut feed, outlet).await?;
-    outlet.put([end_of_archive(&archive.members, outlet.size).into()]);
-    outlet.publish().await?;
+    reader.push(plan.files.len(), Content::Bytes(manifest.to_json().into()));
+    archive.add(io, &mut reader, writer).await?;
+    writer.queue([central_directory(&archive.entries, writer.size).into()]);
+    writer.publish().await?;
     Ok(Exported { manifest, problems: plan.problems.clone() })
 }
 
 struct Archive<'a> {
     names: Vec<&'a str>,
-    members: Vec<Member<'a>>,
+    /// By file. The manifest has no place here.
+    executables: Vec<bool>,
+    entries: Vec<ZipEntry<'a>>,
 }
 
 impl Archive<'_> {
-    /// Writes all that is in `feed`, and gives the summary of each file.
+    /// Writes all that is in `reader`, and returns the summary of each file.
     async fn add(
         &mut self,
         io: &Io,
-        feed: &mut Feed<'_>,
-        outlet: &mut Outlet,
+        reader: &mut ChunkReader<'_>,
+        writer: &mut OutputWriter,
     ) -> Result<Vec<Summary>, Problem> {
         let mut summaries = Vec::new();
         loop {
-            let portions = feed.next(io, outlet).await?;
-            if portions.is_empty() {
+            let segments = reader.next(io, writer).await?;
+            if segments.is_empty() {
                 return Ok(summaries);
             }
-            let results =
-                feed.process(&portions, |it| parallel::map(it.chunks(CHUNK), |chunk| deflate(&chunk)));
-            for (portion, (pieces, summary)) in portions.iter().zip(results) {
-                self.place(portion, pieces.into_iter().collect::<Result<_, _>>()?, outlet)?;
+            let results = reader.process(&segments, |segment| {
+                parallel::map(segment.chunks(DEFLATE_CHUNK_SIZE), |chunk| deflate(&chunk))
+            });
+            for (segment, (pieces, summary)) in segments.iter().zip(results) {
+                self.write_segment(segment, pieces.into_iter().collect::<Result<_, _>>()?, writer)?;
                 summaries.extend(summary);
             }
         }
     }
 
-    fn place(
+    /// Writes the next `segment` of a file, which was deflated to `pieces`.
+    fn write_segment(
         &mut self,
-        portion: &Portion,
+        segment: &Segment,
         mut pieces: Vec<Bytes>,
-        outlet: &mut Outlet,
+        writer: &mut OutputWriter,
     ) -> Result<(), Problem> {
-        pieces.extend(portion.is_last().then_some(Bytes::from_static(END_OF_STREAM)));
+        if segment.is_last() {
+            pieces.push(Bytes::from_static(END_OF_STREAM));
+        }
         let size = |pieces: &[Bytes]| pieces.iter().map(|piece| piece.len() as u64).sum::<u64>();
-        let is_stored = portion.is_whole() && size(&pieces) >= portion.file_size;
+        let is_stored = segment.is_whole() && size(&pieces) >= segment.file_size;
         if is_stored {
-            pieces = vec![portion.bytes.clone()];
+            pieces = vec![segment.bytes.clone()];
         }
-        if portion.start == 0 {
-            let (name, is_whole) = (self.names[portion.file], portion.is_whole());
-            self.members.push(Member::new(name, outlet.size, portion.file_size, is_stored, is_whole)?);
+        if segment.start == 0 {
+            self.entries.push(ZipEntry {
+                file_name: self.names[segment.file],
+                local_header_offset: writer.size,
+                compression_method: if is_stored {
+                    CompressionMethod::Stored
+                } else {
+                    CompressionMethod::Deflated
+                },
+                has_data_descriptor: !segment.is_whole(),
+                is_executable: self.executables.get(segment.file) == Some(&true),
+                uncompressed_size: segment.file_size,
+                compressed_size: 0,
+                crc_32: 0,
+            });
         }
-        let member = &mut self.members[portion.file];
-        member.add(&portion.bytes, size(&pieces));
-        outlet.put((portion.start == 0).then(|| member.local_header().into()));
-        outlet.put(pieces);
-        outlet.put((portion.is_last() && !portion.is_whole()).then(|| member.descriptor().into()));
+        let entry = &mut self.entries[segment.file];
+        entry.update(&segment.bytes, size(&pieces));
+        if segment.start == 0 {
+            writer.queue([entry.local_file_header()?.into()]);
+        }
+        writer.queue(pieces);
+        if segment.is_last() && entry.has_data_descriptor {
+            writer.queue([entry.data_descriptor().into()]);
+        }
         Ok(())
     }
 }

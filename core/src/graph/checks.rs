@@ -10,7 +10,7 @@ use crate::reference::{Base, Finding, Reference, ResourceId, Role, Scope};
 
 /// A problem and the finding that has it. Its place is worked out only if it is reported.
 #[derive(Clone)]
-pub(crate) struct Defect {
+pub(crate) struct UnplacedProblem {
     pub path: ProjectPath,
     pub finding: Finding,
     pub problem: Problem,
@@ -21,66 +21,66 @@ fn kind_name(format: &str) -> &str {
 }
 
 impl Graph {
-    /// The defects of those of `paths` that are in the graph.
-    pub(super) fn defects(&self, paths: &[&ProjectPath]) -> Vec<Defect> {
-        let mut defects = self.cycles(paths);
-        defects.extend(parallel::runs(paths, |_, run| self.judge_files(run)).into_iter().flatten());
-        defects
+    /// The problems of those of `paths` that are in the graph.
+    pub(super) fn unplaced_problems(&self, paths: &[&ProjectPath]) -> Vec<UnplacedProblem> {
+        let mut found = self.cycles(paths);
+        found.extend(parallel::runs(paths, |_, run| self.check_files(run)).into_iter().flatten());
+        found
     }
 
-    fn judge_files(&self, paths: &[&ProjectPath]) -> Vec<Defect> {
-        let mut defects = Vec::new();
+    fn check_files(&self, paths: &[&ProjectPath]) -> Vec<UnplacedProblem> {
+        let mut found = Vec::new();
         for (path, node) in paths.iter().filter_map(|path| self.nodes.get_key_value(*path)) {
             for finding in node.findings().keys() {
-                let problems = self.judge(path, node, finding).into_iter().flatten();
-                defects.extend(problems.map(|problem| Defect {
+                let problems = self.check_finding(path, node, finding).into_iter().flatten();
+                found.extend(problems.map(|problem| UnplacedProblem {
                     path: path.clone(),
                     finding: finding.clone(),
                     problem,
                 }));
             }
         }
-        defects
+        found
     }
 
-    fn judge(&self, path: &ProjectPath, node: &Node, finding: &Finding) -> [Option<Problem>; 2] {
+    fn check_finding(&self, path: &ProjectPath, node: &Node, finding: &Finding) -> [Option<Problem>; 2] {
         let problem = match finding {
             Finding::Reference(reference) => {
                 let link = node.links.get(reference);
                 let target = link.and_then(|link| link.target.as_ref());
                 return [
-                    link.and_then(|it| it.problem.clone()),
-                    target.and_then(|it| self.judge_target(path, reference, it)),
+                    link.and_then(|link| link.problem.clone()),
+                    target.and_then(|target| self.check_target(path, reference, target)),
                 ];
             }
-            Finding::Fault(problem) => Some(problem.clone()),
-            Finding::Obstacle(problem) => Some(self.obstacle(problem.clone())),
+            Finding::Problem(problem) => Some(problem.clone()),
+            Finding::ShippingProblem(problem) => Some(self.shipping_problem(problem.clone())),
             Finding::Id { scope, id } => {
-                self.judge_id(Address { path: path.clone(), aliases: scope.clone() }, *id)
+                self.check_id(Address { path: path.clone(), aliases: scope.clone() }, *id)
             }
-            Finding::External { scope, id: Some(id), .. } => self.judge_expected_id(path, scope, *id),
-            Finding::Alias { scope, format, .. } => self.judge_alias(path, node, scope, *format),
-            Finding::Override { scope, entity } => self.judge_override(path, scope, entity),
+            Finding::External { scope, id: Some(id), .. } => self.check_expected_id(path, scope, *id),
+            Finding::Alias { scope, format, .. } => self.check_alias(path, node, scope, *format),
+            Finding::Override { scope, entity } => self.check_override(path, scope, entity),
             _ => None,
         };
         [problem, None]
     }
 
-    fn obstacle(&self, problem: Problem) -> Problem {
+    fn shipping_problem(&self, problem: Problem) -> Problem {
         if self.purpose == Purpose::Ship { problem } else { problem.as_a(Severity::Warning) }
     }
 
-    fn judge_target(
+    fn check_target(
         &self,
         path: &ProjectPath,
         reference: &Reference,
         target: &ProjectPath,
     ) -> Option<Problem> {
         let node = self.nodes.get(target).filter(|_| reference.role.is_followed())?;
-        let is_unreadable = || node.findings().keys().any(|finding| matches!(finding, Finding::Fault(_)));
+        let is_unreadable = || node.findings().keys().any(|finding| matches!(finding, Finding::Problem(_)));
         match (reference.role, &node.body) {
             (Role::Model, Body::Media { .. }) => {
-                Some(self.obstacle(undeclared_sidecars(&format!("`{target}`"))))
+                Some(self.shipping_problem(undeclared_sidecars(&format!("`{target}`"))))
             }
             (Role::Document, Body::Media { .. } | Body::Scanned { .. }) if !is_unreadable() => {
                 Some(malformed(
@@ -100,7 +100,7 @@ impl Graph {
                         "Keep the maps with the library.",
                     ));
                 }
-                node.references().any(|it| it.base == Base::Referrer).then(|| {
+                node.references().any(|reference| reference.base == Base::Referrer).then(|| {
                     let message = format!("the names in `{target}` start from its referrer, but `{first}` names it too, from another folder");
                     Problem::error(Code::Unsupported, message, "Keep its referrers in one folder, or give each a copy.")
                 })
@@ -108,8 +108,8 @@ impl Graph {
         }
     }
 
-    fn judge_id(&self, here: Address, id: ResourceId) -> Option<Problem> {
-        if !self.twins.contains(&id) {
+    fn check_id(&self, here: Address, id: ResourceId) -> Option<Problem> {
+        if !self.duplicate_ids.contains(&id) {
             return None;
         }
         let mut others = self.definitions(id).filter(|other| **other != here);
@@ -133,7 +133,7 @@ impl Graph {
         ))
     }
 
-    fn judge_expected_id(&self, path: &ProjectPath, scope: &Scope, expected: ResourceId) -> Option<Problem> {
+    fn check_expected_id(&self, path: &ProjectPath, scope: &Scope, expected: ResourceId) -> Option<Problem> {
         let target = self.entry(path, scope)?.path;
         let (_, found) = self.nodes[&target]
             .ids()
@@ -150,7 +150,7 @@ impl Graph {
         ))
     }
 
-    fn judge_alias(
+    fn check_alias(
         &self,
         path: &ProjectPath,
         node: &Node,
@@ -178,13 +178,13 @@ impl Graph {
         })
     }
 
-    fn judge_override(&self, path: &ProjectPath, scope: &Scope, entities: &str) -> Option<Problem> {
+    fn check_override(&self, path: &ProjectPath, scope: &Scope, entities: &str) -> Option<Problem> {
         let mut prefab = self.entry(path, scope)?;
         let mut ids = entities.split('/').peekable();
         while let Some(id) = ids.next() {
             let instance = self
                 .entity(&prefab, id)
-                .map(|entity| entity.components().and_then(|it| it.prefab()?.resource()));
+                .map(|entity| entity.components().and_then(|components| components.prefab()?.resource()));
             let cause = match instance {
                 Some(_) if ids.peek().is_none() => return None,
                 Some(Some(alias)) => {
@@ -213,6 +213,6 @@ impl Graph {
             .entities()
             .iter()
             .flat_map(List::iter)
-            .find(|it| it.id().as_deref() == Some(id))
+            .find(|entity| entity.id().as_deref() == Some(id))
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::load::{BATCH, Want};
 use super::node::Links;
-use super::{Body, Finder, Graph, Link, Node, Options, Purpose, Question, Root};
+use super::{Body, Finder, Graph, Link, Lookup, Node, Options, Purpose, Root};
 use crate::job::{Io, Stage, Step};
 use crate::limits::Limit;
 use crate::model::provider_for;
@@ -31,7 +31,7 @@ impl Graph {
     ) -> Result<Self, Problem> {
         let mut graph = Self::new(root, purpose);
         let mut finder = graph.finder();
-        let path = finder.find(io, &graph.root.place(io, file).await?).await?;
+        let path = finder.find(io, &graph.root.location.place(io, file).await?).await?;
         graph.add_roots(io, &mut finder, vec![path]).await?;
         Ok(graph)
     }
@@ -54,18 +54,18 @@ impl Graph {
     }
 
     /// Adds documents that are not in the closure, so that they are checked too.
-    pub(crate) async fn add_strays(
+    pub(crate) async fn add_unreferenced(
         &mut self,
         io: &Io,
         finder: &mut Finder,
         mut found: Vec<ProjectPath>,
     ) -> Result<(), Problem> {
         found.retain(|path| !self.nodes.contains_key(path));
-        Arc::make_mut(&mut self.strays).extend(found.iter().cloned());
+        Arc::make_mut(&mut self.unreferenced).extend(found.iter().cloned());
         self.reach(io, finder, found).await.map(drop)
     }
 
-    /// Loads those of `paths` that are new, and all that they need. It gives every file that it added.
+    /// Loads those of `paths` that are new, and all that they need. It returns every file that it added.
     pub(crate) async fn reach(
         &mut self,
         io: &Io,
@@ -100,13 +100,13 @@ impl Graph {
             let node = &self.nodes[path];
             node.referrer.is_none()
                 && node.links.is_empty()
-                && node.references().any(Reference::heeds_referrer)
+                && node.references().any(Reference::depends_on_referrer)
         });
         let mut added = self.link_all(io, finder, ready).await?;
         while !waiting.is_empty() {
             let adopt = |path: &mut ProjectPath| {
                 let referrer = self.consumers(path).into_iter().find(|user| user != path);
-                let node = referrer.map(|it| Node { referrer: Some(it), ..self.nodes[&*path].clone() });
+                let node = referrer.map(|user| Node { referrer: Some(user), ..self.nodes[&*path].clone() });
                 node.map(|node| self.put(path, Some(node))).is_some()
             };
             let adopted: Vec<_> = waiting.extract_if(.., adopt).collect();
@@ -127,9 +127,10 @@ impl Graph {
             let wants = self.link_level(io, finder, &frontier).await;
             let Some(first) = wants.keys().next() else { break };
             self.root
+                .rules
                 .limits
                 .allow(Limit::Depth, depth, "levels of dependencies")
-                .map_err(|it| it.in_file(first))?;
+                .map_err(|problem| problem.in_file(first))?;
             frontier = self.load(io, wants).await?;
             added.extend(frontier.iter().cloned());
         }
@@ -143,18 +144,22 @@ impl Graph {
         frontier: &[ProjectPath],
     ) -> BTreeMap<ProjectPath, Want> {
         let mut wants = BTreeMap::<ProjectPath, Want>::new();
-        // In parts, so that the questions and answers of a wide level are not all in memory at once.
+        // In parts, so that the lookups and answers of a wide level are not all in memory at once.
         for part in frontier.chunks(4 * BATCH) {
             let asked = parallel::runs(part, |_, run| {
                 let ask = |path| {
                     let node = &self.nodes[path];
                     node.unlinked().map(move |reference| (path, node, reference))
                 };
-                Vec::from_iter(run.iter().flat_map(ask).map(|(path, node, it)| self.question(path, node, it)))
+                Vec::from_iter(
+                    run.iter()
+                        .flat_map(ask)
+                        .map(|(path, node, reference)| self.lookup(path, node, reference)),
+                )
             });
             let counts: Vec<_> = asked.iter().map(Vec::len).collect();
             let mut answers =
-                finder.resolve(io, &Vec::from_iter(asked.into_iter().flatten())).await.into_iter();
+                finder.resolve_references(io, &Vec::from_iter(asked.into_iter().flatten())).await.into_iter();
             let answers = counts.into_iter().map(|count| Vec::from_iter(answers.by_ref().take(count)));
             let linked =
                 parallel::map(part.chunks(parallel::RUN).zip(answers).collect(), |(run, answers)| {
@@ -188,7 +193,7 @@ impl Graph {
         for (reference, mut link) in node.unlinked().zip(answers) {
             if link.target.is_none()
                 && node.document().is_none()
-                && self.root.absent.contains(&reference.name)
+                && self.root.rules.is_absent(&reference.name)
             {
                 link.problem = None;
             }
@@ -204,12 +209,10 @@ impl Graph {
         Some((Arc::new(links), wants))
     }
 
-    fn question(&self, path: &ProjectPath, node: &Node, reference: &Reference) -> Question {
-        let recorded =
-            reference.fixed.then(|| self.root.resolved.get(&(path.clone(), reference.name.clone())));
-        match recorded.flatten() {
-            Some(target) => Question::listed(target.as_str()),
-            None => node.question(path, reference),
+    fn lookup(&self, path: &ProjectPath, node: &Node, reference: &Reference) -> Lookup {
+        match self.root.rules.recorded_target(path, &reference.name) {
+            Some(target) => Lookup::at_root(target.as_str()),
+            None => node.lookup(path, reference),
         }
     }
 
@@ -231,10 +234,13 @@ impl Graph {
         let wants: Vec<_> = wants.into_values().filter(|want| self.lacks(want)).collect();
         let (root, known) = (self.root.clone(), (self.nodes.size() + wants.len()) as u64);
         if let Some(last) = wants.last() {
-            root.limits.allow(Limit::Files, known, "files").map_err(|problem| problem.in_file(&last.path))?;
+            root.rules
+                .limits
+                .allow(Limit::Files, known, "files")
+                .map_err(|problem| problem.in_file(&last.path))?;
         }
         for batch in wants.chunks(BATCH) {
-            io.go_on()?;
+            io.check_cancelled()?;
             io.report(Stage::Reading, self.nodes.size() as u64, known);
             for (want, body) in batch.iter().zip(root.load(io, batch, self.document_bytes).await?) {
                 self.put(
@@ -248,26 +254,26 @@ impl Graph {
     }
 
     pub(super) fn allow_documents(&self, last: &ProjectPath) -> Result<(), Problem> {
-        let limits = &self.root.limits;
+        let limits = &self.root.rules.limits;
         let allowed = limits.allow(Limit::Documents, self.document_count, "documents");
         allowed
             .and(limits.allow(Limit::WorkspaceBytes, self.document_bytes, "bytes of documents"))
-            .map_err(|it| it.in_file(last))
+            .map_err(|problem| problem.in_file(last))
     }
 
-    /// Gives a referrer that is in use to each of `paths` whose names start from one and that has none. It gives those
+    /// Chooses a referrer that is in use for each of `paths` whose names start from one and that has none. It returns those
     /// files, whose names must be [linked](Self::link) again.
-    pub(crate) fn settle_referrers(
+    pub(crate) fn choose_referrers(
         &mut self,
         paths: impl IntoIterator<Item = ProjectPath>,
     ) -> Vec<ProjectPath> {
         let mut changed = Vec::new();
         for path in paths {
-            let follows = |node: &&Node| node.references().any(Reference::heeds_referrer);
+            let follows = |node: &&Node| node.references().any(Reference::depends_on_referrer);
             let Some(node) = self.nodes.get(&path).filter(follows).cloned() else { continue };
             let mut users = self.consumers(&path);
             users.retain(|user| *user != path && self.is_used(user));
-            if !users.is_empty() && node.referrer.as_ref().is_none_or(|it| !users.contains(it)) {
+            if !users.is_empty() && node.referrer.as_ref().is_none_or(|referrer| !users.contains(referrer)) {
                 self.put(
                     &path,
                     Some(Node { links: Arc::default(), referrer: users.into_iter().next(), ..node }),
@@ -289,7 +295,7 @@ impl Graph {
     pub(crate) fn is_used(&self, path: &ProjectPath) -> bool {
         let (mut seen, mut waiting) = (BTreeSet::from([path.clone()]), vec![path.clone()]);
         while let Some(next) = waiting.pop() {
-            if self.roots.contains(&next) || next != *path && self.strays.contains(&next) {
+            if self.roots.contains(&next) || next != *path && self.unreferenced.contains(&next) {
                 return true;
             }
             waiting

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::checks::Defect;
+use super::checks::UnplacedProblem;
 use super::{Address, Graph};
 use crate::document::Kind;
 use crate::parallel;
@@ -49,10 +49,10 @@ impl Graph {
     }
 
     /// Each loop that can be reached from a document in `paths`. It uses no recursion, since a chain may be long.
-    pub(super) fn cycles(&self, paths: &[&ProjectPath]) -> Vec<Defect> {
+    pub(super) fn cycles(&self, paths: &[&ProjectPath]) -> Vec<UnplacedProblem> {
         let starts =
-            parallel::runs(paths, |_, run| Vec::from_iter(run.iter().flat_map(|it| self.deep_nests(it))));
-        let mut defects = Vec::new();
+            parallel::runs(paths, |_, run| Vec::from_iter(run.iter().flat_map(|path| self.deep_nests(path))));
+        let mut found = Vec::new();
         // For a document on the stack, its depth there. `None` once it is done.
         let mut depths = BTreeMap::<Address, Option<usize>>::new();
         for start in starts.into_iter().flatten() {
@@ -63,7 +63,7 @@ impl Graph {
                         depths.insert(address.clone(), Some(stack.len()));
                         stack.push(Frame { edges: self.nested(&address), address, taken: None });
                     }
-                    Some((Some(Some(depth)), _)) => defects.extend(defect(&stack[depth..])),
+                    Some((Some(Some(depth)), _)) => found.extend(cycle_problem(&stack[depth..])),
                     _ => {}
                 }
                 let Some(top) = stack.last_mut() else { break };
@@ -73,11 +73,11 @@ impl Graph {
                 }
             }
         }
-        defects
+        found
     }
 }
 
-fn defect(frames: &[Frame<'_>]) -> Option<Defect> {
+fn cycle_problem(frames: &[Frame<'_>]) -> Option<UnplacedProblem> {
     let chain = ring(&frames.iter().map(|frame| frame.address.to_string()).collect::<Vec<_>>());
     let first = frames.iter().min_by_key(|frame| &frame.address)?;
     let finding = first.taken?.clone();
@@ -95,5 +95,5 @@ fn defect(frames: &[Frame<'_>]) -> Option<Defect> {
             "Remove one material's `parent`.",
         )
     };
-    Some(Defect { path: first.address.path.clone(), finding, problem })
+    Some(UnplacedProblem { path: first.address.path.clone(), finding, problem })
 }

@@ -8,8 +8,9 @@ use std::collections::BTreeSet;
 use rpds::RedBlackTreeMapSync;
 use rustc_hash::FxHashMap;
 
-use super::{Purpose, Root, STATE_FOLDER};
+use super::{Allowed, Purpose, Root, STATE_FOLDER};
 use crate::job::{Entry, EntryKind, Failure, FailureKind, Io};
+use crate::limits::Limits;
 use crate::parallel;
 use crate::path::{HostPath, ProjectPath, fold, normalized};
 use crate::problem::{Code, Problem};
@@ -44,10 +45,12 @@ pub(crate) struct Finder {
     pub(super) folder: HostPath,
     pub(super) real: HostPath,
     pub(super) purpose: Purpose,
+    pub(super) limits: Limits,
+    pub(super) allowed: Allowed,
     pub(super) staged: RedBlackTreeMapSync<ProjectPath, bool>,
     listings: FxHashMap<ProjectPath, Result<Listing, Failure>>,
-    /// For each link, whether it leads to a file in the root.
-    links: FxHashMap<ProjectPath, Result<(), Problem>>,
+    /// For each link, the file in the root that it leads to.
+    links: FxHashMap<ProjectPath, Result<ProjectPath, Problem>>,
 }
 
 impl Listing {
@@ -81,12 +84,30 @@ impl Listing {
 impl Finder {
     pub fn new(root: &Root, purpose: Purpose) -> Self {
         let (staged, listings, links) = Default::default();
-        Self { folder: root.folder.clone(), real: root.real.clone(), purpose, staged, listings, links }
+        Self {
+            folder: root.location.folder.clone(),
+            real: root.location.real.clone(),
+            purpose,
+            limits: root.rules.limits,
+            allowed: root.rules.allowed_hidden.clone(),
+            staged,
+            listings,
+            links,
+        }
     }
 
     /// The folders that have been listed, in no order.
     pub fn listed(&self) -> impl Iterator<Item = &ProjectPath> {
         self.listings.iter().filter(|(_, listing)| listing.is_ok()).map(|(folder, _)| folder)
+    }
+
+    pub fn is_listed(&self, folder: &ProjectPath) -> bool {
+        self.listings.get(folder).is_some_and(Result::is_ok)
+    }
+
+    /// The file that `path`, which has been found, leads to in the end, if it is a link.
+    pub fn link_target(&self, path: &ProjectPath) -> Option<&ProjectPath> {
+        self.links.get(path)?.as_ref().ok()
     }
 
     /// Takes `file` to exist. It must come before any question.
@@ -111,7 +132,7 @@ impl Finder {
             }
             EntryKind::Link => {
                 let leads = self.links.get(&path).ok_or_else(|| Need::Link(path.clone()))?;
-                leads.clone().map(|()| (path, EntryKind::File))
+                leads.clone().map(|_| (path, EntryKind::File))
             }
             EntryKind::Other => {
                 let message = format!("`{path}` is a pipe, a socket or a device");
@@ -164,19 +185,18 @@ impl Finder {
         self.answer(io, paths, ask).await
     }
 
-    /// Puts each of `questions` to `ask`, fetching what it needs in as few batches as the depth of folders allows.
+    /// Puts each of `lookups` to `ask`, fetching what it needs in as few batches as the depth of folders allows.
     pub(super) async fn answer<Q: Sync, A: Send>(
         &mut self,
         io: &Io,
-        questions: &[Q],
+        lookups: &[Q],
         ask: impl Fn(&Self, &Q) -> Result<A, Need> + Sync,
     ) -> Vec<A> {
-        let mut answers: Vec<_> = questions.iter().map(|_| None).collect();
+        let mut answers: Vec<_> = lookups.iter().map(|_| None).collect();
         loop {
-            let open: Vec<_> = (0..questions.len()).filter(|at| answers[*at].is_none()).collect();
-            let tried = parallel::runs(&open, |_, run| {
-                Vec::from_iter(run.iter().map(|at| ask(self, &questions[*at])))
-            });
+            let open: Vec<_> = (0..lookups.len()).filter(|at| answers[*at].is_none()).collect();
+            let tried =
+                parallel::runs(&open, |_, run| Vec::from_iter(run.iter().map(|at| ask(self, &lookups[*at]))));
             let mut needs = BTreeSet::new();
             for (at, answer) in open.into_iter().zip(tried.into_iter().flatten()) {
                 answers[at] = answer.map_err(|need| needs.insert(need)).ok();
@@ -212,20 +232,22 @@ impl Finder {
         let mut kinds = io.inspect(targets.iter().flatten().cloned().collect()).await.into_iter();
         for (link, target) in links.into_iter().zip(targets) {
             let verdict = match target
-                .map(|target| (target.inside(&self.real), kinds.next().and_then(|it| it.ok()?)))
+                .map(|target| (target.inside(&self.real), kinds.next().and_then(|kind| kind.ok()?)))
             {
                 Ok((_, Some(metadata))) if metadata.kind == EntryKind::Folder => Err((
                     Code::DirectoryLink,
                     "is a link to a folder, and those are never followed",
                     "Replace the link with a copy of the folder, or name the real folder.",
                 )),
-                Ok((Some(_), Some(metadata))) if metadata.kind == EntryKind::File => Ok(()),
+                Ok((Some(file), Some(metadata))) if metadata.kind == EntryKind::File => Ok(file),
                 Ok((None, _)) => Err((
                     Code::OutsideRoot,
                     "is a link that leads outside the root",
                     "Replace the link with a copy of the file.",
                 )),
-                _ => Err((Code::MissingFile, "is a link that leads to no file", "Mend or remove the link.")),
+                _ => {
+                    Err((Code::MissingFile, "is a link that leads to no file", "Correct or remove the link."))
+                }
             };
             let verdict = verdict
                 .map_err(|(code, cause, hint)| Problem::error(code, format!("`{link}` {cause}"), hint));
@@ -245,7 +267,7 @@ impl Finder {
             return entries;
         }
         let mut merged: std::collections::BTreeMap<_, _> =
-            entries.into_iter().map(|it| (it.name, it.kind)).collect();
+            entries.into_iter().map(|entry| (entry.name, entry.kind)).collect();
         for (rest, exists) in staged {
             match (rest.split_once('/'), exists) {
                 (Some((name, _)), true) => _ = merged.entry(name.into()).or_insert(EntryKind::Folder),

@@ -6,12 +6,12 @@ use super::{Body, Root};
 use crate::document::{Document, Header};
 use crate::hash::Digest;
 use crate::job::Io;
-use crate::json::{Tree, looks_like_object};
+use crate::json::{Place, Tree, looks_like_object};
 use crate::limits::{Limit, Limits};
 use crate::parallel;
 use crate::path::{HostPath, ProjectPath, has_suffix};
 use crate::problem::Problem;
-use crate::reference::{Provider, Reads, Scan};
+use crate::reference::{Finding, Provider, Reads, Scan};
 
 /// Most documents, and the JSON of most GLBs, come whole with the first read.
 const HEAD: u64 = 32 << 10;
@@ -39,7 +39,10 @@ pub(crate) struct Want {
 /// The whole of a file that is held to `documentBytes`.
 pub(crate) async fn read_whole(io: &Io, path: HostPath, limits: &Limits) -> Result<Bytes, Problem> {
     let read = async |end| {
-        io.read(vec![(path.clone(), 0..end)]).await.remove(0).map_err(|it| it.problem("read the file", &path))
+        io.read(vec![(path.clone(), 0..end)])
+            .await
+            .remove(0)
+            .map_err(|failure| failure.problem("read the file", &path))
     };
     let (head, size) = read(HEAD).await?;
     limits
@@ -49,8 +52,8 @@ pub(crate) async fn read_whole(io: &Io, path: HostPath, limits: &Limits) -> Resu
 }
 
 impl Root {
-    fn provider(&self, want: &Want) -> Option<&dyn Provider> {
-        self.providers.for_file(&want.path).map(|it| &**it).or(want.implied)
+    pub(super) fn provider(&self, want: &Want) -> Option<&dyn Provider> {
+        self.rules.providers.for_file(&want.path).map(|provider| &**provider).or(want.implied)
     }
 
     /// Whether anything of the file is read.
@@ -59,7 +62,9 @@ impl Root {
         match self.provider(want) {
             Some(provider) => provider.reads() != Reads::Nothing,
             None if MEDIA.iter().any(|suffix| has_suffix(name, suffix)) => false,
-            None => want.expects_document || has_suffix(name, ".json") || self.providers.has_added_formats(),
+            None => {
+                want.expects_document || has_suffix(name, ".json") || self.rules.providers.has_added_formats()
+            }
         }
     }
 
@@ -73,16 +78,41 @@ impl Root {
         }
     }
 
+    /// Reads as much of one file as is needed, and returns that with the file's size.
+    pub(super) async fn read_needed(&self, io: &Io, want: &Want) -> Result<(Bytes, u64), Problem> {
+        let read = async |end| {
+            let mut replies = io.read(vec![(self.location.folder.at(&want.path), 0..end)]).await;
+            replies.remove(0).map_err(|failure| failure.problem("read the file", &want.path))
+        };
+        let (head, size) = read(HEAD).await?;
+        let needed = self.needs(want, &head).min(size);
+        let allowed = self.rules.limits.allow(Limit::DocumentBytes, needed, "bytes in one document");
+        allowed.map_err(|problem| problem.in_file(&want.path))?;
+        if needed > HEAD { read(needed).await } else { Ok((head, size)) }
+    }
+
+    /// What `provider` finds in the first `bytes` of a file of `size`, and where.
+    pub(super) fn scan_bytes(
+        &self,
+        provider: &dyn Provider,
+        path: &ProjectPath,
+        bytes: &[u8],
+        size: u64,
+    ) -> Vec<(Finding, Place)> {
+        let mut scan = Scan::new(&self.rules.providers);
+        (scan.file_size, scan.file_name, scan.limits) = (size, path.name(), &self.rules.limits);
+        provider.scan_bytes(bytes, &mut scan);
+        scan.placed
+    }
+
     /// What a file is, given as much of it as is needed.
     pub(crate) fn body(&self, want: &Want, bytes: Bytes, size: u64) -> Body {
         let digest =
             |bytes: &[u8]| (bytes.len() as u64 == size && !self.skips_digests).then(|| Digest::of(bytes));
         let provider = self.provider(want);
         if let Some(provider) = provider.filter(|provider| provider.reads() != Reads::Document) {
-            let mut scan = Scan::new(&self.providers);
-            (scan.file_size, scan.file_name, scan.limits) = (size, want.path.name(), &self.limits);
-            provider.scan_bytes(&bytes, &mut scan);
-            return Body::scanned(scan.placed, digest(&bytes).filter(|_| provider.reads() == Reads::Bytes));
+            let places = self.scan_bytes(provider, &want.path, &bytes, size);
+            return Body::scanned(places, digest(&bytes).filter(|_| provider.reads() == Reads::Bytes));
         }
         if provider.is_none() && !may_be_document(want, &bytes) {
             return Body::Media { sniffed: want.expects_document };
@@ -91,13 +121,13 @@ impl Root {
             provider.is_some()
                 || Header::new(tree.root())
                     .format()
-                    .is_some_and(|it| self.providers.for_format(&it).next().is_some())
+                    .is_some_and(|format| self.rules.providers.for_format(&format).next().is_some())
         };
         match Tree::parse(&*bytes) {
-            Ok(tree) if has_provider(&tree) => match self.migrations.apply(&tree) {
-                Ok(None) => Body::Document(Document::new(&want.path, tree, &self.providers)),
+            Ok(tree) if has_provider(&tree) => match self.rules.migrations.apply(&tree) {
+                Ok(None) => Body::Document(Document::new(&want.path, tree, &self.rules.providers)),
                 Ok(Some(current)) => {
-                    Body::Document(Document::new(&want.path, current, &self.providers).stored_as(tree))
+                    Body::Document(Document::new(&want.path, current, &self.rules.providers).stored_as(tree))
                 }
                 Err(problem) => Body::unreadable(problem, digest(&bytes)),
             },
@@ -112,7 +142,7 @@ impl Root {
     fn mentions_known_format(&self, bytes: &[u8]) -> bool {
         let text = String::from_utf8_lossy(bytes).replace('\0', "");
         let formats = text.split("\"format\"").skip(1).filter_map(|rest| rest.split('"').nth(1));
-        formats.into_iter().any(|format| self.providers.for_format(format).next().is_some())
+        formats.into_iter().any(|format| self.rules.providers.for_format(format).next().is_some())
     }
 
     /// Loads at most [`BATCH`] files. `held` bytes of documents are already in memory.
@@ -135,7 +165,12 @@ impl Root {
                 .count();
             let batch: Vec<_> = waiting.drain(..count).collect();
             let replies = io
-                .read(batch.iter().map(|(at, end)| (self.folder.at(&wants[*at].path), 0..*end)).collect())
+                .read(
+                    batch
+                        .iter()
+                        .map(|(at, end)| (self.location.folder.at(&wants[*at].path), 0..*end))
+                        .collect(),
+                )
                 .await;
             let mut complete = Vec::new();
             for ((at, asked), reply) in batch.into_iter().zip(replies) {
@@ -148,16 +183,20 @@ impl Root {
                     }
                 };
                 let needed = self.needs(want, &bytes).min(size);
-                if let Err(problem) = self.limits.allow(Limit::DocumentBytes, needed, "bytes in one document")
+                if let Err(problem) =
+                    self.rules.limits.allow(Limit::DocumentBytes, needed, "bytes in one document")
                 {
                     bodies[at] = Body::unreadable(problem, None);
                     continue;
                 }
-                if asked == HEAD && self.provider(want).is_none_or(|it| it.reads() == Reads::Document) {
+                if asked == HEAD
+                    && self.provider(want).is_none_or(|provider| provider.reads() == Reads::Document)
+                {
                     held += needed;
-                    self.limits
+                    self.rules
+                        .limits
                         .allow(Limit::WorkspaceBytes, held, "bytes of documents")
-                        .map_err(|it| it.in_file(&want.path))?;
+                        .map_err(|problem| problem.in_file(&want.path))?;
                 }
                 if needed > asked {
                     waiting.push((at, needed));
@@ -179,5 +218,5 @@ fn may_be_document(want: &Want, bytes: &[u8]) -> bool {
     let head = &bytes[..bytes.len().min(HEAD as usize)];
     let is_utf16 = head.iter().take(4).any(|byte| *byte == 0);
     looks_like_object(head)
-        && (want.expects_document || is_utf16 || head.windows(8).any(|it| it == b"\"format\""))
+        && (want.expects_document || is_utf16 || head.windows(8).any(|window| window == b"\"format\""))
 }

@@ -2,33 +2,50 @@
 //!
 //! A [`Graph`] holds the closure of some roots. It is persistent: a clone shares everything, and a change copies
 //! only what it touches. Checking, editing and exporting all read this one graph.
+//!
+//! A file is loaded into a node, which holds what its provider found. The finder resolves each
+//! name to a link, and the closure loads what those reach. `checks` compares findings across files, `update`
+//! changes files in a graph, and `rewrite` writes new names into one.
 
+mod allowed;
 mod checks;
 mod closure;
 mod cycles;
 mod finder;
+mod hidden;
+mod link;
 mod load;
-mod marker;
+mod location;
 mod moving;
 mod node;
+mod open_root;
+mod options;
 mod portability;
 mod query;
 mod report;
 mod resolve;
-mod respell;
+mod rewrite;
 mod root;
+mod rules;
 mod suggest;
 mod update;
 mod walk;
 
+#[cfg(test)]
+mod tests;
+
+pub(crate) use allowed::Allowed;
 pub(crate) use finder::Finder;
+pub(crate) use link::{Link, Lookup};
 pub(crate) use load::{Want, read_whole};
+pub(crate) use location::Location;
 pub(crate) use moving::Places;
 pub use node::Content;
-pub(crate) use node::{Body, Link, Node};
+pub(crate) use node::{Body, Node, same};
+pub use options::{Options, Purpose};
 pub(crate) use portability::name_problems;
 pub use query::{Address, Graph};
-pub(crate) use resolve::Question;
-pub use root::{MANIFEST_NAME, Options, Purpose, Root, STATE_FOLDER};
+pub use root::{MANIFEST_NAME, Root, STATE_FOLDER};
+pub(crate) use rules::{Rules, hashed_name};
 pub(crate) use update::Update;
 pub(crate) use walk::Wanted;

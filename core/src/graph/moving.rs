@@ -1,10 +1,10 @@
 //! What moving files does to the names in a graph.
 
 use super::{Graph, Link, Node};
-use crate::json::{Operation, Pointer};
+use crate::json::Pointer;
 use crate::path::{ProjectPath, is_absolute};
 use crate::problem::{Code, Problem, Severity};
-use crate::reference::{Base, Finding, Reads, Reference, Role, Syntax};
+use crate::reference::{Base, Finding, NameLocation, Reads, Reference, Rewrite, Role, Syntax};
 
 /// Where each path will be.
 pub(crate) type Places<'a> = &'a (dyn Fn(&ProjectPath) -> ProjectPath + Sync);
@@ -13,51 +13,70 @@ impl Graph {
     /// The name that `reference` needs once its holder is at `new_path` and other files are at their `places`, unless
     /// it can stay. A name that finds nothing goes on meaning the same missing file.
     fn new_name(
+        &self,
         node: &Node,
         (path, new_path): (&ProjectPath, &ProjectPath),
         (reference, link): (&Reference, &Link),
         places: Places<'_>,
     ) -> Option<String> {
-        let target = link.target.as_ref().or(link.wanted.as_ref().filter(|_| !node.is_adrift(reference)))?;
+        let is_loose = reference.syntax == Syntax::LegacyPath;
+        // A plan's `absent` spells the name as it is, and a loose name that finds nothing may never have been a path here.
+        let is_unplaced = || {
+            node.is_adrift(reference)
+                || is_loose
+                || node.document().is_none() && self.root.rules.is_absent(&reference.name)
+        };
+        let target = link.target.as_ref().or_else(|| link.wanted.as_ref().filter(|_| !is_unplaced()))?;
+        let new_target = places(target);
+        if link.from_referrer {
+            // Any user may come to be the referrer. A name from the file's own folder is right for them all.
+            let keeps_name = |user: &ProjectPath| {
+                target.relative_to(&user.folder()) == new_target.relative_to(&places(user).folder())
+            };
+            let stays = self.consumers(path).iter().all(keeps_name);
+            return (!stays).then(|| reference.syntax.format_path(&new_target, &new_path.folder()));
+        }
         let (base, new_base) = match &node.referrer {
-            Some(referrer) if reference.base == Base::Referrer || link.from_referrer => {
+            Some(referrer) if reference.base == Base::Referrer => {
                 (referrer.folder(), places(referrer).folder())
             }
             _ => (node.base(path, reference), node.base(new_path, reference)),
         };
-        let new_target = places(target);
         let name = reference.name.replace('\\', "/");
         let decoded = percent_encoding::percent_decode_str(&name).decode_utf8_lossy();
-        let leads = |name: &str| new_base.join(name).is_ok_and(|it| it == new_target);
+        let leads = |name: &str| new_base.join(name).is_ok_and(|found| found == new_target);
         let stays = if (&new_base, &new_target) == (&base, target) {
             true
-        } else if is_absolute(&name) && reference.syntax != Syntax::Loose {
+        } else if is_absolute(&name) && (!is_loose || !reference.read_only && target.folder() != base) {
             new_target == *target
         } else {
+            // What was forgiven in a model's name is forgiven again if the two files keep their layout.
             leads(&name)
                 || reference.syntax == Syntax::Uri && leads(&decoded)
-                || reference.fixed
+                || (reference.read_only || is_loose)
                     && link.inexact
                     && target.relative_to(&base) == new_target.relative_to(&new_base)
         };
-        (!stays).then(|| reference.syntax.spell(&new_target, &new_base))
+        (!stays).then(|| reference.syntax.format_path(&new_target, &new_base))
     }
 
-    /// The patch that keeps each name in the file at `path` right when it is at `new_path` and other files are at their
-    /// `places`. Only names at or below `part` change.
+    /// Returns the rewrite that keeps each name in the file at `path` right when it is at `new_path` and other files are at
+    /// their `places`. In a document, only names at or below `part` change.
     pub(crate) fn rebasing(
         &self,
         path: &ProjectPath,
         part: &Pointer,
         new_path: &ProjectPath,
         places: Places<'_>,
-    ) -> Vec<Operation> {
-        let Some(node) = self.nodes.get(path) else { return Vec::new() };
-        let mut patch =
-            self.respelling(path, |it, link, _| Self::new_name(node, (path, new_path), (it, link), places));
-        patch.retain(|operation| operation.path().starts_with(part));
-        patch.dedup_by(|a, b| a.path() == b.path());
-        patch
+    ) -> Rewrite {
+        let Some(node) = self.nodes.get(path) else { return Rewrite::default() };
+        let mut rewrite = self.renaming(path, |reference, link, _| {
+            self.new_name(node, (path, new_path), (reference, link), places)
+        });
+        rewrite
+            .0
+            .retain(|location, _| !matches!(location, NameLocation::Pointer(at) if !at.starts_with(part)));
+        rewrite
     }
 
     /// What [`Self::rebasing`] can't put right: errors for names that are never rewritten and for data that no provider
@@ -70,29 +89,32 @@ impl Graph {
         places: Places<'_>,
     ) -> Vec<Problem> {
         let Some(node) = self.nodes.get(path) else { return Vec::new() };
-        let judge = |finding: &Finding| match finding {
-            Finding::Obstacle(problem) if problem.code == Code::UnknownExtension && path != new_path => {
+        let problem_of = |finding: &Finding| match finding {
+            Finding::ShippingProblem(problem)
+                if problem.code == Code::UnknownExtension && path != new_path =>
+            {
                 let mut problem = problem.clone();
                 problem.message += ", so those can't be kept right when it moves";
                 Some(if node.document().is_some() { problem } else { problem.as_a(Severity::Warning) })
             }
-            Finding::Fault(problem) if problem.code == Code::NewerFormat && path != new_path => {
+            Finding::Problem(problem) if problem.code == Code::NewerFormat && path != new_path => {
                 Some(problem.clone())
             }
-            Finding::Reference(reference) if reference.fixed => {
+            Finding::Reference(reference) if reference.read_only => {
                 self.fixed_name_problem(node, (path, new_path), reference, places)
             }
             _ => None,
         };
-        let of_referrers = self.referrer_problem(node, (path, new_path), places).map(|it| it.in_file(path));
-        if !node.findings().keys().any(|finding| judge(finding).is_some()) {
+        let of_referrers =
+            self.referrer_problem(node, (path, new_path), places).map(|problem| problem.in_file(path));
+        if !node.findings().keys().any(|finding| problem_of(finding).is_some()) {
             return Vec::from_iter(of_referrers);
         }
-        let mut found = node.places(|finding| judge(finding).is_some());
+        let mut found = node.places(|finding| problem_of(finding).is_some());
         found.retain(|(_, place)| place.pointer.starts_with(part));
         found.dedup_by(|(a, _), (b, _)| a == b);
         let found =
-            found.iter().filter_map(|(finding, place)| Some(place.mark(judge(finding)?).in_file(path)));
+            found.iter().filter_map(|(finding, place)| Some(place.mark(problem_of(finding)?).in_file(path)));
         found.chain(of_referrers).collect()
     }
 
@@ -103,7 +125,8 @@ impl Graph {
         paths: (&ProjectPath, &ProjectPath),
         places: Places<'_>,
     ) -> Option<Problem> {
-        let mut names = node.links.iter().filter(|(it, _)| it.base == Base::Referrer).peekable();
+        let mut names =
+            node.links.iter().filter(|(reference, _)| reference.base == Base::Referrer).peekable();
         names.peek()?;
         let mut users = self.consumers(paths.0);
         users.retain(|user| user != paths.0);
@@ -111,9 +134,10 @@ impl Graph {
             // The name may start from any folder that is above the file.
             let may_move = |name: &str| {
                 let folders = paths.0.folders().chain([ProjectPath::root()]);
-                folders.filter_map(|it| it.join(name).ok()).any(|it| places(&it) != it)
+                folders.filter_map(|folder| folder.join(name).ok()).any(|file| places(&file) != file)
             };
-            let (reference, _) = names.find(|(it, link)| link.target.is_none() && may_move(&it.name))?;
+            let (reference, _) =
+                names.find(|(reference, link)| link.target.is_none() && may_move(&reference.name))?;
             let message = format!(
                 "its names start from the file that names it, and none does, so `{}` is left as it is",
                 reference.name
@@ -128,7 +152,10 @@ impl Graph {
         let moves = |file: &ProjectPath| places(file) != *file;
         let matters = users.iter().any(moves)
             || names.any(|(reference, _)| {
-                users.iter().filter_map(|it| it.folder().join(&reference.name).ok()).any(|it| moves(&it))
+                users
+                    .iter()
+                    .filter_map(|user| user.folder().join(&reference.name).ok())
+                    .any(|file| moves(&file))
             });
         let message = format!(
             "its names start from the file that names it, and can't be right for both `{}` and `{}`",
@@ -153,15 +180,19 @@ impl Graph {
     ) -> Option<Problem> {
         let link = node.links.get(reference)?;
         let target = link.target.as_ref()?;
-        let breaks = if *reference == Reference::listed(&reference.name) {
+        let breaks = if *reference == Reference::at_root(&reference.name) {
             // A list of sidecars stands for names in a model, which are likely to start from its folder.
-            self.root.providers.for_file(path).is_some_and(|it| it.reads() == Reads::Nothing)
+            self.root
+                .rules
+                .providers
+                .for_file(path)
+                .is_some_and(|provider| provider.reads() == Reads::Nothing)
                 && target.relative_to(&path.folder()) != places(target).relative_to(&new_path.folder())
         } else if reference.role == Role::Guess && link.target != link.wanted && !link.inexact {
             // It was found from the root.
             places(target) != *target
         } else {
-            Self::new_name(node, (path, new_path), (reference, link), places).is_some()
+            self.new_name(node, (path, new_path), (reference, link), places).is_some()
         };
         breaks.then(|| match reference.role {
             Role::Guess => Problem::warning(

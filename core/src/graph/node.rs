@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 
-use super::Question;
+use super::{Link, Lookup};
 use crate::document::Document;
 use crate::hash::Digest;
 use crate::json::Place;
@@ -85,22 +85,9 @@ impl Body {
 
     pub fn unreadable(problem: Problem, digest: Option<Digest>) -> Self {
         let pointer = crate::json::Pointer::parse(&problem.pointer).unwrap_or_default();
-        let place = Place { pointer, position: problem.position };
-        Self::scanned(vec![(Finding::Fault(problem), place)], digest)
+        let place = Place { pointer, position: problem.position, span: None };
+        Self::scanned(vec![(Finding::Problem(problem), place)], digest)
     }
-}
-
-/// What came of resolving one reference.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Link {
-    pub target: Option<ProjectPath>,
-    /// Where the name points as written, so that a file made there later is noticed.
-    pub wanted: Option<ProjectPath>,
-    /// Whether it took more than the name as written to find the target.
-    pub inexact: bool,
-    /// Whether the name found its target only when it was tried from the referrer's folder.
-    pub from_referrer: bool,
-    pub problem: Option<Problem>,
 }
 
 pub(crate) type Links = Arc<BTreeMap<Reference, Link>>;
@@ -150,16 +137,15 @@ impl Node {
 
     /// Why the file may not be changed, if a later version wrote it or something in it.
     pub fn newer_format(&self) -> Option<Problem> {
-        let faults = self.findings().keys().rev().skip_while(|it| matches!(it, Finding::Obstacle(_)));
-        let mut faults =
-            faults.map_while(|it| if let Finding::Fault(problem) = it { Some(problem) } else { None });
-        faults.find(|problem| problem.code == crate::problem::Code::NewerFormat).cloned()
+        let problems =
+            self.findings().keys().rev().skip_while(|finding| matches!(finding, Finding::ShippingProblem(_)));
+        let mut problems = problems
+            .map_while(|finding| if let Finding::Problem(problem) = finding { Some(problem) } else { None });
+        problems.find(|problem| problem.code == crate::problem::Code::NewerFormat).cloned()
     }
 
     pub fn references(&self) -> impl Iterator<Item = &Reference> {
-        self.findings()
-            .keys()
-            .map_while(|it| if let Finding::Reference(reference) = it { Some(reference) } else { None })
+        self.findings().keys().map_while(Finding::reference)
     }
 
     /// The references that have yet to be resolved.
@@ -169,8 +155,9 @@ impl Node {
 
     pub fn ids(&self) -> impl Iterator<Item = (&Scope, ResourceId)> {
         let from_first = self.findings().range(Finding::Id { scope: Scope::new(), id: ResourceId::LEAST }..);
-        from_first
-            .map_while(|(it, _)| if let Finding::Id { scope, id } = it { Some((scope, *id)) } else { None })
+        from_first.map_while(
+            |(finding, _)| if let Finding::Id { scope, id } = finding { Some((scope, *id)) } else { None },
+        )
     }
 
     /// The `format` of the document at `scope`, if there is a document.
@@ -206,17 +193,25 @@ impl Node {
         }
     }
 
+    /// The folder from which `reference` found what it did.
+    pub fn base_used(&self, path: &ProjectPath, reference: &Reference, link: &Link) -> ProjectPath {
+        match &self.referrer {
+            Some(referrer) if link.from_referrer => referrer.folder(),
+            _ => self.base(path, reference),
+        }
+    }
+
     /// Whether `reference` starts from a referrer, and the file has none.
     pub fn is_adrift(&self, reference: &Reference) -> bool {
         reference.base == Base::Referrer && self.referrer.is_none()
     }
 
     /// What to ask a finder for `reference`, when this file lies at `path`.
-    pub fn question(&self, path: &ProjectPath, reference: &Reference) -> Question {
+    pub fn lookup(&self, path: &ProjectPath, reference: &Reference) -> Lookup {
         let base = self.base(path, reference);
         let referrer = self.referrer.as_ref().filter(|_| reference.or_from_referrer);
-        let other_base = referrer.map(ProjectPath::folder).filter(|it| *it != base);
-        Question { base, other_base, reference: reference.clone() }
+        let other_base = referrer.map(ProjectPath::folder).filter(|folder| *folder != base);
+        Lookup { base, other_base, reference: reference.clone() }
     }
 
     /// The files that belong in the closure because of this one.
@@ -226,4 +221,9 @@ impl Node {
             .filter(|(reference, _)| reference.role.is_followed())
             .filter_map(|(_, link)| link.target.as_ref())
     }
+}
+
+/// Whether two versions of a file have the same bytes, where `None` is no file.
+pub(crate) fn same(a: Option<&Content>, b: Option<&Content>) -> bool {
+    a.zip(b).map_or(a.is_none() && b.is_none(), |(a, b)| a.same_bytes(b))
 }

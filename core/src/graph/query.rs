@@ -22,7 +22,7 @@ pub struct Address {
 
 /// One file naming another. They sort by the folded name, so that all who name a file in any case are together.
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Mention {
+pub(super) struct Edge {
     folded: Box<str>,
     by: ProjectPath,
     /// The file that it found, if that is followed.
@@ -48,17 +48,17 @@ pub(super) struct Mention {
 pub struct Graph {
     pub(crate) root: Arc<Root>,
     pub(crate) purpose: Purpose,
-    pub(crate) nodes: RedBlackTreeMapSync<ProjectPath, Node>,
+    pub(super) nodes: RedBlackTreeMapSync<ProjectPath, Node>,
     pub(crate) roots: Arc<BTreeSet<ProjectPath>>,
     /// Documents that a scan of the folder found outside the closure.
-    pub(super) strays: Arc<BTreeSet<ProjectPath>>,
+    pub(super) unreferenced: Arc<BTreeSet<ProjectPath>>,
     /// Files that exist (true) or don't (false) whatever the host says.
     pub(crate) staged: RedBlackTreeMapSync<ProjectPath, bool>,
     /// Made when it is first asked for, since checking a sound project never asks. From then on it is kept in step.
-    mentions: OnceLock<RedBlackTreeSetSync<Mention>>,
+    edges: OnceLock<RedBlackTreeSetSync<Edge>>,
     definitions: RedBlackTreeSetSync<(ResourceId, Address)>,
     /// Ids with more than one definition.
-    pub(super) twins: RedBlackTreeSetSync<ResourceId>,
+    pub(super) duplicate_ids: RedBlackTreeSetSync<ResourceId>,
     pub(super) document_count: u64,
     pub(super) document_bytes: u64,
 }
@@ -90,21 +90,24 @@ impl fmt::Display for Address {
     }
 }
 
-fn mentions<'a>(path: &'a ProjectPath, links: &'a Links) -> impl Iterator<Item = Mention> {
+fn edges_from<'a>(path: &'a ProjectPath, links: &'a Links) -> impl Iterator<Item = Edge> {
     links.iter().flat_map(move |(reference, link): (_, &Link)| {
         let uses = link.target.clone().filter(|_| reference.role.is_followed());
         let also_wanted = link.wanted.as_ref().filter(|_| link.wanted != link.target);
-        let named =
-            link.target.iter().map(move |it| (it, uses.clone())).chain(also_wanted.map(|it| (it, None)));
-        named.map(|(named, uses)| Mention { folded: fold(named.as_str()).into(), by: path.clone(), uses })
+        let named = link
+            .target
+            .iter()
+            .map(move |target| (target, uses.clone()))
+            .chain(also_wanted.map(|wanted| (wanted, None)));
+        named.map(|(named, uses)| Edge { folded: fold(named.as_str()).into(), by: path.clone(), uses })
     })
 }
 
 impl Graph {
     pub(crate) fn new(root: Root, purpose: Purpose) -> Self {
-        let (nodes, roots, strays, staged, definitions, twins) = Default::default();
+        let (nodes, roots, unreferenced, staged, definitions, duplicate_ids) = Default::default();
         // An editor should not wait for it at its first edit.
-        let mentions = if purpose == Purpose::Edit {
+        let edges = if purpose == Purpose::Edit {
             OnceLock::from(RedBlackTreeSetSync::default())
         } else {
             OnceLock::new()
@@ -115,11 +118,11 @@ impl Graph {
             purpose,
             nodes,
             roots,
-            strays,
+            unreferenced,
             staged,
-            mentions,
+            edges,
             definitions,
-            twins,
+            duplicate_ids,
             document_count: 0,
             document_bytes: 0,
         }
@@ -138,6 +141,34 @@ impl Graph {
     /// Every file that has been reached, sorted.
     pub fn files(&self) -> impl Iterator<Item = &ProjectPath> {
         self.nodes.keys()
+    }
+
+    /// The files that sort at or after `start`.
+    pub(crate) fn files_from(&self, start: &ProjectPath) -> impl Iterator<Item = &ProjectPath> + use<'_> {
+        self.nodes.range(start.clone()..).map(|(path, _)| path)
+    }
+
+    pub(crate) fn file_count(&self) -> usize {
+        self.nodes.size()
+    }
+
+    pub(crate) fn contains(&self, path: &ProjectPath) -> bool {
+        self.nodes.contains_key(path)
+    }
+
+    /// What is known of one file.
+    pub(crate) fn node(&self, path: &ProjectPath) -> Option<&Node> {
+        self.nodes.get(path)
+    }
+
+    /// Like [`Self::node`], for a path that came from this graph.
+    pub(crate) fn known(&self, path: &ProjectPath) -> &Node {
+        &self.nodes[path]
+    }
+
+    /// What is known of each file, in the order of their paths.
+    pub(crate) fn nodes(&self) -> impl Iterator<Item = (&ProjectPath, &Node)> {
+        self.nodes.iter()
     }
 
     /// The document in a file.
@@ -181,46 +212,50 @@ impl Graph {
 
     /// The files that need a file directly, sorted.
     pub fn consumers(&self, path: &ProjectPath) -> Vec<ProjectPath> {
-        self.mentions_of(path).filter(|it| it.uses.as_ref() == Some(path)).map(|it| it.by.clone()).collect()
+        self.edges_to(path)
+            .filter(|edge| edge.uses.as_ref() == Some(path))
+            .map(|edge| edge.by.clone())
+            .collect()
     }
 
     /// The files that name `path`, in any case and whether or not they found it.
     pub(crate) fn namers(&self, path: &ProjectPath) -> impl Iterator<Item = &ProjectPath> + use<'_> {
-        self.mentions_of(path).map(|mention| &mention.by)
+        self.edges_to(path).map(|edge| &edge.by)
     }
 
     /// The files that name anything at or below `path`, in any case.
     pub(crate) fn namers_below(&self, path: &ProjectPath) -> BTreeSet<ProjectPath> {
         let prefix: Box<str> =
             if path.is_root() { "".into() } else { format!("{}/", fold(path.as_str())).into() };
-        let below = self.mentions().range(Mention { folded: prefix.clone(), ..Mention::default() }..);
-        let below = below.take_while(|it| it.folded.starts_with(&*prefix)).map(|it| &it.by);
+        let below = self.edges().range(Edge { folded: prefix.clone(), ..Edge::default() }..);
+        let below = below.take_while(|edge| edge.folded.starts_with(&*prefix)).map(|edge| &edge.by);
         below.chain(self.namers(path)).cloned().collect()
     }
 
-    fn mentions(&self) -> &RedBlackTreeSetSync<Mention> {
-        self.mentions
-            .get_or_init(|| self.nodes.iter().flat_map(|(path, node)| mentions(path, &node.links)).collect())
+    fn edges(&self) -> &RedBlackTreeSetSync<Edge> {
+        self.edges.get_or_init(|| {
+            self.nodes.iter().flat_map(|(path, node)| edges_from(path, &node.links)).collect()
+        })
     }
 
-    fn mentions_of(&self, path: &ProjectPath) -> impl Iterator<Item = &Mention> + use<'_> {
+    fn edges_to(&self, path: &ProjectPath) -> impl Iterator<Item = &Edge> + use<'_> {
         let folded: Box<str> = fold(path.as_str()).into();
-        self.mentions()
-            .range(Mention { folded: folded.clone(), ..Mention::default() }..)
-            .take_while(move |it| it.folded == folded)
+        self.edges()
+            .range(Edge { folded: folded.clone(), ..Edge::default() }..)
+            .take_while(move |edge| edge.folded == folded)
     }
 
     /// Every document that has this id. More than one is a problem.
-    pub fn definitions(&self, id: ResourceId) -> impl Iterator<Item = &Address> {
+    pub(crate) fn definitions(&self, id: ResourceId) -> impl Iterator<Item = &Address> {
         self.definitions
             .range((id, Address::default())..)
-            .take_while(move |(it, _)| *it == id)
+            .take_while(move |(other, _)| *other == id)
             .map(|(_, address)| address)
     }
 
     /// The ids that more than one document has.
     pub(crate) fn shared_ids(&self) -> impl Iterator<Item = ResourceId> {
-        self.twins.iter().copied()
+        self.duplicate_ids.iter().copied()
     }
 
     /// `starts` and all that they need, directly or not.
@@ -238,9 +273,9 @@ impl Graph {
     pub(super) fn set_links(&mut self, path: &ProjectPath, links: Links) {
         let Some(node) = self.nodes.get_mut(path) else { return };
         let old = std::mem::replace(&mut node.links, links);
-        if let Some(index) = self.mentions.get_mut() {
-            mentions(path, &old).for_each(|it| _ = index.remove_mut(&it));
-            mentions(path, &node.links).for_each(|it| index.insert_mut(it));
+        if let Some(index) = self.edges.get_mut() {
+            edges_from(path, &old).for_each(|edge| _ = index.remove_mut(&edge));
+            edges_from(path, &node.links).for_each(|edge| index.insert_mut(edge));
         }
     }
 
@@ -249,11 +284,13 @@ impl Graph {
         let old = self.nodes.get(path).cloned();
         let address = |scope: &Vec<String>| Address { path: path.clone(), aliases: scope.clone() };
         let size = |node: &Node| node.document().map(|document| document.tree().size_as_read());
-        if let Some(index) = self.mentions.get_mut()
+        if let Some(index) = self.edges.get_mut()
             && !matches!((&old, &new), (Some(old), Some(new)) if Arc::ptr_eq(&old.links, &new.links))
         {
-            old.iter().flat_map(|node| mentions(path, &node.links)).for_each(|it| _ = index.remove_mut(&it));
-            new.iter().flat_map(|node| mentions(path, &node.links)).for_each(|it| index.insert_mut(it));
+            old.iter()
+                .flat_map(|node| edges_from(path, &node.links))
+                .for_each(|edge| _ = index.remove_mut(&edge));
+            new.iter().flat_map(|node| edges_from(path, &node.links)).for_each(|edge| index.insert_mut(edge));
         }
         let has_same_ids =
             |old: &Node, new: &Node| std::ptr::eq(old.findings(), new.findings()) || old.ids().eq(new.ids());
@@ -266,9 +303,9 @@ impl Graph {
                 .for_each(|(scope, id)| self.definitions.insert_mut((id, address(scope))));
             for (_, id) in old.iter().chain(&new).flat_map(Node::ids) {
                 if self.definitions(id).nth(1).is_some() {
-                    self.twins.insert_mut(id);
+                    self.duplicate_ids.insert_mut(id);
                 } else {
-                    self.twins.remove_mut(&id);
+                    self.duplicate_ids.remove_mut(&id);
                 }
             }
         }

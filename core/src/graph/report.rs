@@ -1,15 +1,15 @@
-//! From defects to problems with places.
+//! Working out where each problem is.
 
 use std::collections::BTreeMap;
 
 use super::Graph;
-use super::checks::Defect;
+use super::checks::UnplacedProblem;
 use crate::json::Place;
 use crate::path::ProjectPath;
 use crate::problem::{self, Problem};
 use crate::reference::{Finding, Reference};
 
-/// A model that is placed 10,000 times and missing is one fault, so only its first few places are listed.
+/// A model that is placed 10,000 times and missing is one problem, so only its first few places are listed.
 const MOST_PLACES: usize = 10;
 
 impl Graph {
@@ -20,21 +20,21 @@ impl Graph {
 
     /// The graph's problems and `more`, each of which is blamed on a file's reference.
     pub(crate) fn problems_with(&self, more: Vec<(ProjectPath, Reference, Problem)>) -> Vec<Problem> {
-        let mut defects = self.defects(&self.nodes.keys().collect::<Vec<_>>());
-        defects.extend(more.into_iter().map(|(path, it, problem)| Defect {
+        let mut found = self.unplaced_problems(&self.nodes.keys().collect::<Vec<_>>());
+        found.extend(more.into_iter().map(|(path, reference, problem)| UnplacedProblem {
             path,
-            finding: Finding::Reference(it),
+            finding: Finding::Reference(reference),
             problem,
         }));
-        let mut problems = self.report(defects);
+        let mut problems = self.report(found);
         problems.extend(self.root.problems.iter().cloned());
         problem::sort(&mut problems);
         problems
     }
 
-    pub(super) fn report(&self, defects: Vec<Defect>) -> Vec<Problem> {
+    pub(super) fn report(&self, found: Vec<UnplacedProblem>) -> Vec<Problem> {
         let mut by_file = BTreeMap::<ProjectPath, BTreeMap<Finding, Vec<Problem>>>::new();
-        for Defect { path, finding, problem } in defects {
+        for UnplacedProblem { path, finding, problem } in found {
             by_file.entry(path).or_default().entry(finding).or_default().push(problem);
         }
         let mut reported = Vec::new();
@@ -46,7 +46,9 @@ impl Graph {
             for (finding, places) in places {
                 let mut problems = by_finding.remove(&finding).unwrap_or_default();
                 // A warning adds nothing beside an error with the same words.
-                problems.sort_by_key(|it| (it.code, it.message.clone(), std::cmp::Reverse(it.severity)));
+                problems.sort_by_key(|problem| {
+                    (problem.code, problem.message.clone(), std::cmp::Reverse(problem.severity))
+                });
                 problems.dedup_by(|a, b| (a.code, &a.message) == (b.code, &b.message));
                 for problem in problems {
                     reported.extend(

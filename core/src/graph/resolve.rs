@@ -3,56 +3,41 @@
 use std::borrow::Cow;
 
 use super::finder::{Likeness, Need};
-use super::{Finder, Link, Purpose};
+use super::{Finder, Link, Lookup, Purpose};
 use crate::job::{EntryKind, Io};
 use crate::json::quote;
 use crate::path::{HostPath, ProjectPath, is_absolute, normalized};
 use crate::problem::{Code, Problem, Severity};
 use crate::reference::{Reference, Role, Syntax};
 
-/// A reference, and the folder that it starts from.
-pub(crate) struct Question {
-    pub base: ProjectPath,
-    /// Where to start if nothing is found from `base`.
-    pub other_base: Option<ProjectPath>,
-    pub reference: Reference,
-}
-
-impl Question {
-    /// A path from the root, as a plan or a caller gives it.
-    pub fn listed(name: &str) -> Self {
-        Self { base: ProjectPath::root(), other_base: None, reference: Reference::new(name, Role::File) }
-    }
-}
-
 /// One way of reading a name.
 struct Reading {
     path: ProjectPath,
     /// What had to be forgiven.
-    flaw: Option<Flaw>,
+    fallback: Option<Fallback>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Flaw {
+enum Fallback {
     Backslash,
     Absolute,
     BaseName,
 }
 
 impl Finder {
-    pub async fn resolve(&mut self, io: &Io, questions: &[Question]) -> Vec<Link> {
-        self.answer(io, questions, Self::link).await
+    pub async fn resolve(&mut self, io: &Io, lookups: &[Lookup]) -> Vec<Link> {
+        self.answer(io, lookups, Self::link).await
     }
 
     /// The file that the caller means by `path`.
     pub async fn find(&mut self, io: &Io, path: &ProjectPath) -> Result<ProjectPath, Problem> {
         let Link { target, problem, .. } =
-            self.resolve(io, &[Question::listed(path.as_str())]).await.remove(0);
+            self.resolve(io, &[Lookup::at_root(path.as_str())]).await.remove(0);
         target.ok_or_else(|| problem.unwrap_or_else(|| missing(path)).in_file(path))
     }
 
-    fn link(&self, question: &Question) -> Result<Link, Need> {
-        let Question { base, other_base, reference } = question;
+    fn link(&self, lookup: &Lookup) -> Result<Link, Need> {
+        let Lookup { base, other_base, reference } = lookup;
         let mut link = self.search(base, reference)?;
         if let Some(other_base) = other_base.as_ref().filter(|_| Self::merit(&link) < 2) {
             let other = self.search(other_base, reference)?;
@@ -73,7 +58,7 @@ impl Finder {
 
     /// 0 for a name that found nothing, 1 for one that found only a file of its base name, else 2.
     fn merit(link: &Link) -> u8 {
-        let is_missing = link.problem.as_ref().is_some_and(|it| it.code == Code::MissingFile);
+        let is_missing = link.problem.as_ref().is_some_and(|problem| problem.code == Code::MissingFile);
         u8::from(link.target.is_some()) * (2 - u8::from(is_missing))
     }
 
@@ -85,7 +70,7 @@ impl Finder {
         let mut blocked = None;
 
         let (last_resort, usual): (Vec<_>, Vec<_>) =
-            readings.iter().partition(|it| it.flaw == Some(Flaw::BaseName));
+            readings.iter().partition(|reading| reading.fallback == Some(Fallback::BaseName));
         for readings in [usual, last_resort] {
             for likeness in [Likeness::Exact, Likeness::Unicode, Likeness::Case] {
                 for reading in &readings {
@@ -108,16 +93,18 @@ impl Finder {
                         return Ok(Link { problem: Some(collision(first, second)), ..link });
                     }
                     let Some(file) = files.pop() else { continue };
-                    link.inexact = reading.flaw.is_some() || likeness != Likeness::Exact;
-                    let remarks =
-                        [self.twin(&file)?, self.remark(base, reference, reading.flaw, likeness, &file)];
+                    link.inexact = reading.fallback.is_some() || likeness != Likeness::Exact;
+                    let remarks = [
+                        self.case_collision(&file)?,
+                        self.remark(base, reference, reading.fallback, likeness, &file),
+                    ];
                     link.problem = remarks.into_iter().flatten().max_by_key(|problem| problem.severity);
                     return Ok(Link { target: Some(file), ..link });
                 }
             }
         }
         let nowhere = || link.wanted.as_ref().map_or_else(|| missing(name), missing);
-        let beside = readings.iter().find(|it| it.flaw == Some(Flaw::BaseName));
+        let beside = readings.iter().find(|reading| reading.fallback == Some(Fallback::BaseName));
         let problem = blocked.unwrap_or_else(|| {
             let mut problem = refusal.unwrap_or_else(nowhere);
             if let Some(Reading { path, .. }) = beside {
@@ -138,7 +125,7 @@ impl Finder {
         if reference.syntax == Syntax::Uri {
             let local = name
                 .strip_prefix("file://")
-                .map(|rest| rest.strip_prefix('/').filter(|it| is_absolute(it)).unwrap_or(rest));
+                .map(|rest| rest.strip_prefix('/').filter(|path| is_absolute(path)).unwrap_or(rest));
             texts[0] = local.unwrap_or(name).into();
             if let Ok(Cow::Owned(decoded)) =
                 percent_encoding::percent_decode_str(local.unwrap_or(name)).decode_utf8()
@@ -150,14 +137,14 @@ impl Finder {
         for text in &texts {
             let slashed =
                 if text.contains('\\') { text.replace('\\', "/").into() } else { Cow::from(&**text) };
-            let (path, flaw) = if is_absolute(&slashed) {
+            let (path, fallback) = if is_absolute(&slashed) {
                 let path = HostPath::new(&slashed);
-                (path.inside(&self.folder).or_else(|| path.inside(&self.real)), Some(Flaw::Absolute))
+                (path.inside(&self.folder).or_else(|| path.inside(&self.real)), Some(Fallback::Absolute))
             } else {
                 let is_address = slashed.split_once("://").is_some_and(|(scheme, _)| !scheme.contains('/'));
                 (
                     base.join(&slashed).ok().filter(|_| !is_address),
-                    (slashed != *text).then_some(Flaw::Backslash),
+                    (slashed != *text).then_some(Fallback::Backslash),
                 )
             };
             if path.is_none() && !text.contains('\0') {
@@ -169,16 +156,18 @@ impl Finder {
                     hint,
                 ));
             }
-            readings.extend(path.map(|path| Reading { path, flaw }));
+            readings.extend(path.map(|path| Reading { path, fallback }));
 
             // On Linux a backslash may really be part of a file's name.
             let (folder, last) = text.rsplit_once('/').unwrap_or(("", text));
             let literal = last.contains('\\').then(|| base.join(folder).ok()).flatten();
-            readings.extend(literal.map(|folder| Reading { path: folder.child(last), flaw: None }));
-            if reference.syntax == Syntax::Loose {
-                let beside = slashed.rsplit(['/', ':']).next().filter(|it| !matches!(*it, "" | "." | ".."));
-                readings
-                    .extend(beside.map(|it| Reading { path: base.child(it), flaw: Some(Flaw::BaseName) }));
+            readings.extend(literal.map(|folder| Reading { path: folder.child(last), fallback: None }));
+            if reference.syntax == Syntax::LegacyPath {
+                let beside =
+                    slashed.rsplit(['/', ':']).next().filter(|name| !matches!(*name, "" | "." | ".."));
+                readings.extend(
+                    beside.map(|name| Reading { path: base.child(name), fallback: Some(Fallback::BaseName) }),
+                );
             }
         }
         (readings, refusal)
@@ -193,14 +182,14 @@ impl Finder {
         &self,
         base: &ProjectPath,
         reference: &Reference,
-        flaw: Option<Flaw>,
+        fallback: Option<Fallback>,
         likeness: Likeness,
         file: &ProjectPath,
     ) -> Option<Problem> {
-        let loose = reference.syntax == Syntax::Loose;
-        let (severity, code, cause) = match (flaw, likeness) {
+        let loose = reference.syntax == Syntax::LegacyPath;
+        let (severity, code, cause) = match (fallback, likeness) {
             (None, Likeness::Exact) => return None,
-            (Some(Flaw::BaseName), _) => {
+            (Some(Fallback::BaseName), _) => {
                 (Severity::Warning, Code::MissingFile, "does not exist, so its place is taken by")
             }
             (_, Likeness::Case) => {
@@ -211,42 +200,36 @@ impl Finder {
                     "is not found on Linux or the web, because it differs in case from",
                 )
             }
-            (Some(Flaw::Absolute), _) if reference.fixed && reference.syntax == Syntax::Uri => (
-                self.shipping_error(),
-                Code::OutsideRoot,
-                "can't be rewritten inside a GLB, and only on this machine finds",
-            ),
-            (Some(Flaw::Absolute), _) => {
+            (Some(Fallback::Absolute), _) => {
                 (Severity::Warning, Code::NonPortableName, "is absolute, so only on this machine finds")
             }
-            (Some(Flaw::Backslash), _) => {
+            (Some(Fallback::Backslash), _) => {
                 (Severity::Warning, Code::NonPortableName, "uses `\\`, so only on Windows finds")
             }
             (None, Likeness::Unicode) => {
                 (Severity::Warning, Code::NonPortableName, "is in another Unicode form than")
             }
         };
-        let right = reference.syntax.spell(file, base);
-        let hint = match loose {
-            true => format!(
-                "An export's manifest records this. For other loaders, have the model name `{right}`."
-            ),
-            false => format!("Write `{right}`."),
+        let right = reference.syntax.format_path(file, base);
+        let hint = if loose && reference.read_only {
+            format!("An export's manifest records this. For other loaders, have the model name `{right}`.")
+        } else {
+            format!("Write `{right}`.")
         };
         Some(Problem::new(severity, code, format!("`{}` {cause} `{file}`", reference.name), hint))
     }
 
     /// Reports another name beside `file` that some system would take for the same one.
-    fn twin(&self, file: &ProjectPath) -> Result<Option<Problem>, Need> {
+    fn case_collision(&self, file: &ProjectPath) -> Result<Option<Problem>, Need> {
         let folder = file.folder();
         let Ok(listing) = self.listing(&folder)? else { return Ok(None) };
-        let twins =
+        let others =
             listing.like(file.name(), Likeness::Case).into_iter().filter(|entry| entry.name != file.name());
-        Ok(twins
-            .map(|twin| {
+        Ok(others
+            .map(|other| {
                 // Nobody can tell which of two Unicode forms was meant, but case can be read.
-                let unreadable = normalized(&twin.name) == normalized(file.name());
-                collision(file, &folder.child(&twin.name)).as_a(if unreadable {
+                let unreadable = normalized(&other.name) == normalized(file.name());
+                collision(file, &folder.child(&other.name)).as_a(if unreadable {
                     self.shipping_error()
                 } else {
                     Severity::Warning
@@ -256,10 +239,12 @@ impl Finder {
     }
 
     /// Why no file can be made at each path, where there is a reason. The paths must already be staged.
-    pub async fn obstacles(&mut self, io: &Io, paths: &[ProjectPath]) -> Vec<Option<Problem>> {
+    pub async fn creation_problems(&mut self, io: &Io, paths: &[ProjectPath]) -> Vec<Option<Problem>> {
         let ask = |finder: &Self, path: &ProjectPath| {
-            for (step, kind) in
-                path.folders().map(|it| (it, EntryKind::Folder)).chain([(path.clone(), EntryKind::File)])
+            for (step, kind) in path
+                .folders()
+                .map(|folder| (folder, EntryKind::Folder))
+                .chain([(path.clone(), EntryKind::File)])
             {
                 let hits = finder.lookup(&step, Likeness::Case)?;
                 let is_clash = |other: &ProjectPath| *other != step && other.folder() == step.folder();

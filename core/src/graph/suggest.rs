@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHasher};
 
-use super::{Address, Finder, Graph, Link, Question, Root, Wanted};
+use super::{Address, Finder, Graph, Link, Lookup, Root, Wanted};
 use crate::document::Header;
 use crate::job::Io;
 use crate::path::{ProjectPath, fold};
@@ -42,7 +42,11 @@ fn spellings(name: &str) -> Vec<u64> {
     let letters: Vec<_> = fold(name).chars().take(255).collect();
     let without = |gone: usize| {
         let mut hasher = FxHasher::default();
-        letters.iter().enumerate().filter(|(at, _)| *at != gone).for_each(|(_, it)| it.hash(&mut hasher));
+        letters
+            .iter()
+            .enumerate()
+            .filter(|(at, _)| *at != gone)
+            .for_each(|(_, letter)| letter.hash(&mut hasher));
         hasher.finish()
     };
     // Leaving out a digit would only file numbered files together.
@@ -80,20 +84,20 @@ fn only<T: Copy>(items: &[T]) -> Option<T> {
 }
 
 fn missing(link: &Link) -> Option<&ProjectPath> {
-    let is_missing =
-        link.target.is_none() && link.problem.as_ref().is_some_and(|it| it.code == Code::MissingFile);
+    let is_missing = link.target.is_none()
+        && link.problem.as_ref().is_some_and(|problem| problem.code == Code::MissingFile);
     link.wanted.as_ref().filter(|_| is_missing)
 }
 
 impl Finder {
-    /// Gives a better hint to each link that found nothing, where one file stands out: one with the same name in another
+    /// Adds a better hint to each link that found nothing, where one file stands out: one with the same name in another
     /// folder, or in the same folder one with nearly that name or with another suffix. The file that holds the
     /// name, where it is given, is never the one meant.
     pub async fn suggest(
         &mut self,
         io: &Io,
         root: &Root,
-        mut links: Vec<(Option<&ProjectPath>, &Question, &mut Link)>,
+        mut links: Vec<(Option<&ProjectPath>, &Lookup, &mut Link)>,
     ) {
         let wanted: BTreeSet<_> = links.iter().filter_map(|(.., link)| missing(link)).cloned().collect();
         if wanted.is_empty() {
@@ -101,10 +105,11 @@ impl Finder {
         }
         let folders =
             root.descriptor.is_none().then(|| wanted.iter().flat_map(ProjectPath::folders).collect());
-        let (files, _) = self.walk(io, &Around(folders), &root.ignore).await;
+        let (files, _) = self.walk(io, &Around(folders), &root.rules.ignore).await;
 
-        let mut by_folder: BTreeMap<_, _> = wanted.iter().map(|it| (it.folder(), Names::default())).collect();
-        let mut by_name: FxHashMap<_, _> = wanted.iter().map(|it| (it.name(), Vec::new())).collect();
+        let mut by_folder: BTreeMap<_, _> =
+            wanted.iter().map(|path| (path.folder(), Names::default())).collect();
+        let mut by_name: FxHashMap<_, _> = wanted.iter().map(|path| (path.name(), Vec::new())).collect();
         for file in &files {
             by_folder.get_mut(&file.folder()).into_iter().for_each(|names| names.add(file.name()));
             by_name.get_mut(file.name()).into_iter().for_each(|all| all.push(file.as_str()));
@@ -114,18 +119,18 @@ impl Finder {
             let elsewhere =
                 namesakes.and_then(|all| only(all).or_else(|| nearest(path.as_str(), all.iter().copied())));
             let beside = || Some(path.folder().child(by_folder[&path.folder()].like(path.name())?));
-            elsewhere.map(|it| ProjectPath::root().child(it)).or_else(beside).filter(|it| it != path)
+            elsewhere.map(|file| ProjectPath::root().child(file)).or_else(beside).filter(|file| file != path)
         };
         let meant: BTreeMap<_, _> = wanted.iter().filter_map(|path| Some((path, meant(path)?))).collect();
-        for (holder, Question { base, reference, .. }, link) in &mut links {
-            if let Some(file) = missing(link).and_then(|it| meant.get(it)).filter(|it| Some(*it) != *holder)
+        for (holder, Lookup { base, reference, .. }, link) in &mut links {
+            if let Some(file) =
+                missing(link).and_then(|path| meant.get(path)).filter(|file| Some(*file) != *holder)
                 && let Some(problem) = &mut link.problem
             {
-                problem.hint = match reference.fixed {
-                    true => format!(
-                        "Did you mean `{file}`? This name is never rewritten, so give a file that name."
-                    ),
-                    false => format!("Did you mean `{}`?", reference.syntax.spell(file, base)),
+                problem.hint = if reference.read_only {
+                    format!("Did you mean `{file}`? This name is never rewritten, so give a file that name.")
+                } else {
+                    format!("Did you mean `{}`?", reference.syntax.format_path(file, base))
                 };
             }
         }
@@ -135,20 +140,22 @@ impl Finder {
 impl Graph {
     /// [Suggests](Finder::suggest) a file for each name in the graph that finds none.
     pub(crate) async fn suggest(&mut self, io: &Io, finder: &mut Finder) {
-        let (mut holders, mut questions, mut links) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut holders, mut lookups, mut links) = (Vec::new(), Vec::new(), Vec::new());
         for (path, node) in self.nodes.iter() {
             for (reference, link) in node.links.iter().filter(|(_, link)| missing(link).is_some()) {
                 holders.push(path.clone());
-                questions.push(node.question(path, reference));
+                lookups.push(node.lookup(path, reference));
                 links.push(link.clone());
             }
         }
-        let asked = holders.iter().zip(&questions).zip(&mut links);
-        finder.suggest(io, &self.root, asked.map(|((by, it), link)| (Some(by), it, link)).collect()).await;
-        for ((path, question), link) in holders.iter().zip(questions).zip(links) {
+        let asked = holders.iter().zip(&lookups).zip(&mut links);
+        finder
+            .suggest(io, &self.root, asked.map(|((by, lookup), link)| (Some(by), lookup, link)).collect())
+            .await;
+        for ((path, lookup), link) in holders.iter().zip(lookups).zip(links) {
             // Only a hint differs, which no index holds.
             if let Some(node) = self.nodes.get_mut(path) {
-                Arc::make_mut(&mut node.links).insert(question.reference, link);
+                Arc::make_mut(&mut node.links).insert(lookup.reference, link);
             }
         }
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 
-use super::checks::Defect;
+use super::checks::UnplacedProblem;
 use super::load::BATCH;
 use super::{Body, Content, Graph, Node, name_problems};
 use crate::document::{is_vge_name, not_binary};
@@ -23,13 +23,18 @@ pub(crate) struct Update {
     /// Files that were read from the host because something now names them.
     pub reached: BTreeSet<ProjectPath>,
     /// Why new files can't go where they were put.
-    obstacles: Vec<Problem>,
+    blocked: Vec<Problem>,
 }
 
 impl Graph {
     /// What `bytes` are when they lie at `path`. Text that should be a document and is not JSON is refused.
     pub(crate) fn content(&self, path: &ProjectPath, bytes: Bytes) -> Result<Content, Problem> {
-        let is_model = self.root.providers.for_file(path).is_some_and(|it| it.reads() != Reads::Document);
+        let is_model = self
+            .root
+            .rules
+            .providers
+            .for_file(path)
+            .is_some_and(|provider| provider.reads() != Reads::Document);
         if is_model {
             return Ok(Content::Bytes(bytes));
         }
@@ -38,11 +43,15 @@ impl Graph {
                 Err(not_binary())
             }
             Body::Document(document) => {
-                self.root.limits.allow(Limit::DocumentBytes, bytes.len() as u64, "bytes in one document")?;
+                self.root.rules.limits.allow(
+                    Limit::DocumentBytes,
+                    bytes.len() as u64,
+                    "bytes in one document",
+                )?;
                 Ok(Content::Document(document))
             }
             Body::Scanned { places, .. } => match places.first() {
-                Some((Finding::Fault(problem), _)) => Err(problem.clone()),
+                Some((Finding::Problem(problem), _)) => Err(problem.clone()),
                 _ => Ok(Content::Bytes(bytes)),
             },
             Body::Media { .. } => Ok(Content::Bytes(bytes)),
@@ -54,7 +63,7 @@ impl Graph {
         self.root.body(&self.want(path, true), bytes, size)
     }
 
-    /// Gives files new content, or with `None` removes them, whatever the host holds. Each must either be in the
+    /// Sets the content of files, or with `None` removes them, whatever the host holds. Each must either be in the
     /// graph or not exist. It asks the host only if names are added, or files made or removed.
     pub(crate) async fn update(
         &mut self,
@@ -107,8 +116,9 @@ impl Graph {
                     if std::ptr::eq(old.findings(), new.findings()) || old.findings() == new.findings() => {}
                 (Some(old), Some(new)) => {
                     if !old.references().eq(new.references()) {
-                        let kept =
-                            new.references().filter_map(|it| Some((it.clone(), old.links.get(it)?.clone())));
+                        let kept = new.references().filter_map(|reference| {
+                            Some((reference.clone(), old.links.get(reference)?.clone()))
+                        });
                         new.links = Arc::new(kept.collect());
                     }
                     if !outline(old).eq(outline(new)) {
@@ -119,7 +129,9 @@ impl Graph {
                 (None, None) => {}
                 _ => {
                     self.staged.insert_mut(path.clone(), new.is_some());
-                    created.extend(new.is_some().then(|| path.clone()));
+                    if new.is_some() {
+                        created.push(path.clone());
+                    }
                     come_or_gone.push(path.clone());
                     update.affected.insert(path.clone());
                 }
@@ -144,21 +156,24 @@ impl Graph {
         update.reached.extend(self.link(io, &mut finder, frontier).await?);
         let named = update.affected.iter().flat_map(|path| self.dependencies(path));
         let near: BTreeSet<_> = named.chain(update.affected.iter().cloned()).collect();
-        let adopted = self.settle_referrers(near);
+        let adopted = self.choose_referrers(near);
         update.affected.extend(adopted.iter().cloned());
         update.reached.extend(self.link(io, &mut finder, adopted).await?);
         update.affected.extend(update.reached.iter().cloned());
-        // Which of two twins is in use can change with any link.
-        update
-            .affected
-            .extend(self.twins.iter().flat_map(|id| self.definitions(*id)).map(|it| it.path.clone()));
+        // Which of two documents with one id is in use can change with any link.
+        update.affected.extend(
+            self.duplicate_ids
+                .iter()
+                .flat_map(|id| self.definitions(*id))
+                .map(|address| address.path.clone()),
+        );
 
-        let blocked = finder.obstacles(io, &created).await;
+        let blocked = finder.creation_problems(io, &created).await;
         let blocked =
             created.iter().cloned().zip(blocked).filter_map(|(path, problem)| Some((path, problem?)));
         let unportable =
-            name_problems(&created).into_iter().filter(|(_, it)| it.code == Code::NonPortableName);
-        update.obstacles = blocked.chain(unportable).map(|(path, problem)| problem.in_file(path)).collect();
+            name_problems(&created).into_iter().filter(|(_, problem)| problem.code == Code::NonPortableName);
+        update.blocked = blocked.chain(unportable).map(|(path, problem)| problem.in_file(path)).collect();
         Ok(update)
     }
 
@@ -170,34 +185,44 @@ impl Graph {
         update: Update,
         sources: &[ProjectPath],
     ) -> Vec<Problem> {
-        // A fault is new if it is in more places. Naming a missing file once more breaks nothing further.
-        let weight = |graph: &Self, it: &Defect| match it.finding {
-            Finding::Fault(_) => graph.nodes[&it.path].findings()[&it.finding],
+        // A problem in a file's own content is new if it is in more places. Naming a missing file once more breaks nothing further.
+        let weight = |graph: &Self, unplaced: &UnplacedProblem| match unplaced.finding {
+            Finding::Problem(_) => graph.nodes[&unplaced.path].findings()[&unplaced.finding],
             _ => 1,
         };
-        let key =
-            |it: &Defect| (it.path.clone(), it.problem.code, it.problem.severity, it.problem.message.clone());
+        let key = |unplaced: &UnplacedProblem| {
+            (
+                unplaced.path.clone(),
+                unplaced.problem.code,
+                unplaced.problem.severity,
+                unplaced.problem.message.clone(),
+            )
+        };
         let affected: Vec<_> = update.affected.iter().collect();
-        let old: BTreeMap<_, _> =
-            before.defects(&affected).iter().map(|it| (key(it), weight(before, it))).collect();
+        let old: BTreeMap<_, _> = before
+            .unplaced_problems(&affected)
+            .iter()
+            .map(|unplaced| (key(unplaced), weight(before, unplaced)))
+            .collect();
 
-        let mut defects = self.defects(&affected);
-        defects.retain(|it| old.get(&key(it)).is_none_or(|was| weight(self, it) > *was));
+        let mut found = self.unplaced_problems(&affected);
+        found.retain(|unplaced| old.get(&key(unplaced)).is_none_or(|was| weight(self, unplaced) > *was));
         if !sources.is_empty() {
-            let kind = |it: &Defect| (it.problem.code, it.problem.severity);
+            let kind = |unplaced: &UnplacedProblem| (unplaced.problem.code, unplaced.problem.severity);
             let involved: Vec<_> = sources.iter().chain(&update.affected).collect();
-            let inherited: BTreeSet<_> = before.defects(&involved).iter().map(kind).collect();
-            defects.retain(|it| !inherited.contains(&kind(it)));
+            let inherited: BTreeSet<_> = before.unplaced_problems(&involved).iter().map(kind).collect();
+            found.retain(|unplaced| !inherited.contains(&kind(unplaced)));
         }
         // A file that was only reached had its own problems on disk already. It blocks only if it can't be read
         // or clashes with the rest.
-        defects.retain(|it| {
-            let is_unreadable = matches!(it.finding, Finding::Fault(_)) && self.document(&it.path).is_none();
-            let clashes = matches!(it.problem.code, Code::DuplicateId | Code::Cycle)
-                && !matches!(it.finding, Finding::Fault(_));
-            !update.reached.contains(&it.path) || is_unreadable || clashes
+        found.retain(|unplaced| {
+            let is_unreadable =
+                matches!(unplaced.finding, Finding::Problem(_)) && self.document(&unplaced.path).is_none();
+            let clashes = matches!(unplaced.problem.code, Code::DuplicateId | Code::Cycle)
+                && !matches!(unplaced.finding, Finding::Problem(_));
+            !update.reached.contains(&unplaced.path) || is_unreadable || clashes
         });
-        [update.obstacles, self.report(defects)].concat()
+        [update.blocked, self.report(found)].concat()
     }
 }
 

@@ -1,35 +1,26 @@
 //! Scans of a project's folders.
 
 use super::finder::Need;
-use super::marker::has_descriptor;
-use super::{Finder, MANIFEST_NAME, Question, Root};
+use super::open_root::has_descriptor;
+use super::{Finder, Lookup, MANIFEST_NAME, Root};
 use crate::job::{EntryKind, Io};
 use crate::path::{ProjectPath, has_suffix};
 use crate::problem::{Code, Problem};
-use crate::reference::{Glob, Providers, Reads};
+use crate::reference::{GlobSet, Providers, Reads};
 
 /// What a scan wants.
 pub(crate) trait Wanted: Sync {
     fn file(&self, path: &ProjectPath) -> bool;
     fn folder(&self, path: &ProjectPath) -> bool;
 
+    /// Whether it asks for dot-folders of this name, which are otherwise passed over.
+    fn spells(&self, _name: &str) -> bool {
+        false
+    }
+
     /// Whether it goes into this folder, which has a descriptor of its own. Names in there start from another root.
     fn other_project(&self, _: &ProjectPath) -> bool {
         false
-    }
-}
-
-impl Wanted for Glob {
-    fn file(&self, path: &ProjectPath) -> bool {
-        self.matches(path) && (self.wants_dot_files() || !path.name().starts_with('.'))
-    }
-
-    fn folder(&self, path: &ProjectPath) -> bool {
-        self.reaches_into(path)
-    }
-
-    fn other_project(&self, _: &ProjectPath) -> bool {
-        true
     }
 }
 
@@ -60,14 +51,14 @@ struct Level {
 }
 
 impl Finder {
-    /// The documents at or below `folder` that have a known or declared suffix, as [`Self::walk`] gives them.
+    /// The documents at or below `folder` that have a known or declared suffix, as [`Self::walk`] returns them.
     pub async fn by_suffix(
         &mut self,
         io: &Io,
         root: &Root,
         folder: &ProjectPath,
     ) -> (Vec<ProjectPath>, Vec<Problem>) {
-        self.walk(io, &Readable(&root.providers, folder, &[Reads::Document]), &root.ignore).await
+        self.walk(io, &Readable(&root.rules.providers, folder, &[Reads::Document]), &root.rules.ignore).await
     }
 
     /// Those, and the models too.
@@ -77,8 +68,8 @@ impl Finder {
         root: &Root,
         folder: &ProjectPath,
     ) -> (Vec<ProjectPath>, Vec<Problem>) {
-        let wanted = Readable(&root.providers, folder, &[Reads::Document, Reads::Bytes]);
-        self.walk(io, &wanted, &root.ignore).await
+        let wanted = Readable(&root.rules.providers, folder, &[Reads::Document, Reads::Bytes]);
+        self.walk(io, &wanted, &root.rules.ignore).await
     }
 
     /// The documents, the descriptor and its plan: all of a project's text that is its users' work.
@@ -89,15 +80,14 @@ impl Finder {
         folder: &ProjectPath,
     ) -> Result<Vec<ProjectPath>, Problem> {
         let plan = root.descriptor().and_then(|descriptor| descriptor.export());
-        let questions: Vec<_> = [root.descriptor_path.as_str()]
-            .into_iter()
-            .chain(plan.as_deref())
-            .map(Question::listed)
-            .collect();
-        let own = self.resolve(io, &questions).await.into_iter().filter_map(|link| link.target);
+        let lookups: Vec<_> =
+            [root.descriptor_path.as_str()].into_iter().chain(plan.as_deref()).map(Lookup::at_root).collect();
+        let own = self.resolve(io, &lookups).await.into_iter().filter_map(|link| link.target);
         let mut all: Vec<_> = own.filter(|path| path.below(folder).is_some()).collect();
         let (found, blocked) = self.by_suffix(io, root, folder).await;
-        if let Some(problem) = blocked.into_iter().find(|it| matches!(it.code, Code::Io | Code::Locked)) {
+        if let Some(problem) =
+            blocked.into_iter().find(|problem| matches!(problem.code, Code::Io | Code::Locked))
+        {
             return Err(problem);
         }
         all.extend(found);
@@ -114,7 +104,7 @@ impl Finder {
         &mut self,
         io: &Io,
         wanted: &impl Wanted,
-        ignore: &[Glob],
+        ignore: &GlobSet,
     ) -> (Vec<ProjectPath>, Vec<Problem>) {
         let (mut files, mut problems, mut folders) = (Vec::new(), Vec::new(), vec![ProjectPath::root()]);
         while !folders.is_empty() {
@@ -131,7 +121,7 @@ impl Finder {
         (files, problems)
     }
 
-    fn level(&self, folder: &ProjectPath, wanted: &impl Wanted, ignore: &[Glob]) -> Result<Level, Need> {
+    fn level(&self, folder: &ProjectPath, wanted: &impl Wanted, ignore: &GlobSet) -> Result<Level, Need> {
         let mut level = Level::default();
         let listing = match self.listing(folder)? {
             Ok(listing) if folder.is_root() => listing,
@@ -148,9 +138,10 @@ impl Finder {
                 && !is_spare(&entry.name)
                 && path.as_str() != MANIFEST_NAME
                 && wanted.file(&path);
-            let as_folder =
-                entry.kind != EntryKind::File && !entry.name.starts_with('.') && wanted.folder(&path);
-            if !(as_file || as_folder) || ignore.iter().any(|glob| glob.matches(&path)) {
+            let as_folder = entry.kind != EntryKind::File
+                && (!entry.name.starts_with('.') || wanted.spells(&entry.name))
+                && wanted.folder(&path);
+            if !(as_file || as_folder) || ignore.matches(&path) {
                 continue;
             }
             match self.follow(path.clone(), entry.kind)? {

@@ -1,14 +1,11 @@
-//! What an importer is given, and what it gives back.
-
-use std::collections::BTreeMap;
-use std::sync::Arc;
+//! What an importer is given, and what it returns.
 
 use bytes::Bytes;
 
 use super::usage::Uses;
-use super::{ModelImporter, TextureImporter};
+use crate::document::{Shape, problems_in};
 use crate::graph::Graph;
-use crate::json::{Json, Value};
+use crate::json::{Json, Tree, Value};
 use crate::limits::Limits;
 use crate::path::ProjectPath;
 use crate::problem::{Problem, Result};
@@ -145,27 +142,12 @@ impl Imported {
     }
 }
 
-/// The importers that rules can name. The default holds `texture` and `model`.
-#[derive(Clone)]
-pub struct Importers(pub(super) BTreeMap<String, Arc<dyn Importer>>);
-
-impl Default for Importers {
-    fn default() -> Self {
-        Self(BTreeMap::new()).with(TextureImporter).with(ModelImporter)
+/// What is wrong with the options of one of our importers.
+pub(super) fn check_options(options: Value<'_>, shape: &Shape) -> Vec<Problem> {
+    if options.is_null() {
+        return Vec::new();
     }
-}
-
-impl Importers {
-    /// Adds an importer. It replaces any of the same name.
-    #[must_use]
-    pub fn with(mut self, importer: impl Importer + 'static) -> Self {
-        self.0.insert(importer.name().into(), Arc::new(importer));
-        self
-    }
-}
-
-impl std::fmt::Debug for Importers {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_list().entries(self.0.keys()).finish()
-    }
+    let problems =
+        Tree::parse(options.compact()).map_or_else(|problem| vec![problem], |tree| problems_in(&tree, shape));
+    problems.into_iter().map(|problem| problem.on(None)).collect()
 }

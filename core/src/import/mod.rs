@@ -11,8 +11,9 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod container;
 mod importer;
+mod importers;
+mod ktx;
 mod mipmaps;
 mod model;
 mod plan;
@@ -20,8 +21,9 @@ mod rules;
 mod texture;
 mod usage;
 
-pub use container::{ColorSpace, Level, Texture};
-pub use importer::{Imported, Importer, Importers, Source};
+pub use importer::{Imported, Importer, Source};
+pub use importers::Importers;
+pub use ktx::{ColorSpace, Level, Texture};
 pub use model::ModelImporter;
 pub(crate) use plan::Imports;
 pub use texture::TextureImporter;

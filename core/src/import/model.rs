@@ -1,4 +1,4 @@
-use super::rules::check_options;
+use super::importer::check_options;
 use super::{Imported, Importer, Source};
 use crate::document::{Read, Text, view};
 use crate::hash::Entropy;
@@ -54,7 +54,7 @@ impl Importer for ModelImporter {
             None => scene::convert_bytes(source.files(), path, path, settings, Entropy([0; 16]))?,
         };
         if converted.ours {
-            let hint = "Narrow the rule's glob. To flatten a world, use `scenekeep convert`.";
+            let hint = "Narrow the rule's glob. To flatten a world, convert it.";
             let problem = Problem::error(Code::Unsupported, "this is a document, not a model", hint);
             return Err(problem.in_file(path).into());
         }

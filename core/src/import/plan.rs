@@ -7,7 +7,7 @@ use super::rules::{self, Rule};
 use super::usage::{self, Uses};
 use super::{Imported, Importer, Importers, Source};
 use crate::graph::{Graph, Node};
-use crate::job::{Io, Step};
+use crate::job::Io;
 use crate::json::{Json, Tree};
 use crate::limits::Limit;
 use crate::path::ProjectPath;
@@ -47,17 +47,18 @@ impl Imports {
         let Some((plan, plan_file)) = plan else { return imports };
         let mut problems = Vec::new();
         let rules = rules::read(plan, importers, &mut problems);
-        for rule in rules.iter().filter(|rule| !files.iter().any(|file| rule.matches(file))) {
+        let (winners, is_used) = rules::apply(&rules, files);
+        for (rule, _) in rules.iter().zip(is_used).filter(|(_, is_used)| !is_used) {
             let message = format!("`{}` matches no file that ships", rule.text);
             let hint = "Correct the glob, or remove it. Case matters.";
             problems.push(rule.place.mark(Problem::warning(Code::MissingFile, message, hint)));
         }
         imports.problems.extend(problems.into_iter().map(|problem| problem.in_file(plan_file)));
-        imports.choose(&rules, files);
+        imports.choose(&rules, winners);
         if !imports.chosen.is_empty() {
             imports.leave_out_sidecars(files, listed);
-            imports.mind_unscanned_models(files);
-            imports.spare_what_models_need();
+            imports.report_unscanned_models(files);
+            imports.skip_textures_that_models_name();
             for (path, uses) in usage::of(graph, imports.chosen.keys()) {
                 imports.chosen.entry(path).and_modify(|choice| choice.uses = uses);
             }
@@ -65,11 +66,9 @@ impl Imports {
         imports
     }
 
-    fn choose(&mut self, rules: &[Rule], files: &BTreeSet<ProjectPath>) {
-        for file in files {
-            if let Some(Rule { importer: Some(importer), options, .. }) =
-                rules.iter().rfind(|rule| rule.matches(file))
-            {
+    fn choose(&mut self, rules: &[Rule], winners: Vec<(&ProjectPath, usize)>) {
+        for (file, rule) in winners {
+            if let Rule { importer: Some(importer), options, .. } = &rules[rule] {
                 let (importer, options) = (importer.clone(), options.clone());
                 self.chosen.insert(file.clone(), Choice { importer, options, uses: Uses::default() });
             }
@@ -77,7 +76,7 @@ impl Imports {
     }
 
     fn leave_out_sidecars(&mut self, files: &BTreeSet<ProjectPath>, listed: &BTreeSet<ProjectPath>) {
-        let unreached = files.iter().filter(|file| !self.graph.nodes.contains_key(*file));
+        let unreached = files.iter().filter(|file| !self.graph.contains(file));
         let mut waiting: Vec<_> = self.graph.roots().chain(listed).chain(unreached).cloned().collect();
         let mut needed: BTreeSet<_> = waiting.iter().cloned().collect();
         while let Some(path) = waiting.pop() {
@@ -88,13 +87,20 @@ impl Imports {
     }
 
     /// What a model names is known only if a root leads to it.
-    fn mind_unscanned_models(&mut self, files: &BTreeSet<ProjectPath>) {
+    fn report_unscanned_models(&mut self, files: &BTreeSet<ProjectPath>) {
         let is_unscanned = |file: &&ProjectPath| {
-            !self.graph.nodes.contains_key(*file)
-                && self.graph.root.providers.for_file(file).is_some_and(|it| it.reads() == Reads::Bytes)
+            !self.graph.contains(file)
+                && self
+                    .graph
+                    .root
+                    .rules
+                    .providers
+                    .for_file(file)
+                    .is_some_and(|provider| provider.reads() == Reads::Bytes)
         };
-        let embeds =
-            |file: &&ProjectPath| self.chosen.get(*file).is_some_and(|it| it.importer.embeds_sidecars());
+        let embeds = |file: &&ProjectPath| {
+            self.chosen.get(*file).is_some_and(|choice| choice.importer.embeds_sidecars())
+        };
         let (imported, copied): (Vec<_>, Vec<_>) = files.iter().filter(is_unscanned).partition(embeds);
         let hint = "List the model in the plan's `roots`, not in `files`.";
         for file in imported {
@@ -114,20 +120,20 @@ impl Imports {
     }
 
     /// No reader of glTF, OBJ or FBX takes a plain KTX2 where the model says that there is a PNG.
-    fn spare_what_models_need(&mut self) {
+    fn skip_textures_that_models_name(&mut self) {
         let textures = self.chosen.iter().filter(|(_, choice)| choice.importer.name() == "texture");
         let needs = |user: &ProjectPath, texture: &ProjectPath| {
-            let node = &self.graph.nodes[user];
+            let node = self.graph.known(user);
             node.document().is_none()
                 && !self.left_out.contains(user)
                 && self.dependencies(user).contains(texture)
         };
-        let spared: Vec<_> = textures
+        let skipped: Vec<_> = textures
             .filter_map(|(path, _)| {
                 Some((path.clone(), self.graph.consumers(path).into_iter().find(|user| needs(user, path))?))
             })
             .collect();
-        for (path, user) in spared {
+        for (path, user) in skipped {
             self.chosen.remove(&path);
             let message = format!("it is packed as it is, because `{user}` names it and can't use a KTX2");
             let hint = "Import the model too, with {\"importer\": \"model\"}, or give this image a later rule with {\"importer\": \"copy\"}.";
@@ -154,11 +160,13 @@ impl Imports {
     pub fn dependencies(&self, path: &ProjectPath) -> Vec<ProjectPath> {
         let embeds = self.chosen.get(path).is_some_and(|choice| choice.importer.embeds_sidecars());
         // What a user's extension names stays outside, and can't be told from what is embedded.
-        let is_plain = |node: &&Node| !node.findings().keys().any(|it| matches!(it, Finding::Extension(_)));
-        let Some(node) = self.graph.nodes.get(path).filter(|_| embeds).filter(is_plain) else {
+        let is_plain =
+            |node: &&Node| !node.findings().keys().any(|finding| matches!(finding, Finding::Extension(_)));
+        let Some(node) = self.graph.node(path).filter(|_| embeds).filter(is_plain) else {
             return self.graph.dependencies(path);
         };
-        let declared = node.links.iter().filter(|(it, _)| **it == Reference::listed(&it.name));
+        let declared =
+            node.links.iter().filter(|(reference, _)| **reference == Reference::at_root(&reference.name));
         BTreeSet::from_iter(declared.filter_map(|(_, link)| link.target.clone())).into_iter().collect()
     }
 
@@ -167,16 +175,7 @@ impl Imports {
         let (choice, root) = (self.choice(path)?, &self.graph.root);
         let mut files = Files::new();
         if choice.importer.embeds_sidecars() {
-            let mut step = scene::fetch(self.graph.clone(), path.clone());
-            let fetched = loop {
-                match step {
-                    Step::Done(fetched) => break fetched?,
-                    Step::Wait(job) => {
-                        let replies = io.batch(job.requests().to_vec()).await;
-                        step = job.resume(replies);
-                    }
-                }
-            };
+            let fetched = io.run(scene::fetch(self.graph.clone(), path.clone())).await?;
             // A stand-in for a texture that could not be read must not ship.
             if let Some(first) = fetched.problems.first() {
                 return Err(Error::from(first.clone()));
@@ -184,27 +183,29 @@ impl Imports {
             files = fetched.files;
         }
         if !files.contains_key(path) {
-            let most = root.limits.get(Limit::DecodedBytes);
+            let most = root.rules.limits.get(Limit::DecodedBytes);
             let unreadable = |failure: crate::job::Failure| failure.problem("read the file", path);
-            let (file, found) = io.follow(vec![root.folder.at(path)]).await.remove(0).map_err(unreadable)?;
-            let allowed = root.limits.allow(Limit::DecodedBytes, found.size, "bytes in one file");
+            let (file, found) =
+                io.follow(vec![root.location.folder.at(path)]).await.remove(0).map_err(unreadable)?;
+            let allowed = root.rules.limits.allow(Limit::DecodedBytes, found.size, "bytes in one file");
             allowed.map_err(|problem| problem.in_file(path))?;
             files.insert(path.clone(), io.read(vec![(file, 0..most)]).await.remove(0).map_err(unreadable)?.0);
         }
         let (options, graph) = (choice.options.clone(), Some(self.graph.clone()));
-        Ok(Source { path: path.clone(), files, options, limits: root.limits, graph, uses: choice.uses })
+        Ok(Source { path: path.clone(), files, options, limits: root.rules.limits, graph, uses: choice.uses })
     }
 
     /// Runs the importer. It is pure, so many can run side by side.
     pub fn import(&self, source: &Source) -> Result<Imported> {
-        let blame = |it: Problem| if it.path.is_empty() { it.in_file(source.path()) } else { it };
+        let with_path =
+            |problem: Problem| if problem.path.is_empty() { problem.in_file(source.path()) } else { problem };
         let mut imported = match self.choice(source.path())?.importer.import(source) {
             Ok(imported) => imported,
             Err(error) => Imported { problems: error.into_problems(), ..Imported::new("") },
         };
-        imported.problems = Error::unless_clean(imported.problems.into_iter().map(blame).collect())?;
+        imported.problems = Error::unless_clean(imported.problems.into_iter().map(with_path).collect())?;
         let size = imported.bytes.len() as u64;
-        source.limits.allow(Limit::DecodedBytes, size, "bytes made from one file").map_err(blame)?;
+        source.limits.allow(Limit::DecodedBytes, size, "bytes made from one file").map_err(with_path)?;
         Ok(imported)
     }
 

@@ -1,12 +1,12 @@
 use image::DynamicImage;
 use ktx2::Format;
 
-use super::mipmaps::{Encoding, Meaning};
-use super::rules::check_options;
-use super::{ColorSpace, Imported, Importer, Source, Texture, container};
+use super::importer::check_options;
+use super::mipmaps::{Encoding, TexelKind};
+use super::{ColorSpace, Imported, Importer, Source, Texture, ktx};
 use crate::document::{Read, Text, view};
 use crate::json::Value;
-use crate::model::picture::linear;
+use crate::model::color::srgb_to_linear;
 use crate::model::pixels;
 use crate::problem::{Code, Error, Problem, Result};
 
@@ -57,7 +57,7 @@ impl Importer for TextureImporter {
             return Ok(Imported::new(source.bytes().clone()));
         }
         let (rule, uses) = (TextureRule::new(source.options()), source.uses);
-        let meaning = meaning(rule, source, &mut problems);
+        let kind = texel_kind(rule, source, &mut problems);
         // The pixels, the first smaller level unrounded, the levels, and the file. A deep PNG says so at this byte.
         let is_deep = source.bytes().starts_with(b"\x89PNG") && source.bytes().get(24) == Some(&16);
         let image =
@@ -69,23 +69,24 @@ impl Importer for TextureImporter {
 
         // Not every GPU can spread one channel over three, so only what is read as one number stays grey.
         let is_scalar =
-            meaning == Meaning::Data && uses.scalar && !(uses.channels || uses.color || uses.normal);
+            kind == TexelKind::Data && uses.scalar && !(uses.channels || uses.color || uses.normal);
         let channels = if is_scalar && color.channel_count() == 1 { 1 } else { 4 };
         let wide = color.bytes_per_pixel() > color.channel_count();
-        let (format, meaning, top) = store(image, meaning, channels, wide);
-        let smaller = match rule.mipmaps().unwrap_or(true) {
-            true => Encoding::new(meaning, channels, wide).mipmaps(&top, width as usize, height as usize),
-            false => Vec::new(),
+        let (format, kind, top) = store(image, kind, channels, wide);
+        let smaller = if rule.mipmaps().unwrap_or(true) {
+            Encoding::new(kind, channels, wide).mipmaps(&top, width as usize, height as usize)
+        } else {
+            Vec::new()
         };
         let levels: Vec<_> = [top].into_iter().chain(smaller).collect();
         let frames = match rule.compress() {
             Some(false) => None,
-            Some(true) => Some(container::compress(&levels)?),
+            Some(true) => Some(ktx::compress(&levels)?),
             None => {
-                Some(container::compress(&levels)?).filter(|it| size(it) * WORTH_INFLATING <= size(&levels))
+                Some(ktx::compress(&levels)?).filter(|frames| size(frames) * WORTH_INFLATING <= size(&levels))
             }
         };
-        let file = container::write(format, (width, height), &levels, frames.as_deref())?;
+        let file = ktx::write(format, (width, height), &levels, frames.as_deref())?;
         Ok(Imported { bytes: file.into(), store: rule.compress().is_none() && frames.is_none(), problems })
     }
 }
@@ -94,39 +95,42 @@ fn size(levels: &[Vec<u8>]) -> u64 {
     levels.iter().map(|level| level.len() as u64).sum()
 }
 
-fn meaning(rule: TextureRule<'_>, source: &Source, problems: &mut Vec<Problem>) -> Meaning {
+fn texel_kind(rule: TextureRule<'_>, source: &Source, problems: &mut Vec<Problem>) -> TexelKind {
     let uses = source.uses;
     let is_normal = rule.normal_map().unwrap_or(uses.normal && !(uses.color || uses.scalar || uses.channels));
     match rule.color_space() {
-        Some(ColorSpace::Srgb) => Meaning::Srgb,
-        _ if is_normal => Meaning::Normal,
-        Some(ColorSpace::Linear) => Meaning::Data,
+        Some(ColorSpace::Srgb) => TexelKind::Srgb,
+        _ if is_normal => TexelKind::Normal,
+        Some(ColorSpace::Linear) => TexelKind::Data,
         None if uses.is_data() && uses.color => {
             let message = "the image is used both as a colour and as numbers, and is imported as a colour";
             let hint = "Use two images, or choose with `colorSpace` in a rule for this one.";
             problems.push(Problem::warning(Code::NotCarried, message, hint));
-            Meaning::Srgb
+            TexelKind::Srgb
         }
-        None if uses.is_data() => Meaning::Data,
-        None => Meaning::Srgb,
+        None if uses.is_data() => TexelKind::Data,
+        None => TexelKind::Srgb,
     }
 }
 
 /// The top level, with every bit of the source kept.
-fn store(image: DynamicImage, meaning: Meaning, channels: usize, wide: bool) -> (Format, Meaning, Vec<u8>) {
+fn store(image: DynamicImage, kind: TexelKind, channels: usize, wide: bool) -> (Format, TexelKind, Vec<u8>) {
     let bytes = |values: Vec<u16>| values.into_iter().flat_map(u16::to_le_bytes).collect();
-    match (channels, wide, meaning) {
-        (1, false, _) => (Format::R8_UNORM, meaning, image.into_luma8().into_raw()),
-        (1, true, _) => (Format::R16_UNORM, meaning, bytes(image.into_luma16().into_raw())),
-        (_, false, Meaning::Srgb) => (Format::R8G8B8A8_SRGB, meaning, image.into_rgba8().into_raw()),
-        (_, false, _) => (Format::R8G8B8A8_UNORM, meaning, image.into_rgba8().into_raw()),
+    match (channels, wide, kind) {
+        (1, false, _) => (Format::R8_UNORM, kind, image.into_luma8().into_raw()),
+        (1, true, _) => (Format::R16_UNORM, kind, bytes(image.into_luma16().into_raw())),
+        (_, false, TexelKind::Srgb) => (Format::R8G8B8A8_SRGB, kind, image.into_rgba8().into_raw()),
+        (_, false, _) => (Format::R8G8B8A8_UNORM, kind, image.into_rgba8().into_raw()),
         // There is no sRGB format of 16 bits, so deep colours are stored as light.
-        (_, true, Meaning::Srgb) => {
-            let light = |value: u16| (linear(f64::from(value) / 65535.0) * 65535.0 + 0.5) as u16;
+        (_, true, TexelKind::Srgb) => {
+            let light = |value: u16| (srgb_to_linear(f64::from(value) / 65535.0) * 65535.0 + 0.5) as u16;
             let (table, mut image) = (Vec::from_iter((0..=u16::MAX).map(light)), image.into_rgba16());
-            image.pixels_mut().flat_map(|it| &mut it.0[..3]).for_each(|it| *it = table[usize::from(*it)]);
-            (Format::R16G16B16A16_UNORM, Meaning::Light, bytes(image.into_raw()))
+            image
+                .pixels_mut()
+                .flat_map(|pixel| &mut pixel.0[..3])
+                .for_each(|value| *value = table[usize::from(*value)]);
+            (Format::R16G16B16A16_UNORM, TexelKind::Light, bytes(image.into_raw()))
         }
-        (_, true, _) => (Format::R16G16B16A16_UNORM, meaning, bytes(image.into_rgba16().into_raw())),
+        (_, true, _) => (Format::R16G16B16A16_UNORM, kind, bytes(image.into_rgba16().into_raw())),
     }
 }

@@ -46,9 +46,11 @@ pub(super) fn of<'a>(
     let files: BTreeSet<_> = files.collect();
     let users: BTreeSet<_> = files.iter().flat_map(|file| graph.consumers(file)).collect();
     let mut uses = BTreeMap::<_, Uses>::new();
-    for node in users.iter().map(|user| &graph.nodes[user]).filter(|node| node.document().is_some()) {
+    for node in users.iter().map(|user| graph.known(user)).filter(|node| node.document().is_some()) {
         let target = |finding: &Finding| match finding {
-            Finding::Reference(it) => node.links.get(it)?.target.clone().filter(|it| files.contains(it)),
+            Finding::Reference(reference) => {
+                node.links.get(reference)?.target.clone().filter(|file| files.contains(file))
+            }
             _ => None,
         };
         for (finding, place) in node.places(|finding| target(finding).is_some()) {

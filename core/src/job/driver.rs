@@ -1,11 +1,10 @@
 //! Turns a flow, written as a private `async fn`, into a job. No future or runtime shows from outside.
 
 use std::pin::Pin;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::{Context, Poll, Waker};
 
-use super::{FailureKind, Io, Reply, Request};
-use crate::problem::Problem;
+use super::channel::Channel;
+use super::{FailureKind, Io, Progress, Reply, Request};
 
 /// Something that carries requests out: a disk, browser storage, memory, a simulator.
 ///
@@ -37,10 +36,10 @@ use crate::problem::Problem;
 /// assert!(job.run(&mut host).unwrap_err().has(Code::Io));
 /// ```
 pub trait Host {
-    /// Carries out a batch, in any order, and gives one reply for each request, in the batch's order.
+    /// Carries out a batch, in any order, and returns one reply for each request, in the batch's order.
     fn perform(&mut self, requests: &[Request]) -> Vec<Reply>;
 
-    /// Gives up every lock. It is called when a job ends.
+    /// Releases every lock. It is called when a job ends.
     fn release(&mut self);
 }
 
@@ -51,7 +50,7 @@ pub trait Host {
 /// use scenekeep_core::{HostPath, Options, export};
 ///
 /// let mut host = MemoryHost::from_iter([("/game/gate.gltf", r#"{"asset": {"version": "2.0"}}"#)]);
-/// let mut step = export::check(HostPath::new("/game/gate.gltf"), Options::default());
+/// let mut step = scenekeep_core::check::check(HostPath::new("/game/gate.gltf"), Options::default());
 /// let report = loop {
 ///     match step {
 ///         Step::Done(report) => break report,
@@ -74,7 +73,7 @@ pub enum Step<T> {
 
 crate::debug_by_name!(Step<T>);
 
-/// Work that is waiting for replies. Dropping it is a crash, which recovery mends; to stop, [cancel](Self::cancel) it.
+/// Work that is waiting for replies. Dropping it is a crash, so to stop, [cancel](Self::cancel) it.
 pub struct Job<T> {
     flow: Pin<Box<dyn Future<Output = T> + Send>>,
     channel: Channel,
@@ -82,54 +81,6 @@ pub struct Job<T> {
 }
 
 crate::debug_by_name!(Job<T>);
-
-/// What a job is busy with.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Stage {
-    /// Reading documents. It counts files.
-    #[default]
-    Reading,
-    /// Hashing files. It counts bytes.
-    Hashing,
-    /// Writing files. It counts bytes.
-    Writing,
-    /// Waiting for the disk.
-    Syncing,
-}
-
-/// How far a job has come.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Progress {
-    /// What it is busy with.
-    pub stage: Stage,
-    /// How much of that is done.
-    pub done: u64,
-    /// How much is known so far, or 0.
-    pub total: u64,
-}
-
-#[derive(Default)]
-pub(super) struct Exchange {
-    pub requests: Vec<Request>,
-    pub replies: Option<Vec<Reply>>,
-    pub progress: Progress,
-    pub cancelled: bool,
-    pub is_cancellable: bool,
-    pub must_finish: bool,
-    /// The first read that failed for another reason than what is, or is not, on the disk.
-    pub failed_read: Option<Problem>,
-}
-
-#[derive(Clone, Default)]
-pub(super) struct Channel(Arc<Mutex<Exchange>>);
-
-impl Channel {
-    pub fn open(&self) -> MutexGuard<'_, Exchange> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
 
 impl<T> Step<T> {
     /// Runs `flow` up to its first batch.
@@ -166,7 +117,13 @@ impl<T> Job<T> {
         replies.resize_with(self.requests.len(), || Err(FailureKind::Other.into()));
         let failed = self.requests.iter().zip(&replies).find_map(|(request, reply)| {
             let is_answer = |kind| matches!(kind, FailureKind::NotFound | FailureKind::WrongKind);
-            Some(reply.as_ref().err().filter(|it| !is_answer(it.kind))?.problem("read it", request.reads()?))
+            Some(
+                reply
+                    .as_ref()
+                    .err()
+                    .filter(|failure| !is_answer(failure.kind))?
+                    .problem("read it", request.reads()?),
+            )
         });
         let mut exchange = self.channel.open();
         (exchange.replies, exchange.failed_read) = (Some(replies), exchange.failed_read.take().or(failed));

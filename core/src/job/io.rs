@@ -1,19 +1,23 @@
 //! A flow's side of a job: batches with typed answers.
 
+use std::fmt::Display;
 use std::ops::Range;
 use std::task::Poll;
 
 use bytes::Bytes;
 
-use super::driver::Channel;
+use super::channel::Channel;
 use super::{
-    Abilities, Answer, Entry, EntryKind, Failure, FailureKind, Metadata, Progress, Reply, Request, Stage,
-    Summary,
+    Abilities, Access, Answer, Entry, EntryKind, Failure, FailureKind, Metadata, Progress, Reply, Request,
+    Stage, Summary,
 };
 use crate::path::HostPath;
 use crate::problem::Problem;
 
 /// The handle through which a flow asks for I/O. One flow waits on one batch at a time.
+///
+/// [`Step::start`](super::Step::start) hands one to the flow. Each `async` method here is one batch or a few, and
+/// returns one result for each path, in order. A long flow calls [`Self::check_cancelled`] between them.
 #[derive(Clone)]
 pub(crate) struct Io(pub(super) Channel);
 
@@ -61,6 +65,12 @@ impl Io {
         self.typed(folders.into_iter().map(Request::List).collect(), pick).await
     }
 
+    /// Lists one folder, which is empty if it does not exist. A problem calls it `name`.
+    pub async fn entries(&self, folder: HostPath, name: impl Display + Send) -> Result<Vec<Entry>, Problem> {
+        let entries = optional(self.list(vec![folder]).await.remove(0));
+        Ok(entries.map_err(|failure| failure.problem("list the folder", name))?.unwrap_or_default())
+    }
+
     /// Describes each path. `None` means that nothing is there.
     pub async fn inspect(&self, paths: Vec<HostPath>) -> Replies<Option<Metadata>> {
         let pick = |answer| if let Answer::Metadata(metadata) = answer { Some(metadata) } else { None };
@@ -71,12 +81,19 @@ impl Io {
             .collect()
     }
 
+    /// Says who may read each path. `None` means that nothing is there. The host must have the ability `access`.
+    pub async fn access(&self, paths: Vec<HostPath>) -> Replies<Option<Access>> {
+        let pick = |answer| if let Answer::Access(access) = answer { Some(access) } else { None };
+        let replies = self.typed(paths.into_iter().map(Request::InspectAccess).collect(), pick).await;
+        replies.into_iter().map(optional).collect()
+    }
+
     pub async fn locate(&self, paths: Vec<HostPath>) -> Replies<HostPath> {
         let pick = |answer| if let Answer::Path(path) = answer { Some(path) } else { None };
         self.typed(paths.into_iter().map(Request::Locate).collect(), pick).await
     }
 
-    /// Describes what each path leads to, links followed, and gives the path that has no link at its end.
+    /// Describes what each path leads to, links followed, and returns the path that has no link at its end.
     pub async fn follow(&self, paths: Vec<HostPath>) -> Replies<(HostPath, Metadata)> {
         let found = |path: HostPath, reply: Result<Option<_>, Failure>| {
             Ok((path, reply?.ok_or(FailureKind::NotFound)?))
@@ -98,7 +115,7 @@ impl Io {
         all
     }
 
-    /// Carries out requests that have no answer. It gives the first failure and the request that had it, not counting
+    /// Carries out requests that have no answer. It returns the first failure and the request that had it, not counting
     /// the kinds in `harmless`.
     pub async fn all(
         &self,
@@ -150,11 +167,19 @@ impl Io {
         self.0.open().failed_read.take()
     }
 
-    /// Gives the result of `work`, unless the job is cancelled by then. The host may abandon its batches for that.
+    /// Whether this user may not read a file. Asking does not count as a failed read.
+    pub async fn is_denied(&self, file: &HostPath) -> bool {
+        let earlier = self.take_failed_read();
+        let reply = self.one(Request::Read { path: file.clone(), range: 0..0 }).await;
+        self.0.open().failed_read = earlier;
+        reply.is_err_and(|failure| failure.kind == FailureKind::Denied)
+    }
+
+    /// Returns the result of `work`, unless the job is cancelled by then. The host may abandon its batches for that.
     pub async fn cancellable<T>(&self, work: impl Future<Output = T>) -> Result<T, Problem> {
-        self.go_on()?;
+        self.check_cancelled()?;
         let result = self.abandonable(true, work).await;
-        self.go_on().map(|()| result)
+        self.check_cancelled().map(|()| result)
     }
 
     /// Runs `work`, and tells the host whether it [may abandon](super::Job::may_abandon_batch) its batches.
@@ -171,7 +196,7 @@ impl Io {
     }
 
     /// Fails if the caller has asked the job to stop.
-    pub fn go_on(&self) -> Result<(), Problem> {
+    pub fn check_cancelled(&self) -> Result<(), Problem> {
         let exchange = self.0.open();
         if exchange.cancelled && !exchange.must_finish { Err(Problem::cancelled()) } else { Ok(()) }
     }

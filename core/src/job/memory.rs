@@ -38,7 +38,7 @@ impl MemoryHost {
     pub fn insert(&mut self, path: &str, bytes: impl Into<Bytes>) {
         let path = HostPath::new(path);
         for folder in
-            std::iter::successors(path.folder(), HostPath::folder).filter(|it| it.folder().is_some())
+            std::iter::successors(path.folder(), HostPath::folder).filter(|above| above.folder().is_some())
         {
             if self.nodes.insert(folder.to_string(), Node::Folder).is_some() {
                 break;
@@ -52,7 +52,7 @@ impl MemoryHost {
         self.file(&HostPath::new(path)).ok()
     }
 
-    /// Removes a file, and gives its bytes.
+    /// Removes a file, and returns its bytes.
     pub fn remove(&mut self, path: &str) -> Option<Bytes> {
         let bytes = self.get(path).cloned()?;
         self.nodes.remove(HostPath::new(path).as_str());
@@ -199,7 +199,11 @@ impl MemoryHost {
             }
             Request::SyncFile(path) | Request::Lock { path, .. } => self.file(path).map(drop)?,
             Request::Unlock(_) => {}
-            Request::Link { .. } | Request::SyncFolder(_) | Request::SyncVolume(_) => {
+            Request::Link { .. }
+            | Request::InspectAccess(_)
+            | Request::SetAccess { .. }
+            | Request::SyncFolder(_)
+            | Request::SyncVolume(_) => {
                 return Err(Unsupported);
             }
         }

@@ -2,6 +2,7 @@ use std::fmt;
 
 use bytes::Bytes;
 
+use super::Access;
 use crate::hash::Digest;
 use crate::path::HostPath;
 use crate::problem::{Code, Problem};
@@ -22,6 +23,8 @@ pub enum Answer {
     Entries(Vec<Entry>),
     /// What is at a path.
     Metadata(Metadata),
+    /// Who may read a file or enter a folder.
+    Access(Access),
     /// A path with no links in it.
     Path(HostPath),
     /// Part of a file.
@@ -47,12 +50,14 @@ pub struct Abilities {
     pub sync_folders: bool,
     /// `SyncVolume` is served.
     pub sync_volume: bool,
+    /// `InspectAccess` and `SetAccess` are served.
+    pub access: bool,
 }
 
 impl Abilities {
     /// None of them. Start here and set those that the host has, so that it has none that a later release adds.
     pub const NONE: Self =
-        Self { links: false, rename_folders: false, sync_folders: false, sync_volume: false };
+        Self { links: false, rename_folders: false, sync_folders: false, sync_volume: false, access: false };
 }
 
 /// One name in a folder.

@@ -2,6 +2,7 @@ use std::ops::Range;
 
 use bytes::Bytes;
 
+use super::AccessRule;
 use crate::path::HostPath;
 use crate::time::Time;
 
@@ -32,7 +33,7 @@ pub enum Request {
         path: HostPath,
         /// Its content, in order.
         parts: Vec<Part>,
-        /// A file whose permissions the new one takes.
+        /// A file whose permissions and extended attributes the new one has from the start.
         like: Option<HostPath>,
     },
     /// Adds to the end of a file that exists. A batch holds at most one of these for a file.
@@ -65,6 +66,15 @@ pub enum Request {
         /// Its new time.
         time: Time,
     },
+    /// Says who may read a file or enter a folder: `Access`. Only a host with the ability `access` is asked.
+    InspectAccess(HostPath),
+    /// Changes the permissions of a file or folder, but not through a link. Only a host with the ability `access` is asked.
+    SetAccess {
+        /// The file or folder.
+        path: HostPath,
+        /// Its new permissions.
+        rule: AccessRule,
+    },
     /// Removes a file or a link.
     Remove(HostPath),
     /// Makes a folder in one that exists.
@@ -85,7 +95,7 @@ pub enum Request {
         /// Whether nobody else may hold it.
         exclusive: bool,
     },
-    /// Gives a lock up.
+    /// Releases a lock.
     Unlock(HostPath),
 }
 
@@ -116,11 +126,22 @@ impl Request {
         Self::Write { path, parts: vec![part], like: None }
     }
 
+    /// Moves a file or folder to a path that must be free.
+    pub(crate) fn rename(from: HostPath, to: HostPath) -> Self {
+        Self::Rename { from, to, replace: false }
+    }
+
+    /// Moves a file in place of any that is at `to`.
+    pub(crate) fn replace(from: HostPath, to: HostPath) -> Self {
+        Self::Rename { from, to, replace: true }
+    }
+
     /// The path that the request looks at, if that is all it does.
     pub(super) fn reads(&self) -> Option<&HostPath> {
         match self {
             Self::List(path)
             | Self::Inspect(path)
+            | Self::InspectAccess(path)
             | Self::Locate(path)
             | Self::Digest(path)
             | Self::Read { path, .. } => Some(path),
@@ -129,13 +150,7 @@ impl Request {
     }
 
     /// Whether carrying it out could leave anything but a lock file behind.
-    #[doc(hidden)]
     pub fn changes(&self) -> bool {
         self.reads().is_none() && !matches!(self, Self::Abilities | Self::Lock { .. } | Self::Unlock(_))
-    }
-
-    /// Reads the whole of a file.
-    pub fn read(path: HostPath) -> Self {
-        Self::Read { path, range: 0..u64::MAX }
     }
 }

@@ -3,6 +3,9 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use rpds::RedBlackTreeMapSync;
+
+use super::key_index::FEW_MEMBERS;
 use super::pieces::{Chunk, Piece, Slot};
 use super::source::Source;
 use super::string;
@@ -18,6 +21,9 @@ pub(super) struct Entry {
     pub value: Json,
     /// The space before the comma that follows.
     pub trail: Box<str>,
+    /// The index that an object's member would have if none had been removed. Members are added only at the end, so
+    /// ordinals rise through the object.
+    pub ordinal: usize,
 }
 
 #[derive(Clone)]
@@ -26,8 +32,10 @@ pub(super) struct Container {
     /// The container that this one was made from.
     pub token: u32,
     pub entries: Chunk,
-    /// Where the last edit was.
-    cursor: usize,
+    /// The ordinal that each added or renamed key was last given. It may have been removed since.
+    new_keys: RedBlackTreeMapSync<Box<str>, usize>,
+    /// How many entries have been removed.
+    removed: usize,
 }
 
 impl Container {
@@ -37,7 +45,7 @@ impl Container {
             NodeRef::Edited(container) => Self::clone(container),
             NodeRef::Parsed(source, token) => {
                 let entries = Chunk::new(vec![Piece::Run(0..source.len(token))]);
-                Self { source: source.clone(), token, entries, cursor: 0 }
+                Self { source: source.clone(), token, entries, new_keys: Default::default(), removed: 0 }
             }
         }
     }
@@ -61,10 +69,33 @@ impl Container {
         }
     }
 
-    /// The index of a member. The search starts at the last edit, since a long patch mostly goes in the file's order.
+    /// The index of a member.
     pub fn find(&self, key: &str) -> Option<usize> {
-        let start = self.cursor.min(self.entries.len);
-        (start..self.entries.len).chain(0..start).find(|index| self.keyed() && self.get(*index).0 == key)
+        let len = if self.keyed() { self.entries.len } else { 0 };
+        if len <= FEW_MEMBERS {
+            return (0..len).find(|index| self.get(*index).0 == key);
+        }
+        let ordinal =
+            self.new_keys.get(key).copied().or_else(|| self.source.member_index(self.token, key))?;
+        let (mut low, mut high) = (ordinal.saturating_sub(self.removed), ordinal.min(len - 1));
+        while low < high {
+            let middle = low.midpoint(high);
+            if self.ordinal(middle) < ordinal { low = middle + 1 } else { high = middle }
+        }
+        (low < len && self.get(low).0 == key).then_some(low)
+    }
+
+    fn ordinal(&self, index: usize) -> usize {
+        match self.entries.get(index) {
+            Slot::Original(index) => index,
+            Slot::New(entry) => entry.ordinal,
+        }
+    }
+
+    /// Makes the key of the member at `index` findable.
+    fn index_key(&mut self, index: usize) {
+        let (key, ordinal) = (self.get(index).0.into(), self.ordinal(index));
+        self.new_keys.insert_mut(key, ordinal);
     }
 
     /// A copy of the entry at `index`, with its white space.
@@ -83,16 +114,22 @@ impl Container {
             colon: source.text[key_end..value.start].into(),
             value: Json(Node::Parsed(source.clone(), token)),
             trail: source.text[value.end..source.space_until_comma(value.end)].into(),
+            ordinal: self.ordinal(index),
         }
     }
 
     pub fn set(&mut self, index: usize, entry: Entry) {
-        self.cursor = index;
         self.entries = self.entries.splice(index, true, Some(entry));
     }
 
-    /// Inserts `entry`, whose lead is what goes after a comma.
+    pub fn rename(&mut self, index: usize, key: &str) {
+        self.set(index, Entry { key: string::quote(key).into(), ..self.entry(index) });
+        self.index_key(index);
+    }
+
+    /// Inserts `entry`, whose lead is what goes after a comma. In an object, `index` must be the end.
     pub fn insert(&mut self, index: usize, mut entry: Entry) {
+        entry.ordinal = index + self.removed;
         if index == 0 {
             // The first entry's lead follows the bracket, not a comma, so it stays in first place.
             let mut first = self.entry(0);
@@ -100,13 +137,16 @@ impl Container {
             self.set(0, first);
         }
         self.entries = self.entries.splice(index, false, Some(entry));
+        if self.keyed() {
+            self.index_key(index);
+        }
     }
 
     pub fn remove(&mut self, index: usize) {
         if index == 0 && self.entries.len > 1 {
             self.set(1, Entry { lead: self.entry(0).lead, ..self.entry(1) });
         }
-        self.cursor = index;
+        self.removed += 1;
         self.entries = self.entries.splice(index, true, None);
     }
 

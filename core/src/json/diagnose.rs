@@ -1,4 +1,4 @@
-//! Says in the user's words why a text is not JSON.
+//! Explains why a text is not JSON.
 
 use super::MAX_DEPTH;
 use super::source::position_in;
@@ -19,7 +19,7 @@ pub(super) enum Expected {
     Smaller,
 }
 
-const RESTORE: &str = "Restore the file from version control, or from its backup with `scenekeep repair`.";
+const RESTORE: &str = "Restore the file from version control, or repair the project from its backups.";
 
 const LFS_POINTER: &str = "version https://git-lfs.github.com/spec/";
 
@@ -31,7 +31,7 @@ pub(crate) fn lfs_pointer(bytes: &[u8]) -> Option<Problem> {
         .then(|| Problem::error(Code::Malformed, message, "Run `git lfs pull`."))
 }
 
-/// Whether bytes that are not JSON are damaged. An unfinished merge or a file that was never fetched is not.
+/// Whether bytes that are not JSON are damaged. An unfinished merge or a Git LFS pointer is not.
 pub(crate) fn is_damage(bytes: &[u8]) -> bool {
     let text = String::from_utf8_lossy(bytes).replace('\0', "");
     conflict_marker(&text).is_none() && !text.starts_with(LFS_POINTER)
@@ -120,5 +120,5 @@ fn cause(text: &str, offset: usize, expected: Expected) -> (usize, String, &'sta
         Expected::CommaOr(close) => format!("`,` or `{}`", close as char),
         Expected::End => "the end of the file".to_owned(),
     };
-    here(&format!("expected {wanted}, but found {next:?}"), "Mend the JSON at this place.")
+    here(&format!("expected {wanted}, but found {next:?}"), "Fix the JSON at this place.")
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::source::is_space;
 use super::string::quote;
-use super::{Type, Value, squeezed};
+use super::{Type, Value, minify};
 
 /// The white space that a file uses.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -31,7 +31,8 @@ impl Style {
         let Some(end) = head.iter().position(|byte| matches!(byte, b'\n' | b'\r')) else {
             return Self { newline: "", unit: String::new(), space };
         };
-        let newline = ["\r\n", "\r"].into_iter().find(|it| text[end..].starts_with(it)).unwrap_or("\n");
+        let newline =
+            ["\r\n", "\r"].into_iter().find(|newline| text[end..].starts_with(newline)).unwrap_or("\n");
         let unit =
             text[end..].trim_start_matches(['\r', '\n']).chars().take_while(|c| matches!(c, ' ' | '\t'));
         Self { newline, unit: unit.collect(), space }
@@ -49,14 +50,20 @@ impl Style {
         text
     }
 
+    /// Whether each entry of `container` gets a line of its own.
+    pub fn breaks(&self, container: Value<'_>) -> bool {
+        let is_object = container.type_of() == Type::Object;
+        !self.newline.is_empty()
+            && container.entries().any(|(_, entry)| is_object || entry.type_of() != Type::Number)
+    }
+
     fn write(&self, value: Value<'_>, indent: &mut String, text: &mut String) {
         let (open, close) = match value.type_of() {
             Type::Array => ('[', ']'),
             Type::Object => ('{', '}'),
             _ => return value.write(&mut |piece| text.push_str(piece)),
         };
-        let breaks = !self.newline.is_empty()
-            && value.entries().any(|(_, entry)| open == '{' || entry.type_of() != Type::Number);
+        let breaks = self.breaks(value);
         let outer = indent.len();
         indent.push_str(&self.unit);
         text.push(open);
@@ -91,6 +98,6 @@ impl Value<'_> {
     pub fn compact(self) -> String {
         let mut text = Cow::Borrowed("");
         self.write(&mut |piece| text += piece);
-        squeezed(&text, false, &mut Vec::new()).into()
+        minify(&text, false, &mut Vec::new()).into()
     }
 }

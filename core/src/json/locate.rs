@@ -1,6 +1,7 @@
 //! From a value back to its place. Scans carry no pointers; they are worked out here when one is needed.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
@@ -16,9 +17,16 @@ pub struct Place {
     pub pointer: Pointer,
     /// Its line and column, unless the file has been patched since it was read.
     pub position: Option<Position>,
+    /// Its bytes, if it is a name that can be rewritten in a file that is not a document.
+    pub span: Option<Range<usize>>,
 }
 
 impl Place {
+    /// The place of a name that is located by its bytes.
+    pub fn of_span(span: Range<usize>, position: Option<Position>) -> Self {
+        Self { span: Some(span), position, ..Self::default() }
+    }
+
     /// `problem`, tied to this place.
     pub(crate) fn mark(&self, problem: Problem) -> Problem {
         problem.at(&self.pointer).on(self.position)
@@ -32,8 +40,9 @@ impl Tree {
         let mut missing = wanted.len();
         walk(self.root(), &mut Vec::new(), &mut |value, trail| {
             if let Some(slot @ None) = wanted.get_mut(&value.identity()) {
-                let step =
-                    |(key, index): &Step<'_>| index.map_or_else(|| key.to_string(), |it| it.to_string());
+                let step = |(key, index): &Step<'_>| {
+                    index.map_or_else(|| key.to_string(), |index| index.to_string())
+                };
                 *slot = Some(trail.iter().map(step).collect());
                 missing -= 1;
             }
@@ -42,6 +51,7 @@ impl Tree {
         let place = |value: &Value<'_>| Place {
             pointer: wanted[&value.identity()].clone().unwrap_or_default(),
             position: self.position(*value),
+            span: None,
         };
         values.iter().map(place).collect()
     }
@@ -49,6 +59,14 @@ impl Tree {
     /// The place of one value.
     pub fn place(&self, value: Value<'_>) -> Place {
         self.places(&[value]).pop().unwrap_or_default()
+    }
+
+    /// The range of the parsed text that holds `value`, unless a patch made it.
+    pub(crate) fn text_range(&self, value: Value<'_>) -> Option<Range<usize>> {
+        match value.0 {
+            NodeRef::Parsed(source, token) if self.is_pristine() => Some(source.span(token)),
+            _ => None,
+        }
     }
 
     fn position(&self, value: Value<'_>) -> Option<Position> {
@@ -73,8 +91,8 @@ fn walk<'a>(
     visit(value, trail)
         && value.entries().enumerate().all(|(index, (key, child))| {
             trail.push((key, is_array.then_some(index)));
-            let go_on = walk(child, trail, visit);
+            let check_cancelled = walk(child, trail, visit);
             trail.pop();
-            go_on
+            check_cancelled
         })
 }

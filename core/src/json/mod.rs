@@ -7,11 +7,13 @@
 //!
 //! [`Tree`] is a whole file, [`Json`] an owned value, and [`Value`] a borrowed one.
 
+mod budget;
 mod container;
 mod diagnose;
 mod diff;
 mod encoding;
 mod entries;
+mod key_index;
 mod layout;
 mod locate;
 mod merge_patch;
@@ -25,14 +27,14 @@ mod string;
 mod tree;
 mod value;
 mod vge;
-mod words;
+mod word_scan;
 
 #[cfg(test)]
 pub(crate) mod tests;
 
 pub(crate) use diagnose::{is_damage, lfs_pointer};
 pub use diff::diff;
-pub(crate) use encoding::{looks_like_object, lossy_text};
+pub(crate) use encoding::{decode_text, looks_like_object};
 pub use locate::Place;
 pub use merge_patch::merge_patch;
 pub use patch::Operation;
@@ -42,7 +44,7 @@ pub(crate) use source::is_same_key;
 pub use string::quote;
 pub use tree::Tree;
 pub use value::{Json, Type, Value};
-pub(crate) use words::squeezed;
+pub(crate) use word_scan::minify;
 
 /// How deep JSON may nest.
-pub const MAX_DEPTH: usize = 128;
+pub(crate) const MAX_DEPTH: usize = 128;

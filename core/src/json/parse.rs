@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::diagnose::{Expected, diagnose};
 use super::source::{Large, STRIDE, Source, Token, is_space};
-use super::words::{after_plain, after_spaces};
+use super::word_scan::{after_plain, after_spaces};
 use super::{MAX_DEPTH, string};
 use crate::problem::Problem;
 
@@ -123,7 +123,7 @@ impl<'a> Parser<'a> {
         }
         if entries.len() > STRIDE {
             let marks = entries.iter().copied().step_by(STRIDE).collect();
-            self.large.insert(token as u32, Large { len: entries.len(), marks });
+            self.large.insert(token as u32, Large { len: entries.len(), marks, keys: Default::default() });
         }
         self.entries.truncate(first);
         Ok(())

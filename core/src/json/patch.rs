@@ -1,9 +1,11 @@
 //! JSON Patch (RFC 6902). Only the bytes of what an operation names change, and new values take the file's style.
 
+use super::budget::Budget;
 use super::container::{Container, Entry};
 use super::layout::Style;
 use super::string::quote;
 use super::{Json, MAX_DEPTH, Pointer, Tree, Type, Value, pointer};
+use crate::limits::{Limit, Limits};
 use crate::problem::{Code, Problem};
 
 /// One step of a JSON Patch.
@@ -45,9 +47,13 @@ impl Operation {
         path
     }
 
+    fn has_source(&self) -> bool {
+        matches!(self, Self::Move { .. } | Self::Copy { .. })
+    }
+
     /// The same operation with its pointers starting at `base`.
     #[must_use]
-    pub fn under(mut self, base: &Pointer) -> Self {
+    pub(crate) fn under(mut self, base: &Pointer) -> Self {
         let (Self::Add { path, .. }
         | Self::Remove { path }
         | Self::Replace { path, .. }
@@ -91,7 +97,7 @@ impl Operation {
     pub(crate) fn with_inverse(self, tree: &Tree) -> (Self, Self) {
         let mut path = self.path().clone();
         let list = path.split_last().and_then(|(parent, _)| {
-            Some((tree.root().at(&parent).filter(|it| it.type_of() == Type::Array)?.len(), parent))
+            Some((tree.root().at(&parent).filter(|parent| parent.type_of() == Type::Array)?.len(), parent))
         });
         let old = tree.root().at(&path).map(Value::to_json);
         match (self, old) {
@@ -115,34 +121,63 @@ pub(crate) struct Reversible {
 }
 
 impl Tree {
-    /// The tree after `patch`. This one is left as it is.
+    /// The tree after `patch`. This one is left as it is. A patch that writes more than a JSON text can hold, 4 GiB,
+    /// is refused.
     pub fn patched(&self, patch: &[Operation]) -> Result<Self, Problem> {
+        self.check_copies(patch)?;
         let tree = self.partly_patched(patch)?;
         tree.check_encoding().map(|()| tree)
     }
 
     /// The tree after some steps of a patch. After the last, the caller must [check](Self::check_encoding) it.
     pub(crate) fn partly_patched(&self, patch: &[Operation]) -> Result<Self, Problem> {
+        self.run(patch, &mut Budget::largest(), false)
+    }
+
+    /// Refuses a patch whose copies and moves would write more than a JSON text can hold.
+    pub(crate) fn check_copies(&self, patch: &[Operation]) -> Result<(), Problem> {
+        if patch.iter().any(Operation::has_source) {
+            self.dry_run(patch, &mut Budget::largest())?;
+        }
+        Ok(())
+    }
+
+    /// Refuses a patch that would write more than `documentBytes`, or grow the file past that, without spending the
+    /// memory to find out. Returns the bytes that it would write.
+    pub(crate) fn check_patch(&self, patch: &[Operation], limits: &Limits) -> Result<u64, Problem> {
+        let mut budget = Budget::new(limits);
+        let after = self.dry_run(patch, &mut budget)?;
+        // The exact size takes a pass over every edit so far. No encoding takes more than twice the text and a mark.
+        if 2 * (after.size_as_read() + after.written + 1) > limits.get(Limit::DocumentBytes) {
+            let size = after.size();
+            if size > self.size() {
+                limits.allow(Limit::DocumentBytes, size, "bytes in one document")?;
+            }
+        }
+        Ok(budget.spent())
+    }
+
+    /// Applies `patch` with each copied or moved value shared, not written again. The result is good only for measuring.
+    fn dry_run(&self, patch: &[Operation], budget: &mut Budget) -> Result<Self, Problem> {
+        self.run(patch, budget, true)
+    }
+
+    fn run(&self, patch: &[Operation], budget: &mut Budget, is_dry: bool) -> Result<Self, Problem> {
         let (mut tree, style) = (self.clone(), self.style());
         for operation in patch {
-            let edit = match operation {
-                Operation::Add { value, .. } => Edit::Add(value.value()),
-                Operation::Replace { value, .. } => Edit::Replace(value.value()),
-                Operation::Remove { .. } => Edit::Remove,
-                compound => {
-                    tree = tree.partly_patched(&compound.simplified(&tree)?)?;
-                    continue;
-                }
-            };
-            let path = operation.path();
-            if let Edit::Add(value) | Edit::Replace(value) = edit
-                && path.steps().len() + depth(value) > MAX_DEPTH
-            {
-                let message = format!("JSON nests at most {MAX_DEPTH} deep");
-                return Err(Problem::error(Code::LimitExceeded, message, "Flatten the data.").at(path));
+            let shares = is_dry && operation.has_source();
+            for step in operation.simplified(&tree)? {
+                let edit = match &step {
+                    Operation::Add { value, .. } => Edit::Add(value.value()),
+                    Operation::Replace { value, .. } => Edit::Replace(value.value()),
+                    _ => Edit::Remove,
+                };
+                let path = step.path();
+                let mut editor = Editor { style: &style, path, edit, budget, shares };
+                tree.root = editor.apply(tree.root(), path.steps(), "", true)?;
             }
-            tree.root = Editor { style: &style, path, edit }.apply(tree.root(), path.steps(), "", true)?;
         }
+        tree.written += budget.spent();
         Ok(tree)
     }
 
@@ -151,16 +186,13 @@ impl Tree {
         if path.split_last().is_some_and(|(parent, _)| self.root().at(&parent.child(key)).is_some()) {
             return Err(refuse(path, &format!("there is a key `{key}` already"), "Remove one of the two."));
         }
-        let editor = Editor { style: &self.style(), path, edit: Edit::Rename(key) };
+        let (style, budget) = (&self.style(), &mut Budget::largest());
+        let mut editor = Editor { style, path, edit: Edit::Rename(key), budget, shares: false };
         let mut tree = self.clone();
         tree.root = editor.apply(self.root(), path.steps(), "", true)?;
+        tree.written += budget.spent();
         Ok(tree)
     }
-}
-
-fn depth(value: Value<'_>) -> usize {
-    let nests = matches!(value.type_of(), Type::Array | Type::Object);
-    usize::from(nests) + value.entries().map(|(_, child)| depth(child)).max().unwrap_or(0)
 }
 
 fn refuse(path: &Pointer, message: &str, hint: &str) -> Problem {
@@ -181,18 +213,56 @@ struct Editor<'a> {
     style: &'a Style,
     path: &'a Pointer,
     edit: Edit<'a>,
+    budget: &'a mut Budget,
+    /// Whether the new value is put in as it is, which only a dry run may do.
+    shares: bool,
 }
 
 impl Editor<'_> {
     /// Every new value gets text of its own, so no node is ever in two places of one tree.
-    fn lay_out(&self, value: Value<'_>, indent: &str, own_line: bool) -> Result<Json, Problem> {
+    fn lay_out(&mut self, value: Value<'_>, indent: &str, own_line: bool) -> Result<Json, Problem> {
         let style = if own_line { self.style } else { &self.style.on_one_line() };
-        Json::parse(style.lay_out(value, indent))
+        let size = self.budget.measure(value, style);
+        if self.path.steps().len() + size.depth > MAX_DEPTH {
+            let message = format!("JSON nests at most {MAX_DEPTH} deep");
+            return Err(Problem::error(Code::LimitExceeded, message, "Flatten the data.").at(self.path));
+        }
+        self.spend(size.indented(indent.len()))?;
+        if self.shares { Ok(value.to_json()) } else { Json::parse(style.lay_out(value, indent)) }
+    }
+
+    fn spend(&mut self, bytes: u64) -> Result<(), Problem> {
+        self.budget.spend(bytes).map_err(|problem| problem.at(self.path))
+    }
+
+    /// A container that holds only `value`, under `key` if it is an object.
+    fn wrap(
+        &mut self,
+        key: Option<&str>,
+        value: Value<'_>,
+        indent: &str,
+        own_line: bool,
+    ) -> Result<Json, Problem> {
+        // The container is laid out around a stand-in, so that `value` is measured before it is written.
+        let stand_in = Json::parse(if value.type_of() == Type::Number { "0" } else { "[]" })?;
+        let shell = match key {
+            Some(key) => Json::object([(key, stand_in.value())])?,
+            None => Json::array([stand_in.value()])?,
+        };
+        let style = if own_line { self.style } else { &self.style.on_one_line() };
+        let size = self.budget.measure(shell.value(), style);
+        self.spend(size.indented(indent.len()))?;
+        let mut container = Container::of(Json::parse(style.lay_out(shell.value(), indent))?.value());
+        let entry = container.entry(0);
+        let starts_line = indentation(&entry.lead);
+        let value = self.lay_out(value, starts_line.unwrap_or(indent), starts_line.is_some())?;
+        container.set(0, Entry { value, ..entry });
+        Ok(container.into_json())
     }
 
     /// `target` after the edit. It starts on a line indented by `indent`, which it shares unless `own_line`.
     fn apply(
-        &self,
+        &mut self,
         target: Value<'_>,
         steps: &[String],
         indent: &str,
@@ -217,8 +287,7 @@ impl Editor<'_> {
         let mut container = Container::of(target);
         match self.edit {
             Edit::Add(value) if rest.is_empty() && len == 0 => {
-                let whole = if keyed { Json::object([(step, value)]) } else { Json::array([value]) };
-                return self.lay_out(whole?.value(), indent, own_line);
+                return self.wrap(keyed.then_some(step), value, indent, own_line);
             }
             Edit::Add(value) if rest.is_empty() && (!keyed || index == len) => {
                 let neighbour = container.entry(index.max(1).min(len - 1));
@@ -233,13 +302,16 @@ impl Editor<'_> {
                     key: if keyed { quote(step).into() } else { "".into() },
                     colon: neighbour.colon,
                     trail: "".into(),
+                    ordinal: 0,
                 };
+                self.spend((",".len() + entry.lead.len() + entry.key.len() + entry.colon.len()) as u64)?;
                 container.insert(index, entry);
             }
             _ if index == len => return Err(absent(self.path)),
             Edit::Remove if rest.is_empty() => container.remove(index),
             Edit::Rename(key) if rest.is_empty() && keyed => {
-                container.set(index, Entry { key: quote(key).into(), ..container.entry(index) });
+                self.spend(quote(key).len() as u64)?;
+                container.rename(index, key);
             }
             _ => {
                 let entry = container.entry(index);

@@ -50,7 +50,7 @@ impl Pointer {
     }
 
     /// The pointer to the container, and the last step. The whole document has neither.
-    pub fn split_last(&self) -> Option<(Self, &str)> {
+    pub(crate) fn split_last(&self) -> Option<(Self, &str)> {
         self.0.split_last().map(|(last, parent)| (Self(parent.to_vec()), &**last))
     }
 

@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
+use super::key_index::{FEW_MEMBERS, KeyIndex};
 use super::string;
 use crate::problem::Position;
 
@@ -27,6 +28,7 @@ pub(super) struct Token {
 pub(super) struct Large {
     pub len: usize,
     pub marks: Vec<u32>,
+    pub keys: KeyIndex,
 }
 
 pub(super) struct Source {
@@ -51,7 +53,7 @@ pub(crate) fn is_same_key(a: &[u8], b: &[u8]) -> bool {
     same == a.len() && same == b.len()
 }
 
-// WebAssembly is compiled for size, and then nothing is inlined unless it must be.
+// A build that is optimised for size inlines nothing unless it must.
 impl Source {
     #[inline(always)]
     pub fn first_byte(&self, token: u32) -> u8 {
@@ -95,16 +97,33 @@ impl Source {
     /// The value of an object's member. Most keys are passed over by their length, without a look at the text.
     pub fn member(&self, object: u32, key: &str) -> Option<u32> {
         let end = if self.first_byte(object) == b'{' { self.tape[object as usize].link } else { 0 };
-        let mut entry = object + 1;
+        let (mut entry, mut passed) = (object + 1, 0);
         while entry < end {
+            if passed == FEW_MEMBERS {
+                return Some(self.entry(object, self.member_index(object, key)?) + 1);
+            }
             let Token { start, end, link } = self.tape[entry as usize];
             let written = &self.text.as_bytes()[start as usize + 1..end as usize - 1];
             if if link == 0 { is_same_key(written, key.as_bytes()) } else { self.string(entry) == key } {
                 return Some(entry + 1);
             }
-            entry = self.after(entry + 1);
+            (entry, passed) = (self.after(entry + 1), passed + 1);
         }
         None
+    }
+
+    /// The index of the member `key` of `object`, which must be an object.
+    pub fn member_index(&self, object: u32, key: &str) -> Option<usize> {
+        let tokens = std::iter::successors(Some(object + 1), |entry| {
+            (*entry < self.after(object)).then(|| self.next_entry(*entry, true))
+        });
+        let mut keys = tokens.take_while(|entry| *entry < self.after(object)).map(|entry| self.string(entry));
+        match self.large.get(&object) {
+            Some(large) if large.len > FEW_MEMBERS && large.keys.is_worth_using() => {
+                large.keys.candidates(key, keys).find(|at| self.string(self.entry(object, *at)) == key)
+            }
+            _ => keys.position(|name| name == key),
+        }
     }
 
     pub fn len(&self, container: u32) -> usize {

@@ -52,7 +52,11 @@ fn errors_name_their_cause_and_place() {
     for (bytes, cause, line, column) in cases {
         let problem = Tree::parse(*bytes).unwrap_err();
         assert!(problem.message.contains(cause), "{problem}");
-        assert_eq!(problem.position.map(|it| (it.line, it.column)), Some((*line, *column)), "{problem}");
+        assert_eq!(
+            problem.position.map(|position| (position.line, position.column)),
+            Some((*line, *column)),
+            "{problem}"
+        );
     }
 }
 
@@ -172,15 +176,15 @@ fn places_are_found_far_into_a_file() {
 fn values() -> impl Strategy<Value = serde_json::Value> {
     let leaf = prop_oneof![
         Just(json!(null)),
-        any::<bool>().prop_map(|it| json!(it)),
-        any::<i64>().prop_map(|it| json!(it)),
-        (-1e9..1e9f64).prop_map(|it| json!(it)),
-        "[a\"\\\\\u{1}\n/é😀]{0,4}".prop_map(|it| json!(it)),
+        any::<bool>().prop_map(|value| json!(value)),
+        any::<i64>().prop_map(|value| json!(value)),
+        (-1e9..1e9f64).prop_map(|value| json!(value)),
+        "[a\"\\\\\u{1}\n/é😀]{0,4}".prop_map(|value| json!(value)),
     ];
     leaf.prop_recursive(4, 48, 6, |inner| {
         prop_oneof![
-            prop::collection::vec(inner.clone(), 0..6).prop_map(|it| json!(it)),
-            prop::collection::btree_map("[ab/~\"]{0,2}", inner, 0..6).prop_map(|it| json!(it)),
+            prop::collection::vec(inner.clone(), 0..6).prop_map(|items| json!(items)),
+            prop::collection::btree_map("[ab/~\"]{0,2}", inner, 0..6).prop_map(|members| json!(members)),
         ]
     })
 }
@@ -234,4 +238,73 @@ proptest! {
         prop_assert_eq!(tree.to_text(), text(&list));
         prop_assert_eq!(tree.root().canonical(), text(&list));
     }
+}
+
+proptest! {
+    #![proptest_config(seeded(12))]
+
+    #[test]
+    fn a_large_object_follows_a_list_of_its_members(edits in prop::collection::vec((0..4u8, 0..150usize), 600)) {
+        let text = |members: &[(usize, usize)]| {
+            let members: Vec<_> = members.iter().map(|(key, value)| format!("\"k{key}\":{value}")).collect();
+            format!("{{{}}}", members.join(","))
+        };
+        let mut members: Vec<_> = (0..100).map(|key| (key, 0)).collect();
+        let mut tree = Tree::parse(text(&members)).unwrap();
+        for (value, (kind, key)) in edits.into_iter().enumerate() {
+            let (path, found) = (format!("/k{key}"), members.iter().position(|member| member.0 == key));
+            let read = tree.root().at(&at(&path)).and_then(Value::as_u64);
+            prop_assert_eq!(read, found.map(|index| members[index].1 as u64));
+            let other = (key + value) % 150;
+            tree = match (kind, found) {
+                (0, Some(index)) => { members.remove(index); tree.patched(&[remove(&path)]) }
+                (1, Some(index)) if members.iter().all(|member| member.0 != other) => {
+                    members[index].0 = other;
+                    tree.with_key(&at(&path), &format!("k{other}"))
+                }
+                (_, Some(index)) => { members[index].1 = value; tree.patched(&[add(&path, &value.to_string())]) }
+                (_, None) => { members.push((key, value)); tree.patched(&[add(&path, &value.to_string())]) }
+            }.unwrap();
+        }
+        prop_assert_eq!(tree.to_text(), text(&members));
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(256))]
+
+    #[test]
+    fn a_value_is_measured_as_it_is_laid_out(value in values()) {
+        let value = Json::new(&value).unwrap();
+        for style in [layout::Style::canonical(), layout::Style::canonical().on_one_line()] {
+            let size = budget::Budget::largest().measure(value.value(), &style);
+            prop_assert_eq!(size.indented(3), style.lay_out(value.value(), "   ").len() as u64);
+        }
+    }
+}
+
+#[test]
+fn a_patch_that_would_write_too_much_is_refused_before_it_does() {
+    let copy = |from: &str, path: &str| Operation::Copy { from: at(from), path: at(path) };
+    let shift = |from: &str, path: &str| Operation::Move { from: at(from), path: at(path) };
+    let small = crate::Limits::default().with(crate::Limit::DocumentBytes, 100_000);
+    let tree = Tree::parse(format!("{{\n{:1000}\"x\": [\"{:1000}\"]\n}}", "", "")).unwrap();
+    let deep = format!("{}{}", "[".repeat(100), "]".repeat(100));
+    for patch in [
+        vec![copy("/x", "/x/-"); 7],
+        vec![copy("/x", "/y"); 100],
+        (0..50).flat_map(|_| [shift("/x", "/y"), shift("/y", "/x")]).collect(),
+        vec![add("/y", &deep)],
+        (0..100).map(|key| add(&format!("/{key}"), "0")).collect(),
+        vec![add("/y", &quote(&" ".repeat(98_500)))],
+    ] {
+        assert_eq!(tree.check_patch(&patch, &small).unwrap_err().code, crate::Code::LimitExceeded);
+    }
+    assert!(tree.check_patch(&[copy("/x", "/x/-"), copy("/x", "/y")], &small).is_ok());
+
+    let doubling = vec![copy("/x", "/x/-"); 60];
+    assert!(tree.check_patch(&doubling, &Default::default()).unwrap_err().message.contains("documentBytes"));
+    assert!(tree.patched(&doubling).unwrap_err().message.contains("4 GiB"));
+    let nesting = vec![copy("", "/x"); 200];
+    assert!(Tree::parse(r#"{"x":0}"#).unwrap().patched(&nesting).unwrap_err().message.contains("nests"));
 }

@@ -9,7 +9,7 @@ use super::{Json, Value, parse, vge};
 use crate::hash::{Digest, Hasher};
 use crate::problem::Problem;
 
-/// A whole JSON file. It is immutable, cheap to clone, and gives back exactly the bytes that it was read from.
+/// A whole JSON file. It is immutable, cheap to clone, and writes back exactly the bytes that it was read from.
 ///
 /// ```
 /// use scenekeep_core::json::{Json, Operation, Pointer, Tree};
@@ -25,6 +25,8 @@ pub struct Tree {
     /// The file as it was read, which also holds the white space around the root.
     pub(super) source: Arc<Source>,
     encoding: Encoding,
+    /// The bytes that patches have written since, which is the most that the text can have grown by.
+    pub(super) written: u64,
 }
 
 impl Tree {
@@ -33,7 +35,7 @@ impl Tree {
     pub fn parse(bytes: impl Into<Vec<u8>>) -> Result<Self, Problem> {
         let (text, encoding) = encoding::decode(bytes.into())?;
         let source = Arc::new(parse::parse(text)?);
-        Ok(Self { root: Json(Node::Parsed(source.clone(), 0)), source, encoding })
+        Ok(Self { root: Json(Node::Parsed(source.clone(), 0)), source, encoding, written: 0 })
     }
 
     /// The same descriptor in VGE's binary format, if that can hold it.
@@ -77,12 +79,14 @@ impl Tree {
     }
 
     fn encode(&self, out: &mut dyn FnMut(&[u8])) {
-        if let Encoding::Vge { version } = self.encoding {
-            // No patch gives a tree that can't be encoded.
-            return out(&vge::encode(self.root(), version).unwrap_or_default());
+        match self.encoding {
+            Encoding::Text(encoding) => {
+                out(encoding.bom());
+                self.write(&mut |piece| out(&encoding.encode(piece)));
+            }
+            // No patch results in a tree that can't be encoded.
+            Encoding::Vge { version } => out(&vge::encode(self.root(), version).unwrap_or_default()),
         }
-        out(self.encoding.mark());
-        self.write(&mut |piece| out(&self.encoding.encode(piece)));
     }
 
     /// The file's text, without a byte order mark.
@@ -97,14 +101,6 @@ impl Tree {
         let mut bytes = Vec::with_capacity(self.size() as usize);
         self.encode(&mut |piece| bytes.extend_from_slice(piece));
         bytes
-    }
-
-    /// Other text in this file's encoding. A binary file has no room for any, and stays as it is.
-    pub(crate) fn encoded(&self, text: &str) -> Vec<u8> {
-        if self.is_binary() {
-            return self.to_bytes();
-        }
-        [self.encoding.mark(), &self.encoding.encode(text)].concat()
     }
 
     /// The length of [`Self::to_bytes`].

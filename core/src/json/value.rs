@@ -150,7 +150,7 @@ impl<'a> Value<'a> {
         }
     }
 
-    /// Whether [`Self::as_f64`] gives a number. A short one with no exponent can't overflow, so few are converted.
+    /// Whether [`Self::as_f64`] returns a number. A short one with no exponent can't overflow, so few are converted.
     pub(crate) fn is_finite(self) -> bool {
         let NodeRef::Parsed(source, token) = self.0 else { return false };
         let Token { start, end, link } = source.tape[token as usize];
@@ -201,7 +201,7 @@ impl<'a> Value<'a> {
     /// The index of an object's member.
     pub(super) fn position(self, key: &str) -> Option<usize> {
         match self.0 {
-            NodeRef::Parsed(..) => self.members().position(|(name, _)| name == key),
+            NodeRef::Parsed(source, token) => source.member_index(token, key),
             NodeRef::Edited(container) => container.find(key),
         }
     }
@@ -244,7 +244,7 @@ impl<'a> Value<'a> {
     }
 
     /// Whether both are the very same node, which two revisions share. It takes constant time.
-    pub fn is(self, other: Value<'_>) -> bool {
+    pub(crate) fn is(self, other: Value<'_>) -> bool {
         self.identity() == other.identity()
     }
 

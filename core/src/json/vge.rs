@@ -1,5 +1,5 @@
 //! VGE's binary project file, as one more encoding of a descriptor. Everything above the tree then edits, moves,
-//! merges and saves it as it does JSON. `docs/projects.md` gives the layout.
+//! merges and saves it as it does JSON. `docs/projects.md` has the layout.
 
 use super::{Json, Pointer, Type, Value, quote};
 use crate::problem::{Code, Problem};
@@ -14,7 +14,7 @@ pub(super) fn is_vge(bytes: &[u8]) -> bool {
 }
 
 fn damaged(cause: String) -> Problem {
-    let hint = "Run `scenekeep repair`, or restore the file from version control.";
+    let hint = "Repair the project, or restore the file from version control.";
     Problem::error(Code::Malformed, format!("the VGE descriptor is damaged: {cause}"), hint)
 }
 
@@ -93,8 +93,7 @@ pub(super) fn decode(bytes: &[u8]) -> Result<(String, u32), Problem> {
 }
 
 fn cannot_hold(what: impl std::fmt::Display, at: &Pointer) -> Problem {
-    let hint =
-        "Convert the project to a scenekeep.json: `scenekeep new DIR --from NAME.vge --descriptor json`.";
+    let hint = "Convert the project to one with a scenekeep.json.";
     Problem::error(Code::Unsupported, format!("a VGE descriptor can't hold {what}"), hint).at(at)
 }
 
@@ -132,7 +131,7 @@ pub(super) fn encode(descriptor: Value<'_>, version: u32) -> Result<Vec<u8>, Pro
         string(&mut bytes, descriptor, "defaultLevel", &top)?;
     }
     let (assets, list) = (field("assets"), top.child("assets"));
-    if assets.is_some_and(|it| it.type_of() != Type::Array) {
+    if assets.is_some_and(|assets| assets.type_of() != Type::Array) {
         return Err(cannot_hold("anything but a list as `assets`", &list));
     }
     bytes.extend((assets.map_or(0, Value::len) as u64).to_le_bytes());
@@ -142,7 +141,7 @@ pub(super) fn encode(descriptor: Value<'_>, version: u32) -> Result<Vec<u8>, Pro
         string(&mut bytes, asset, "id", &at)?;
         string(&mut bytes, asset, "name", &at)?;
         let kind = asset.field("kind").and_then(Value::as_str);
-        let number = KINDS.iter().position(|it| Some(*it) == kind.as_deref());
+        let number = KINDS.iter().position(|known| Some(*known) == kind.as_deref());
         let unknown =
             || cannot_hold("a kind of asset other than `level`, `vox` and `script`", &at.child("kind"));
         bytes.extend((number.ok_or_else(unknown)? as u32).to_le_bytes());

@@ -1,41 +1,28 @@
 //! The methods for drafts.
 
-use super::call::{Answer, Call, Method, method};
-use super::fault::{Fault, Rejection};
-use super::news::revised;
-use super::object::Object;
+use super::call::{Call, Reply};
+use super::editing::{commands, commit, fork, revised, take_step};
+use super::error::{RpcCode, RpcError};
+use super::params::{project_path, required};
+use crate::api::{
+    DraftApplyRequest, DraftCloseRequest, DraftEditRequest, DraftOpenRequest, DraftOpenResult, DraftScope,
+    DraftScopeRequest, Outcome, Revised,
+};
 use crate::graph::Address;
 use crate::workspace::{Action, Alias, DraftId, Scope, Transaction};
 
-pub(super) const METHODS: &[Method] = &[
-    method!("draft.open" Claimed ["document", "within"] open),
-    method!("draft.edit" Claimed ["draft", "edits"] edit),
-    method!("draft.scope" Claimed ["draft", "scope", "document", "within", "alias", "destination", "entity"] scope),
-    method!("draft.apply" Claimed ["draft", "preview"] apply),
-    method!("draft.close" Claimed ["draft"] close),
-];
-
-impl Call {
-    pub fn draft(&self) -> Result<DraftId, Fault> {
-        self.number("draft")?.map(DraftId).ok_or_else(|| self.wrong("draft", "the number of a draft"))
-    }
-
-    fn address(&self) -> Result<Address, Fault> {
-        Ok(Address { path: self.path("document")?, aliases: self.texts("within")? })
-    }
+pub(super) async fn open(call: &mut Call, request: DraftOpenRequest) -> Reply<DraftOpenResult> {
+    let mut next = fork(call)?;
+    let draft =
+        next.open_draft(Address { path: project_path(&request.document)?, aliases: request.within })?;
+    let revision = next.draft(draft)?.revision();
+    commit(call, next, &[]);
+    Ok(Outcome::clean(DraftOpenResult { draft, revision }))
 }
 
-async fn open(call: &mut Call) -> Answer {
-    let mut next = call.fork()?;
-    let id = next.open_draft(call.address()?)?;
-    let revision = next.draft(id)?.revision();
-    call.conclude(next, &[])?;
-    Ok(Object::outcome(&[]).with("draft", &id).with("revision", &revision))
-}
-
-async fn edit(call: &mut Call) -> Answer {
-    let (mut next, id, mut news) = (call.fork()?, call.draft()?, Vec::new());
-    for command in call.commands(&next)? {
+pub(super) async fn edit(call: &mut Call, request: DraftEditRequest) -> Reply<Revised> {
+    let (mut next, id, mut steps) = (fork(call)?, DraftId(request.draft.0), Vec::new());
+    for command in commands(call, &next, &request.edits)? {
         let draft = next.draft_mut(id)?;
         draft.expect(command.expected_revision)?;
         let job = match command.action {
@@ -46,41 +33,47 @@ async fn edit(call: &mut Call) -> Answer {
             Action::Undo => draft.undo(),
             Action::Redo => draft.redo(),
             Action::Relocate(_) => {
-                return Err(Rejection::Params
-                    .because("a draft can't relocate", "Use `edit`, or give the draft a scope."));
+                let hint = "Use `edit`, or give the draft a scope.";
+                return Err(RpcError::new(RpcCode::InvalidParams, "a draft can't relocate", hint));
             }
         };
         let prepared = call.run(job).await?;
-        news.push(draft.accept(prepared)?);
+        steps.push(draft.accept(prepared)?);
     }
-    let problems: Vec<_> = news.iter().flat_map(|it| it.problems.clone()).collect();
-    let result = Object::outcome(&problems).with("revision", &next.draft(id)?.revision());
-    call.conclude(next, &[])?;
-    Ok(result.list("revisions", news.iter().map(revised)))
+    let outcome = revised(next.draft(id)?.revision(), &steps);
+    commit(call, next, &[]);
+    Ok(outcome)
 }
 
-async fn scope(call: &mut Call) -> Answer {
-    let alias = || Ok::<_, Fault>(Alias::new(call.address()?, call.needed("alias")?));
-    let scope = match &*call.needed("scope")? {
-        "shared" => Scope::Shared,
-        "newFile" => Scope::NewFile { alias: alias()?, path: call.path("destination")? },
-        "embedded" => Scope::Embedded(alias()?),
-        "override" => Scope::Override { document: call.address()?, entity: call.needed("entity")? },
-        _ => return Err(call.wrong("scope", "shared, newFile, embedded or override")),
+pub(super) async fn scope(call: &mut Call, request: DraftScopeRequest) -> Reply<Revised> {
+    let address = || -> Result<_, RpcError> {
+        let path = project_path(required(request.document.as_deref(), "document")?)?;
+        Ok(Address { path, aliases: request.within.clone() })
     };
-    let mut next = call.fork()?;
-    next.draft_mut(call.draft()?)?.set_scope(scope);
-    call.conclude(next, &[])
+    let scope = match request.scope {
+        DraftScope::Shared => Scope::Shared,
+        DraftScope::NewFile => Scope::NewFile {
+            alias: Alias::new(address()?, required(request.alias, "alias")?),
+            path: project_path(&required(request.destination, "destination")?)?,
+        },
+        DraftScope::Embedded => Scope::Embedded(Alias::new(address()?, required(request.alias, "alias")?)),
+        DraftScope::Override => {
+            Scope::Override { document: address()?, entity: required(request.entity, "entity")? }
+        }
+    };
+    let mut next = fork(call)?;
+    next.draft_mut(DraftId(request.draft.0))?.set_scope(scope);
+    Ok(commit(call, next, &[]))
 }
 
-async fn apply(call: &mut Call) -> Answer {
-    let (id, entropy) = (call.draft()?, call.moment.entropy);
-    call.take(|workspace| workspace.apply_draft(id, entropy)).await
+pub(super) async fn apply(call: &mut Call, request: DraftApplyRequest) -> Reply<Revised> {
+    let (id, entropy) = (DraftId(request.draft.0), call.moment.entropy);
+    take_step(call, request.preview, |workspace| workspace.apply_draft(id, entropy)).await
 }
 
-async fn close(call: &mut Call) -> Answer {
-    let (mut next, id) = (call.fork()?, call.draft()?);
+pub(super) async fn close(call: &mut Call, request: DraftCloseRequest) -> Reply<Revised> {
+    let (mut next, id) = (fork(call)?, DraftId(request.draft.0));
     next.draft(id)?;
     next.close_draft(id);
-    call.conclude(next, &[])
+    Ok(commit(call, next, &[]))
 }

@@ -1,121 +1,118 @@
 //! The methods that change the workspace. Each works on a copy, which becomes the session's only if all goes well.
 
-use super::call::{Answer, Call, Method, method};
-use super::fault::{Fault, Rejection};
-use super::news::revised;
-use super::object::Object;
+use super::call::{Call, Reply, nothing_open};
+use super::error::{RpcCode, RpcError};
+use super::params::project_path;
 use super::saving::flush;
+use crate::api::{
+    self, Cause, CloseRequest, EditRequest, NoParams, NoResult, OpenRequest, Opened, Outcome, PreviewRequest,
+    RawJson, RefreshResult, ResolveRequest,
+};
 use crate::job::Step;
-use crate::path::ProjectPath;
 use crate::problem::Result;
-use crate::workspace::{Action, Command, Prepared, Revised, Side, Workspace};
+use crate::workspace::{Action, Command, Prepared, Revised, Revision, WorkspaceState};
 
-pub(super) const METHODS: &[Method] = &[
-    method!("open" Claimed ["document", "source", "discard"] open),
-    method!("close" Claimed ["discard"] close),
-    method!("edit" Claimed ["edits", "preview"] edit),
-    method!("undo" Claimed ["preview"] |call| replay(call, Action::Undo)),
-    method!("redo" Claimed ["preview"] |call| replay(call, Action::Redo)),
-    method!("resolve" Claimed ["path", "side", "preview"] resolve),
-    method!("refresh" Open [] refresh),
-];
+/// A copy of the workspace, to change.
+pub(super) fn fork(call: &Call) -> Result<WorkspaceState, RpcError> {
+    call.session().fork().ok_or_else(nothing_open)
+}
 
-impl Call {
-    /// A copy of the workspace, to change.
-    pub fn fork(&self) -> Result<Workspace, Fault> {
-        Ok(Workspace::clone(&*self.workspace()?))
-    }
+/// Reads an envelope, or a list of them.
+pub(super) fn commands(
+    call: &Call,
+    workspace: &WorkspaceState,
+    edits: &RawJson,
+) -> Result<Vec<Command>, RpcError> {
+    Command::from_envelopes(
+        edits.as_str().to_owned(),
+        "edits",
+        &workspace.opened().folder(),
+        call.moment.entropy,
+    )
+    .map_err(|error| RpcError::caused_by(RpcCode::InvalidParams, error))
+}
 
-    /// The commands in `edits`.
-    pub fn commands(&self, workspace: &Workspace) -> Result<Vec<Command>, Fault> {
-        let edits =
-            self.param("edits").ok_or_else(|| self.wrong("edits", "an envelope or a list of them"))?;
-        let folder = workspace.opened().folder();
-        Command::from_envelopes(edits.compact(), "edits", &folder, self.moment.entropy)
-            .map_err(|error| Rejection::Params.with(error))
-    }
+/// The result of `steps`, which led to `revision`.
+pub(super) fn revised(revision: Revision, steps: &[Revised]) -> Outcome<api::Revised> {
+    let problems = steps.iter().flat_map(|step| step.problems.clone()).collect();
+    Outcome::new(problems, api::Revised::new(revision, steps))
+}
 
-    /// Makes `next` the session's workspace, unless only a preview was asked for.
-    pub fn conclude(&self, next: Workspace, news: &[Revised]) -> Answer {
-        let problems: Vec<_> = news.iter().flat_map(|it| it.problems.clone()).collect();
-        let result = Object::outcome(&problems).with("revision", &next.revision());
-        if !self.is("preview")? {
-            self.state().advance(next, news, "edit", self.now, self.client());
-        }
-        Ok(result.list("revisions", news.iter().map(revised)))
-    }
+/// Makes `next` the session's workspace, and tells the other clients of the `steps` that led there.
+pub(super) fn commit(call: &Call, next: WorkspaceState, steps: &[Revised]) -> Outcome<api::Revised> {
+    let outcome = revised(next.revision(), steps);
+    call.session().commit(next, call.now);
+    call.state().notify_changed(steps, Cause::Edit, call.client());
+    outcome
+}
 
-    pub async fn take(&self, job: impl FnOnce(&Workspace) -> Step<Result<Prepared>> + Send) -> Answer {
-        let mut next = self.fork()?;
-        let prepared = self.run(job(&next)).await?;
-        let news = next.accept(prepared)?;
-        self.conclude(next, &[news])
-    }
-
-    /// Takes in what other programs did at or below `paths`. With no workspace, there is nothing to do.
-    pub async fn look_at(&self, paths: Vec<ProjectPath>) -> Result<Option<Revised>, Fault> {
-        let Ok(mut next) = self.fork() else { return Ok(None) };
-        let (before, prepared) = (next.revision(), self.run(next.refresh(paths)).await?);
-        let news = Some(next.accept(prepared)?).filter(|it| it.revision != before || !it.problems.is_empty());
-        self.state().advance(next, news.as_slice(), "outside", self.now, None);
-        Ok(news)
-    }
+/// Takes the one step that `prepare` makes.
+pub(super) async fn take_step(
+    call: &Call,
+    is_preview: bool,
+    prepare: impl FnOnce(&WorkspaceState) -> Step<Result<Prepared>> + Send,
+) -> Reply<api::Revised> {
+    let mut next = fork(call)?;
+    let prepared = call.run(prepare(&next)).await?;
+    let steps = [next.accept(prepared)?];
+    Ok(if is_preview { revised(next.revision(), &steps) } else { commit(call, next, &steps) })
 }
 
 /// Fails if leaving the open workspace would lose anything, unless the client says to discard it.
-async fn let_go(call: &mut Call) -> Result<(), Fault> {
-    if call.is("discard")? || call.workspace().is_err() {
+async fn check_can_leave(call: &Call, discard: bool) -> Result<(), RpcError> {
+    if discard || call.workspace().is_err() {
         return Ok(());
     }
     flush(call).await?;
     Ok(call.workspace()?.all_saved("Save it first, or give `\"discard\": true`.")?)
 }
 
-async fn open(call: &mut Call) -> Answer {
-    let (document, source) = (call.root().at(&call.path("document")?), call.text("source")?);
-    let_go(call).await?;
-    let job = match source {
-        Some(source) => Workspace::create(document, source, call.options()),
-        None => Workspace::open(document, call.options()),
+pub(super) async fn open(call: &mut Call, request: OpenRequest) -> Reply<Opened> {
+    let document = call.root().at(&project_path(&request.document)?);
+    check_can_leave(call, request.discard).await?;
+    let job = match request.source {
+        Some(source) => WorkspaceState::create(document, source, call.options()),
+        None => WorkspaceState::open(document, call.options()),
     };
-    let mut workspace = call.run(job).await?;
-    if let Ok(last) = call.workspace() {
-        workspace = workspace.after(&last);
-    }
-    let result = Object::despite(&workspace.graph().problems());
+    let workspace = call.run(job).await?;
+    let problems = workspace.graph().problems();
     let mut state = call.state();
-    state.adopt(Some(workspace), call.now, call.client());
-    Ok(result.and(&state.opened()))
+    state.adopt(Some(workspace), call.client());
+    Ok(Outcome::with_warnings(problems, state.opened()))
 }
 
-async fn close(call: &mut Call) -> Answer {
-    let_go(call).await?;
-    call.state().adopt(None, call.now, call.client());
-    Ok(Object::outcome(&[]))
+pub(super) async fn close(call: &mut Call, request: CloseRequest) -> Reply<NoResult> {
+    check_can_leave(call, request.discard).await?;
+    call.state().adopt(None, call.client());
+    Ok(Outcome::clean(NoResult {}))
 }
 
-async fn edit(call: &mut Call) -> Answer {
-    let (mut next, mut news) = (call.fork()?, Vec::new());
-    for command in call.commands(&next)? {
+pub(super) async fn edit(call: &mut Call, request: EditRequest) -> Reply<api::Revised> {
+    let (mut next, mut steps) = (fork(call)?, Vec::new());
+    for command in commands(call, &next, &request.edits)? {
         let prepared = call.run(next.prepare(command)).await?;
-        news.push(next.accept(prepared)?);
+        steps.push(next.accept(prepared)?);
     }
-    call.conclude(next, &news)
+    Ok(if request.preview { revised(next.revision(), &steps) } else { commit(call, next, &steps) })
 }
 
-async fn replay(call: &mut Call, action: Action) -> Answer {
-    call.take(|workspace| workspace.prepare(action.into())).await
+pub(super) async fn undo(call: &mut Call, request: PreviewRequest) -> Reply<api::Revised> {
+    take_step(call, request.preview, |workspace| workspace.prepare(Action::Undo.into())).await
 }
 
-async fn resolve(call: &mut Call) -> Answer {
-    let side = call.choice("side", &[("ours", Side::Ours), ("theirs", Side::Theirs)])?;
-    let (path, side) = (call.path("path")?, side.ok_or_else(|| call.wrong("side", "ours or theirs"))?);
-    call.take(|workspace| workspace.resolve(&path, side)).await
+pub(super) async fn redo(call: &mut Call, request: PreviewRequest) -> Reply<api::Revised> {
+    take_step(call, request.preview, |workspace| workspace.prepare(Action::Redo.into())).await
 }
 
-async fn refresh(call: &mut Call) -> Answer {
+pub(super) async fn resolve(call: &mut Call, request: ResolveRequest) -> Reply<api::Revised> {
+    let path = project_path(&request.path)?;
+    take_step(call, request.preview, |workspace| workspace.resolve(&path, request.side)).await
+}
+
+pub(super) async fn refresh(call: &mut Call, _: NoParams) -> Reply<RefreshResult> {
     call.workspace()?;
-    let news = call.look_at(vec![ProjectPath::root()]).await?;
-    let result = Object::outcome(news.as_ref().map_or(&[][..], |it| &it.problems));
-    Ok(result.with("revision", &call.workspace()?.revision()))
+    let merged = call.run(call.session().refresh()).await?;
+    call.state().notify_changed(merged.as_slice(), Cause::Outside, None);
+    let problems = merged.map(|step| step.problems).unwrap_or_default();
+    Ok(Outcome::new(problems, RefreshResult { revision: call.workspace()?.revision() }))
 }

@@ -2,111 +2,104 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::call::{Answer, Call, Method, method};
-use super::fault::Fault;
-use super::object::Object;
-use crate::graph::MANIFEST_NAME;
+use super::call::{Call, Reply};
+use super::error::RpcError;
+use super::saving::flush_before_export;
+use super::tools::{check_may_overwrite, package_stack, run_on_edits, source_and_options};
+use crate::api::{
+    CatRequest, CatResult, ExportResult, LsRequest, LsResult, Outcome, PackRequest, PackResult, ReturnedFile,
+    UnpackRequest,
+};
 use crate::job::{Failure, FailureKind};
 use crate::limits::{Limit, Limits};
-use crate::package::{self, Entry, Input, Output, Settings};
+use crate::package::{self, OutputTarget, PackageInput, Settings};
 
-pub(super) const METHODS: &[Method] = &[
-    method!("pack" Open ["source", "root", "strict", "bases", "destination", "overwrite", "store", "prefix"] pack),
-    method!("ls" Look ["source", "root", "bases"] ls),
-    method!("cat" Look ["source", "root", "bases", "path", "destination", "overwrite"] cat),
-    method!("unpack" Open ["source", "root", "bases", "destination"] unpack),
-];
-
-/// Gathers an output that has no destination.
+/// Collects an output that has no destination, to return it in the response.
 #[derive(Clone, Default)]
-struct Gathered(Arc<Mutex<Vec<u8>>>);
+struct OutputBuffer(Arc<Mutex<Vec<u8>>>);
 
-impl Gathered {
-    fn output(&self, call: &Call) -> Result<Output, Fault> {
-        if call.param("destination").is_some() {
-            let file = call.place("destination")?;
-            return Ok(if call.may_overwrite(&file)? { Output::Overwrite(file) } else { Output::New(file) });
+impl OutputBuffer {
+    fn append(&self, piece: &[u8]) -> Result<(), Failure> {
+        let mut bytes = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let most = Limits::default().get(Limit::DecodedBytes);
+        if (bytes.len() + piece.len()) as u64 > most || bytes.try_reserve(piece.len()).is_err() {
+            return Err(Failure::new(
+                FailureKind::Other,
+                "it is too large for a message, so give a `destination`",
+            ));
         }
-        let (this, most) = (self.clone(), Limits::default().get(Limit::DecodedBytes));
-        Ok(Output::Stream(Box::new(move |pieces| {
-            let mut bytes = this.0.lock().unwrap_or_else(PoisonError::into_inner);
-            for piece in pieces {
-                if (bytes.len() + piece.len()) as u64 > most || bytes.try_reserve(piece.len()).is_err() {
-                    let message = "it is too large for a message, so give a `destination`".into();
-                    return Err(Failure { kind: FailureKind::Other, message });
-                }
-                bytes.extend_from_slice(piece);
-            }
-            Ok(())
-        })))
+        bytes.extend_from_slice(piece);
+        Ok(())
     }
 
-    /// Adds `file` to a result, unless the output was written.
-    fn add_to(&self, result: Object, call: &mut Call) -> Object {
-        if call.param("destination").is_some() {
-            return result;
-        }
+    fn attach_to(self, call: &mut Call) -> ReturnedFile {
         let bytes = std::mem::take(&mut *self.0.lock().unwrap_or_else(PoisonError::into_inner));
-        result.child("file", Some(call.attach(Object::default(), vec![bytes.into()])))
+        call.attach(vec![bytes.into()])
     }
 }
 
-impl Call {
-    fn bases(&self) -> Result<Vec<Input>, Fault> {
-        Ok(self.texts("bases")?.iter().map(|name| Input::File(self.root().join(name))).collect())
+/// Returns where to write, and the buffer if that is no file.
+fn output(
+    call: &Call,
+    destination: Option<String>,
+    overwrite: bool,
+) -> Result<(OutputTarget, Option<OutputBuffer>), RpcError> {
+    match destination.map(|name| call.host_path(&name)) {
+        Some(file) if overwrite => {
+            check_may_overwrite(call, &file)?;
+            Ok((OutputTarget::Overwrite(file), None))
+        }
+        Some(file) => Ok((OutputTarget::New(file), None)),
+        None => {
+            let buffer = OutputBuffer::default();
+            let writer = buffer.clone();
+            let stream = OutputTarget::Stream(Box::new(move |pieces| {
+                pieces.iter().try_for_each(|piece| writer.append(piece))
+            }));
+            Ok((stream, Some(buffer)))
+        }
     }
+}
 
-    /// The bases, and then the source.
-    pub fn packages(&self) -> Result<Vec<Input>, Fault> {
-        Ok([self.bases()?, vec![Input::File(self.place("source")?)]].concat())
+pub(super) async fn pack(call: &mut Call, request: PackRequest) -> Reply<PackResult> {
+    let (source, options) =
+        source_and_options(call, request.source.as_deref(), request.root.as_deref(), request.strict);
+    let mut settings = Settings::default().compress(!request.store);
+    for base in &request.bases {
+        settings = settings.base(PackageInput::File(call.host_path(base)));
     }
+    if let Some(prefix) = request.prefix {
+        settings = settings.prefix(prefix);
+    }
+    let (output, buffer) = output(call, request.destination, request.overwrite)?;
+    flush_before_export(call).await?;
+    let job = package::pack(source, output, settings, options, call.moment.entropy);
+    let packed = run_on_edits(call, job).await?;
+    let mut result = PackResult::from(&packed);
+    result.file = buffer.map(|buffer| buffer.attach_to(call));
+    Ok(Outcome::new(packed.problems, result))
 }
 
-async fn pack(call: &mut Call) -> Answer {
-    let ((source, options), gathered) = (call.source()?, Gathered::default());
-    let settings = call.bases()?.into_iter().fold(Settings::default(), Settings::base);
-    let settings =
-        call.text("prefix")?.into_iter().fold(settings, Settings::prefix).compress(!call.is("store")?);
-    let job = package::pack(source, gathered.output(call)?, settings, options, call.moment.entropy);
-    let packed = call.run_on_edits(job).await?;
-    let result = Object::outcome(&packed.problems)
-        .with("files", &packed.files)
-        .with("contentSize", &packed.content_size)
-        .with("size", &packed.size)
-        .with("build", &packed.build)
-        .with("base", &packed.base);
-    Ok(gathered.add_to(result, call))
+pub(super) async fn ls(call: &mut Call, request: LsRequest) -> Reply<LsResult> {
+    let (_, options) = source_and_options(call, Some(&request.source), request.root.as_deref(), None);
+    let stack =
+        call.run(package::list(package_stack(call, &request.bases, &request.source), options)).await?;
+    Ok(Outcome::clean(LsResult::from(&stack)))
 }
 
-async fn ls(call: &mut Call) -> Answer {
-    let job = package::list(call.packages()?, call.source()?.1);
-    let stack = call.run(job).await?;
-    Ok(Object::outcome(&[])
-        .with("prefix", stack.prefix())
-        .with("build", &stack.top().build())
-        .with("base", &stack.top().base())
-        .with("entries", &stack.entries())
-        .with("removed", &Vec::from_iter(stack.top().removed())))
+pub(super) async fn cat(call: &mut Call, request: CatRequest) -> Reply<CatResult> {
+    let (_, options) = source_and_options(call, Some(&request.source), request.root.as_deref(), None);
+    let packages = package_stack(call, &request.bases, &request.source);
+    let (output, buffer) = output(call, request.destination, request.overwrite)?;
+    let job = package::cat(packages, request.path, output, options, call.moment.entropy);
+    let mut result = CatResult::new(call.run(job).await?);
+    result.file = buffer.map(|buffer| buffer.attach_to(call));
+    Ok(Outcome::clean(result))
 }
 
-async fn cat(call: &mut Call) -> Answer {
-    let (gathered, (_, options)) = (Gathered::default(), call.source()?);
-    let job = package::cat(
-        call.packages()?,
-        call.needed("path")?,
-        gathered.output(call)?,
-        options,
-        call.moment.entropy,
-    );
-    let result = Object::outcome(&[]).with("size", &call.run(job).await?);
-    Ok(gathered.add_to(result, call))
-}
-
-async fn unpack(call: &mut Call) -> Answer {
-    let job =
-        package::unpack(call.packages()?, call.place("destination")?, call.source()?.1, call.moment.entropy);
-    let stack = call.run(job).await?;
-    let sizes: Vec<_> =
-        stack.entries().iter().filter(|it| it.path() != MANIFEST_NAME).map(Entry::size).collect();
-    Ok(Object::outcome(&[]).with("files", &sizes.len()).with("size", &sizes.iter().sum::<u64>()))
+pub(super) async fn unpack(call: &mut Call, request: UnpackRequest) -> Reply<ExportResult> {
+    let (_, options) = source_and_options(call, Some(&request.source), request.root.as_deref(), None);
+    let packages = package_stack(call, &request.bases, &request.source);
+    let job = package::unpack(packages, call.host_path(&request.destination), options, call.moment.entropy);
+    Ok(Outcome::clean(ExportResult::from(&call.run(job).await?)))
 }

@@ -1,129 +1,92 @@
 //! The methods that act on the project's files. An open workspace takes in what they did as an outside change.
 
-use super::call::{Answer, Call, Method, method};
-use super::fault::Fault;
-use super::object::Object;
+use super::call::{Call, Reply};
+use super::error::RpcError;
+use super::params::project_path;
 use super::saving::flush;
-use crate::export;
+use super::tools::source_and_options;
+use crate::api::{
+    FixRequest, FixResult, MvRequest, MvResult, MvSources, NoParams, Outcome, RecoverRequest, RepairResult,
+};
 use crate::path::ProjectPath;
-use crate::project;
-use crate::save::checkpoint::{Checkpoint, Checkpoints, Difference};
-use crate::save::{self, Direction};
-
-pub(super) const METHODS: &[Method] = &[
-    method!("recover" Open ["direction"] recover),
-    method!("repair" Claimed [] repair),
-    method!("fix" Claimed ["source", "strict"] fix),
-    method!("mv" Claimed ["from", "to", "preview"] mv),
-    method!("checkpoint.list" Look [] list),
-    method!("checkpoint.compare" Look ["earlier", "later"] compare),
-    method!("checkpoint.create" Claimed ["name"] create),
-    method!("checkpoint.restore" Claimed ["checkpoint"] restore),
-    method!("checkpoint.prune" Claimed ["checkpoints"] prune),
-];
+use crate::problem::{Code, Problem};
+use crate::save::{self, Recovered};
+use crate::{check, history, project};
 
 /// Has the workspace look at the disk before the next request.
-fn touched(call: &Call) {
-    call.state().keeping.changed.insert(ProjectPath::root());
+pub(super) fn mark_disk_changed(call: &Call) {
+    call.session().changed([ProjectPath::root()]);
 }
 
 /// Fails unless the disk has every edit, since what follows goes by the disk.
-async fn settle(call: &mut Call) -> Result<(), Fault> {
+pub(super) async fn require_saved(call: &Call) -> Result<(), RpcError> {
     flush(call).await?;
     Ok(call.workspace().map_or(Ok(()), |workspace| workspace.all_saved("Save it first."))?)
 }
 
-async fn recover(call: &mut Call) -> Answer {
-    let ways = [("finish", Direction::Finish), ("rollback", Direction::Rollback), ("keep", Direction::Keep)];
-    let direction = call.choice("direction", &ways)?;
-    direction.map_or(Ok(()), |_| call.require_claim())?;
-    let recovered = call.run(save::recover(call.root(), direction, call.options())).await?;
-    touched(call);
-    call.state().obstacles.clear();
-    Ok(Object::outcome(&recovered.problems)
-        .with("outcome", &recovered.outcome)
-        .with("replaced", &recovered.replaced)
-        .with("unreplaced", &recovered.unreplaced)
-        .with("kept", &recovered.kept))
+pub(super) async fn recover(call: &mut Call, request: RecoverRequest) -> Reply<Recovered> {
+    if request.direction.is_some() {
+        call.require_claim()?;
+    }
+    let recovered = call.run(save::recover(call.root(), request.direction, call.options())).await?;
+    mark_disk_changed(call);
+    call.state().open_problems.clear();
+    Ok(Outcome::new(recovered.problems.clone(), recovered))
 }
 
-async fn repair(call: &mut Call) -> Answer {
-    let repaired = call.run(save::repair(call.root(), None, call.options(), call.moment)).await?;
-    touched(call);
-    Ok(Object::outcome(&repaired.problems).with("restored", &repaired.restored))
+pub(super) async fn repair(call: &mut Call, _: NoParams) -> Reply<RepairResult> {
+    let repaired = call.run(history::repair(call.root(), None, call.options(), call.moment)).await?;
+    mark_disk_changed(call);
+    let result = RepairResult::from(&repaired);
+    Ok(Outcome::with_warnings([repaired.check.problems, repaired.problems].concat(), result))
 }
 
-async fn fix(call: &mut Call) -> Answer {
-    let (source, options) = call.source()?;
-    settle(call).await?;
-    let fixed = call.run(export::fix(source, options, call.moment.derive(3))).await?;
-    touched(call);
-    Ok(Object::outcome(&fixed.report.problems)
-        .with("files", &fixed.report.files)
-        .with("mended", &fixed.mends))
+pub(super) async fn fix(call: &mut Call, request: FixRequest) -> Reply<FixResult> {
+    let (source, options) = source_and_options(call, request.source.as_deref(), None, request.strict);
+    require_saved(call).await?;
+    let fixed = call.run(check::fix(source, options, call.moment.derive(3))).await?;
+    mark_disk_changed(call);
+    let result = FixResult::from(&fixed);
+    Ok(Outcome::new(fixed.report.problems, result))
 }
 
-async fn mv(call: &mut Call) -> Answer {
-    let (from, to) = (call.root().at(&call.path("from")?), call.root().at(&call.path("to")?));
-    let moved = if call.is("preview")? {
-        call.run(project::plan_move(from, to, call.options())).await?.moved
+pub(super) async fn mv(call: &mut Call, request: MvRequest) -> Reply<MvResult> {
+    let root = call.root();
+    let (names, is_list) = match request.from {
+        MvSources::One(name) => (vec![name], false),
+        MvSources::Several(names) => (names, true),
+    };
+    let locate = |name: &String| project_path(name).map(|path| root.at(&path));
+    let (mut from, to) = (names.iter().map(locate).collect::<Result<Vec<_>, _>>()?, locate(&request.to)?);
+    let options = call.options();
+    let moved = if request.preview {
+        let plan = if is_list {
+            project::plan_move_into(from, to, options)
+        } else {
+            project::plan_move(from.remove(0), to, options)
+        };
+        call.run(plan).await?.moved
     } else {
-        settle(call).await?;
-        let opened = call.workspace().map(|it| call.root().at(it.opened()));
-        if opened.is_ok_and(|opened| opened.inside(&from).is_some()) {
-            let (message, hint) =
-                ("the open document would move", "Close it first, or move it with an `edit`.");
-            return Err(crate::Problem::error(crate::Code::Unsupported, message, hint).in_file(from).into());
+        require_saved(call).await?;
+        let opened = call.workspace().ok().map(|workspace| root.at(workspace.opened()));
+        if let Some(holder) =
+            from.iter().find(|from| opened.as_ref().is_some_and(|opened| opened.inside(from).is_some()))
+        {
+            let hint = "Close it first, or move it with an `edit`.";
+            return Err(Problem::error(Code::Unsupported, "the open document would move", hint)
+                .in_file(holder)
+                .into());
         }
-        let moved = call.run(project::move_path(from, to, call.options(), call.moment.derive(3))).await?;
-        touched(call);
+        let moment = call.moment.derive(3);
+        let job = if is_list {
+            project::move_into(from, to, options, moment)
+        } else {
+            project::move_path(from.remove(0), to, options, moment)
+        };
+        let moved = call.run(job).await?;
+        mark_disk_changed(call);
         moved
     };
-    let files = moved.files.iter().map(|(from, to)| Object::default().with("from", from).with("to", to));
-    Ok(Object::outcome(&moved.problems).list("moved", files).with("rewritten", &moved.rewritten))
-}
-
-fn checkpoints(call: &Call) -> Checkpoints {
-    Checkpoints::new(call.root(), call.options())
-}
-
-fn checkpoint(it: &Checkpoint) -> Object {
-    let object = Object::default().with("id", &it.id).with("name", &it.name);
-    object.with("time", &it.time).with("documents", &it.files.len())
-}
-
-fn differing(Difference { added, changed, removed }: &Difference) -> Object {
-    Object::outcome(&[]).with("added", added).with("changed", changed).with("removed", removed)
-}
-
-async fn list(call: &mut Call) -> Answer {
-    let listing = call.run(checkpoints(call).list()).await?;
-    Ok(Object::outcome(&listing.problems).list("checkpoints", listing.checkpoints.iter().map(checkpoint)))
-}
-
-async fn compare(call: &mut Call) -> Answer {
-    let job = checkpoints(call).compare(&call.needed("earlier")?, call.text("later")?.as_deref());
-    Ok(differing(&call.run(job).await?))
-}
-
-async fn create(call: &mut Call) -> Answer {
-    let name = call.text("name")?;
-    flush(call).await?;
-    let made = call.run(checkpoints(call).create(name.as_deref(), call.moment.derive(3))).await?;
-    Ok(Object::outcome(&[]).child("checkpoint", Some(checkpoint(&made))))
-}
-
-async fn restore(call: &mut Call) -> Answer {
-    let wanted = call.needed("checkpoint")?;
-    settle(call).await?;
-    let restoration = call.run(checkpoints(call).restore(&wanted, call.moment.derive(3))).await?;
-    touched(call);
-    Ok(differing(&restoration.difference).child("before", Some(checkpoint(&restoration.before))))
-}
-
-async fn prune(call: &mut Call) -> Answer {
-    let wanted = call.texts("checkpoints")?;
-    let job =
-        checkpoints(call).prune(&wanted.iter().map(String::as_str).collect::<Vec<_>>(), call.moment.time);
-    Ok(Object::outcome(&[]).list("removed", call.run(job).await?.iter().map(checkpoint)))
+    let result = MvResult::from(&moved);
+    Ok(Outcome::new(moved.problems, result))
 }

@@ -3,55 +3,19 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use bytes::Bytes;
-
-use super::call::{Access, Call, Method};
-use super::state::{Asker, Keeping, Peer, Shared, State, Task, Upkeep};
-use super::{drafts, editing, greeting, packages, project, reading, saving, tools};
+use super::call::{Access, Call};
+use super::message::{Client, Message, Transport};
+use super::methods::METHODS;
+use super::state::{Peer, Requester, Shared, State, Task};
+use super::{handshake, saving};
 use crate::graph::{Options, Root};
 use crate::job::{EntryKind, Step};
 use crate::path::{HostPath, ProjectPath};
 use crate::problem::{Problem, Result};
 use crate::save::SavePlan;
+use crate::session::Autosave;
 use crate::time::Moment;
-use crate::workspace::{Autosave, Snapshot, Workspace};
-
-/// One connection to a [`Session`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Client(pub u64);
-
-/// How a file's bytes reach a client.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Transport {
-    /// In the message, as base64.
-    Text,
-    /// Beside the message, which gives their index in [`Message::attachments`].
-    Attachments,
-}
-
-/// A response, a notification or a request, for the host to deliver.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Message {
-    /// Whom it is for.
-    pub client: Client,
-    /// JSON, with no line break in it.
-    pub text: String,
-    /// The files that it refers to, each in pieces.
-    pub attachments: Vec<Vec<Bytes>>,
-    /// If it is the response to one request, that request's id as JSON.
-    pub id: Option<String>,
-    /// The problems of such a response, be it a result or an error.
-    pub problems: Vec<Problem>,
-}
-
-impl Message {
-    /// The files that it refers to, each in one piece.
-    pub fn files(&self) -> impl Iterator<Item = Bytes> {
-        self.attachments.iter().map(|pieces| crate::job::joined(pieces))
-    }
-}
+use crate::workspace::{Snapshot, WorkspaceState};
 
 /// One project, at most one workspace, and any number of clients. A clone is the same session.
 ///
@@ -82,64 +46,26 @@ impl Session {
     /// How long a host may leave an open workspace without calling [`work`](Self::work).
     pub const POLL: Duration = Autosave::POLL;
 
-    fn with(root: HostPath, options: Options, methods: &'static [&'static [Method]], upkeep: Upkeep) -> Self {
-        let (peers, queue, running, batches, outbox, serial, claim, workspace, obstacles) =
-            Default::default();
-        let keeping = Keeping::default();
-        Self(Shared(Arc::new(Mutex::new(State {
-            root,
-            options,
-            methods,
-            upkeep,
-            peers,
-            queue,
-            running,
-            batches,
-            outbox,
-            serial,
-            claim,
-            workspace,
-            obstacles,
-            keeping,
-        }))))
-    }
-
     /// A session for the project in `root`, with no document open.
     pub fn new(root: HostPath, options: Options) -> Self {
-        const ALL: &[&[Method]] = &[
-            greeting::METHODS,
-            tools::METHODS,
-            tools::FURTHER_METHODS,
-            packages::METHODS,
-            editing::METHODS,
-            reading::METHODS,
-            drafts::METHODS,
-            saving::METHODS,
-            project::METHODS,
-        ];
-        Self::with(root, options, ALL, saving::upkeep)
-    }
-
-    /// A session that only checks, collects and converts. A program that makes no other links little else.
-    pub fn minimal(root: HostPath, options: Options) -> Self {
-        const SOME: &[&[Method]] = &[greeting::METHODS, tools::METHODS];
-        Self::with(root, options, SOME, |_, _| None)
+        Self(Shared(Arc::new(Mutex::new(State::new(root, options, METHODS)))))
     }
 
     /// A session for the project that holds `target`. If that is a document, it is opened. A project that must be
-    /// recovered first gives a session with nothing open, whose handshake says why.
+    /// recovered first returns a session with nothing open, whose handshake says why.
     pub fn open(target: HostPath, options: Options) -> Step<Result<Self>> {
         Step::start(async move |io| {
             let found = io.follow(vec![target.clone()]).await.remove(0);
-            let is_folder = found.map_err(|it| it.problem("open it", &target))?.1.kind == EntryKind::Folder;
+            let is_folder =
+                found.map_err(|failure| failure.problem("open it", &target))?.1.kind == EntryKind::Folder;
             let folder = target.folder().filter(|_| !is_folder).unwrap_or_else(|| target.clone());
             let root = Root::find(&io, folder, &options).await;
             let session = Self::new(root.clone(), options.clone());
             if !is_folder {
-                match Workspace::read(&io, target, options.root(root)).await {
-                    Ok(workspace) => session.0.lock().adopt(Some(workspace), Duration::ZERO, None),
+                match WorkspaceState::read(&io, target, options.root(root)).await {
+                    Ok(workspace) => session.0.lock().adopt(Some(workspace), None),
                     Err(error) if error.is_interrupted() => {
-                        session.0.lock().obstacles = error.error.into_problems()
+                        session.0.lock().open_problems = error.error.into_problems()
                     }
                     Err(error) => return Err(error.into()),
                 }
@@ -150,7 +76,7 @@ impl Session {
 
     /// Turns autosave on or off, as a client's `autosave` does. It starts off.
     pub fn set_autosave(&self, is_on: bool) {
-        self.0.lock().set_autosave(is_on);
+        self.0.session().set_autosave(is_on);
     }
 
     /// Has `validator` look at every save that would write anything. An error from it is a veto.
@@ -158,7 +84,7 @@ impl Session {
         &self,
         validator: impl Fn(&Snapshot, &SavePlan) -> Vec<Problem> + Send + Sync + 'static,
     ) {
-        self.0.lock().keeping.validators.push(Arc::new(validator));
+        self.0.session().add_validator(validator);
     }
 
     /// Adds a client, which must begin with `hello`.
@@ -172,9 +98,11 @@ impl Session {
     /// Takes a client away, once what it has sent is answered. Its claim ends, and autosave saves at once.
     pub fn disconnect(&self, client: Client) {
         let mut state = self.0.lock();
-        state.peers.get_mut(&client).into_iter().for_each(|peer| peer.is_leaving = true);
-        let asker = Some(Asker { client, id: None, batch: None });
-        state.queue.push_back(Task { asker, ..Task::own(&greeting::LEAVE) });
+        if let Some(peer) = state.peers.get_mut(&client) {
+            peer.is_leaving = true;
+        }
+        let requester = Some(Requester { client, id: None, batch: None });
+        state.queue.push_back(Task { requester, ..Task::own(&handshake::LEAVE) });
     }
 
     /// Takes one message in. It may be called while a job runs: `cancel` acts at once, and other requests queue.
@@ -190,13 +118,30 @@ impl Session {
 
     /// Says that another program may have changed these files or folders.
     pub fn changed(&self, paths: impl IntoIterator<Item = ProjectPath>) {
-        self.0.lock().keeping.changed.extend(paths);
+        self.0.session().changed(paths);
+    }
+
+    /// For a host that is about to end: has the session merge outside changes into any unsaved work, and autosave at
+    /// once, even if its last attempt has just failed.
+    pub fn prepare_to_end(&self) {
+        let session = self.0.session();
+        if session.workspace().is_some_and(|workspace| !workspace.unsaved().is_empty()) {
+            session.changed([ProjectPath::root()]);
+            session.save_soon();
+        }
+    }
+
+    /// Cancels every request that needs no claim, such as an export. Edits and saves go on.
+    pub fn cancel_unclaimed(&self) {
+        let state = &mut *self.0.lock();
+        for task in state.running.iter_mut().chain(&mut state.queue) {
+            task.is_cancelled |= task.requester.is_some() && task.method.access != Access::ClaimHolder;
+        }
     }
 
     /// Tells clients, in the status, why outside changes go unseen until they ask to `refresh`. `None` takes that back.
-    #[doc(hidden)]
     pub fn set_unwatched(&self, why: Option<Problem>) {
-        self.0.lock().keeping.unwatched = why;
+        self.0.lock().unwatched = why;
     }
 
     /// The next job, or `None` if there is nothing to do or the last has not ended. Call it until then, after each
@@ -208,11 +153,13 @@ impl Session {
         if state.running.is_some() {
             return None;
         }
-        let task = (state.upkeep)(&mut state, now).or_else(|| {
-            let is_held = state.keeping.review.is_some();
-            let next = state.queue.iter().position(|task| !is_held || task.method.access == Access::Look)?;
+        let mut task = saving::upkeep(&mut state, now).or_else(|| {
+            let is_held = state.review.is_some();
+            let next =
+                state.queue.iter().position(|task| !is_held || task.method.access == Access::ReadOnly)?;
             state.queue.remove(next)
         })?;
+        let moment = *task.moment.get_or_insert(moment);
         state.running = Some(task.clone());
         drop(state);
         Some(Call::start(self.0.clone(), task, moment, now))
@@ -234,8 +181,8 @@ impl Session {
     }
 
     /// The open workspace as it is now, with its drafts.
-    pub fn workspace(&self) -> Option<Arc<Workspace>> {
-        self.0.lock().workspace.clone()
+    pub fn workspace(&self) -> Option<Arc<WorkspaceState>> {
+        self.0.session().workspace()
     }
 
     /// Why the last autosave failed, if it did.

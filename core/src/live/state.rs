@@ -1,25 +1,23 @@
 //! What a session remembers.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use bytes::Bytes;
+use serde::Serialize;
 
 use super::call::Method;
-use super::fault::Fault;
-use super::object::Object;
-use super::review::Review;
-use super::{Client, Message, Transport};
+use super::error::RpcError;
+use super::message::{Client, Message, Transport};
+use crate::api::{Outcome, RawJson, Response, ServerMessage, Status};
 use crate::graph::Options;
 use crate::json::Json;
 use crate::path::{HostPath, ProjectPath};
 use crate::problem::{Problem, Result};
-use crate::save::SavePlan;
+use crate::session::EditSession;
 use crate::time::Moment;
-use crate::workspace::{Autosave, Saving, Snapshot, Workspace};
-
-pub(super) type Validator = Arc<dyn Fn(&Snapshot, &SavePlan) -> Vec<Problem> + Send + Sync>;
+use crate::workspace::Revision;
 
 pub(super) struct Peer {
     pub transport: Transport,
@@ -36,7 +34,7 @@ pub(super) struct Claim {
 
 /// Where a response goes.
 #[derive(Clone)]
-pub(super) struct Asker {
+pub(super) struct Requester {
     pub client: Client,
     /// The request's id as JSON. A notification has none.
     pub id: Option<String>,
@@ -47,17 +45,37 @@ pub(super) struct Asker {
 #[derive(Clone)]
 pub(super) struct Task {
     pub method: &'static Method,
-    pub asker: Option<Asker>,
+    pub requester: Option<Requester>,
     pub params: Json,
     pub is_cancelled: bool,
-    /// For a save that has been reviewed: the moment at which it was planned, and what the client made of it.
-    pub verdict: Option<(Moment, Vec<Problem>)>,
+    /// The moment at which it first ran. A save that has been reviewed runs again at the same, to make the same plan.
+    pub moment: Option<Moment>,
+    /// The revision whose save this task was put off for, and what the client made of it.
+    pub reviewed: Option<Revision>,
+    pub verdict: Option<Vec<Problem>>,
 }
 
 impl Task {
     pub fn own(method: &'static Method) -> Self {
-        Self { method, asker: None, params: Json::null(), is_cancelled: false, verdict: None }
+        Self {
+            method,
+            requester: None,
+            params: Json::null(),
+            is_cancelled: false,
+            moment: None,
+            reviewed: None,
+            verdict: None,
+        }
     }
+}
+
+/// A `validate` request that has been sent, and the task that waits for its answer.
+pub(super) struct Review {
+    pub task: Task,
+    pub id: u64,
+    pub client: Client,
+    /// When the wait began. It is set once the time is known.
+    pub since: Option<Duration>,
 }
 
 /// The responses to a batch, which are sent together.
@@ -67,14 +85,19 @@ pub(super) struct Batch {
     pub responses: Vec<String>,
 }
 
-/// The session's own work, if any is due.
-pub(super) type Upkeep = fn(&mut State, Duration) -> Option<Task>;
+/// A result of any method, as JSON, and its problems.
+pub(super) struct Serialized(RawJson, Vec<Problem>);
+
+impl<T: Serialize> From<Outcome<T>> for Serialized {
+    fn from(outcome: Outcome<T>) -> Self {
+        Self(RawJson::new(&outcome), outcome.problems)
+    }
+}
 
 pub(super) struct State {
     pub root: HostPath,
     pub options: Options,
-    pub methods: &'static [&'static [Method]],
-    pub upkeep: Upkeep,
+    pub methods: &'static [Method],
     pub peers: BTreeMap<Client, Peer>,
     pub queue: VecDeque<Task>,
     pub running: Option<Task>,
@@ -83,34 +106,18 @@ pub(super) struct State {
     /// The last number given to a client, a batch or a request of ours.
     pub serial: u64,
     pub claim: Option<Claim>,
-    pub workspace: Option<Arc<Workspace>>,
+    pub session: EditSession,
+    /// The document that clients were last told is open.
+    pub document: Option<ProjectPath>,
     /// Why the document that the session began with could not be opened.
-    pub obstacles: Vec<Problem>,
-    pub keeping: Keeping,
-}
-
-/// What saving and watching remember.
-#[derive(Default)]
-pub(super) struct Keeping {
-    pub autosaves: bool,
-    pub policy: Autosave,
-    /// How the last autosave ended. The policy is told once the time is known.
-    pub ended: Option<Result<()>>,
-    /// Whether to save now, however little time has passed.
-    pub flush: bool,
-    /// An autosave that was interrupted.
-    pub unfinished: Option<Saving>,
-    pub validators: Vec<Validator>,
+    pub open_problems: Vec<Problem>,
     /// Whether the last claim asked to validate saves. It outlasts its client, whose edits must not slip through.
-    pub is_reviewed: bool,
+    pub validates_saves: bool,
     pub review: Option<Review>,
+    /// Why the host's watcher could not start.
     pub unwatched: Option<Problem>,
-    pub changed: BTreeSet<ProjectPath>,
-    /// Whether the last look at `changed` failed, and when to try again.
-    pub is_stalled: bool,
-    pub look_at: Duration,
     /// The status that clients were last sent.
-    pub told: Object,
+    pub sent_status: Option<Status>,
 }
 
 #[derive(Clone)]
@@ -120,51 +127,75 @@ impl Shared {
     pub fn lock(&self) -> MutexGuard<'_, State> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
+
+    pub fn session(&self) -> EditSession {
+        self.lock().session.clone()
+    }
 }
 
 impl State {
+    pub fn new(root: HostPath, options: Options, methods: &'static [Method]) -> Self {
+        Self {
+            root,
+            options,
+            methods,
+            peers: BTreeMap::new(),
+            queue: VecDeque::new(),
+            running: None,
+            batches: BTreeMap::new(),
+            outbox: Vec::new(),
+            serial: 0,
+            claim: None,
+            session: EditSession::new(),
+            document: None,
+            open_problems: Vec::new(),
+            validates_saves: false,
+            review: None,
+            unwatched: None,
+            sent_status: None,
+        }
+    }
+
     pub fn number(&mut self) -> u64 {
         self.serial += 1;
         self.serial
-    }
-
-    pub fn methods(&self) -> impl Iterator<Item = &'static Method> + use<> {
-        self.methods.iter().copied().flatten()
     }
 
     pub fn holder(&self) -> Option<Client> {
         self.claim.as_ref().map(|claim| claim.client)
     }
 
-    pub fn send(&mut self, client: Client, message: Object) {
-        let text = Object::message().and(&message).text();
+    pub fn send(&mut self, client: Client, text: String) {
         self.outbox.push(Message { client, text, attachments: Vec::new(), id: None, problems: Vec::new() });
     }
 
     /// Notifies every client that has said `hello`, but one.
-    pub fn notify(&mut self, method: &str, params: &Object, except: Option<Client>) {
-        let greeted =
+    pub fn notify(&mut self, notification: &impl ServerMessage, except: Option<Client>) {
+        let listeners =
             self.peers.iter().filter(|(client, peer)| peer.name.is_some() && Some(**client) != except);
-        for client in greeted.map(|(client, _)| *client).collect::<Vec<_>>() {
-            self.send(client, Object::default().with("method", method).child("params", Some(params.clone())));
+        for client in listeners.map(|(client, _)| *client).collect::<Vec<_>>() {
+            self.send(client, notification.to_message(None));
         }
     }
 
     /// Whether a client has cancelled the running task.
     pub fn is_cancelled(&self) -> bool {
-        self.running.as_ref().is_some_and(|it| it.is_cancelled)
+        self.running.as_ref().is_some_and(|task| task.is_cancelled)
     }
 
-    pub fn respond(&mut self, asker: &Asker, result: Result<Object, Fault>, attachments: Vec<Vec<Bytes>>) {
-        let Some(id) = &asker.id else { return };
-        let response = Object::message().raw("id", id);
-        let mut problems = result.as_ref().map_or_else(|fault| fault.error.problems(), |it| &it.1).to_vec();
-        let mut text = match result {
-            Ok(result) => response.child("result", Some(result)),
-            Err(fault) => response.child("error", Some(fault.object())),
-        }
-        .text();
-        if let Some(number) = asker.batch {
+    pub fn respond(
+        &mut self,
+        requester: &Requester,
+        result: Result<Serialized, RpcError>,
+        attachments: Vec<Vec<Bytes>>,
+    ) {
+        let Some(id) = &requester.id else { return };
+        let (mut problems, response) = match result {
+            Ok(Serialized(json, problems)) => (problems, Response::Result(json)),
+            Err(error) => (error.error.problems().to_vec(), Response::Error(error.into())),
+        };
+        let mut text = response.to_message(id);
+        if let Some(number) = requester.batch {
             let batch = self.batches.entry(number).or_default();
             batch.responses.push(text);
             if batch.responses.len() < batch.waiting {
@@ -174,7 +205,7 @@ impl State {
             self.batches.remove(&number);
             problems.clear();
         }
-        let id = asker.batch.is_none().then(|| id.clone());
-        self.outbox.push(Message { client: asker.client, text, attachments, id, problems });
+        let id = requester.batch.is_none().then(|| id.clone());
+        self.outbox.push(Message { client: requester.client, text, attachments, id, problems });
     }
 }

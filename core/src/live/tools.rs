@@ -1,158 +1,174 @@
 //! The methods that read a project and make something of it. They need no workspace, and see an open one's edits.
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
+use std::sync::Arc;
 
-use super::call::{Answer, Call, Method, method};
-use super::fault::{Fault, Rejection};
-use super::object::Object;
-use crate::export::{self, Inquiry, Report};
+use super::call::{Call, Reply};
+use super::error::{RpcCode, RpcError};
+use super::params::required;
+use super::saving::flush_before_export;
+use crate::api::{
+    CheckResult, CollectResult, ConvertRequest, ConvertResult, ConvertedFile, DepsRequest, DepsResult,
+    ExportRequest, ExportResult, Outcome, ReturnedFile, SourceRequest, VerifyRequest,
+};
+use crate::check::{self, Inquiry};
+use crate::export;
 use crate::graph::Options;
 use crate::job::{EntryKind, Step};
-use crate::package;
+use crate::package::PackageInput;
 use crate::path::HostPath;
-use crate::scene::{self, Format, Input, Output, Settings};
+use crate::scene::{self, ConvertInput, Format, Output, Settings};
+use crate::workspace::WorkspaceState;
 
-pub(super) const METHODS: &[Method] = &[
-    method!("check" Look ["source", "root", "strict"] check),
-    method!("collect" Open ["source", "root", "strict"] collect),
-    method!("convert" Open
-        ["source", "root", "strict", "bytes", "destination", "name", "to", "record", "keepGoing", "overwrite"] convert),
-];
-
-/// Those that a [minimal](super::Session::minimal) session lacks.
-pub(super) const FURTHER_METHODS: &[Method] = &[
-    method!("export" Open ["source", "root", "strict", "destination"] export),
-    method!("deps" Look ["source", "root", "users", "why", "unused", "dot"] deps),
-    method!("verify" Look ["source", "root", "strict", "bases"] verify),
-];
-
-impl Call {
-    /// The source, which is the project unless one is given, and the options to read it with.
-    pub fn source(&self) -> Result<(HostPath, Options), Fault> {
-        let source = self.root().join(&self.text("source")?.unwrap_or_default());
-        let (mut options, workspace) = {
-            let state = self.state();
-            (state.options.clone(), state.workspace.clone())
-        };
-        // With no descriptor to mark it, only the workspace knows how far up its root is.
-        let is_unmarked = workspace.is_some_and(|it| it.graph().root().descriptor().is_none());
-        if self.param("root").is_some() {
-            options = options.root(self.place("root")?);
-        } else if is_unmarked && source.inside(&self.root()).is_some() {
-            options = self.options();
-        }
-        let strict = self.flag("strict")?.unwrap_or(options.strict);
-        Ok((source, options.strict(strict)))
+/// The source, which is the project unless one is given, and the options to read it with.
+pub(super) fn source_and_options(
+    call: &Call,
+    source: Option<&str>,
+    root: Option<&str>,
+    strict: Option<bool>,
+) -> (HostPath, Options) {
+    let source = call.host_path(source.unwrap_or_default());
+    let mut options = call.state().options.clone();
+    // With no descriptor to mark it, only the workspace knows how far up its root is.
+    let is_unmarked = call.workspace().is_ok_and(|workspace| workspace.graph().root().descriptor().is_none());
+    if let Some(root) = root {
+        options = options.root(call.host_path(root));
+    } else if is_unmarked && source.inside(&call.root()).is_some() {
+        options = call.options();
     }
-
-    /// Runs a job that sees the unsaved edits in place of their files.
-    pub async fn run_on_edits<T: Send + 'static>(&self, job: Step<T>) -> T {
-        let edited = self.state().workspace.clone().filter(|it| !it.dirty().is_empty());
-        self.run(match edited {
-            Some(workspace) => workspace.overlay(job),
-            None => job,
-        })
-        .await
+    if let Some(strict) = strict {
+        options = options.strict(strict);
     }
-
-    /// Whether an output may replace a file. In the project, that is an edit.
-    pub fn may_overwrite(&self, destination: &HostPath) -> Result<bool, Fault> {
-        let overwrite = self.is("overwrite")?;
-        let is_edited = self.state().workspace.is_some() && destination.inside(&self.root()).is_some();
-        if overwrite && is_edited {
-            self.require_claim()?;
-        }
-        Ok(overwrite)
-    }
+    (source, options)
 }
 
-fn reported(report: &Report) -> Object {
-    Object::outcome(&report.problems).with("files", &report.files)
+/// The packages that a request names: its bases, and then its source.
+pub(super) fn package_stack(call: &Call, bases: &[String], source: &str) -> Vec<PackageInput> {
+    let names = bases.iter().map(String::as_str).chain([source]);
+    names.map(|name| PackageInput::File(call.host_path(name))).collect()
 }
 
-async fn check(call: &mut Call) -> Answer {
-    let (source, options) = call.source()?;
-    Ok(reported(&call.run_on_edits(export::check(source, options)).await))
+fn dirty_workspace(call: &Call) -> Option<Arc<WorkspaceState>> {
+    call.workspace().ok().filter(|workspace| !workspace.dirty().is_empty())
 }
 
-async fn verify(call: &mut Call) -> Answer {
-    let (source, options) = call.source()?;
-    let found = call.io.follow(vec![source.clone()]).await.remove(0);
-    let job = match found.is_ok_and(|(_, it)| it.kind == EntryKind::File) || call.param("bases").is_some() {
-        true => package::verify(call.packages()?, options),
-        false => export::verify(source, options),
+/// Runs a job that sees the unsaved edits in place of their files.
+pub(super) async fn run_on_edits<T: Send + 'static>(call: &Call, job: Step<T>) -> T {
+    let job = match dirty_workspace(call) {
+        Some(workspace) => workspace.overlay(job),
+        None => job,
     };
-    Ok(reported(&call.run(job).await))
+    call.run(job).await
 }
 
-async fn deps(call: &mut Call) -> Answer {
-    let (source, options) = call.source()?;
-    let inquiry = match (call.is("users")?, call.text("why")?, call.is("unused")?) {
+/// Replacing a file of the open project is an edit, and so needs the claim.
+pub(super) fn check_may_overwrite(call: &Call, file: &HostPath) -> Result<(), RpcError> {
+    if call.workspace().is_ok() && file.inside(&call.root()).is_some() {
+        call.require_claim()?;
+    }
+    Ok(())
+}
+
+pub(super) async fn check(call: &mut Call, request: SourceRequest) -> Reply<CheckResult> {
+    let (source, options) =
+        source_and_options(call, request.source.as_deref(), request.root.as_deref(), request.strict);
+    let report = run_on_edits(call, check::check(source, options)).await;
+    Ok(Outcome::new(report.problems, CheckResult { files: report.files }))
+}
+
+pub(super) async fn verify(call: &mut Call, request: VerifyRequest) -> Reply<CheckResult> {
+    let (source, options) =
+        source_and_options(call, request.source.as_deref(), request.root.as_deref(), request.strict);
+    let found = call.io.follow(vec![source.clone()]).await.remove(0);
+    let job = if request.bases.is_some() || found.is_ok_and(|(_, metadata)| metadata.kind == EntryKind::File)
+    {
+        let top = required(request.source, "source")?;
+        check::verify_packages(package_stack(call, &request.bases.unwrap_or_default(), &top), options)
+    } else {
+        check::verify(source, options)
+    };
+    let report = call.run(job).await;
+    Ok(Outcome::new(report.problems, CheckResult { files: report.files }))
+}
+
+pub(super) async fn deps(call: &mut Call, request: DepsRequest) -> Reply<DepsResult> {
+    let (source, options) =
+        source_and_options(call, request.source.as_deref(), request.root.as_deref(), None);
+    let inquiry = match (request.users, request.why, request.unused) {
         (false, None, false) => Inquiry::Tree,
         (true, None, false) => Inquiry::Users,
-        (false, Some(file), false) => Inquiry::Why(call.root().join(&file)),
+        (false, Some(file), false) => Inquiry::Why(call.host_path(&file)),
         (false, None, true) => Inquiry::Unused,
         _ => {
-            return Err(
-                Rejection::Params.because("`users`, `why` and `unused` exclude each other", "Give one.")
-            );
+            return Err(RpcError::new(
+                RpcCode::InvalidParams,
+                "`users`, `why` and `unused` exclude each other",
+                "Give one.",
+            ));
         }
     };
-    let wants_dot = call.is("dot")?;
-    let answer = call.run_on_edits(export::deps(source, inquiry, options)).await?;
-    let result =
-        Object::outcome(&answer.problems).with("starts", &answer.starts).with("files", &answer.files);
-    Ok(if wants_dot { result.with("dot", &answer.to_dot()) } else { result })
+    let answer = run_on_edits(call, check::deps(source, inquiry.clone(), options)).await?;
+    Ok(Outcome::new(answer.problems.clone(), DepsResult::new(&inquiry, answer, request.dot)))
 }
 
-async fn collect(call: &mut Call) -> Answer {
-    let (source, options) = call.source()?;
-    let collected = call.run_on_edits(export::collect(source, options)).await?;
-    let manifest = &collected.manifest;
-    Ok(Object::outcome(&collected.problems).with("manifest", manifest).with("text", &manifest.to_json()))
+pub(super) async fn collect(call: &mut Call, request: SourceRequest) -> Reply<CollectResult> {
+    let (source, options) =
+        source_and_options(call, request.source.as_deref(), request.root.as_deref(), request.strict);
+    let collected = run_on_edits(call, export::collect(source, options)).await?;
+    Ok(Outcome::new(collected.problems, collected.manifest.into()))
 }
 
-async fn export(call: &mut Call) -> Answer {
-    let ((source, options), destination) = (call.source()?, call.place("destination")?);
-    let exported =
-        call.run_on_edits(export::export(source, destination, options, call.moment.entropy)).await?;
-    let files = &exported.manifest.files;
-    let bytes: u64 = files.iter().map(|file| file.size).sum();
-    Ok(Object::outcome(&exported.problems).with("files", &files.len()).with("size", &bytes))
+pub(super) async fn export(call: &mut Call, request: ExportRequest) -> Reply<ExportResult> {
+    let (source, options) =
+        source_and_options(call, request.source.as_deref(), request.root.as_deref(), request.strict);
+    flush_before_export(call).await?;
+    let job = export::export(source, call.host_path(&request.destination), options, call.moment.entropy);
+    let exported = run_on_edits(call, job).await?;
+    Ok(Outcome::new(exported.problems, ExportResult::from(&exported.manifest)))
 }
 
-async fn convert(call: &mut Call) -> Answer {
-    let (source, options) = call.source()?;
-    let opened = call.workspace().ok().filter(|_| call.param("source").is_none());
-    let source = opened.map_or(source, |workspace| call.root().at(workspace.opened()));
-    let formats: Vec<_> = Format::ALL.iter().map(|format| (format.as_str(), *format)).collect();
-    let name = call.text("destination")?.or(call.text("name")?);
-    let format = call.choice("to", &formats)?.or_else(|| Format::of_file_name(name.as_deref()?));
-    let format = format.ok_or_else(|| call.wrong("to", "glb, gltf, obj or world"))?;
+pub(super) async fn convert(call: &mut Call, request: ConvertRequest) -> Reply<ConvertResult<ConvertedFile>> {
+    let (mut source, options) =
+        source_and_options(call, request.source.as_deref(), request.root.as_deref(), request.strict);
+    if let (None, Ok(workspace)) = (&request.source, call.workspace()) {
+        source = call.root().at(workspace.opened());
+    }
+    let name = request.destination.as_deref().or(request.name.as_deref());
+    let format = required(request.to.or_else(|| Format::of_file_name(name?)), "to")?;
     let settings =
-        Settings::new(format).record(call.flag("record")?.unwrap_or(true)).keep_going(call.is("keepGoing")?);
+        Settings::new(format).record(request.record.unwrap_or(true)).keep_going(request.keep_going);
 
-    let output = match call.param("destination").map(|_| call.place("destination")).transpose()? {
-        Some(file) if call.may_overwrite(&file)? => Output::Overwrite(file),
+    let output = match request.destination.as_deref().map(|name| call.host_path(name)) {
+        Some(file) if request.overwrite || request.force => {
+            check_may_overwrite(call, &file)?;
+            if request.force { Output::Force(file) } else { Output::Overwrite(file) }
+        }
         Some(file) => Output::New(file),
         None => {
-            Output::Unsaved(source.join("..").join(&name.unwrap_or(format!("scene.{}", format.as_str()))))
+            let default_name = format!("scene.{}", format.as_str());
+            Output::Unsaved(source.join("..").join(name.unwrap_or(&default_name)))
         }
     };
-    let input = match call.text("bytes")? {
-        Some(_) if call.param("source").is_none() => return Err(call.wrong("source", "where the bytes lie")),
-        Some(text) => {
-            Input::Bytes(source, STANDARD.decode(text).map_err(|_| call.wrong("bytes", "base64"))?.into())
+    let input = match request.bytes {
+        Some(bytes) => {
+            required(request.source, "source")?;
+            ConvertInput::Bytes(source, bytes.0)
         }
-        None => Input::File(source),
+        None => ConvertInput::File(source),
     };
-    let is_returned = matches!(output, Output::Unsaved(_));
-    let converted =
-        call.run_on_edits(scene::convert(input, output, settings, options, call.moment.entropy)).await?;
-    let files = converted.files.iter().map(|file| {
-        let object = Object::default().with("name", &file.name);
-        if is_returned { call.attach(object, file.parts.clone()) } else { object.with("size", &file.size()) }
-    });
-    Ok(Object::outcome(&converted.problems).list("files", files).with("ours", &converted.ours))
+    let job = match dirty_workspace(call) {
+        Some(workspace) => scene::convert_edited(&workspace, input, output, settings, options, call.moment),
+        None => scene::convert(input, output, settings, options, call.moment),
+    };
+    let converted = call.run(job).await?;
+
+    let mut files = Vec::new();
+    for output in &converted.files {
+        let file = match request.destination {
+            Some(_) => ReturnedFile { size: output.size(), bytes: None, attachment: None },
+            None => call.attach(output.parts.clone()),
+        };
+        files.push(ConvertedFile { name: output.name.clone(), file });
+    }
+    let result = ConvertResult::new(&converted, files);
+    Ok(Outcome::new(converted.problems, result))
 }

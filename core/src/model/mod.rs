@@ -1,41 +1,41 @@
 //! Model formats: what they name, and what they hold.
 //!
-//! Whatever its format, a model is read into one form, a [`Model`]: glTF's JSON in our own tree, with its bytes
-//! beside it. Other people's JSON is never put through typed structures, which would round numbers and drop fields.
+//! Whatever its format, a model is [`read()`] into one form, a [`Model`], which holds a glTF document.
 
 pub(crate) mod builder;
+pub(crate) mod color;
+mod common;
 #[cfg(feature = "fbx")]
 mod fbx;
 mod format;
-pub(crate) mod gltf;
-mod loose;
+mod gltf;
+mod legacy;
+mod loaded;
+pub(crate) mod media;
 mod obj;
-mod older;
-mod opaque;
-pub(crate) mod picture;
 pub(crate) mod pixels;
 pub(crate) mod pose;
 mod read;
-pub(crate) mod surface;
-pub(crate) mod text;
+mod unparsed;
 
 use std::sync::Arc;
 
 pub(crate) use format::{ModelFormat, ModelProvider};
-pub(crate) use opaque::undeclared_sidecars;
+pub(crate) use loaded::{Model, Sidecars, not_carried, or_in_file};
 pub use pose::Pose;
-pub(crate) use read::{Model, Sidecars, damaged, not_carried};
+pub(crate) use read::read;
+pub(crate) use unparsed::undeclared_sidecars;
 
 use crate::reference::{Provider, Role, Subject};
 
 /// A provider for every model format that Scenekeep knows by its suffix.
 pub(crate) fn providers() -> Vec<Arc<dyn Provider>> {
-    let by_suffix = |suffix: &str, usual| -> Arc<dyn Provider> {
-        Arc::new(ModelProvider { subject: Subject::Suffix(suffix.into()), usual })
+    let by_suffix = |suffix: &str, default_format| -> Arc<dyn Provider> {
+        Arc::new(ModelProvider { subject: Subject::Suffix(suffix.into()), default_format })
     };
     vec![
-        Arc::new(opaque::Unscannable),
-        Arc::new(opaque::SelfContained),
+        Arc::new(unparsed::Unscannable),
+        Arc::new(unparsed::SelfContained),
         Arc::new(obj::MtlProvider),
         by_suffix(".gltf", ModelFormat::Gltf),
         by_suffix(".glb", ModelFormat::Gltf),
@@ -51,7 +51,7 @@ pub(crate) fn providers() -> Vec<Arc<dyn Provider>> {
 pub(crate) fn provider_for(role: Role) -> Option<&'static dyn Provider> {
     match role {
         Role::MaterialLibrary => Some(&obj::MtlProvider),
-        Role::GeometryCache => Some(&older::maya_cache::MayaCacheProvider),
+        Role::GeometryCache => Some(&legacy::maya_cache::MayaCacheProvider),
         _ => None,
     }
 }

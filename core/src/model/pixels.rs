@@ -1,9 +1,13 @@
-//! Decoding an image to the same pixels on every host.
+//! Decoding an image to the same pixels on every host, and encoding the few that can't be carried as they are.
 
 use std::io::Cursor;
 
+use bytes::Bytes;
+use image::codecs::png::PngEncoder;
 use image::{DynamicImage, ImageError, ImageFormat, ImageReader};
 
+use super::color::{linear_to_srgb, srgb_to_linear};
+use crate::gltf::Image;
 use crate::limits::{Limit, Limits};
 use crate::problem::{Code, Problem};
 
@@ -22,16 +26,47 @@ pub(crate) fn decode(
         return other(bytes, cost, limits);
     }
     // Many JPEGs in use break a rule and still show, but so does one that was cut short.
-    jpeg(bytes, cost, limits, true).or_else(|flaw| {
+    jpeg(bytes, cost, limits, true).or_else(|strict_error| {
         let image = jpeg(bytes, cost, limits, false)?;
         let hint = "Look at the image, and save it again.";
         problems.push(Problem::warning(
             Code::Malformed,
-            format!("{}; part of it may be lost", flaw.message),
+            format!("{}; part of it may be lost", strict_error.message),
             hint,
         ));
         Ok(image)
     })
+}
+
+/// Returns an image file as a PNG or a JPEG, encoded again only if it is neither.
+pub(crate) fn to_png_or_jpeg(bytes: Bytes, limits: &Limits) -> Result<Image, Problem> {
+    match Image::new(bytes.clone(), None).filter(Image::is_png_or_jpeg) {
+        Some(image) => Ok(image),
+        None => Ok(encode_png(&decode(&bytes, 4, limits, &mut Vec::new())?)),
+    }
+}
+
+/// Returns `image` multiplied by a linear colour, unless it can't be decoded.
+pub(crate) fn tinted(image: &Image, color: [f64; 3], limits: &Limits) -> Option<Image> {
+    let tint = |value: usize, factor: f64| linear_to_srgb(srgb_to_linear(value as f64 / 255.0) * factor);
+    let tables: [[u8; 256]; 3] =
+        color.map(|factor| std::array::from_fn(|value| (tint(value, factor) * 255.0).round() as u8));
+    let mut pixels = decode(&image.bytes, 4, limits, &mut Vec::new()).ok()?.into_rgba8();
+    for pixel in pixels.pixels_mut() {
+        pixel.0.iter_mut().zip(&tables).for_each(|(value, table)| *value = table[usize::from(*value)]);
+    }
+    Some(encode_png(&pixels.into()))
+}
+
+pub(crate) fn one_pixel(color: [u8; 3]) -> Image {
+    encode_png(&image::RgbImage::from_pixel(1, 1, color.into()).into())
+}
+
+fn encode_png(pixels: &DynamicImage) -> Image {
+    let mut bytes = Vec::new();
+    // Writing to memory can't fail, and PNG holds every colour type that `decode` returns.
+    _ = pixels.write_with_encoder(PngEncoder::new(&mut bytes));
+    Image { bytes: bytes.into(), mime: "image/png".into() }
 }
 
 fn other(bytes: &[u8], cost: u64, limits: &Limits) -> Result<DynamicImage, Problem> {

@@ -1,10 +1,8 @@
-//! A place in space, and its matrix.
+//! A transform as translation, rotation and scale, and as a matrix.
 
 use glam::{DMat3, DMat4, DQuat, DVec3};
 
-use super::text::{push_comma, push_numbers};
-use crate::document::Read;
-use crate::json::Value;
+use crate::gltf::{JsonBuf, JsonRef};
 
 /// A translation, a rotation and a scale, relative to a parent.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,20 +26,20 @@ pub(crate) fn unit(rotation: [f64; 4]) -> [f64; 4] {
     let length = DQuat::from_array(rotation).length();
     match length {
         _ if !length.is_normal() => Pose::default().rotation,
-        _ if (length - 1.0).abs() < 1e-6 => rotation.map(|it| it.clamp(-1.0, 1.0)),
-        _ => rotation.map(|it| (it / length).clamp(-1.0, 1.0)),
+        _ if (length - 1.0).abs() < 1e-6 => rotation.map(|part| part.clamp(-1.0, 1.0)),
+        _ => rotation.map(|part| (part / length).clamp(-1.0, 1.0)),
     }
 }
 
 impl Pose {
     /// The pose of a `transform` component or a glTF node. What is absent or unreadable is the default.
-    pub(crate) fn read(value: Value<'_>) -> Self {
+    pub(crate) fn read(value: JsonRef<'_>) -> Self {
         let mut pose = Self::default();
         for (key, member) in value.members() {
             match &*key {
-                "translation" => pose.translation = Read::read(member).unwrap_or(pose.translation),
-                "rotation" => pose.rotation = Read::read(member).map_or(pose.rotation, unit),
-                "scale" => pose.scale = Read::read(member).unwrap_or(pose.scale),
+                "translation" => pose.translation = member.as_floats().unwrap_or(pose.translation),
+                "rotation" => pose.rotation = member.as_floats().map_or(pose.rotation, unit),
+                "scale" => pose.scale = member.as_floats().unwrap_or(pose.scale),
                 _ => {}
             }
         }
@@ -49,14 +47,14 @@ impl Pose {
     }
 
     /// The pose of a glTF node, which may have a matrix in its place.
-    pub(crate) fn of_node(node: Value<'_>) -> Self {
-        let matrix = node.field("matrix").and_then(Read::read);
-        matrix.map_or_else(|| Self::read(node), |it| Self::of_matrix(DMat4::from_cols_array(&it)))
+    pub(crate) fn of_node(node: JsonRef<'_>) -> Self {
+        let matrix = node.floats("matrix");
+        matrix.map_or_else(|| Self::read(node), |columns| Self::of_matrix(DMat4::from_cols_array(&columns)))
     }
 
     /// The nearest pose to a matrix. A mirror goes into the scale along X, and an axis may be flattened to nothing.
     pub(crate) fn of_matrix(matrix: DMat4) -> Self {
-        let columns = [matrix.x_axis, matrix.y_axis, matrix.z_axis].map(|it| it.truncate());
+        let columns = [matrix.x_axis, matrix.y_axis, matrix.z_axis].map(|axis| axis.truncate());
         let mut scale = columns.map(DVec3::length);
         let mut axes = columns.map(DVec3::try_normalize);
         if let ([Some(x), ..], true) = (&mut axes, matrix.determinant() < 0.0) {
@@ -65,12 +63,12 @@ impl Pose {
         let first = axes.iter().position(Option::is_some).unwrap_or(0);
         let (second, third) = ((first + 1) % 3, (first + 2) % 3);
         let mut frame = [axes[first].unwrap_or(DVec3::X); 3];
-        let towards = axes[second].or(axes[third].map(|it| it.cross(frame[first]))).unwrap_or(DVec3::Y);
+        let towards = axes[second].or(axes[third].map(|axis| axis.cross(frame[first]))).unwrap_or(DVec3::Y);
         let upright = towards.reject_from_normalized(frame[first]).try_normalize();
         frame[second] = upright.unwrap_or_else(|| frame[first].any_orthonormal_vector());
         frame[third] = frame[first].cross(frame[second]);
         let rotation = DQuat::from_mat3(&DMat3::from_cols(frame[0], frame[1], frame[2]));
-        let finite = |it: f64| if it.is_finite() { it } else { 0.0 };
+        let finite = |number: f64| if number.is_finite() { number } else { 0.0 };
         Self {
             translation: matrix.w_axis.truncate().to_array().map(finite),
             rotation: unit(rotation.to_array()),
@@ -83,25 +81,26 @@ impl Pose {
         DMat4::from_scale_rotation_translation(self.scale.into(), rotation, self.translation.into())
     }
 
-    /// Adds the members that differ from the default to the object that `out` ends inside.
-    pub(crate) fn push_members(&self, out: &mut String) {
-        let rest = Self::default();
-        for (key, ours, usual) in [
-            (r#""translation":"#, &self.translation[..], &rest.translation[..]),
-            (r#""rotation":"#, &self.rotation, &rest.rotation),
-            (r#""scale":"#, &self.scale, &rest.scale),
-        ] {
-            if ours != usual {
-                push_comma(out);
-                out.push_str(key);
-                push_numbers(out, ours);
-            }
-        }
+    /// The members of a node or a `transform` that differ from the default.
+    pub(crate) fn members(&self) -> impl Iterator<Item = (&'static str, &[f64])> {
+        let default = Self::default();
+        [
+            (self.translation != default.translation).then_some(("translation", &self.translation[..])),
+            (self.rotation != default.rotation).then_some(("rotation", &self.rotation[..])),
+            (self.scale != default.scale).then_some(("scale", &self.scale[..])),
+        ]
+        .into_iter()
+        .flatten()
+    }
+
+    /// Returns `object` with those members.
+    pub(crate) fn added_to(&self, object: JsonBuf) -> JsonBuf {
+        self.members().fold(object, |object, (key, numbers)| object.with(key, numbers.to_vec()))
     }
 }
 
 /// The matrix of a glTF node.
-pub(crate) fn matrix_of(node: Value<'_>) -> DMat4 {
-    let matrix = node.field("matrix").and_then(Read::read);
-    matrix.map_or_else(|| Pose::read(node).to_matrix(), |it| DMat4::from_cols_array(&it))
+pub(crate) fn matrix_of(node: JsonRef<'_>) -> DMat4 {
+    let matrix = node.floats("matrix");
+    matrix.map_or_else(|| Pose::read(node).to_matrix(), |columns| DMat4::from_cols_array(&columns))
 }

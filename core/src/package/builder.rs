@@ -6,10 +6,11 @@ use bytes::Bytes;
 use rustc_hash::FxHashMap;
 
 use super::codec::Encoded;
+use super::description::{BuildDigest, Description};
 use super::format::{
-    self, Chunk, Footer, HEADER, LONGEST_NAME, NONE, REMOVED, Record, SAME_DEPENDENCIES, Storage,
+    self, Chunk, Footer, HEADER_SIZE, IdRow, MAX_NAME_LENGTH, NO_ROW, REMOVED, Record, SAME_DEPENDENCIES,
+    Storage,
 };
-use super::listing::{Description, Tally};
 use super::stack::Stack;
 use crate::hash::Digest;
 use crate::job::Summary;
@@ -25,6 +26,16 @@ struct Placement {
     origin: Option<String>,
 }
 
+/// The content whose chunks are being added.
+#[derive(Default)]
+struct CurrentContent {
+    first_chunk: usize,
+    /// Whether any of them is compressed.
+    is_compressed: bool,
+}
+
+/// Makes a package's bytes. For each entry, add its chunks with [`chunk`](Self::chunk) and then call
+/// [`entry`](Self::entry). [`take`](Self::take) what is ready at any time, and end with [`finish`](Self::finish).
 pub(super) struct Builder {
     prefix: String,
     base: Option<Stack>,
@@ -32,8 +43,7 @@ pub(super) struct Builder {
     entries: BTreeMap<ProjectPath, (Description, Summary)>,
     contents: FxHashMap<Digest, Placement>,
     chunks: Vec<Chunk>,
-    /// The first chunk of the content that is arriving, and whether any of it was compressed.
-    arriving: (usize, bool),
+    current: CurrentContent,
     size: u64,
     unwritten: Vec<Bytes>,
 }
@@ -41,7 +51,7 @@ pub(super) struct Builder {
 /// `text` as a package stores it: `/`, or such as `/Game/`.
 pub(crate) fn prefix(text: &str) -> Result<String, Problem> {
     let path = ProjectPath::new(text.trim_start_matches('/')).ok();
-    match path.filter(|_| !text.split('/').any(|step| step == "..") && text.len() + 2 <= LONGEST_NAME) {
+    match path.filter(|_| !text.split('/').any(|step| step == "..") && text.len() + 2 <= MAX_NAME_LENGTH) {
         Some(path) if path.is_root() => Ok("/".into()),
         Some(path) => Ok(format!("/{path}/")),
         None => Err(Problem::error(
@@ -68,15 +78,15 @@ impl Builder {
                 Placement { storage: Storage::Shared, first_chunk: 0, origin: Some(entry.path().into()) };
             contents.entry(entry.digest()).or_insert(shared);
         }
-        let (entries, chunks, arriving) = Default::default();
+        let (entries, chunks, current) = Default::default();
         Self {
             prefix,
             base,
             entries,
             contents,
             chunks,
-            arriving,
-            size: HEADER,
+            current,
+            size: HEADER_SIZE,
             unwritten: vec![format::header().into()],
         }
     }
@@ -89,30 +99,35 @@ impl Builder {
     /// Adds the next chunk of some content, of `size` bytes in all.
     pub fn chunk(&mut self, chunk: Encoded, size: u64) {
         static ZEROS: [u8; 4096] = [0; 4096];
-        if self.arriving.0 == self.chunks.len() && !chunk.is_compressed {
+        if self.current.first_chunk == self.chunks.len() && !chunk.is_compressed {
             let gap = self.size.next_multiple_of(format::alignment(size)) - self.size;
             self.write(Bytes::from_static(&ZEROS[..gap as usize]));
         }
-        self.arriving.1 |= chunk.is_compressed;
+        self.current.is_compressed |= chunk.is_compressed;
         self.chunks.push(Chunk { offset: self.size, length: chunk.bytes.len() as u32, crc: chunk.crc });
         self.write(chunk.bytes);
     }
 
     fn write(&mut self, bytes: Bytes) {
         self.size += bytes.len() as u64;
-        self.unwritten.extend(Some(bytes).filter(|bytes| !bytes.is_empty()));
+        if !bytes.is_empty() {
+            self.unwritten.push(bytes);
+        }
     }
 
     /// Adds an entry whose content is the chunks since the last one, or is known already.
     pub fn entry(&mut self, description: Description, content: Summary, is_delta: bool) {
-        let (first, is_compressed) = std::mem::replace(&mut self.arriving, (self.chunks.len(), false));
+        let next = CurrentContent { first_chunk: self.chunks.len(), is_compressed: false };
+        let CurrentContent { first_chunk, is_compressed } = std::mem::replace(&mut self.current, next);
         self.contents.entry(content.digest).or_insert_with(|| Placement {
-            storage: match is_compressed {
-                _ if is_delta => Storage::Delta,
-                true => Storage::Compressed,
-                false => Storage::Stored,
+            storage: if is_delta {
+                Storage::Delta
+            } else if is_compressed {
+                Storage::Compressed
+            } else {
+                Storage::Stored
             },
-            first_chunk: first as u32,
+            first_chunk: first_chunk as u32,
             origin: is_delta.then(|| description.path.as_str().into()),
         });
         self.entries.insert(description.path.clone(), (description, content));
@@ -123,20 +138,20 @@ impl Builder {
         std::mem::take(&mut self.unwritten)
     }
 
-    /// Adds the index, and gives its footer and the last bytes.
+    /// Adds the index, and returns its footer and the last bytes.
     pub fn finish(mut self, rules: &str) -> Result<(Footer, Vec<Bytes>), Problem> {
-        let mut tally = Tally::new(&self.prefix, rules);
+        let mut digest = BuildDigest::new(&self.prefix, rules);
         let mut rows = BTreeMap::new();
-        for (path, (it, content)) in &self.entries {
-            tally.add(
-                (path.as_str(), &it.kind, it.id),
+        for (path, (description, content)) in &self.entries {
+            digest.add(
+                (path.as_str(), &description.kind, description.id),
                 *content,
-                it.dependencies.iter().map(ProjectPath::as_str),
+                description.dependencies.iter().map(ProjectPath::as_str),
             );
             let older = self.base.as_ref().and_then(|base| base.get(path.as_str()));
-            if !older.is_some_and(|older| older.digest() == content.digest && it.describes(&older)) {
-                let inherits = older.is_some_and(|older| it.has_dependencies_of(&older));
-                rows.insert(path.as_str(), Some((it, content, inherits)));
+            if !older.is_some_and(|older| older.digest() == content.digest && description.describes(&older)) {
+                let inherits = older.is_some_and(|older| description.has_dependencies_of(&older));
+                rows.insert(path.as_str(), Some((description, content, inherits)));
             }
         }
         let older = self.base.iter().flat_map(Stack::entries).map(|entry| entry.path());
@@ -148,29 +163,34 @@ impl Builder {
         names.list.extend([&self.prefix, own_rules]);
         // Kinds come next, and apart from paths, so that their numbers are small.
         let mut kinds = FxHashMap::default();
-        for (it, ..) in rows.values().flatten() {
-            if !kinds.contains_key(&*it.kind) {
-                let number = u16::try_from(names.push(&it.kind)? as usize - rows.len());
-                kinds.insert(&*it.kind, number.map_err(|_| too_large("so many kinds"))?);
+        for (description, ..) in rows.values().flatten() {
+            if !kinds.contains_key(&*description.kind) {
+                let number = u16::try_from(names.push(&description.kind)? as usize - rows.len());
+                kinds.insert(&*description.kind, number.map_err(|_| too_large("so many kinds"))?);
             }
         }
-        let mut ids: Vec<_> =
-            rows.values().zip(0u32..).filter_map(|(row, at)| Some((row.as_ref()?.0.id?, at))).collect();
+        let mut ids: Vec<_> = rows
+            .values()
+            .zip(0u32..)
+            .filter_map(|(row, at)| Some(IdRow { id: row.as_ref()?.0.id?, record: at }))
+            .collect();
         ids.sort_unstable();
 
         let (mut index, mut dependencies) = (Vec::new(), Vec::new());
         for (row, at) in rows.values().zip(0u32..) {
-            let mut record = Record { origin: NONE, id: NONE, method: REMOVED, ..Record::parse(&[]) };
-            if let Some((it, content, inherits)) = *row {
+            let mut record = Record { origin: NO_ROW, id_row: NO_ROW, method: REMOVED, ..Record::parse(&[]) };
+            if let Some((description, content, inherits)) = *row {
                 let placement = &self.contents[&content.digest];
                 (record.digest, record.size) = (content.digest, content.size);
                 (record.method, record.first_chunk) = (placement.storage as u8, placement.first_chunk);
-                record.origin = placement.origin.as_ref().map_or(Ok(NONE), |path| names.number(path))?;
-                record.id =
-                    it.id.and_then(|id| ids.binary_search(&(id, at)).ok()).map_or(NONE, |row| row as u32);
-                record.kind = kinds[&*it.kind];
+                record.origin = placement.origin.as_ref().map_or(Ok(NO_ROW), |path| names.number(path))?;
+                record.id_row = description
+                    .id
+                    .and_then(|id| ids.binary_search(&IdRow { id, record: at }).ok())
+                    .map_or(NO_ROW, |row| row as u32);
+                record.kind = kinds[&*description.kind];
                 record.flags = if inherits { SAME_DEPENDENCIES } else { 0 };
-                for path in it.dependencies.iter().filter(|_| !inherits) {
+                for path in description.dependencies.iter().filter(|_| !inherits) {
                     dependencies.push(names.number(path.as_str())?);
                 }
             }
@@ -179,26 +199,26 @@ impl Builder {
         }
         self.chunks.iter().for_each(|chunk| chunk.write(&mut index));
         index.extend(dependencies.iter().flat_map(|name| name.to_le_bytes()));
-        index.extend(ids.iter().flat_map(|(id, at)| id.to_bytes().into_iter().chain(at.to_le_bytes())));
-        let mut text = 0u32;
+        ids.iter().for_each(|row| row.write(&mut index));
+        let mut text_size = 0u32;
         for name in &names.list {
-            text = text.wrapping_add(name.len() as u32);
-            index.extend(text.to_le_bytes());
+            text_size = text_size.wrapping_add(name.len() as u32);
+            index.extend(text_size.to_le_bytes());
         }
         names.list.iter().for_each(|name| index.extend_from_slice(name.as_bytes()));
         // Every count is below the size, so none of them has wrapped either.
         u32::try_from(index.len()).map_err(|_| too_large("an index of 4 GiB"))?;
 
-        let (build, census) = tally.finish();
+        let (build, totals) = digest.finish();
         let footer = Footer {
             index_start: self.size,
-            census,
-            records: rows.len() as u32,
-            chunks: self.chunks.len() as u32,
-            dependencies: dependencies.len() as u32,
-            ids: ids.len() as u32,
-            names: names.list.len() as u32,
-            text,
+            totals,
+            record_count: rows.len() as u32,
+            chunk_count: self.chunks.len() as u32,
+            dependency_count: dependencies.len() as u32,
+            id_count: ids.len() as u32,
+            name_count: names.list.len() as u32,
+            text_size,
             build,
             base: self.base.as_ref().map(|base| base.top().build()),
             index_crc: crc32fast::hash(&index),
@@ -216,8 +236,8 @@ struct Names<'a> {
 
 impl<'a> Names<'a> {
     fn push(&mut self, name: &'a str) -> Result<u32, Problem> {
-        if name.len() > LONGEST_NAME {
-            return Err(too_large(&format!("the name `{name:.40}…`, which is past {LONGEST_NAME} bytes")));
+        if name.len() > MAX_NAME_LENGTH {
+            return Err(too_large(&format!("the name `{name:.40}…`, which is past {MAX_NAME_LENGTH} bytes")));
         }
         self.list.push(name);
         Ok(self.list.len() as u32 - 1)

@@ -30,7 +30,7 @@ impl Encoded {
             frame.clear();
             frame.reserve(compress_bound(plain.len()));
             let made = context.compress(frame, &plain, LEVEL).ok();
-            Self::whichever_pays(plain, made.map(|_| &frame[..]))
+            Self::smaller_of(plain, made.map(|_| &frame[..]))
         })
     }
 
@@ -48,11 +48,11 @@ impl Encoded {
         let made = (settings.into_iter().try_for_each(|setting| context.set_parameter(setting).map(drop)))
             .and_then(|()| context.ref_prefix(older))
             .and_then(|_| context.compress2(&mut frame, newer));
-        Self::whichever_pays(plain, made.ok().map(|_| &frame[..]))
+        Self::smaller_of(plain, made.ok().map(|_| &frame[..]))
     }
 
     /// A frame must save a thirty-second to be worth decoding.
-    fn whichever_pays(plain: Bytes, frame: Option<&[u8]>) -> Self {
+    fn smaller_of(plain: Bytes, frame: Option<&[u8]>) -> Self {
         match frame.filter(|frame| frame.len() < plain.len() - plain.len() / 32) {
             Some(frame) => Self { is_compressed: true, ..Self::stored(Bytes::copy_from_slice(frame)) },
             None => Self::stored(plain),

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::json;
 
-use super::listing::{Description, kind_by_name};
+use super::description::{Description, kind_by_name};
 use crate::document::List;
 use crate::export::{ExportPlan, Manifest};
 use crate::graph::MANIFEST_NAME;
@@ -14,15 +14,15 @@ use crate::reference::ResourceId;
 
 /// One for each of the plan's files, and a last for the manifest.
 pub(super) fn describe(plan: &ExportPlan, imports: &Imports) -> Vec<Description> {
-    let graph = plan.graph();
+    let graph = &plan.graph;
     let assets = graph.root.descriptor().and_then(|descriptor| descriptor.assets());
     let registered: BTreeMap<_, _> = (assets.iter().flat_map(List::iter))
         .filter_map(|asset| Some((ProjectPath::new(&asset.path()?).ok()?, ResourceId::parse(&asset.id()?)?)))
         .filter(|(_, id)| graph.definitions(*id).next().is_none())
         .collect();
     let mut taken = BTreeSet::new();
-    let files = plan.files().iter().map(|file| {
-        let (path, node) = (file.path.clone(), graph.nodes.get(&file.path));
+    let files = plan.files.iter().map(|file| {
+        let (path, node) = (file.path.clone(), graph.node(&file.path));
         let own = node.and_then(|node| node.ids().find(|(scope, _)| scope.is_empty())).map(|(_, id)| id);
         let kind = match graph.document(&path) {
             Some(document) => document.header().format().map_or("document".into(), Into::into),

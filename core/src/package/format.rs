@@ -1,29 +1,32 @@
-//! The bytes of a package, version 1. `docs/packages.md` draws them.
+//! The bytes of a package, version 1. "The bytes" in `docs/packages.md` is the specification.
+//!
+//! Each record's fields are declared in the order that they are stored, little-endian and with no padding.
 
 use std::ops::Range;
 
 use crate::hash::Digest;
 use crate::limits::{Limit, Limits};
 use crate::problem::{Code, Problem};
+use crate::reference::ResourceId;
 
 pub(super) const MAGIC: [u8; 8] = *b"\x89SKP\r\n\x1a\n";
 const VERSION: u32 = 1;
 
-pub(super) const HEADER: u64 = 16;
-pub(super) const FOOTER: u64 = 136;
-pub(super) const RECORD: usize = 60;
-pub(super) const CHUNK: usize = 16;
-pub(super) const ID: usize = 20;
+pub(super) const HEADER_SIZE: u64 = 16;
+pub(super) const FOOTER_SIZE: u64 = 136;
+pub(super) const RECORD_SIZE: usize = 60;
+pub(super) const CHUNK_ROW_SIZE: usize = 16;
+pub(super) const ID_ROW_SIZE: usize = 20;
 
 /// A number that stands for no row.
-pub(super) const NONE: u32 = u32::MAX;
+pub(super) const NO_ROW: u32 = u32::MAX;
 /// No path, prefix or kind is longer, so the work of checking an index is bounded by its size.
-pub(super) const LONGEST_NAME: usize = 4096;
+pub(super) const MAX_NAME_LENGTH: usize = 4096;
 
 /// The content in one chunk, which is the least that a ranged read decodes.
-pub(super) const PLAIN_CHUNK: u64 = 256 << 10;
+pub(super) const PLAIN_CHUNK_SIZE: u64 = 256 << 10;
 /// The content in one chunk of a delta, and how far to either side of it the older content is searched.
-pub(super) const DELTA_CHUNK: u64 = 4 << 20;
+pub(super) const DELTA_CHUNK_SIZE: u64 = 4 << 20;
 
 pub(super) fn corrupt(message: impl Into<String>) -> Problem {
     Problem::error(Code::Corrupt, message, "Fetch the package again, or pack it again.")
@@ -36,13 +39,14 @@ pub(super) fn alignment(size: u64) -> u64 {
 
 /// The older content that the chunk of a delta at `start` may refer to.
 pub(super) fn window(start: u64, older_size: u64) -> Range<u64> {
-    start.saturating_sub(DELTA_CHUNK).min(older_size)..start.saturating_add(2 * DELTA_CHUNK).min(older_size)
+    start.saturating_sub(DELTA_CHUNK_SIZE).min(older_size)
+        ..start.saturating_add(2 * DELTA_CHUNK_SIZE).min(older_size)
 }
 
 /// Reads fixed fields in order. Past the end they are zero.
-pub(super) struct Fields<'a>(pub &'a [u8]);
+pub(super) struct FieldReader<'a>(pub &'a [u8]);
 
-impl Fields<'_> {
+impl FieldReader<'_> {
     #[inline]
     pub fn take<const N: usize>(&mut self) -> [u8; N] {
         let Some((field, rest)) = self.0.split_first_chunk() else { return [0; N] };
@@ -61,31 +65,35 @@ impl Fields<'_> {
     }
 }
 
-fn sealed(mut bytes: Vec<u8>) -> Vec<u8> {
+fn with_crc(mut bytes: Vec<u8>) -> Vec<u8> {
     bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
     bytes
 }
 
-fn is_sealed(bytes: &[u8], size: u64) -> bool {
+fn has_valid_crc(bytes: &[u8], size: u64) -> bool {
     let holds = |(body, crc): (&[u8], &[u8; 4])| crc32fast::hash(body) == u32::from_le_bytes(*crc);
     bytes.len() as u64 == size && bytes.split_last_chunk().is_some_and(holds)
 }
 
+/// The magic, the version, and their CRC.
 pub(super) fn header() -> Vec<u8> {
-    sealed([&MAGIC[..], &VERSION.to_le_bytes()].concat())
+    with_crc([&MAGIC[..], &VERSION.to_le_bytes()].concat())
 }
 
 pub(super) fn check_header(bytes: &[u8]) -> Result<(), Problem> {
-    let mut fields = Fields(bytes);
+    let mut fields = FieldReader(bytes);
     if fields.take() != MAGIC {
-        let hint = match bytes.starts_with(b"PK") {
-            true => "It seems to be a zip. Unzip it, and give the folder.",
-            false => "Give a file that `pack` wrote. If this is one, fetch it again, as binary.",
+        let hint = if bytes.starts_with(b"PK") {
+            "It seems to be a zip. Unzip it, and give the folder."
+        } else {
+            "Give a .skpack file. If this is one, fetch it again, as binary."
         };
         return Err(Problem::error(Code::Corrupt, "it does not start as a package does", hint));
     }
     match fields.u32() {
-        version if version == 0 || !is_sealed(bytes, HEADER) => Err(corrupt("its header is damaged")),
+        version if version == 0 || !has_valid_crc(bytes, HEADER_SIZE) => {
+            Err(corrupt("its header is damaged"))
+        }
         VERSION => Ok(()),
         version => Err(Problem::error(
             Code::NewerFormat,
@@ -97,43 +105,45 @@ pub(super) fn check_header(bytes: &[u8]) -> Result<(), Problem> {
 
 /// How much a whole build holds, not counting its manifest, so that a limit refuses it before its index is read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Census {
+pub(super) struct Totals {
     pub files: u64,
-    pub largest: u64,
-    pub total: u64,
+    pub largest_file: u64,
+    pub content_size: u64,
 }
 
-/// The end of a package, which says where everything else is.
+/// The end of a package, which says where everything else is. The magic comes before these fields, and their CRC after.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Footer {
     pub index_start: u64,
-    pub census: Census,
-    pub records: u32,
-    pub chunks: u32,
-    pub dependencies: u32,
-    pub ids: u32,
-    pub names: u32,
-    pub text: u32,
+    pub totals: Totals,
+    pub record_count: u32,
+    pub chunk_count: u32,
+    pub dependency_count: u32,
+    pub id_count: u32,
+    pub name_count: u32,
+    pub text_size: u32,
+    /// Identifies the build, however it is stored.
     pub build: Digest,
+    /// The build that a patch applies to. It is stored as zeros in a full package.
     pub base: Option<Digest>,
     pub index_crc: u32,
 }
 
 impl Footer {
     pub fn parse(bytes: &[u8]) -> Result<Self, Problem> {
-        let mut fields = Fields(bytes);
-        if fields.take() != MAGIC || !is_sealed(bytes, FOOTER) {
+        let mut fields = FieldReader(bytes);
+        if fields.take() != MAGIC || !has_valid_crc(bytes, FOOTER_SIZE) {
             return Err(corrupt("its end is damaged, or it was cut short"));
         }
         Ok(Self {
             index_start: fields.u64(),
-            census: Census { files: fields.u64(), largest: fields.u64(), total: fields.u64() },
-            records: fields.u32(),
-            chunks: fields.u32(),
-            dependencies: fields.u32(),
-            ids: fields.u32(),
-            names: fields.u32(),
-            text: fields.u32(),
+            totals: Totals { files: fields.u64(), largest_file: fields.u64(), content_size: fields.u64() },
+            record_count: fields.u32(),
+            chunk_count: fields.u32(),
+            dependency_count: fields.u32(),
+            id_count: fields.u32(),
+            name_count: fields.u32(),
+            text_size: fields.u32(),
             build: Digest(fields.take()),
             base: Some(Digest(fields.take())).filter(|base| base.0 != [0; 32]),
             index_crc: fields.u32(),
@@ -142,30 +152,44 @@ impl Footer {
 
     pub fn to_bytes(self) -> Vec<u8> {
         let mut bytes = MAGIC.to_vec();
-        for wide in [self.index_start, self.census.files, self.census.largest, self.census.total] {
+        for wide in [self.index_start, self.totals.files, self.totals.largest_file, self.totals.content_size]
+        {
             bytes.extend(wide.to_le_bytes());
         }
-        for count in [self.records, self.chunks, self.dependencies, self.ids, self.names, self.text] {
+        for count in [
+            self.record_count,
+            self.chunk_count,
+            self.dependency_count,
+            self.id_count,
+            self.name_count,
+            self.text_size,
+        ] {
             bytes.extend(count.to_le_bytes());
         }
         bytes.extend(self.build.0);
         bytes.extend(self.base.map_or([0; 32], |base| base.0));
         bytes.extend(self.index_crc.to_le_bytes());
-        sealed(bytes)
+        with_crc(bytes)
     }
 
-    pub fn allow(&self, limits: &Limits) -> Result<(), Problem> {
-        limits.allow(Limit::Files, self.census.files, "files")?;
-        limits.allow(Limit::FileBytes, self.census.largest, "bytes in one file")?;
-        limits.allow(Limit::TotalBytes, self.census.total, "bytes in all")?;
-        limits.allow(Limit::DocumentBytes, self.tables().iter().sum(), "bytes of index")
+    pub fn check_limits(&self, limits: &Limits) -> Result<(), Problem> {
+        limits.allow(Limit::Files, self.totals.files, "files")?;
+        limits.allow(Limit::FileBytes, self.totals.largest_file, "bytes in one file")?;
+        limits.allow(Limit::TotalBytes, self.totals.content_size, "bytes in all")?;
+        limits.allow(Limit::DocumentBytes, self.table_sizes().iter().sum(), "bytes of index")
     }
 
     /// The size of each table of the index, in order.
-    pub fn tables(&self) -> [u64; 6] {
-        let (records, chunks, ids) = ((self.records, RECORD), (self.chunks, CHUNK), (self.ids, ID));
-        [records, chunks, (self.dependencies, 4), ids, (self.names, 4), (self.text, 1)]
-            .map(|(rows, width)| u64::from(rows) * width as u64)
+    pub fn table_sizes(&self) -> [u64; 6] {
+        [
+            (self.record_count, RECORD_SIZE),
+            (self.chunk_count, CHUNK_ROW_SIZE),
+            (self.dependency_count, 4),
+            (self.id_count, ID_ROW_SIZE),
+            (self.name_count, 4),
+            (self.text_size, 1),
+        ]
+        .map(|(rows, width)| u64::from(rows) * width as u64)
     }
 }
 
@@ -184,13 +208,13 @@ pub enum Storage {
 }
 
 impl Storage {
-    /// The word for it, in lower case.
+    /// Its name, in lower case.
     pub fn as_str(self) -> &'static str {
         ["stored", "compressed", "delta", "shared"][self as usize]
     }
 
     pub(super) fn chunk_size(self) -> u64 {
-        if self == Self::Delta { DELTA_CHUNK } else { PLAIN_CHUNK }
+        if self == Self::Delta { DELTA_CHUNK_SIZE } else { PLAIN_CHUNK_SIZE }
     }
 }
 
@@ -202,30 +226,36 @@ pub(super) const SAME_DEPENDENCIES: u8 = 1;
 /// One entry. Its path is the name with the same number.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Record {
+    /// The SHA-256 of its content.
     pub digest: Digest,
     pub size: u64,
+    /// Its first row in the chunk table. Entries with equal content share their rows.
     pub first_chunk: u32,
     /// The name of the base's entry that a delta or a shared entry starts from.
     pub origin: u32,
+    /// The end of its rows in the dependency table, which start at the previous record's end.
     pub dependencies_end: u32,
-    pub id: u32,
+    /// Its row in the id table, or [`NO_ROW`].
+    pub id_row: u32,
     /// A name, counted from the first that is no entry's path.
     pub kind: u16,
+    /// A [`Storage`], or [`REMOVED`].
     pub method: u8,
+    /// [`SAME_DEPENDENCIES`], or 0.
     pub flags: u8,
 }
 
 impl Record {
     #[inline]
     pub fn parse(bytes: &[u8]) -> Self {
-        let mut fields = Fields(bytes);
+        let mut fields = FieldReader(bytes);
         Self {
             digest: Digest(fields.take()),
             size: fields.u64(),
             first_chunk: fields.u32(),
             origin: fields.u32(),
             dependencies_end: fields.u32(),
-            id: fields.u32(),
+            id_row: fields.u32(),
             kind: u16::from_le_bytes(fields.take()),
             method: fields.take::<1>()[0],
             flags: fields.take::<1>()[0],
@@ -235,7 +265,7 @@ impl Record {
     pub fn write(&self, out: &mut Vec<u8>) {
         out.extend(self.digest.0);
         out.extend(self.size.to_le_bytes());
-        for number in [self.first_chunk, self.origin, self.dependencies_end, self.id] {
+        for number in [self.first_chunk, self.origin, self.dependencies_end, self.id_row] {
             out.extend(number.to_le_bytes());
         }
         out.extend(self.kind.to_le_bytes());
@@ -261,7 +291,7 @@ pub(super) struct Chunk {
 impl Chunk {
     #[inline]
     pub fn parse(bytes: &[u8]) -> Self {
-        let mut fields = Fields(bytes);
+        let mut fields = FieldReader(bytes);
         Self { offset: fields.u64(), length: fields.u32(), crc: fields.u32() }
     }
 
@@ -273,5 +303,26 @@ impl Chunk {
 
     pub fn end(&self) -> u64 {
         self.offset.saturating_add(self.length.into())
+    }
+}
+
+/// A row of the id table, which is sorted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct IdRow {
+    pub id: ResourceId,
+    /// The record that has it.
+    pub record: u32,
+}
+
+impl IdRow {
+    #[inline]
+    pub fn parse(bytes: &[u8]) -> Self {
+        let mut fields = FieldReader(bytes);
+        Self { id: ResourceId::from_bytes(fields.take()), record: fields.u32() }
+    }
+
+    pub fn write(&self, out: &mut Vec<u8>) {
+        out.extend(self.id.to_bytes());
+        out.extend(self.record.to_le_bytes());
     }
 }

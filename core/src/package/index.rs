@@ -7,7 +7,9 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 
-use super::format::{CHUNK, Chunk, Fields, Footer, ID, RECORD, REMOVED, Record, corrupt};
+use super::format::{
+    CHUNK_ROW_SIZE, Chunk, FieldReader, Footer, ID_ROW_SIZE, IdRow, RECORD_SIZE, REMOVED, Record, corrupt,
+};
 use crate::hash::Digest;
 use crate::limits::Limits;
 use crate::problem::Problem;
@@ -41,7 +43,7 @@ impl Package {
         &self.0.file
     }
 
-    /// Identifies the build that it gives: the same for a full package and for a patch that leads to the same files.
+    /// Identifies the build that it leads to: the same for a full package and for a patch that leads to the same files.
     pub fn build(&self) -> Digest {
         self.0.footer.build
     }
@@ -53,13 +55,15 @@ impl Package {
 
     /// The virtual folder that its paths lie in: `/`, or such as `/Game/`.
     pub fn prefix(&self) -> &str {
-        self.0.extra(PREFIX)
+        self.0.extra_name(PREFIX)
     }
 
     /// The paths that a patch takes away, sorted.
     pub fn removed(&self) -> impl Iterator<Item = &str> {
         let index = &self.0;
-        (0..index.footer.records).filter(|at| index.record(*at).method == REMOVED).map(|at| index.name(at))
+        (0..index.footer.record_count)
+            .filter(|at| index.record(*at).method == REMOVED)
+            .map(|at| index.name(at))
     }
 }
 
@@ -89,7 +93,7 @@ impl Index {
     /// `bytes` must be as long as the footer's tables.
     pub fn new(file: String, footer: Footer, limits: Limits, mut bytes: Bytes) -> Self {
         let [records, chunks, dependencies, ids, name_ends, text] =
-            footer.tables().map(|size| bytes.split_to(size as usize));
+            footer.table_sizes().map(|size| bytes.split_to(size as usize));
         Self { file, footer, limits, records, chunks, dependencies, ids, name_ends, text }
     }
 
@@ -108,47 +112,47 @@ impl Index {
     }
 
     /// A name, counted from the first that is no entry's path.
-    pub fn extra(&self, at: u32) -> &str {
-        self.name(self.footer.records.saturating_add(at))
+    pub fn extra_name(&self, at: u32) -> &str {
+        self.name(self.footer.record_count.saturating_add(at))
     }
 
     pub fn find(&self, path: &str) -> Option<u32> {
         let order = |at| self.name_bytes(at).unwrap_or_default().cmp(path.as_bytes());
-        Some(search(self.footer.records, order)).filter(|at| *at < self.footer.records && order(*at).is_eq())
+        Some(search(self.footer.record_count, order))
+            .filter(|at| *at < self.footer.record_count && order(*at).is_eq())
     }
 
     #[inline]
     pub fn record(&self, at: u32) -> Record {
-        Record::parse(row(&self.records, at, RECORD))
+        Record::parse(row(&self.records, at, RECORD_SIZE))
     }
 
     #[inline]
     pub fn chunk(&self, at: u32) -> Chunk {
-        Chunk::parse(row(&self.chunks, at, CHUNK))
+        Chunk::parse(row(&self.chunks, at, CHUNK_ROW_SIZE))
     }
 
     /// Which rows of the dependencies are an entry's.
     pub fn dependency_rows(&self, at: u32) -> Range<u32> {
         let start = at.checked_sub(1).map_or(0, |before| self.record(before).dependencies_end);
-        start..self.record(at).dependencies_end.min(self.footer.dependencies)
+        start..self.record(at).dependencies_end.min(self.footer.dependency_count)
     }
 
     pub fn dependency_bytes(&self, at: u32) -> &[u8] {
-        self.name_bytes(Fields(row(&self.dependencies, at, 4)).u32()).unwrap_or_default()
+        self.name_bytes(FieldReader(row(&self.dependencies, at, 4)).u32()).unwrap_or_default()
     }
 
     pub fn dependency(&self, at: u32) -> &str {
         str::from_utf8(self.dependency_bytes(at)).unwrap_or_default()
     }
 
-    /// A row of the ids, with the entry that it leads to.
-    pub fn id(&self, at: u32) -> Option<(ResourceId, u32)> {
-        let mut fields = Fields(row(&self.ids, at, ID));
-        (at < self.footer.ids).then(|| (ResourceId::from_bytes(fields.take()), fields.u32()))
+    pub fn id_row(&self, at: u32) -> Option<IdRow> {
+        (at < self.footer.id_count).then(|| IdRow::parse(row(&self.ids, at, ID_ROW_SIZE)))
     }
 
+    /// The number of the record that has this id.
     pub fn find_id(&self, id: ResourceId) -> Option<u32> {
-        let first = search(self.footer.ids, |at| self.id(at).map(|(it, _)| it).cmp(&Some(id)));
-        self.id(first).filter(|(it, _)| *it == id).map(|(_, entry)| entry)
+        let first = search(self.footer.id_count, |at| self.id_row(at).map(|row| row.id).cmp(&Some(id)));
+        self.id_row(first).filter(|row| row.id == id).map(|row| row.record)
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 
-use super::format::{FOOTER, Footer, HEADER, check_header, corrupt};
+use super::format::{FOOTER_SIZE, Footer, HEADER_SIZE, check_header, corrupt};
 use super::index::{Index, Package};
 use crate::limits::Limits;
 use crate::problem::Problem;
@@ -20,7 +20,7 @@ use crate::problem::Problem;
 /// let mut opening = Opening::new("hello.skpack", Limits::default());
 /// let package = loop {
 ///     let range = opening.needs();
-///     match opening.give(file.slice(range.start as usize..range.end as usize), file.len() as u64)? {
+///     match opening.resume(file.slice(range.start as usize..range.end as usize), file.len() as u64)? {
 ///         Opened::More(next) => opening = next,
 ///         Opened::Done(package) => break package,
 ///     }
@@ -55,7 +55,7 @@ pub enum Opened {
 impl Opening {
     /// Starts to open the package that problems will call `name`. The limits also hold for what is read from it.
     pub fn new(name: impl Into<String>, limits: Limits) -> Self {
-        Self { name: name.into(), limits, needs: 0..HEADER, awaited: Awaited::Header }
+        Self { name: name.into(), limits, needs: 0..HEADER_SIZE, awaited: Awaited::Header }
     }
 
     /// The bytes to read next.
@@ -64,7 +64,7 @@ impl Opening {
     }
 
     /// Takes those bytes, cut short at the file's end, and the size of the whole file.
-    pub fn give(self, bytes: Bytes, file_size: u64) -> Result<Opened, Problem> {
+    pub fn resume(self, bytes: Bytes, file_size: u64) -> Result<Opened, Problem> {
         let name = self.name.clone();
         self.advance(bytes, file_size).map_err(|problem| problem.in_file(name))
     }
@@ -73,20 +73,20 @@ impl Opening {
         let (needs, awaited) = match self.awaited {
             Awaited::Header => {
                 check_header(&bytes)?;
-                if file_size < HEADER + FOOTER {
+                if file_size < HEADER_SIZE + FOOTER_SIZE {
                     return Err(corrupt("it was cut short"));
                 }
-                (file_size - FOOTER..file_size, Awaited::Footer)
+                (file_size - FOOTER_SIZE..file_size, Awaited::Footer)
             }
             Awaited::Footer => {
                 let footer = Footer::parse(&bytes)?;
-                let size = footer.tables().iter().sum();
-                if footer.index_start < HEADER
+                let size = footer.table_sizes().iter().sum();
+                if footer.index_start < HEADER_SIZE
                     || footer.index_start.checked_add(size) != Some(self.needs.start)
                 {
                     return Err(corrupt("its size is not the one that it was written with"));
                 }
-                footer.allow(&self.limits)?;
+                footer.check_limits(&self.limits)?;
                 (footer.index_start..self.needs.start, Awaited::Index(footer.into()))
             }
             Awaited::Index(footer) => {

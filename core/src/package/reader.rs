@@ -40,7 +40,7 @@ impl Package {
         let mut opening = Opening::new(name, limits);
         loop {
             let bytes = fetch(source, opening.needs(), name)?;
-            match opening.give(bytes, source.size())? {
+            match opening.resume(bytes, source.size())? {
                 Opened::More(next) => opening = next,
                 Opened::Done(package) => return Ok(package),
             }
@@ -114,7 +114,7 @@ impl Stack {
     pub fn find(&self, path: &str) -> Result<Entry<'_>, Problem> {
         let own = if path.starts_with('/') { path.strip_prefix(self.prefix()) } else { Some(path) };
         own.and_then(|own| self.get(own)).ok_or_else(|| {
-            let hint = "`ls` lists what it holds. Case matters.";
+            let hint = "List the package to see what it holds. Case matters.";
             Problem::error(Code::MissingFile, format!("the package holds no `{path}`"), hint)
                 .in_file(self.top().name())
         })

@@ -5,7 +5,7 @@ use std::ops::Range;
 use bytes::Bytes;
 
 use super::codec::decode;
-use super::format::{HEADER, Storage, window};
+use super::format::{HEADER_SIZE, Storage, window};
 use super::index::Package;
 use super::stack::Entry;
 use crate::hash::Digest;
@@ -104,15 +104,16 @@ impl<'a> Entry<'a> {
         }
         let (index, chunk_size) = (self.index(), self.storage().chunk_size());
         let misplaced = || damaged(self.package(), self.at, "is not where the index says");
-        let (first, end) = match wanted.is_empty() {
-            true => (0, 0),
-            false => (wanted.start / chunk_size, wanted.end.div_ceil(chunk_size)),
+        let (first, end) = if wanted.is_empty() {
+            (0, 0)
+        } else {
+            (wanted.start / chunk_size, wanted.end.div_ceil(chunk_size))
         };
         let held = first * chunk_size..end.saturating_mul(chunk_size).min(self.size());
         let row = |nth: u64| u32::try_from(u64::from(self.record.first_chunk) + nth).map_err(|_| misplaced());
         let chunks = row(first)?..row(end)?;
 
-        let start = if chunks.is_empty() { HEADER } else { index.chunk(chunks.start).offset };
+        let start = if chunks.is_empty() { HEADER_SIZE } else { index.chunk(chunks.start).offset };
         let (mut range, mut left) = (start..start, held.end - held.start);
         for chunk in chunks.clone().map(|at| index.chunk(at)) {
             let size = left.min(chunk_size);
@@ -121,13 +122,16 @@ impl<'a> Entry<'a> {
             }
             (range.end, left) = (chunk.end(), left - size);
         }
-        if range.start < HEADER || range.end > index.footer.index_start {
+        if range.start < HEADER_SIZE || range.end > index.footer.index_start {
             return Err(misplaced());
         }
 
         let origin = (self.storage() == Storage::Delta && end > 0).then(|| self.origin()).transpose()?;
-        let older = origin.map(|it| {
-            (it, window(held.start, it.size()).start..window((end - 1) * chunk_size, it.size()).end)
+        let older = origin.map(|origin| {
+            (
+                origin,
+                window(held.start, origin.size()).start..window((end - 1) * chunk_size, origin.size()).end,
+            )
         });
         let run = Run {
             package: self.package().clone(),
@@ -137,7 +141,7 @@ impl<'a> Entry<'a> {
             chunk_size,
             wanted: if wanted.is_empty() { held.clone() } else { wanted },
             held,
-            older_size: origin.map(|it| it.size()),
+            older_size: origin.map(|origin| origin.size()),
         };
         Ok((run, older))
     }
@@ -155,7 +159,7 @@ impl Reading {
     }
 
     /// How many bytes of content finishing it decodes.
-    pub(super) fn held(&self) -> u64 {
+    pub(super) fn decoded_size(&self) -> u64 {
         std::iter::once(&self.top).chain(&self.below).map(|run| run.held.end - run.held.start).sum()
     }
 
@@ -198,7 +202,8 @@ impl Run {
         let (mut rest, mut start) = (&stored[..], self.held.start);
         for chunk in self.chunks.clone().map(|at| self.package.0.chunk(at)) {
             let size = (self.held.end - start).min(self.chunk_size) as usize;
-            let bytes = rest.split_off(..chunk.length as usize).filter(|it| crc32fast::hash(it) == chunk.crc);
+            let bytes =
+                rest.split_off(..chunk.length as usize).filter(|bytes| crc32fast::hash(bytes) == chunk.crc);
             let bytes = bytes.ok_or_else(|| self.damaged("does not match its checksum"))?;
             if bytes.len() < size {
                 let window = self.older_size.map_or(0..0, |older_size| {

@@ -1,6 +1,6 @@
 //! What a caller chooses about packing, and what comes of it.
 
-use super::Input;
+use super::PackageInput;
 use crate::hash::Digest;
 use crate::import::Importers;
 use crate::path::HostPath;
@@ -10,15 +10,15 @@ use crate::problem::Problem;
 ///
 /// ```
 /// use scenekeep_core::HostPath;
-/// use scenekeep_core::package::{Input, Settings};
+/// use scenekeep_core::package::{PackageInput, Settings};
 ///
-/// let patch = Settings::default().base(Input::File(HostPath::new("/builds/1.0.skpack")));
+/// let patch = Settings::default().base(PackageInput::File(HostPath::new("/builds/1.0.skpack")));
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
     pub(super) store: bool,
     pub(super) prefix: Option<String>,
-    pub(super) bases: Vec<Input>,
+    pub(super) bases: Vec<PackageInput>,
     pub(super) importers: Importers,
 }
 
@@ -39,7 +39,7 @@ impl Settings {
 
     /// Makes a patch. Give the full package first, and then each earlier patch.
     #[must_use]
-    pub fn base(mut self, base: Input) -> Self {
+    pub fn base(mut self, base: PackageInput) -> Self {
         self.bases.push(base);
         self
     }

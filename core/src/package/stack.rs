@@ -3,8 +3,6 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use serde::ser::{Serialize, SerializeStruct, Serializer};
-
 use super::format::{Record, SAME_DEPENDENCIES, Storage};
 use super::index::{Index, Package, RULES};
 use crate::document::{Descriptor, List};
@@ -47,11 +45,11 @@ impl Stack {
     pub fn new(package: Package) -> Result<Self, Problem> {
         let Some(base) = package.base() else { return Ok(Self { layers: vec![package] }) };
         let message = format!("it is a patch, and its base (build {:.12}) is missing", base.to_string());
-        let hint = "Give each earlier package, oldest first: `--base` on the command line.";
+        let hint = "Give each earlier package as a base, oldest first.";
         Err(Problem::error(Code::MissingFile, message, hint).in_file(package.name()))
     }
 
-    /// Adds a patch. It is refused, and nothing changes, unless it was made for the build that the stack now gives.
+    /// Adds a patch. It is refused, and nothing changes, unless it was made for the build that is on top of the stack.
     pub fn push(&mut self, patch: Package) -> Result<(), Problem> {
         let (name, build) = (self.top().name(), self.top().build());
         let message = match patch.base() {
@@ -61,7 +59,7 @@ impl Stack {
             }
             Some(base) => {
                 format!(
-                    "it is a patch for build {:.12}, but {name} gives {:.12}",
+                    "it is a patch for build {:.12}, but {name} is build {:.12}",
                     base.to_string(),
                     build.to_string()
                 )
@@ -94,7 +92,8 @@ impl Stack {
 
     /// The entry with this id.
     pub fn by_id(&self, id: ResourceId) -> Option<Entry<'_>> {
-        let paths = self.layers.iter().rev().filter_map(|it| Some(it.0.name(it.0.find_id(id)?)));
+        let paths =
+            self.layers.iter().rev().filter_map(|package| Some(package.0.name(package.0.find_id(id)?)));
         paths.filter_map(|path| self.get(path)).find(|entry| entry.id() == Some(id))
     }
 
@@ -103,7 +102,7 @@ impl Stack {
         let rows = |depth: usize| {
             let layers = &self.layers[..=depth];
             let index = &layers[depth].0;
-            (0..index.footer.records).map(move |at| (index.name(at), Entry::new(layers, at)))
+            (0..index.footer.record_count).map(move |at| (index.name(at), Entry::new(layers, at)))
         };
         if self.layers.len() == 1 {
             return rows(0).filter_map(|(_, entry)| entry).collect();
@@ -123,7 +122,12 @@ impl Stack {
     /// The part of the manifest that reading needs, as JSON that `Root::adopt` takes: `providers`, `absent`, and the
     /// `files` that have `resolved` names.
     pub(crate) fn rules(&self) -> &str {
-        self.layers.iter().rev().map(|it| it.0.extra(RULES)).find(|rules| !rules.is_empty()).unwrap_or("{}")
+        self.layers
+            .iter()
+            .rev()
+            .map(|package| package.0.extra_name(RULES))
+            .find(|rules| !rules.is_empty())
+            .unwrap_or("{}")
     }
 }
 
@@ -135,8 +139,11 @@ impl<'a> Entry<'a> {
     }
 
     pub(super) fn find(layers: &'a [Package], path: &str) -> Option<Self> {
-        let (depth, at) =
-            layers.iter().enumerate().rev().find_map(|(depth, it)| Some((depth, it.0.find(path)?)))?;
+        let (depth, at) = layers
+            .iter()
+            .enumerate()
+            .rev()
+            .find_map(|(depth, package)| Some((depth, package.0.find(path)?)))?;
         Self::new(&layers[..=depth], at)
     }
 
@@ -158,15 +165,15 @@ impl<'a> Entry<'a> {
         self.index().name(self.at)
     }
 
-    /// A document's own id, or the one that the descriptor gives the file.
+    /// A document's own id, or the one that the descriptor assigns to the file.
     pub fn id(&self) -> Option<ResourceId> {
-        self.index().id(self.record.id).map(|(id, _)| id)
+        self.index().id_row(self.record.id_row).map(|row| row.id)
     }
 
     /// A document's `format`, such as `scenekeep.world`; else `document`, `model`, `texture` or `data`; or what the
     /// writer was told.
     pub fn kind(&self) -> &'a str {
-        self.index().extra(self.record.kind.into())
+        self.index().extra_name(self.record.kind.into())
     }
 
     /// The size of its content.
@@ -207,23 +214,6 @@ impl<'a> Entry<'a> {
         let Some(more) = count.checked_sub(1).filter(|_| self.storage != Storage::Shared) else { return 0 };
         let last = self.record.first_chunk.saturating_add(u32::try_from(more).unwrap_or(u32::MAX));
         self.index().chunk(last).end().saturating_sub(self.index().chunk(self.record.first_chunk).offset)
-    }
-}
-
-/// As `ls` gives it.
-impl Serialize for Entry<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut entry = serializer.serialize_struct("Entry", 9)?;
-        entry.serialize_field("path", self.path())?;
-        entry.serialize_field("id", &self.id())?;
-        entry.serialize_field("kind", self.kind())?;
-        entry.serialize_field("size", &self.size())?;
-        entry.serialize_field("sha256", &self.digest())?;
-        entry.serialize_field("dependencies", &Vec::from_iter(self.dependencies()))?;
-        entry.serialize_field("storage", self.storage().as_str())?;
-        entry.serialize_field("storedSize", &self.stored_size())?;
-        entry.serialize_field("layer", &self.layer())?;
-        entry.end()
     }
 }
 

@@ -1,61 +1,56 @@
 //! Checks every byte of a package and its patches.
 
-use super::drain::Drain;
-use super::format::HEADER;
+use super::entry_reader::EntryReader;
+use super::format::HEADER_SIZE;
 use super::index::Index;
-use super::shelf::Input;
+use super::package_set::PackageInput;
 use super::unpack::{open, portable_paths};
 use super::{Stack, Storage};
-use crate::export::{PORTION, Report};
 use crate::graph::{MANIFEST_NAME, Options};
-use crate::job::{Io, Stage, Step};
-use crate::problem::{self, Code, Error, Problem, Severity, make_strict};
+use crate::job::{Io, Stage};
+use crate::output::BATCH_BYTES;
+use crate::problem::{Code, Problem, Result, Severity};
 
-/// Checks the indices, every stored byte, every entry's SHA-256, and that each dependency is there.
-pub fn verify(packages: Vec<Input>, options: Options) -> Step<Report> {
-    Step::start(async move |io| {
-        let verified = async {
-            let shelf = open(&io, packages, &options).await?;
-            let (stack, mut entries) = (&shelf.stack, shelf.stack.entries());
-            let files = portable_paths(stack)?.iter().filter(|path| path.as_str() != MANIFEST_NAME).count();
-            let mut problems = missing_dependencies(stack);
+/// Returns how many files the build has, besides its manifest, and what is wrong with it.
+pub(crate) async fn verify(
+    io: &Io,
+    packages: Vec<PackageInput>,
+    options: &Options,
+) -> Result<(usize, Vec<Problem>)> {
+    let set = open(io, packages, options).await?;
+    let (stack, mut entries) = (&set.stack, set.stack.entries());
+    let files = portable_paths(stack)?.iter().filter(|path| path.as_str() != MANIFEST_NAME).count();
+    let mut problems = missing_dependencies(stack);
 
-            // Entries that are one content in one place are read once.
-            let place = |it: &super::Entry<'_>| {
-                (
-                    it.layer(),
-                    it.record.first_chunk,
-                    it.record.origin,
-                    it.record.method,
-                    it.size(),
-                    it.digest(),
-                )
-            };
-            entries.sort_by_key(place);
-            entries.dedup_by_key(|it| place(it));
-            let claims_stored = entries.iter().filter(|it| it.storage() == Storage::Stored);
-            for entry in claims_stored.filter(|it| it.stored_size() != it.size()) {
-                problems.push(entry.index().corrupt(format!("`{}` is not stored as it says", entry.path())));
-            }
-            let mut drain = Drain::new(&shelf, entries, Stage::Hashing);
-            while let Some(pieces) = drain.next(&io).await? {
-                problems.extend(pieces.into_iter().filter_map(|piece| piece.bytes.err()));
-            }
-            for (package, input) in stack.layers().iter().zip(&shelf.inputs) {
-                let is_blamed =
-                    problems.iter().any(|it| it.code == Code::Corrupt && it.path == package.name());
-                if !is_blamed {
-                    problems.extend(first_stray_byte(&io, &package.0, input).await?);
-                }
-            }
-            if options.strict {
-                make_strict(&mut problems);
-            }
-            problem::sort(&mut problems);
-            Ok::<_, Error>(Report { files, problems })
-        };
-        verified.await.unwrap_or_else(Report::from)
-    })
+    // Entries that are one content in one place are read once.
+    let place = |entry: &super::Entry<'_>| {
+        (
+            entry.layer(),
+            entry.record.first_chunk,
+            entry.record.origin,
+            entry.record.method,
+            entry.size(),
+            entry.digest(),
+        )
+    };
+    entries.sort_by_key(place);
+    entries.dedup_by_key(|entry| place(entry));
+    let claims_stored = entries.iter().filter(|entry| entry.storage() == Storage::Stored);
+    for entry in claims_stored.filter(|entry| entry.stored_size() != entry.size()) {
+        problems.push(entry.index().corrupt(format!("`{}` is not stored as it says", entry.path())));
+    }
+    let mut reader = EntryReader::new(&set, entries, Stage::Hashing);
+    while let Some(parts) = reader.next(io).await? {
+        problems.extend(parts.into_iter().filter_map(|part| part.bytes.err()));
+    }
+    for (package, input) in stack.layers().iter().zip(&set.inputs) {
+        let is_reported =
+            problems.iter().any(|problem| problem.code == Code::Corrupt && problem.path == package.name());
+        if !is_reported {
+            problems.extend(first_damaged_chunk(io, &package.0, input).await?);
+        }
+    }
+    Ok((files, problems))
 }
 
 /// A packed project stands alone. A resource that was saved by itself may need another package.
@@ -71,12 +66,18 @@ fn missing_dependencies(stack: &Stack) -> Vec<Problem> {
 }
 
 /// Looks at what reading entries does not: the padding, and content that a patch has replaced.
-async fn first_stray_byte(io: &Io, index: &Index, input: &Input) -> Result<Option<Problem>, Problem> {
-    let (mut chunks, mut start) = ((0..index.footer.chunks).map(|at| index.chunk(at)).peekable(), HEADER);
+async fn first_damaged_chunk(
+    io: &Io,
+    index: &Index,
+    input: &PackageInput,
+) -> Result<Option<Problem>, Problem> {
+    let (mut chunks, mut start) =
+        ((0..index.footer.chunk_count).map(|at| index.chunk(at)).peekable(), HEADER_SIZE);
     loop {
-        io.go_on()?;
+        io.check_cancelled()?;
         io.report(Stage::Hashing, start, index.footer.index_start);
-        let batch: Vec<_> = std::iter::from_fn(|| chunks.next_if(|it| it.offset < start + PORTION)).collect();
+        let batch: Vec<_> =
+            std::iter::from_fn(|| chunks.next_if(|chunk| chunk.offset < start + BATCH_BYTES)).collect();
         let Some(end) = batch.last().map(|last| last.end()) else { return Ok(None) };
         let whole = start..end;
         let (bytes, _) = input.read(io, vec![whole]).await?.remove(0);

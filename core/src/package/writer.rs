@@ -5,20 +5,20 @@ use std::collections::BTreeMap;
 use bytes::Bytes;
 
 use super::builder::{Builder, prefix};
-use super::check::is_state;
 use super::codec::Encoded;
-use super::format::PLAIN_CHUNK;
-use super::listing::{Description, kind_by_name};
+use super::description::{Description, kind_by_name};
+use super::format::PLAIN_CHUNK_SIZE;
+use super::validate::is_in_state_folder;
 use crate::document::Header;
 use crate::graph::{STATE_FOLDER, name_problems};
 use crate::hash::Entropy;
 use crate::job::{Step, Summary};
 use crate::json::{Tree, looks_like_object};
+use crate::output::Staging;
 use crate::parallel;
 use crate::path::{HostPath, ProjectPath};
 use crate::problem::{Code, Error, Problem, Result};
 use crate::reference::ResourceId;
-use crate::save::Staging;
 
 /// A resource for a [`Writer`].
 #[derive(Clone, Debug)]
@@ -28,7 +28,7 @@ pub struct Item {
 }
 
 impl Item {
-    /// The resource at `path`. A document gives its own kind and id; otherwise the suffix gives the kind.
+    /// The resource at `path`. A document has its own kind and id; otherwise the suffix decides the kind.
     pub fn new(path: ProjectPath, bytes: impl Into<Bytes>) -> Self {
         let bytes = bytes.into();
         let tree = looks_like_object(&bytes).then(|| Tree::parse(bytes.to_vec()).ok()).flatten();
@@ -136,13 +136,14 @@ impl Writer {
         let mut problems: Vec<_> = named.map(|(path, problem)| problem.in_file(path)).collect();
         let mut ids = BTreeMap::new();
         for Description { path, id, dependencies, .. } in self.items.values().map(|item| &item.description) {
-            let is_folder =
-                |it: &ProjectPath| it.is_root() || it.folders().any(|it| self.items.contains_key(&it));
+            let is_folder = |path: &ProjectPath| {
+                path.is_root() || path.folders().any(|folder| self.items.contains_key(&folder))
+            };
             if is_folder(path) || dependencies.iter().any(ProjectPath::is_root) {
                 let message = "a path is used both for a file and for a folder";
                 problems.push(Problem::error(Code::Malformed, message, "Rename the file.").in_file(path));
             }
-            if is_state(path.as_str()) {
+            if is_in_state_folder(path.as_str()) {
                 let message = format!("`{STATE_FOLDER}` holds Scenekeep's own files");
                 problems
                     .push(Problem::error(Code::OutsideRoot, message, "Choose another path.").in_file(path));
@@ -160,7 +161,8 @@ impl Writer {
         let mut builder = Builder::new(prefix(&self.prefix)?, None);
         let encode = if self.store { Encoded::stored } else { Encoded::compressed };
         let encoded = parallel::map(self.items.values().collect(), |item| {
-            let pieces = item.bytes.chunks(PLAIN_CHUNK as usize).map(|piece| item.bytes.slice_ref(piece));
+            let pieces =
+                item.bytes.chunks(PLAIN_CHUNK_SIZE as usize).map(|piece| item.bytes.slice_ref(piece));
             (item, Summary::of(&item.bytes), parallel::map(pieces.collect(), encode))
         });
         for (item, content, chunks) in encoded {

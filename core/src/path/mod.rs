@@ -4,12 +4,13 @@
 //! only a host knows what it stands for.
 
 mod host;
+mod junk;
 mod portable;
 mod project;
-mod unicode;
 
 pub use host::HostPath;
-pub use portable::{fold, unportable};
-pub(crate) use portable::{has_suffix, is_absolute, normalized};
+pub(crate) use junk::is_junk;
+pub use portable::fold;
+pub(crate) use portable::{has_suffix, is_absolute, normalized, unportable};
 pub(crate) use project::by_depth;
 pub use project::{PathError, ProjectPath};

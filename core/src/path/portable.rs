@@ -1,6 +1,6 @@
 use std::borrow::Cow;
 
-use super::unicode::{composed, decomposed};
+use unicode_normalization::UnicodeNormalization;
 
 /// Whether `text` starts at the top of a disk on some system.
 pub(crate) fn is_absolute(text: &str) -> bool {
@@ -19,7 +19,7 @@ pub(crate) fn has_suffix(name: &str, suffix: &str) -> bool {
 
 /// `text` in Unicode's composed form (NFC).
 pub(crate) fn normalized(text: &str) -> Cow<'_, str> {
-    if text.is_ascii() { text.into() } else { composed(text.chars()).into() }
+    if text.is_ascii() { text.into() } else { text.nfc().collect() }
 }
 
 /// A key that is equal for two names which Windows or macOS would take for one file.
@@ -32,10 +32,7 @@ pub(crate) fn normalized(text: &str) -> Cow<'_, str> {
 pub fn fold(text: &str) -> Cow<'_, str> {
     if !text.is_ascii() {
         // Through upper case, so that letters with two lower-case forms (σ and ς) meet.
-        composed(
-            decomposed(text.chars()).into_iter().flat_map(char::to_uppercase).flat_map(char::to_lowercase),
-        )
-        .into()
+        text.nfd().flat_map(char::to_uppercase).flat_map(char::to_lowercase).nfc().collect()
     } else if text.bytes().any(|byte| byte.is_ascii_uppercase()) {
         text.to_ascii_lowercase().into()
     } else {
@@ -44,7 +41,7 @@ pub fn fold(text: &str) -> Cow<'_, str> {
 }
 
 /// Why some system can't hold a file or folder called `name`, or `None` if all can.
-pub fn unportable(name: &str) -> Option<String> {
+pub(crate) fn unportable(name: &str) -> Option<String> {
     if let Some(bad) = name.chars().find(|c| *c < ' ' || r#"<>:"\|?*"#.contains(*c)) {
         return Some(format!("Windows does not allow {bad:?} in a name"));
     }

@@ -97,6 +97,11 @@ impl ProjectPath {
         self.0.is_empty()
     }
 
+    /// Whether this is a dot-file, or lies in a dot-folder.
+    pub(crate) fn is_hidden(&self) -> bool {
+        self.0.starts_with('.') || self.0.contains("/.")
+    }
+
     /// The last step, which is empty for the root.
     pub fn name(&self) -> &str {
         self.0.rsplit_once('/').map_or(&self.0, |(_, name)| name)

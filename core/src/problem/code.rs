@@ -80,6 +80,8 @@ codes! {
     Cancelled "cancelled",
     /// A bug, in Scenekeep or in code that it called, stopped the work.
     Internal "internal",
+    /// A reference or a link leads to a dot-file or into a dot-folder, and no plan spells its name.
+    HiddenFile "hidden-file",
 }
 
 impl Code {

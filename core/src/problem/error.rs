@@ -1,4 +1,4 @@
-use super::{Code, Problem, has_errors};
+use super::{Code, Problem, Severity, has_errors};
 
 /// No result is possible. It holds every problem that was met, and at least one of them is an error.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -9,6 +9,19 @@ pub struct Error {
 
 /// A result whose error is a list of problems.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Decides whether work goes ahead. It returns the warnings and notes, or fails with every problem if one is an error.
+///
+/// This is the only place where `strict` makes warnings errors. A job calls it once its problems are all known, and
+/// before it writes anything.
+pub fn finalize(mut problems: Vec<Problem>, strict: bool) -> Result<Vec<Problem>> {
+    for problem in &mut problems {
+        if strict && problem.severity == Severity::Warning {
+            problem.severity = Severity::Error;
+        }
+    }
+    Error::unless_clean(problems)
+}
 
 impl Error {
     /// Passes `problems` through if none is an error, and otherwise fails with all of them.
@@ -41,6 +54,6 @@ impl Error {
 
 impl From<Problem> for Error {
     fn from(problem: Problem) -> Self {
-        Self { problems: vec![problem.as_a(super::Severity::Error)] }
+        Self { problems: vec![problem.as_a(Severity::Error)] }
     }
 }

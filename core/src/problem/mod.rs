@@ -9,10 +9,11 @@ use std::ops::{Deref, DerefMut};
 use serde::Serialize;
 
 pub use code::Code;
-pub use error::{Error, Result};
+pub use error::{Error, Result, finalize};
 
 /// How much a [`Problem`] matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     /// Worth knowing.
@@ -25,6 +26,7 @@ pub enum Severity {
 
 /// A place in a text. Both count from 1, and columns count characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Position {
     /// The line.
     pub line: u32,
@@ -48,6 +50,7 @@ pub struct Problem(Box<Details>);
 
 /// The fields of a [`Problem`], which boxes them so that a `Result` stays small.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Details {
     /// The kind of problem.
@@ -92,8 +95,7 @@ impl Problem {
         self
     }
 
-    /// What work reports that was stopped in time.
-    #[doc(hidden)]
+    /// The problem of work that was cancelled before it changed anything.
     pub fn cancelled() -> Self {
         Self::error(Code::Cancelled, "cancelled; nothing was changed", "Run it again to finish.")
     }
@@ -105,7 +107,7 @@ impl Problem {
         self
     }
 
-    /// Gives the line and column.
+    /// Sets the line and column.
     #[must_use]
     pub fn on(mut self, position: Option<Position>) -> Self {
         self.position = position;
@@ -128,14 +130,6 @@ impl Problem {
 /// Whether any of `problems` refuses the work.
 pub fn has_errors(problems: &[Problem]) -> bool {
     problems.iter().any(Problem::is_error)
-}
-
-/// Turns every warning into an error.
-#[doc(hidden)]
-pub fn make_strict(problems: &mut [Problem]) {
-    for problem in problems.iter_mut().filter(|problem| problem.severity == Severity::Warning) {
-        problem.severity = Severity::Error;
-    }
 }
 
 /// Puts problems in reading order, by file and then by place, and drops repeats.
@@ -173,7 +167,7 @@ impl fmt::Display for Problem {
 
 impl std::error::Error for Problem {}
 
-/// The one of `known` that `word` is most likely a slip for. Names that differ only in their numbers are no slips.
+/// The one of `known` that `word` is most likely a typo of. Names that differ only in their numbers are not typos.
 pub(crate) fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     const LONGEST: usize = 255;
     let folded = word.to_lowercase();

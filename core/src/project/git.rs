@@ -1,5 +1,7 @@
 //! What a project needs in git's own files.
 
+use std::collections::BTreeSet;
+
 use crate::document::{DESCRIPTOR_NAME, Kind, VGE_LEVEL_SUFFIX, VGE_SUFFIX};
 use crate::reference::{Declaration, Subject};
 
@@ -7,7 +9,7 @@ use crate::reference::{Declaration, Subject};
 pub(super) type GitFiles = [(&'static str, Vec<u8>); 2];
 
 pub(super) fn git_files<'a>(declared: impl IntoIterator<Item = &'a Declaration>, is_vge: bool) -> GitFiles {
-    let declared = declared.into_iter().filter_map(|it| match &it.subject {
+    let declared = declared.into_iter().filter_map(|declaration| match &declaration.subject {
         Subject::Suffix(suffix) if suffix.chars().all(|c| c.is_alphanumeric() || "._-".contains(c)) => {
             Some(suffix.as_str())
         }
@@ -17,9 +19,10 @@ pub(super) fn git_files<'a>(declared: impl IntoIterator<Item = &'a Declaration>,
     // With `-text` git converts no line ends, so every clone has the same hashes.
     let merged = |suffix: &str| format!("*{suffix} -text merge=scenekeep\n");
     let mut attributes: String = ours.map(merged).chain(declared.map(merged)).collect();
-    attributes += &match is_vge {
-        true => format!("*{VGE_SUFFIX} binary\n"),
-        false => format!("/{DESCRIPTOR_NAME} -text merge=scenekeep\n"),
+    attributes += &if is_vge {
+        format!("*{VGE_SUFFIX} binary\n")
+    } else {
+        format!("/{DESCRIPTOR_NAME} -text merge=scenekeep\n")
     };
     [(".gitignore", ".scenekeep/\n*.bak\n*.corrupt\n".into()), (".gitattributes", attributes.into())]
 }
@@ -29,7 +32,8 @@ pub(super) fn with_lines(old: &[u8], wanted: &[u8]) -> Vec<u8> {
     let (text, wanted, mut new) =
         (String::from_utf8_lossy(old), String::from_utf8_lossy(wanted), old.to_vec());
     let end = if text.contains("\r\n") { "\r\n" } else { "\n" };
-    for line in wanted.lines().filter(|line| !text.lines().any(|it| it.trim() == line.trim())) {
+    let present: BTreeSet<_> = text.lines().map(str::trim).collect();
+    for line in wanted.lines().filter(|line| !present.contains(line.trim())) {
         let gap = if new.last().is_some_and(|last| *last != b'\n') { end } else { "" };
         new.extend([gap, line, end].concat().bytes());
     }

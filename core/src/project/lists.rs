@@ -1,10 +1,10 @@
 //! The paths and globs that plans and the descriptor list. They start from the root, and some are keys.
 
 use crate::graph::Places;
-use crate::json::{Json, Operation, Pointer, Tree, Value};
+use crate::json::{Pointer, Tree, Value};
 use crate::path::ProjectPath;
 use crate::problem::{Code, Problem};
-use crate::reference::{Glob, Pattern};
+use crate::reference::{Glob, GlobSet, NameLocation, Pattern, Rewrite};
 
 const IGNORE: &str = "/ignore/*";
 const VALUES: [&str; 7] = [
@@ -22,7 +22,7 @@ const KEYS: [&str; 2] = ["dependencies", "import"];
 pub(super) fn listed_paths(tree: &Tree) -> Vec<Value<'_>> {
     let lists =
         VALUES.into_iter().filter(|list| *list != IGNORE).filter_map(|list| Pattern::parse(list).ok());
-    lists.flat_map(|it| it.find(tree.root())).collect()
+    lists.flat_map(|pattern| pattern.find(tree.root())).collect()
 }
 
 /// The name that one step of a glob stands for, unless it has a wildcard.
@@ -70,7 +70,7 @@ pub(super) fn relisted(
     for list in VALUES {
         let values = Pattern::parse(list).into_iter().flat_map(|pattern| pattern.find(tree.root()));
         let is_glob = |line: &ProjectPath| list == IGNORE || is_glob(line);
-        lines.extend(values.filter_map(|it| Some((it, moved(&it.as_str()?, places, is_glob)?))));
+        lines.extend(values.filter_map(|line| Some((line, moved(&line.as_str()?, places, is_glob)?))));
     }
     let folder = places(path).folder();
     if let Some(root) =
@@ -82,10 +82,8 @@ pub(super) fn relisted(
         ));
     }
     let (values, texts): (Vec<_>, Vec<_>) = lines.into_iter().unzip();
-    let patch = tree.places(&values).into_iter().zip(texts);
-    let patch =
-        patch.map(|(place, text)| Operation::Replace { path: place.pointer, value: Json::string(&text) });
-    let mut new = tree.patched(&patch.collect::<Vec<_>>())?;
+    let locations = tree.places(&values).into_iter().map(|place| NameLocation::Pointer(place.pointer));
+    let mut new = Rewrite(locations.zip(texts).collect()).apply(tree)?;
     for map in KEYS {
         for (key, _) in tree.root().field(map).into_iter().flat_map(Value::members) {
             if let Some(name) = moved(&key, places, |key| map == "import" || is_glob(key)) {
@@ -96,28 +94,27 @@ pub(super) fn relisted(
     Ok(new)
 }
 
-/// Tells which line of a plan, if any, takes in a file: by its path, its folder or a glob.
-pub(crate) fn takers(plan: &Tree) -> impl Fn(&ProjectPath) -> Option<String> + use<> {
+/// Returns a function that lists the lines of a plan which take in a file: by its path, its folder or a glob.
+pub(crate) fn plan_lines(plan: &Tree) -> impl Fn(&ProjectPath) -> Vec<String> + use<> {
     let values =
         ["roots", "files"].into_iter().filter_map(|key| plan.root().field(key)).flat_map(Value::items);
-    let line = |text: &str| {
-        (text.to_owned(), ProjectPath::new(&text.replace('\\', "/")).ok(), Glob::parse(text).ok())
-    };
-    let lines: Vec<_> = values.filter_map(|value| Some(line(&value.as_str()?))).collect();
-    move |file| {
-        let found = lines.iter().find(|(_, path, glob)| {
-            path.as_ref().is_some_and(|it| file.below(it).is_some())
-                || glob.as_ref().is_some_and(|it| it.matches(file))
-        });
-        found.map(|(text, ..)| text.clone())
+    let (mut globs, mut lines) = (GlobSet::default(), Vec::new());
+    for text in values.filter_map(Value::as_str) {
+        let path = ProjectPath::new(&text.replace('\\', "/")).ok();
+        let as_path = path.iter().flat_map(|path| [Glob::exact(path), Glob::below(path)]);
+        for glob in as_path.chain(Glob::is_pattern(&text).then(|| Glob::parse(&text))).flatten() {
+            globs.push(glob);
+            lines.push(text.to_string());
+        }
     }
+    move |file| globs.selecting(file).map(|number| lines[number].clone()).collect()
 }
 
 /// Warns of each file that a plan ships by a glob or a folder, and that no line of the `new` plan takes at its new place.
 pub(super) fn dropped(old: &Tree, new: &Tree, moves: &[(ProjectPath, ProjectPath)]) -> Vec<Problem> {
-    let (old, new) = (takers(old), takers(new));
-    let warnings = moves.iter().filter(|(_, to)| new(to).is_none()).filter_map(|(from, to)| {
-        let message = format!("`{}` took in `{from}`, and does not take in `{to}`", old(from)?);
+    let (old, new) = (plan_lines(old), plan_lines(new));
+    let warnings = moves.iter().filter(|(_, to)| new(to).is_empty()).filter_map(|(from, to)| {
+        let message = format!("`{}` took in `{from}`, and does not take in `{to}`", old(from).first()?);
         Some(Problem::warning(
             Code::NotCarried,
             message,

@@ -1,28 +1,31 @@
 //! What acts on a whole project, closed documents included: making, opening and copying one, its asset registry, moving
-//! its files and mending its names.
+//! its files and fixing its names.
 
-mod backups;
-mod gather;
+mod copy_set;
+mod duplicate_ids;
+mod earlier_versions;
+mod fixes;
 mod git;
 mod lists;
-mod mending;
-mod moves;
+mod merge_driver;
+mod move_checks;
+mod move_sources;
+mod moved_files;
 mod moving;
 mod opening;
 mod registry;
-mod rewriting;
 mod scaffold;
-mod settle;
-mod survey;
-mod twins;
+mod sidecars;
+mod write_project;
 
-pub(crate) use gather::{Everything, named};
-pub(crate) use lists::takers;
-pub use mending::Mend;
-pub(crate) use mending::mending;
-pub use moving::{MovePlan, Moved, move_path, plan_move};
-use opening::not_a_project;
+pub(crate) use copy_set::Everything;
+pub(crate) use earlier_versions::rewrite_earlier_versions;
+pub use fixes::Fix;
+pub(crate) use fixes::plan_fixes;
+pub(crate) use lists::plan_lines;
+pub use merge_driver::merge_files;
+pub use moving::{MovePlan, Moved, move_into, move_path, plan_move, plan_move_into};
 pub use opening::{open, open_copy, save_as};
 pub use registry::{AssetImport, NewAsset};
-pub use scaffold::{Created, DescriptorFormat, MERGE_DRIVER_SETUP, Scaffold, create};
-pub(crate) use survey::{Survey, adopt_plans};
+pub use scaffold::{DescriptorFormat, MERGE_DRIVER_SETUP, Scaffold, create};
+pub use write_project::Created;

@@ -1,6 +1,7 @@
 //! The descriptor's `assets`. Each change is a transaction, so it is undone and saved with all other edits.
 
-use super::gather::Gathered;
+use super::copy_set::CopySet;
+use super::scaffold::not_a_project;
 use crate::document::{Asset, Descriptor, Kind, VGE_LEVEL_SUFFIX};
 use crate::graph::{Graph, Options, Places};
 use crate::hash::Entropy;
@@ -9,7 +10,6 @@ use crate::json::{Json, Operation, Pointer, quote};
 use crate::path::{HostPath, ProjectPath, has_suffix};
 use crate::problem::{Code, Error, Problem, Result};
 use crate::reference::ResourceId;
-use crate::save::digest_of;
 use crate::workspace::{Change, Snapshot, Transaction};
 
 /// The kind of an asset that is not one of our documents, by its suffix.
@@ -46,13 +46,13 @@ impl NewAsset {
         Self { file, name: None, kind: None, folder: None, root: None }
     }
 
-    /// Gives the asset's name. Otherwise it is the file's, without its suffix.
+    /// Sets the asset's name. Otherwise it is the file's, without its suffix.
     #[must_use]
     pub fn named(self, name: impl Into<String>) -> Self {
         Self { name: Some(name.into()), ..self }
     }
 
-    /// Gives the asset's kind. Otherwise its suffix tells it.
+    /// Sets the asset's kind. Otherwise its suffix tells it.
     #[must_use]
     pub fn of_kind(self, kind: impl Into<String>) -> Self {
         Self { kind: Some(kind.into()), ..self }
@@ -90,7 +90,7 @@ impl Snapshot {
     pub fn descriptor(&self) -> Option<Descriptor<'_>> {
         let root = self.graph().root();
         self.document(&root.descriptor_path)
-            .map(|it| Descriptor::new(it.value()))
+            .map(|document| Descriptor::new(document.value()))
             .or_else(|| root.descriptor())
     }
 
@@ -127,10 +127,13 @@ impl Snapshot {
         change: impl FnOnce(Pointer) -> Operation,
     ) -> Result<Transaction, Problem> {
         let path = self.graph().root().descriptor_path.clone();
-        let items =
-            self.descriptor().and_then(Descriptor::assets).into_iter().flat_map(|it| it.value().items());
+        let items = self
+            .descriptor()
+            .and_then(Descriptor::assets)
+            .into_iter()
+            .flat_map(|assets| assets.value().items());
         let (index, asset) =
-            items.enumerate().find(|(_, it)| has_id(Asset::new(*it), id)).ok_or_else(|| {
+            items.enumerate().find(|(_, item)| has_id(Asset::new(*item), id)).ok_or_else(|| {
                 let message = format!("no asset has the id `{id}`");
                 Problem::error(Code::MissingFile, message, "Give an asset's `id`, not its name.")
                     .in_file(&path)
@@ -150,10 +153,10 @@ impl Snapshot {
 
     async fn import(&self, io: &Io, asset: NewAsset, entropy: Entropy) -> Result<AssetImport> {
         let root = self.graph().root();
-        let descriptor = self.descriptor().ok_or_else(|| super::not_a_project(&root.folder))?;
+        let descriptor = self.descriptor().ok_or_else(|| not_a_project(&root.location.folder))?;
         let kind = asset.kind.clone().unwrap_or_else(|| kind_of(asset.file.name()).into());
         let own_id = |graph: &Graph, path: &ProjectPath| graph.document(path)?.header().id();
-        let (path, id, mut changes, problems) = match root.place(io, &asset.file).await {
+        let (path, id, mut changes, problems) = match root.location.place(io, &asset.file).await {
             Ok(path) => {
                 let (mut graph, mut finder) = (self.graph().clone(), self.graph().finder());
                 let path = finder.find(io, &path).await?;
@@ -163,25 +166,29 @@ impl Snapshot {
             Err(_) => {
                 let mut options = Options::default();
                 options.root = asset.root.clone();
-                let gathered = Gathered::of_file(io, &asset.file, &options).await?;
-                let source = gathered.graph.roots().next().cloned().unwrap_or_default();
+                let copy_set = CopySet::of_file(io, &asset.file, &options).await?;
+                let source = copy_set.graph.roots().next().cloned().unwrap_or_default();
                 let usual = match &*kind {
                     "level" => "levels",
                     "script" => "scripts",
                     _ => "assets",
                 };
                 let folder = asset.folder.clone().unwrap_or_else(|| ProjectPath::root().child(usual));
-                let holds_all = |top: &ProjectPath| gathered.files.iter().all(|it| it.below(top).is_some());
+                let holds_all =
+                    |top: &ProjectPath| copy_set.files.iter().all(|file| file.below(top).is_some());
                 let top = source.folders().filter(holds_all).last().unwrap_or_default();
-                let places =
-                    |path: &ProjectPath| path.below(&top).map_or_else(|| path.clone(), |it| folder.child(it));
-                let changes = self.copies(io, &gathered, &places).await?;
-                (places(&source), own_id(&gathered.graph, &source), changes, gathered.problems.clone())
+                let places = |path: &ProjectPath| {
+                    path.below(&top).map_or_else(|| path.clone(), |rest| folder.child(rest))
+                };
+                let changes = self.copies(io, &copy_set, &places).await?;
+                (places(&source), own_id(&copy_set.graph, &source), changes, copy_set.problems.clone())
             }
         };
-        if let Some(twin) = self.assets().find(|it| it.path().as_deref() == Some(path.as_str())) {
-            let message =
-                format!("it is the asset `{}` already", twin.id().or(twin.name()).unwrap_or_default());
+        if let Some(registered) = self.assets().find(|asset| asset.path().as_deref() == Some(path.as_str())) {
+            let message = format!(
+                "it is the asset `{}` already",
+                registered.id().or(registered.name()).unwrap_or_default()
+            );
             return Err(Problem::error(Code::DestinationExists, message, "Use that asset.")
                 .in_file(path)
                 .into());
@@ -202,23 +209,25 @@ impl Snapshot {
         Ok(AssetImport { id, path, transaction, problems })
     }
 
-    /// The changes that put each gathered file at its place, unless it is there.
-    async fn copies(&self, io: &Io, gathered: &Gathered, places: Places<'_>) -> Result<Vec<Change>> {
+    /// The changes that put each file of the set at its place, unless it is there.
+    async fn copies(&self, io: &Io, copy_set: &CopySet, places: Places<'_>) -> Result<Vec<Change>> {
         let (mut changes, mut clashes) = (Vec::new(), Vec::new());
-        let targets: Vec<_> = gathered.files.iter().map(places).collect();
+        let targets: Vec<_> = copy_set.files.iter().map(places).collect();
         let present = self.graph().finder().kinds(io, &targets).await;
-        for ((path, target), present) in gathered.files.iter().zip(targets).zip(present) {
-            let content = gathered.content(io, path, places).await?;
+        for ((path, target), present) in copy_set.files.iter().zip(targets).zip(present) {
+            let source = copy_set.graph.root.folder().at(path);
+            let rewritten = copy_set.rewritten(io, path, places).await?;
             if present.map_err(|problem| problem.in_file(&target))?.is_none() {
-                changes.push(match content {
-                    Part::Bytes(bytes) => Change::bytes(target, bytes).creating(),
-                    Part::File { path, .. } => Change::copy_in(target, path),
+                changes.push(match rewritten {
+                    Some(content) => Change::bytes(target, io.read_parts(&content).await?).creating(),
+                    None => Change::copy_in(target, source),
                 });
                 continue;
             }
-            let there = self.content(&target).map(|it| Part::Bytes(it.to_bytes()));
-            let there = there.unwrap_or_else(|| Part::file(self.graph().root().folder.at(&target)));
-            if digest_of(io, &content).await? != digest_of(io, &there).await? {
+            let content = rewritten.unwrap_or_else(|| vec![Part::file(source)]);
+            let there = self.content(&target).map(|content| Part::Bytes(content.to_bytes()));
+            let there = there.unwrap_or_else(|| Part::file(self.graph().root().folder().at(&target)));
+            if io.summarize(&content).await? != io.summarize(&[there]).await? {
                 let (message, hint) =
                     ("the project has another file of this name", "Import it into another folder.");
                 clashes.push(Problem::error(Code::DestinationExists, message, hint).in_file(target));
@@ -235,10 +244,10 @@ fn has_id(asset: Asset<'_>, id: &str) -> bool {
 fn kind_of(name: &str) -> &'static str {
     let listed = KINDS
         .iter()
-        .find(|(_, suffixes)| suffixes.iter().any(|it| has_suffix(name, it)))
+        .find(|(_, suffixes)| suffixes.iter().any(|suffix| has_suffix(name, suffix)))
         .map(|(kind, _)| *kind);
     listed
-        .or_else(|| Kind::ALL.iter().find(|it| has_suffix(name, it.suffix())).map(|it| it.name()))
+        .or_else(|| Kind::ALL.iter().find(|kind| has_suffix(name, kind.suffix())).map(|kind| kind.name()))
         .unwrap_or("file")
 }
 

@@ -53,7 +53,7 @@ impl Declaration {
     }
 
     fn sidecars(&self) -> impl Iterator<Item = Finding> {
-        self.sidecars.iter().map(|name| Finding::Reference(Reference::listed(name)))
+        self.sidecars.iter().map(|name| Finding::Reference(Reference::at_root(name)))
     }
 }
 

@@ -43,9 +43,16 @@ pub(crate) enum Finding {
     EngineShader(String),
     /// An extension that a provider covers.
     Extension(String),
-    Fault(Problem),
-    /// A fault that stops an export but not editing.
-    Obstacle(Problem),
+    /// Something is wrong with the content.
+    Problem(Problem),
+    /// A problem that stops an export but not editing.
+    ShippingProblem(Problem),
+}
+
+impl Finding {
+    pub fn reference(&self) -> Option<&Reference> {
+        if let Self::Reference(reference) = self { Some(reference) } else { None }
+    }
 }
 
 /// Each distinct finding of a file, and how often it was met.

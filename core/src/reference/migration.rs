@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::json::{Json, Operation, Pointer, Tree, Value};
 use crate::problem::{Code, Problem};
 
-/// Gives the patch that takes a document to the next version, or says why it can't.
+/// Returns the patch that takes a document to the next version, or says why it can't.
 pub(crate) type Step = Arc<dyn Fn(Value<'_>) -> Result<Vec<Operation>, String> + Send + Sync>;
 
 /// For each format, the step from each version. The current version is the one after the last step's.
@@ -28,8 +28,8 @@ impl Migrations {
             while let Some(patch) = current
                 .root()
                 .at(&at)
-                .map_or(Ok(None), |it| self.step(it))
-                .map_err(|it| it.at(at.child("version")))?
+                .map_or(Ok(None), |document| self.step(document))
+                .map_err(|problem| problem.at(at.child("version")))?
             {
                 current = current
                     .patched(&patch.into_iter().map(|operation| operation.under(&at)).collect::<Vec<_>>())?;
@@ -51,8 +51,9 @@ impl Migrations {
         let latest = steps.keys().last().map_or(1, |last| last.saturating_add(1));
         // Formats often gain a `version` only with their second.
         let version = document.field("version").map_or(Some(1), Value::as_u64);
-        let version = version
-            .ok_or_else(|| Problem::error(Code::Malformed, "`version` must be a whole number", "Mend it."))?;
+        let version = version.ok_or_else(|| {
+            Problem::error(Code::Malformed, "`version` must be a whole number", "Correct it.")
+        })?;
         if version > latest {
             let message =
                 format!("this is version {version} of `{format}`, and this program reads up to {latest}");

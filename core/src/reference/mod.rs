@@ -2,25 +2,35 @@
 //!
 //! One mechanism finds references: a [`Provider`] walks a file and tells a [`Scan`] what it meets. Our own
 //! kinds, a user's [`Declaration`]s and the model formats are all providers, so every command reads the same graph.
+//!
+//! A name in a document is located by a JSON Pointer, and one in any other file by a span of bytes. To add a text format, write
+//! one provider that decodes names in [`Provider::scan_bytes`] and encodes them in [`Provider::encode_names`]. Checking, moving,
+//! fixing and exporting then work on it.
 
 mod declared;
 mod finding;
 mod glob;
+mod glob_set;
+mod glob_syntax;
 mod id;
 mod migration;
 mod name;
 mod pattern;
 mod provider;
+mod rewrite;
 mod scan;
-#[cfg(any(test, target_family = "wasm"))]
-mod small_matcher;
+mod text_file;
 
 pub use declared::Declaration;
 pub(crate) use finding::{Finding, Findings, Scope, tally};
 pub(crate) use glob::Glob;
+pub(crate) use glob_set::GlobSet;
 pub use id::ResourceId;
 pub(crate) use migration::Migrations;
 pub use name::{Base, Reference, Role, Syntax};
 pub use pattern::Pattern;
 pub use provider::{Provider, Providers, Reads, Subject};
+pub use rewrite::Splice;
+pub(crate) use rewrite::{NameLocation, Rewrite, unwritable};
 pub use scan::Scan;
+pub use text_file::TextFile;

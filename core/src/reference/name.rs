@@ -1,7 +1,7 @@
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 
-use crate::path::ProjectPath;
+use crate::path::{ProjectPath, is_absolute};
 
 /// A file's name as another file writes it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -15,8 +15,8 @@ pub struct Reference {
     pub base: Base,
     /// How the name is read.
     pub syntax: Syntax,
-    /// Whether the name is somewhere that Scenekeep never rewrites, such as a binary model.
-    pub fixed: bool,
+    /// Whether the name is somewhere that Scenekeep never rewrites, such as an FBX.
+    pub read_only: bool,
     /// Whether a name that finds nothing from its base is tried from the referrer's folder too.
     pub(crate) or_from_referrer: bool,
 }
@@ -69,7 +69,7 @@ pub enum Syntax {
     Uri,
     /// A path in an older model format. Wrong case is only a warning, and the last resort is the base name
     /// beside the model.
-    Loose,
+    LegacyPath,
 }
 
 const ESCAPED_IN_URIS: &AsciiSet =
@@ -84,7 +84,7 @@ impl Role {
 
 impl Syntax {
     /// How `target` is written in this syntax, starting from `folder`.
-    pub(crate) fn spell(self, target: &ProjectPath, folder: &ProjectPath) -> String {
+    pub(crate) fn format_path(self, target: &ProjectPath, folder: &ProjectPath) -> String {
         let path = target.relative_to(folder);
         if self == Self::Uri { utf8_percent_encode(&path, ESCAPED_IN_URIS).to_string() } else { path }
     }
@@ -96,13 +96,23 @@ impl Reference {
         Self { name: name.into(), role, ..Self::default() }
     }
 
+    /// Whether the name is an absolute path on any system, or a `file:` URL.
+    pub(crate) fn is_absolute(&self) -> bool {
+        is_absolute(&self.name.replace('\\', "/")) || self.name.starts_with("file://")
+    }
+
+    /// Whether the name shows folders of its author's machine: it is absolute, or climbs out of the root from `base`.
+    pub(crate) fn is_machine_path(&self, base: &ProjectPath) -> bool {
+        self.is_absolute() || base.join(&self.name.replace('\\', "/")).is_err()
+    }
+
     /// Whether what it finds can depend on which file names the one that holds it.
-    pub(crate) fn heeds_referrer(&self) -> bool {
+    pub(crate) fn depends_on_referrer(&self) -> bool {
         self.base == Base::Referrer || self.or_from_referrer
     }
 
     /// A path from the root that is given outside the file that needs it, as in a plan.
-    pub(crate) fn listed(name: impl Into<String>) -> Self {
-        Self { base: Base::Root, fixed: true, ..Self::new(name, Role::File) }
+    pub(crate) fn at_root(name: impl Into<String>) -> Self {
+        Self { base: Base::Root, read_only: true, ..Self::new(name, Role::File) }
     }
 }

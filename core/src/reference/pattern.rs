@@ -28,7 +28,8 @@ impl Pattern {
     /// Reads a pattern.
     pub fn parse(text: &str) -> Result<Self, Problem> {
         let pointer = Pointer::parse(text)?;
-        if let Some(step) = pointer.steps().iter().find(|it| it.starts_with("*[") && condition(it).is_none())
+        if let Some(step) =
+            pointer.steps().iter().find(|step| step.starts_with("*[") && condition(step).is_none())
         {
             let hint = "Write it as `*[key=text]`, with `~1` for any `/` in it.";
             return Err(Problem::error(Code::Malformed, format!("`{step}` is not a condition"), hint));
@@ -60,7 +61,7 @@ impl Pattern {
         }
         // A map's tiles are lists of many numbers, which a pattern that ends in a key can't match.
         let ends_in_item =
-            self.0.steps().last().is_some_and(|it| it.starts_with('*') || it.parse::<usize>().is_ok());
+            self.0.steps().last().is_some_and(|step| step.starts_with('*') || step.parse::<usize>().is_ok());
         let items = value.items().enumerate().filter(|(_, item)| ends_in_item || !item.is_empty());
         let items = items.map(|(index, item)| (index.to_string().into(), item));
         for (key, child) in value.members().chain(items) {
@@ -88,7 +89,9 @@ impl Pattern {
             "**" => Some(index),
             step => {
                 let holds = |(member, text)| {
-                    child.is_none_or(|it| it.get(member).and_then(Value::as_str).as_deref() == Some(text))
+                    child.is_none_or(|child| {
+                        child.get(member).and_then(Value::as_str).as_deref() == Some(text)
+                    })
                 };
                 condition(step).map_or(step == "*" || step == key, holds).then_some(index + 1)
             }
@@ -134,7 +137,7 @@ mod tests {
         ] {
             let found = Pattern::parse(pattern).unwrap().find(json.value());
             assert_eq!(
-                found.iter().map(|it| it.as_u64().unwrap()).collect::<Vec<_>>(),
+                found.iter().map(|value| value.as_u64().unwrap()).collect::<Vec<_>>(),
                 expected,
                 "{pattern}"
             );

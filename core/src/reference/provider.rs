@@ -1,13 +1,17 @@
-use std::collections::BTreeMap;
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::ops::Range;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::Scan;
+use super::{Scan, Splice, TextFile};
 use crate::json::{Pointer, Value};
-use crate::path::{ProjectPath, has_suffix, normalized};
+use crate::path::{ProjectPath, normalized};
+use crate::problem::Problem;
 
-/// What a provider speaks for.
+/// The content that a provider applies to.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
@@ -64,7 +68,7 @@ pub enum Reads {
 /// let options = scenekeep_core::Options::default().provider(Dialogue);
 /// ```
 pub trait Provider: Send + Sync {
-    /// What this provider speaks for.
+    /// The content that this provider applies to.
     fn subjects(&self) -> Vec<Subject>;
 
     /// Reports what a document, component or extension names.
@@ -87,100 +91,166 @@ pub trait Provider: Send + Sync {
 
     /// Reports what a file that is not a document names.
     fn scan_bytes(&self, _bytes: &[u8], _scan: &mut Scan<'_>) {}
+
+    /// Returns the splices that put new names into the `bytes` that were scanned. Each name comes with the span that the scan
+    /// reported for the old one. The default writes each as it is, in the file's encoding.
+    ///
+    /// The result is scanned again, and refused unless it holds exactly those names. So this need not check them.
+    ///
+    /// ```
+    /// use std::ops::Range;
+    ///
+    /// use scenekeep_core::Problem;
+    /// use scenekeep_core::json::Place;
+    /// use scenekeep_core::reference::{Provider, Reads, Reference, Role, Scan, Splice, Subject, TextFile};
+    ///
+    /// /// A playlist has one path on each line, with a backslash before each space.
+    /// struct Playlist;
+    ///
+    /// impl Provider for Playlist {
+    ///     fn subjects(&self) -> Vec<Subject> {
+    ///         vec![Subject::Suffix(".playlist".into())]
+    ///     }
+    ///
+    ///     fn reads(&self) -> Reads {
+    ///         Reads::Bytes
+    ///     }
+    ///
+    ///     fn scan_bytes(&self, bytes: &[u8], scan: &mut Scan<'_>) {
+    ///         let (file, mut start) = (TextFile::new(bytes), 0);
+    ///         for line in file.text().split_inclusive('\n') {
+    ///             let name = line.trim_end();
+    ///             if !name.is_empty() {
+    ///                 let place = Place::of_span(file.span(start..start + name.len()), None);
+    ///                 scan.file_in_bytes(Reference::new(name.replace("\\ ", " "), Role::File), place);
+    ///             }
+    ///             start += line.len();
+    ///         }
+    ///     }
+    ///
+    ///     fn encode_names(&self, bytes: &[u8], names: &[(Range<usize>, &str)]) -> Result<Vec<Splice>, Problem> {
+    ///         let file = TextFile::new(bytes);
+    ///         names.iter().map(|(span, name)| file.splice(span.clone(), &name.replace(' ', "\\ "))).collect()
+    ///     }
+    /// }
+    /// ```
+    fn encode_names(&self, bytes: &[u8], names: &[(Range<usize>, &str)]) -> Result<Vec<Splice>, Problem> {
+        let file = TextFile::new(bytes);
+        names.iter().map(|(span, name)| file.splice(span.clone(), name)).collect()
+    }
+
+    /// Whether the files that such a file names are parts of it, as a model's are. Those that nothing else uses then move with it.
+    fn has_sidecars(&self) -> bool {
+        false
+    }
 }
 
-type Table = BTreeMap<Subject, Arc<dyn Provider>>;
+type ByName = FxHashMap<String, Arc<dyn Provider>>;
+
+/// Providers by subject. Every file and every component of a project is looked up here, so no lookup goes through them all.
+#[derive(Clone, Default)]
+struct Table {
+    /// In lower case.
+    suffixes: ByName,
+    suffix_lengths: BTreeSet<usize>,
+    formats: ByName,
+    components: ByName,
+    extensions: ByName,
+    paths: ByName,
+}
+
+impl Table {
+    fn register(&mut self, provider: &Arc<dyn Provider>) {
+        for subject in provider.subjects() {
+            let (by_name, name) = match subject {
+                Subject::Suffix(suffix) => {
+                    self.suffix_lengths.insert(suffix.len());
+                    (&mut self.suffixes, suffix.to_ascii_lowercase())
+                }
+                Subject::Format(format) => (&mut self.formats, format),
+                Subject::Component(component) => (&mut self.components, component),
+                Subject::Extension(extension) => (&mut self.extensions, extension),
+                Subject::Path(path) => {
+                    let path = path.replace('\\', "/");
+                    let path = ProjectPath::new(&path).map_or(path, |parsed| parsed.as_str().into());
+                    (&mut self.paths, normalized(&path).into())
+                }
+            };
+            by_name.insert(name, provider.clone());
+        }
+    }
+
+    /// The provider with the longest suffix of `path`, which is in lower case, and that suffix's length.
+    fn by_suffix(&self, path: &str) -> Option<(usize, &Arc<dyn Provider>)> {
+        let mut lengths = self.suffix_lengths.range(..=path.len()).rev();
+        lengths.find_map(|length| Some((*length, self.suffixes.get(path.get(path.len() - length..)?)?)))
+    }
+}
 
 /// The providers in force. Cloning is cheap.
 #[derive(Clone)]
 pub struct Providers {
     built_in: Arc<Table>,
     added: Arc<Table>,
-    /// Those of both tables that go by a suffix, in the order in which they win. Every file of a project is looked up here.
-    suffixes: Arc<[(String, Arc<dyn Provider>)]>,
 }
 
 crate::debug_by_name!(Providers);
 
-fn register(table: &mut Arc<Table>, provider: Arc<dyn Provider>) {
-    for subject in provider.subjects() {
-        let key = match subject {
-            Subject::Suffix(suffix) => Subject::Suffix(suffix.to_ascii_lowercase()),
-            Subject::Path(path) => {
-                let path = path.replace('\\', "/");
-                Subject::Path(
-                    normalized(ProjectPath::new(&path).as_ref().map_or(&path, |it| it.as_str())).into(),
-                )
-            }
-            other => other,
-        };
-        Arc::make_mut(table).insert(key, provider.clone());
-    }
-}
-
 impl Providers {
     pub(crate) fn none() -> Self {
-        Self { built_in: Arc::default(), added: Arc::default(), suffixes: Arc::default() }
+        Self { built_in: Arc::default(), added: Arc::default() }
     }
 
     pub(crate) fn from_built_in(providers: impl IntoIterator<Item = Arc<dyn Provider>>) -> Self {
-        let mut all = Self::none();
-        providers.into_iter().for_each(|provider| register(&mut all.built_in, provider));
-        all.list_suffixes();
-        all
-    }
-
-    fn list_suffixes(&mut self) {
-        let all = self.added.iter().chain(&*self.built_in).filter_map(|(subject, provider)| match subject {
-            Subject::Suffix(suffix) => Some((suffix.clone(), provider.clone())),
-            _ => None,
-        });
-        let mut all: Vec<_> = all.collect();
-        all.sort_by_key(|(suffix, _)| std::cmp::Reverse(suffix.len()));
-        self.suffixes = all.into();
+        let mut built_in = Table::default();
+        providers.into_iter().for_each(|provider| built_in.register(&provider));
+        Self { built_in: Arc::new(built_in), added: Arc::default() }
     }
 
     /// Adds a provider. It wins over any earlier one for its subjects, except that one for a format or component
     /// of Scenekeep's own adds to what Scenekeep finds there.
     pub fn add(&mut self, provider: Arc<dyn Provider>) {
-        let has_suffixes = provider.subjects().iter().any(|it| matches!(it, Subject::Suffix(_)));
-        register(&mut self.added, provider);
-        if has_suffixes {
-            self.list_suffixes();
-        }
+        Arc::make_mut(&mut self.added).register(&provider);
     }
 
     /// The provider that a user gave for `subject`.
     pub(crate) fn added(&self, subject: &Subject) -> Option<&Arc<dyn Provider>> {
-        self.added.get(subject)
+        match subject {
+            Subject::Suffix(suffix) => self.added.suffixes.get(suffix),
+            Subject::Format(format) => self.added.formats.get(format),
+            Subject::Component(component) => self.added.components.get(component),
+            Subject::Extension(extension) => self.added.extensions.get(extension),
+            Subject::Path(path) => self.added.paths.get(path),
+        }
     }
 
     /// The provider for a component. It is asked once per component of every entity, so it allocates nothing.
     pub(crate) fn for_component(&self, name: &str) -> Option<&Arc<dyn Provider>> {
-        let before_paths = self.added.iter().take_while(|(subject, _)| !matches!(subject, Subject::Path(_)));
-        before_paths
-            .filter(|(subject, _)| matches!(subject, Subject::Component(it) if it == name))
-            .map(|(_, it)| it)
-            .next()
+        self.added.components.get(name)
     }
 
     /// Ours and then the user's provider for a format.
     pub(crate) fn for_format(&self, format: &str) -> impl Iterator<Item = &Arc<dyn Provider>> + use<'_> {
-        let subject = Subject::Format(format.into());
-        self.built_in.get(&subject).into_iter().chain(self.added.get(&subject))
+        self.built_in.formats.get(format).into_iter().chain(self.added.formats.get(format))
     }
 
     /// Whether a user gave a provider that goes by `format`, so that any file may be a document.
     pub(crate) fn has_added_formats(&self) -> bool {
-        self.added.keys().any(|subject| matches!(subject, Subject::Format(_)))
+        !self.added.formats.is_empty()
     }
 
     /// The provider for a file: the one for its path, else the one with the longest suffix.
     pub(crate) fn for_file(&self, path: &ProjectPath) -> Option<&Arc<dyn Provider>> {
-        let by_suffix =
-            || self.suffixes.iter().find(|(suffix, _)| has_suffix(path.as_str(), suffix)).map(|it| &it.1);
-        let has_paths = matches!(self.added.last_key_value(), Some((Subject::Path(_), _)));
-        let by_path = has_paths.then(|| self.added.get(&Subject::Path(normalized(path.as_str()).into())));
-        by_path.flatten().or_else(by_suffix)
+        let (path, by_path) = (path.as_str(), &self.added.paths);
+        if !by_path.is_empty()
+            && let Some(provider) = by_path.get(&*normalized(path))
+        {
+            return Some(provider);
+        }
+        let has_capitals = path.bytes().any(|byte| byte.is_ascii_uppercase());
+        let lower: Cow<'_, str> = if has_capitals { path.to_ascii_lowercase().into() } else { path.into() };
+        // Of two with one suffix, the last wins.
+        let found = [&self.built_in, &self.added].into_iter().filter_map(|table| table.by_suffix(&lower));
+        found.max_by_key(|(length, _)| *length).map(|(_, provider)| provider)
     }
 }

@@ -8,7 +8,6 @@ pub struct Scan<'a> {
     pub(crate) providers: &'a Providers,
     pub(crate) scope: Scope,
     pub(crate) syntax: Syntax,
-    pub(crate) fixed: bool,
     pub(crate) file_size: u64,
     /// The name of the file whose bytes are being scanned, without its folder.
     pub(crate) file_name: &'a str,
@@ -31,7 +30,6 @@ impl<'a> Scan<'a> {
             providers,
             scope,
             syntax,
-            fixed: false,
             file_size: 0,
             file_name: "",
             limits: &Limits::DEFAULT,
@@ -61,10 +59,9 @@ impl<'a> Scan<'a> {
     /// `value` names a file, relative to `base`.
     pub fn file_from(&mut self, value: Value<'a>, role: Role, base: Base) {
         if let Some(name) = self.name(value, "a file's path") {
-            let reference =
-                Reference { base, syntax: self.syntax, fixed: self.fixed, ..Reference::new(name, role) };
+            let reference = Reference { base, syntax: self.syntax, ..Reference::new(name, role) };
             if !(self.syntax == Syntax::Uri
-                && reference.name.get(..5).is_some_and(|it| it.eq_ignore_ascii_case("data:")))
+                && reference.name.get(..5).is_some_and(|start| start.eq_ignore_ascii_case("data:")))
             {
                 self.note(value, Finding::Reference(reference));
             }
@@ -93,7 +90,7 @@ impl<'a> Scan<'a> {
 
     /// Something is wrong with `value`. The scan fills in the file and the place.
     pub fn problem(&mut self, value: Value<'a>, problem: Problem) {
-        self.note(value, Finding::Fault(problem));
+        self.note(value, Finding::Problem(problem));
     }
 
     /// The size of the whole file whose first bytes are being scanned.
@@ -101,15 +98,16 @@ impl<'a> Scan<'a> {
         self.file_size
     }
 
-    /// Bytes name a file at `place`. Such a name is never rewritten.
+    /// Bytes name a file at `place`. The name can be rewritten only if the place has a span.
     pub fn file_in_bytes(&mut self, reference: Reference, place: Place) {
-        self.placed.push((Finding::Reference(Reference { fixed: true, ..reference }), place));
+        let reference = Reference { read_only: place.span.is_none(), ..reference };
+        self.placed.push((Finding::Reference(reference), place));
     }
 
     /// Something is wrong with the bytes. The scan fills in the file.
     pub fn problem_in_bytes(&mut self, problem: Problem) {
         let place = Place { position: problem.position, ..Place::default() };
-        self.placed.push((Finding::Fault(problem), place));
+        self.placed.push((Finding::Problem(problem), place));
     }
 
     pub(crate) fn note(&mut self, value: Value<'a>, finding: Finding) {
@@ -153,13 +151,13 @@ impl<'a> Scan<'a> {
                 quote(name)
             ),
         );
-        self.note(payload, Finding::Obstacle(problem));
+        self.note(payload, Finding::ShippingProblem(problem));
     }
 
     /// The findings for which `wanted` holds, each with its place in `tree`, which was scanned.
     pub(crate) fn into_places(self, tree: &Tree, wanted: impl Fn(&Finding) -> bool) -> Vec<(Finding, Place)> {
         let (findings, values): (Vec<_>, Vec<_>) =
-            self.found.into_iter().filter(|(it, _)| wanted(it)).unzip();
+            self.found.into_iter().filter(|(finding, _)| wanted(finding)).unzip();
         findings.into_iter().zip(tree.places(&values)).collect()
     }
 }

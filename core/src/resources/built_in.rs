@@ -1,12 +1,13 @@
 //! The loaders that every library starts with.
 
-use super::{Input, Loader, Model};
+use super::{Loader, LoaderInput, Model};
 use crate::document::Document;
 use crate::graph::{Content, Graph, Purpose};
 use crate::import::Texture;
 use crate::limits::Limit;
 use crate::problem::{Code, Error, Problem, Result};
 use crate::reference::Finding;
+use crate::text::decode_strict;
 
 /// The first takes every file that no other claims.
 pub(super) fn loaders() -> Vec<Loader> {
@@ -31,29 +32,17 @@ pub(super) fn loaders() -> Vec<Loader> {
     ]
 }
 
-fn text(input: &Input) -> Result<String> {
-    let refuse = |cause: String| {
-        let hint = "Save it as UTF-8, or load it as bytes.";
-        Error::from(Problem::error(Code::Malformed, format!("the file is not text: {cause}"), hint))
-    };
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| match bytes.as_chunks() {
-        (units, []) => char::decode_utf16(units.iter().copied().map(unit))
-            .collect::<Result<String, _>>()
-            .map_err(|error| refuse(error.to_string())),
-        _ => Err(refuse("it ends in half a UTF-16 unit".into())),
-    };
-    match &input.bytes()[..] {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => {
-            str::from_utf8(rest).map(Into::into).map_err(|error| refuse(error.to_string()))
-        }
+fn text(input: &LoaderInput) -> Result<String> {
+    let hint = "Save it as UTF-8, or load it as bytes.";
+    match decode_strict(input.bytes().to_vec()) {
+        Ok((text, _)) => Ok(text),
+        Err(error) => Err(Problem::error(Code::Malformed, error.to_string(), hint).into()),
     }
 }
 
-fn document(input: &Input) -> Result<Document> {
+fn document(input: &LoaderInput) -> Result<Document> {
     let (contents, root) = (&input.contents, &input.contents.root);
-    root.limits.allow(Limit::DocumentBytes, contents.bytes.len() as u64, "bytes in one document")?;
+    root.rules.limits.allow(Limit::DocumentBytes, contents.bytes.len() as u64, "bytes in one document")?;
     let content = match contents.document.clone() {
         Some(document) => Content::Document(document),
         None => {
@@ -63,15 +52,15 @@ fn document(input: &Input) -> Result<Document> {
     let document = match content {
         Content::Document(document) => document,
         // No provider covers it, so it is plain JSON and needs no header.
-        Content::Bytes(bytes) => return Ok(Document::parse(&contents.path, bytes, &root.providers)?),
+        Content::Bytes(bytes) => return Ok(Document::parse(&contents.path, bytes, &root.rules.providers)?),
     };
-    let is_error = |finding: &Finding| matches!(finding, Finding::Fault(problem) if problem.is_error());
+    let is_error = |finding: &Finding| matches!(finding, Finding::Problem(problem) if problem.is_error());
     if document.findings().keys().any(is_error) {
-        let faults = document.places(is_error).into_iter().filter_map(|(finding, place)| match finding {
-            Finding::Fault(problem) => Some(place.mark(problem)),
+        let problems = document.places(is_error).into_iter().filter_map(|(finding, place)| match finding {
+            Finding::Problem(problem) => Some(place.mark(problem)),
             _ => None,
         });
-        Error::unless_clean(faults.collect())?;
+        Error::unless_clean(problems.collect())?;
     }
     Ok(document)
 }

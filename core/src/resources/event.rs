@@ -7,7 +7,7 @@ use crate::problem::Error;
 pub enum EventKind {
     /// It has its first value. Its dependencies may still be loading.
     Loaded,
-    /// It has a new value, and its handles give that.
+    /// It has a new value, and its handles return that.
     Modified,
     /// It is gone. This comes once for each resource, and last, whether or not it ever loaded.
     Destroyed,
@@ -32,13 +32,13 @@ pub struct Event {
 /// What has happened since the host last asked.
 #[derive(Default)]
 #[non_exhaustive]
-pub struct Changes {
+pub struct LibraryChanges {
     /// The events, in order.
     pub events: Vec<Event>,
     /// Resources whose work has moved on, so that whoever waits for one should look again.
-    pub stirred: Vec<Key>,
+    pub progressed: Vec<Key>,
     /// What the library has let go of. A value's destructor may use the library, so drop these outside any lock on it.
     pub freed: Vec<AnyValue>,
 }
 
-crate::debug_by_name!(Changes);
+crate::debug_by_name!(LibraryChanges);

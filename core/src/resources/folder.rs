@@ -20,7 +20,7 @@ use crate::reference::{Finding, Reads, ResourceId};
 const BATCH: usize = 32;
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Listed {
+pub(super) struct ListedFile {
     id: Option<ResourceId>,
     pub is_document: bool,
 }
@@ -29,22 +29,22 @@ pub(super) struct Listed {
 #[derive(Clone)]
 pub(super) struct Folder {
     pub root: Arc<Root>,
-    pub files: RedBlackTreeMapSync<ProjectPath, Listed>,
+    pub files: RedBlackTreeMapSync<ProjectPath, ListedFile>,
     ids: RedBlackTreeSetSync<(ResourceId, ProjectPath)>,
     /// The export plan, whose providers hold here as they would in a package.
     plan: Option<String>,
 }
 
 /// What is now at some paths of a mounted folder. [`Library::update`](super::Library::update) takes it.
-pub struct Survey {
+pub struct FolderScan {
     pub(super) mount: MountId,
     pub(super) paths: BTreeSet<ProjectPath>,
     rules: (Arc<Root>, Option<String>),
     /// `None` for a file that is gone.
-    found: Vec<(ProjectPath, Option<Listed>)>,
+    found: Vec<(ProjectPath, Option<ListedFile>)>,
 }
 
-crate::debug_by_name!(Survey);
+crate::debug_by_name!(FolderScan);
 
 struct Below<'a>(&'a BTreeSet<ProjectPath>);
 
@@ -52,7 +52,7 @@ struct Below<'a>(&'a BTreeSet<ProjectPath>);
 pub(super) fn is_at_or_below(paths: &BTreeSet<ProjectPath>, path: &ProjectPath) -> bool {
     paths.contains(path)
         || paths.contains(&ProjectPath::root())
-        || path.folders().any(|it| paths.contains(&it))
+        || path.folders().any(|folder| paths.contains(&folder))
 }
 
 impl Wanted for Below<'_> {
@@ -61,7 +61,8 @@ impl Wanted for Below<'_> {
     }
 
     fn folder(&self, path: &ProjectPath) -> bool {
-        self.file(path) || self.0.range(path.child("")..).next().is_some_and(|it| it.below(path).is_some())
+        self.file(path)
+            || self.0.range(path.child("")..).next().is_some_and(|next| next.below(path).is_some())
     }
 
     fn other_project(&self, _: &ProjectPath) -> bool {
@@ -81,32 +82,33 @@ impl Folder {
         let folder = Root::of_folder(io, folder.clone(), &options.clone().root(folder)).await?;
         let ((root, plan), (files, ids)) = (rules(io, folder, options).await?, Default::default());
         let mut folder = Self { root, files, ids, plan };
-        let found = folder.look(io, &BTreeSet::from([ProjectPath::root()])).await;
+        let found = folder.scan(io, &BTreeSet::from([ProjectPath::root()])).await;
         found.into_iter().for_each(|(path, listed)| folder.put(path, listed));
         Ok(folder)
     }
 
-    pub async fn survey(
+    pub async fn rescan(
         mut self,
         io: &Io,
         mount: MountId,
         mut paths: BTreeSet<ProjectPath>,
         options: &Options,
-    ) -> Survey {
+    ) -> FolderScan {
         let markers = [DESCRIPTOR_NAME, MANIFEST_NAME].into_iter().chain(self.plan.as_deref());
-        let is_changed =
-            markers.filter_map(|it| ProjectPath::new(it).ok()).any(|it| is_at_or_below(&paths, &it));
+        let is_changed = markers
+            .filter_map(|marker| ProjectPath::new(marker).ok())
+            .any(|marker| is_at_or_below(&paths, &marker));
         // While the descriptor or the plan is broken, the last good rules stay.
-        if is_changed && let Ok(rules) = rules(io, self.root.folder.clone(), options).await {
+        if is_changed && let Ok(rules) = rules(io, self.root.location.folder.clone(), options).await {
             ((self.root, self.plan), paths) = (rules, BTreeSet::from([ProjectPath::root()]));
         }
-        let found = self.look(io, &paths).await;
-        Survey { mount, paths, rules: (self.root, self.plan), found }
+        let found = self.scan(io, &paths).await;
+        FolderScan { mount, paths, rules: (self.root, self.plan), found }
     }
 
-    pub fn update(&mut self, survey: &Survey) {
-        (self.root, self.plan) = survey.rules.clone();
-        survey.found.iter().for_each(|(path, listed)| self.put(path.clone(), *listed));
+    pub fn update(&mut self, scan: &FolderScan) {
+        (self.root, self.plan) = scan.rules.clone();
+        scan.found.iter().for_each(|(path, listed)| self.put(path.clone(), *listed));
     }
 
     /// Adds a file that a scan passes over, such as an ignored one, now that something is known to name it.
@@ -117,11 +119,14 @@ impl Folder {
         }
     }
 
-    fn put(&mut self, path: ProjectPath, listed: Option<Listed>) {
+    fn put(&mut self, path: ProjectPath, listed: Option<ListedFile>) {
         if let Some(id) = self.files.get(&path).and_then(|old| old.id) {
             self.ids.remove_mut(&(id, path.clone()));
         }
-        listed.and_then(|it| it.id).into_iter().for_each(|id| self.ids.insert_mut((id, path.clone())));
+        listed
+            .and_then(|listed| listed.id)
+            .into_iter()
+            .for_each(|id| self.ids.insert_mut((id, path.clone())));
         match listed {
             Some(listed) => self.files.insert_mut(path, listed),
             None => _ = self.files.remove_mut(&path),
@@ -131,7 +136,7 @@ impl Folder {
     /// The file with this id. Nobody can tell which of two was meant.
     pub fn by_id(&self, id: ResourceId) -> Result<Option<ProjectPath>, Problem> {
         let mut files =
-            self.ids.range((id, ProjectPath::root())..).take_while(|it| it.0 == id).map(|it| &it.1);
+            self.ids.range((id, ProjectPath::root())..).take_while(|pair| pair.0 == id).map(|pair| &pair.1);
         match (files.next(), files.next()) {
             (Some(first), Some(second)) => {
                 let message = format!("`{first}` and `{second}` both have this id");
@@ -142,29 +147,32 @@ impl Folder {
                 let assets = self.root.descriptor().and_then(|descriptor| descriptor.value().field("assets"));
                 let has_id = |text: &str| ResourceId::parse(text) == Some(id);
                 let mut assets = assets.into_iter().flat_map(|assets| assets.items());
-                let asset =
-                    assets.find(|it| it.field("id").and_then(|id| id.as_str()).is_some_and(|it| has_id(&it)));
-                let path = asset.and_then(|it| ProjectPath::new(&it.field("path")?.as_str()?).ok());
+                let asset = assets
+                    .find(|asset| asset.field("id").and_then(|id| id.as_str()).is_some_and(|id| has_id(&id)));
+                let path = asset.and_then(|asset| ProjectPath::new(&asset.field("path")?.as_str()?).ok());
                 Ok(path.filter(|path| self.files.get(path).is_some_and(|listed| listed.id.is_none())))
             }
         }
     }
 
-    fn by_name(&self, path: &ProjectPath) -> Listed {
-        let provider = self.root.providers.for_file(path);
-        Listed { id: None, is_document: provider.is_some_and(|it| it.reads() == Reads::Document) }
+    fn by_name(&self, path: &ProjectPath) -> ListedFile {
+        let provider = self.root.rules.providers.for_file(path);
+        ListedFile {
+            id: None,
+            is_document: provider.is_some_and(|provider| provider.reads() == Reads::Document),
+        }
     }
 
     /// What is at and below `paths`.
-    async fn look(&self, io: &Io, paths: &BTreeSet<ProjectPath>) -> Vec<(ProjectPath, Option<Listed>)> {
+    async fn scan(&self, io: &Io, paths: &BTreeSet<ProjectPath>) -> Vec<(ProjectPath, Option<ListedFile>)> {
         let mut finder = Finder::new(&self.root, Purpose::Edit);
-        let (mut present, _) = finder.walk(io, &Below(paths), &self.root.ignore).await;
+        let (mut present, _) = finder.walk(io, &Below(paths), &self.root.rules.ignore).await;
         let known = paths.iter().flat_map(|path| {
             let first = if path.is_root() { path.clone() } else { path.child("") };
             self.files.range(first..).map(|(file, _)| file).take_while(move |file| file.below(path).is_some())
         });
         let unseen: Vec<_> =
-            known.chain(paths).filter(|it| present.binary_search(it).is_err()).cloned().collect();
+            known.chain(paths).filter(|path| present.binary_search(path).is_err()).cloned().collect();
         let (kinds, mut found) = (finder.kinds(io, &unseen).await, Vec::new());
         for (path, kind) in unseen.into_iter().zip(kinds) {
             if kind == Ok(Some(EntryKind::File)) { present.push(path) } else { found.push((path, None)) }
@@ -172,14 +180,18 @@ impl Folder {
 
         let may_be_document = |path: &ProjectPath| {
             self.by_name(path).is_document
-                || has_suffix(path.name(), ".json") && self.root.providers.has_added_formats()
+                || has_suffix(path.name(), ".json") && self.root.rules.providers.has_added_formats()
         };
         let (documents, media): (Vec<_>, Vec<_>) = present.into_iter().partition(may_be_document);
-        found.extend(media.into_iter().map(|path| (path, Some(Listed::default()))));
-        let (graph, most) =
-            (Graph::new((*self.root).clone(), Purpose::Edit), self.root.limits.get(Limit::DocumentBytes));
+        found.extend(media.into_iter().map(|path| (path, Some(ListedFile::default()))));
+        let (graph, most) = (
+            Graph::new((*self.root).clone(), Purpose::Edit),
+            self.root.rules.limits.get(Limit::DocumentBytes),
+        );
         for batch in documents.chunks(BATCH) {
-            let read = io.read(batch.iter().map(|path| (self.root.folder.at(path), 0..most)).collect()).await;
+            let read = io
+                .read(batch.iter().map(|path| (self.root.location.folder.at(path), 0..most)).collect())
+                .await;
             found.extend(parallel::map(batch.iter().zip(read).collect(), |(path, reply)| {
                 let listed = match reply.ok().and_then(|(bytes, _)| graph.content(path, bytes).ok()) {
                     Some(Content::Document(document)) => {
@@ -187,7 +199,7 @@ impl Folder {
                             Finding::Id { scope, id } if scope.is_empty() => Some(*id),
                             _ => None,
                         });
-                        Listed { id, is_document: true }
+                        ListedFile { id, is_document: true }
                     }
                     // A file that is broken for now keeps its id.
                     _ => self.files.get(path).copied().unwrap_or_else(|| self.by_name(path)),

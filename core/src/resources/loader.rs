@@ -15,7 +15,7 @@ use crate::problem::{Code, Problem, Result};
 /// A resource's value, of whatever type its loader makes.
 pub type AnyValue = Arc<dyn Any + Send + Sync>;
 
-type Load = dyn Fn(&Input) -> Result<AnyValue> + Send + Sync;
+type Load = dyn Fn(&LoaderInput) -> Result<AnyValue> + Send + Sync;
 
 /// Makes a resource's value. It may run on any thread, and several at once.
 ///
@@ -46,7 +46,7 @@ impl Loader {
     /// A loader of values of the type `T`.
     pub fn new<T: Any + Send + Sync>(
         name: &str,
-        load: impl Fn(&Input) -> Result<T> + Send + Sync + 'static,
+        load: impl Fn(&LoaderInput) -> Result<T> + Send + Sync + 'static,
     ) -> Self {
         let untyped = Self::untyped(name, move |input| Ok(Arc::new(load(input)?) as AnyValue));
         Self { output: Some(TypeId::of::<T>()), ..untyped }
@@ -54,7 +54,10 @@ impl Loader {
 
     /// A loader whose values have no one type, as a binding to another language needs. It is chosen by its name or by
     /// a suffix.
-    pub fn untyped(name: &str, load: impl Fn(&Input) -> Result<AnyValue> + Send + Sync + 'static) -> Self {
+    pub fn untyped(
+        name: &str,
+        load: impl Fn(&LoaderInput) -> Result<AnyValue> + Send + Sync + 'static,
+    ) -> Self {
         Self {
             name: name.into(),
             output: None,
@@ -72,7 +75,7 @@ impl Loader {
         self
     }
 
-    /// Has it wait for the bytes of all that the file needs, for [`Input::sidecar`], and run again when one changes.
+    /// Has it wait for the bytes of all that the file needs, for [`LoaderInput::sidecar`], and run again when one changes.
     #[must_use]
     pub fn with_sidecars(mut self) -> Self {
         self.reads_sidecars = true;
@@ -80,21 +83,22 @@ impl Loader {
     }
 
     pub(super) fn claims(&self, name: &Name, is_document: bool) -> bool {
-        self.takes_documents && is_document || self.suffixes.iter().any(|it| has_suffix(name.file_name(), it))
+        self.takes_documents && is_document
+            || self.suffixes.iter().any(|suffix| has_suffix(name.file_name(), suffix))
     }
 }
 
 /// What a loader is given.
-pub struct Input {
+pub struct LoaderInput {
     pub(super) name: Name,
     pub(super) contents: Arc<Contents>,
     /// By their paths in the file's own mount.
     pub(super) sidecars: BTreeMap<ProjectPath, Result<Arc<Contents>>>,
 }
 
-crate::debug_by_name!(Input);
+crate::debug_by_name!(LoaderInput);
 
-impl Input {
+impl LoaderInput {
     /// The resource's name.
     pub fn name(&self) -> &Name {
         &self.name

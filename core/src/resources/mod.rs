@@ -6,30 +6,25 @@
 
 mod built_in;
 mod contents;
-mod counting;
 mod event;
 mod folder;
 mod library;
 mod loader;
 mod model;
-mod mounting;
 mod mounts;
 mod name;
 mod packed;
+mod read;
 mod resource;
-mod scanning;
-mod status;
-mod steps;
 mod task;
 
-pub use event::{Changes, Event, EventKind};
-pub use folder::Survey;
-pub use library::{Library, LoadOptions};
-pub use loader::{AnyValue, Input, Loader};
+pub use event::{Event, EventKind, LibraryChanges};
+pub use folder::FolderScan;
+pub use library::{Counts, Library, LoadOptions, Status};
+pub use loader::{AnyValue, Loader, LoaderInput};
 pub use model::{Model, ModelImage};
-pub use mounts::{Mount, MountId};
-pub use name::{Key, Name};
-pub use status::{Counts, Status};
+pub use mounts::Mount;
+pub use name::{Key, MountId, Name};
 pub use task::{Finished, Task, Ticket};
 
 pub use crate::import::{ColorSpace, Level, Texture};

@@ -1,8 +1,7 @@
 use bytes::Bytes;
 
-use super::Input;
-use crate::json::Value;
-use crate::model::gltf::Checked;
+use super::LoaderInput;
+use crate::json::{Json, Value};
 use crate::model::{self, Sidecars};
 use crate::path::ProjectPath;
 use crate::problem::{Problem, Result};
@@ -10,7 +9,10 @@ use crate::problem::{Problem, Result};
 /// A model of any format, as glTF's JSON with its bytes beside it. Every index and range in it has been checked.
 ///
 /// Its buffers and images share the memory of the files that they came from.
-pub struct Model(model::Model);
+pub struct Model {
+    model: model::Model,
+    json: Json,
+}
 
 crate::debug_by_name!(Model);
 
@@ -25,39 +27,40 @@ pub struct ModelImage {
 }
 
 impl Model {
-    pub(super) fn load(input: &Input) -> Result<Self> {
-        let model = model::Model::read(&input.contents.path, input.bytes(), input, input.limits())?;
-        Checked::whole(&model, input.limits())?;
-        Ok(Self(model))
+    pub(super) fn load(input: &LoaderInput) -> Result<Self> {
+        let mut model = model::read(&input.contents.path, input.bytes(), input, input.limits())?;
+        model.validate(input.limits())?;
+        model.gltf.make_contiguous();
+        Ok(Self { json: model.gltf.root_mut().to_json()?, model })
     }
 
     /// The glTF.
     pub fn json(&self) -> Value<'_> {
-        self.0.root()
+        self.json.value()
     }
 
     /// The bytes of an item of `buffers`, unless it has none.
     pub fn buffer(&self, index: usize) -> Option<Bytes> {
-        self.0.buffers.get(index)?.clone()
+        self.model.gltf.buffers().get(index)?.to_bytes()
     }
 
     /// The bytes of an item of `bufferViews`, unless an extension compresses them.
     pub fn view(&self, index: usize) -> Option<Bytes> {
-        self.0.view(index)
+        self.model.gltf.view_bytes(index)
     }
 
     /// An item of `images`, wherever it is stored. One that is missing is a single pixel, and a warning.
     pub fn image(&self, index: usize) -> Option<ModelImage> {
-        self.0.picture(index).map(|picture| ModelImage { bytes: picture.bytes, mime: picture.mime })
+        self.model.gltf.image(index).map(|image| ModelImage { bytes: image.bytes, mime: image.mime })
     }
 
     /// Warnings.
     pub fn problems(&self) -> &[Problem] {
-        &self.0.problems
+        &self.model.problems
     }
 }
 
-impl Sidecars for Input {
+impl Sidecars for LoaderInput {
     fn fetch(
         &self,
         by: &ProjectPath,

@@ -16,7 +16,7 @@ pub enum Name {
         /// The path in it, without its prefix.
         path: String,
     },
-    /// A document's id, or the one that the descriptor gives a file.
+    /// A document's id, or the one that the descriptor assigns to a file.
     Id(ResourceId),
 }
 
@@ -33,8 +33,9 @@ impl Name {
     /// ```
     pub fn parse(text: &str, locate: impl FnOnce(&str) -> HostPath) -> Self {
         const SUFFIX: &[u8] = b".skpack";
-        let ends_package =
-            |it: &[u8]| it[..SUFFIX.len()].eq_ignore_ascii_case(SUFFIX) && b"/\\".contains(&it[SUFFIX.len()]);
+        let ends_package = |window: &[u8]| {
+            window[..SUFFIX.len()].eq_ignore_ascii_case(SUFFIX) && b"/\\".contains(&window[SUFFIX.len()])
+        };
         match text.as_bytes().windows(SUFFIX.len() + 1).position(ends_package).map(|at| at + SUFFIX.len()) {
             Some(end) => {
                 Self::Packed { package: locate(&text[..end]), path: text[end + 1..].replace('\\', "/") }
@@ -44,7 +45,7 @@ impl Name {
     }
 
     /// The one spelling of this name. Text that is no path stays as it is, and finds nothing.
-    pub(super) fn normal(self) -> Self {
+    pub(super) fn normalized(self) -> Self {
         let plain = |text: &str| ProjectPath::new(text.trim_start_matches('/')).ok();
         match self {
             Self::Path(text) => Self::Path(plain(&text).map_or(text, |path| format!("/{path}"))),
@@ -77,3 +78,7 @@ impl fmt::Display for Name {
 /// One resource, from its load until it is destroyed. A key keeps nothing alive, is never 0 and is never used again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Key(pub u64);
+
+/// One mount, until it is unmounted. It is never 0 and is never used again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct MountId(pub u64);

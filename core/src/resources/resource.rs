@@ -22,19 +22,19 @@ pub(super) enum Phase {
 
 /// What a caller said of the loader.
 #[derive(Clone, Default)]
-pub(super) struct Wish {
+pub(super) struct LoaderRequest {
     pub output: Option<(TypeId, &'static str)>,
     pub loader: Option<String>,
 }
 
 pub(super) struct Resource {
     pub name: Name,
-    pub wish: Wish,
+    pub request: LoaderRequest,
     pub loader: Arc<Loader>,
     pub referrer: Option<Referrer>,
 
     pub handles: usize,
-    pub kept: usize,
+    pub internal_references: usize,
     /// Whether its dependencies are loaded.
     pub follows: bool,
     /// The dependencies of `contents`, in its order.
@@ -51,11 +51,11 @@ pub(super) struct Resource {
     pub depth: u64,
 
     pub phase: Phase,
-    /// Changes with each new piece of work, so that the result of an earlier one is known for what it is.
-    pub round: u64,
+    /// LibraryChanges with each new piece of work, so that the result of an earlier one is known for what it is.
+    pub generation: u64,
     /// The mount that it was last read from.
     pub origin: Option<MountId>,
-    /// What the last read gave, unless that failed.
+    /// What the last read returned, unless that failed.
     pub contents: Option<Arc<Contents>>,
     /// Whether the loader has yet to see `contents` and the sidecars as they are.
     pub is_stale: bool,
@@ -66,14 +66,14 @@ pub(super) struct Resource {
 }
 
 impl Resource {
-    pub fn new(name: Name, wish: Wish, loader: Arc<Loader>, referrer: Option<Referrer>) -> Self {
+    pub fn new(name: Name, request: LoaderRequest, loader: Arc<Loader>, referrer: Option<Referrer>) -> Self {
         Self {
             name,
-            wish,
+            request,
             loader,
             referrer,
             handles: 0,
-            kept: 0,
+            internal_references: 0,
             follows: false,
             needs: Vec::new(),
             holds: BTreeSet::new(),
@@ -82,7 +82,7 @@ impl Resource {
             awaited: Vec::new(),
             depth: 0,
             phase: Phase::Idle,
-            round: 0,
+            generation: 0,
             origin: None,
             contents: None,
             is_stale: false,
@@ -96,7 +96,7 @@ impl Resource {
     }
 
     pub fn is_asked_for(&self) -> bool {
-        self.handles + self.kept > 0
+        self.handles + self.internal_references > 0
     }
 
     pub fn has_failed(&self) -> bool {

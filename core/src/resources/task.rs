@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use super::contents::{Contents, Referrer, Space};
+use super::contents::{Contents, Referrer, SearchScope};
 use super::mounts::Store;
-use super::packed::{self, Packed};
-use super::{AnyValue, Input, Key, Loader, Name};
+use super::packed::OpenPackage;
+use super::{AnyValue, Key, Loader, LoaderInput, Name};
 use crate::graph::Root;
 use crate::job::{Io, Step};
+use crate::package::PackageInput;
 use crate::path::{HostPath, ProjectPath};
 use crate::problem::{Code, Error, Problem, Result};
 
@@ -24,7 +25,7 @@ crate::debug_by_name!(Task);
 #[derive(Clone, Copy, Debug)]
 pub struct Ticket {
     pub(super) key: Key,
-    pub(super) round: u64,
+    pub(super) generation: u64,
 }
 
 /// What came of a task. [`Library::complete`](super::Library::complete) takes it.
@@ -38,12 +39,12 @@ crate::debug_by_name!(Finished);
 pub(super) enum Work {
     Known(Result<Outcome>),
     Read { from: Origin, path: ProjectPath, referrer: Option<Referrer> },
-    Decode(Arc<Loader>, Input),
+    Decode(Arc<Loader>, LoaderInput),
 }
 
 pub(super) enum Origin {
     Mounted(Store, Arc<str>),
-    Package(Arc<Packed>),
+    Package(Arc<OpenPackage>),
     Unopened(HostPath, Arc<Root>),
 }
 
@@ -69,7 +70,7 @@ impl Task {
                     read(&io, from, path, referrer).await.map_err(Error::from)
                 }
                 Work::Decode(loader, input) => {
-                    (loader.load)(&input).map(|it| Outcome::Decoded(it, input.contents))
+                    (loader.load)(&input).map(|value| Outcome::Decoded(value, input.contents))
                 }
             };
             Finished { ticket, outcome }
@@ -90,28 +91,32 @@ async fn read(
     path: ProjectPath,
     referrer: Option<Referrer>,
 ) -> Result<Outcome, Problem> {
-    let (packed, space) = match from {
+    let (packed, scope) = match from {
         Origin::Mounted(Store::Folder(folder), prefix) => {
-            let (contents, discovered) = folder.read(io, path, Space::Mounted(prefix), referrer).await?;
+            let (contents, discovered) =
+                folder.read(io, path, SearchScope::Mounted(prefix), referrer).await?;
             return Ok(Outcome::Read(Arc::new(contents), discovered));
         }
-        Origin::Mounted(Store::Layer { packed, .. }, prefix) => (packed, Space::Mounted(prefix)),
-        Origin::Package(packed) => (packed.clone(), Space::Packed(packed)),
-        Origin::Unopened(file, blank) => {
-            let package = packed::open(io, &file, blank.limits).await?;
-            let packed = Arc::new(Packed::new(package, (file, None), None, &blank)?);
-            (packed.clone(), Space::Packed(packed))
+        Origin::Mounted(Store::Layer { packed, .. }, prefix) => (packed, SearchScope::Mounted(prefix)),
+        Origin::Package(packed) => (packed.clone(), SearchScope::Packed(packed)),
+        Origin::Unopened(file, default_root) => {
+            let package = PackageInput::File(file.clone()).open(io, default_root.rules.limits).await?;
+            let packed = Arc::new(OpenPackage::new(package, (file, None), None, &default_root)?);
+            (packed.clone(), SearchScope::Packed(packed))
         }
     };
-    Ok(Outcome::Read(Arc::new(packed.read(io, path, space, referrer).await?), Vec::new()))
+    Ok(Outcome::Read(Arc::new(packed.read(io, path, scope, referrer).await?), Vec::new()))
 }
 
 /// `error`, with the resource's name on each problem that is about the resource itself.
-pub(super) fn blame(error: Error, name: &Name) -> Error {
+pub(super) fn with_resource_name(error: Error, name: &Name) -> Error {
     let own = name.to_string();
-    let is_own = |path: &str| path.is_empty() || own.strip_suffix(path).is_some_and(|it| it.ends_with('/'));
-    let named =
-        error.into_problems().into_iter().map(|it| if is_own(&it.path) { it.in_file(&own) } else { it });
+    let is_own =
+        |path: &str| path.is_empty() || own.strip_suffix(path).is_some_and(|folder| folder.ends_with('/'));
+    let named = error
+        .into_problems()
+        .into_iter()
+        .map(|problem| if is_own(&problem.path) { problem.in_file(&own) } else { problem });
     let unnamed =
         || Problem::error(Code::Malformed, "the load failed", "Check the file.").in_file(&own).into();
     Error::unless_clean(named.collect()).err().unwrap_or_else(unnamed)

@@ -197,9 +197,6 @@ impl Journal {
 }
 
 fn refuse(code: Code, cause: impl std::fmt::Display) -> Problem {
-    Problem::error(
-        code,
-        format!("the journal is refused: {cause}"),
-        "Recover with `keep`, which sets it aside and changes no file.",
-    )
+    let hint = "Recover with `keep`, which sets it aside and changes no file.";
+    Problem::error(code, format!("the journal is refused: {cause}"), hint)
 }

@@ -1,85 +1,65 @@
 //! The project's lock. Savers hold it alone, and readers share it, so nobody sees half a save.
 
-use super::SaveError;
-use super::store::{Store, not_ours};
+use super::interrupted::refuse_pending;
+use super::outcome::SaveError;
+use super::store::{Store, unexpected_entry};
 use crate::job::{EntryKind, Failure, FailureKind, Io, Metadata, Part, Request};
 use crate::path::HostPath;
-use crate::problem::{Code, Problem};
+use crate::problem::Problem;
 
 const GITIGNORE: &[u8] = b"*\n";
 
 /// What exists of the state folder.
-pub(super) struct Presence {
+pub(super) struct StateEntries {
     pub state: bool,
     folder: bool,
     gitignore: Option<Metadata>,
 }
 
-impl Store<'_> {
-    fn lock_file(&self) -> HostPath {
-        self.state.child("lock")
-    }
-
-    /// Looks at the state folder, and refuses it if any of it is a link.
-    pub async fn presence(&self) -> Result<Presence, Problem> {
-        let look = async |wanted: Vec<(HostPath, EntryKind)>| {
-            let found = self.io.inspect(wanted.iter().map(|(path, _)| path.clone()).collect()).await;
-            let judge =
-                |((path, kind), found): ((HostPath, _), Result<Option<Metadata>, Failure>)| match found {
-                    Ok(Some(found)) if found.kind != kind => Err(not_ours(&self.shown(&path), found.kind)),
-                    other => other
-                        .map_err(|failure| failure.problem("open the project's state", self.shown(&path))),
-                };
-            wanted.into_iter().zip(found).map(judge).collect::<Result<Vec<_>, _>>()
+/// Looks at the state folder, and refuses it if any of it is a link.
+pub(super) async fn inspect_state(store: &Store<'_>) -> Result<StateEntries, Problem> {
+    let look = async |wanted: Vec<(HostPath, EntryKind)>| {
+        let found = store.io.inspect(wanted.iter().map(|(path, _)| path.clone()).collect()).await;
+        let check = |((path, kind), found): ((HostPath, _), Result<Option<Metadata>, Failure>)| match found {
+            Ok(Some(found)) if found.kind != kind => {
+                Err(unexpected_entry(&store.relative(&path), found.kind))
+            }
+            other => {
+                other.map_err(|failure| failure.problem("open the project's state", store.relative(&path)))
+            }
         };
-        if look(vec![(self.state.clone(), EntryKind::Folder)]).await?[0].is_none() {
-            return Ok(Presence { state: false, folder: false, gitignore: None });
-        }
-        let files = [self.state.child(".gitignore"), self.lock_file()].map(|path| (path, EntryKind::File));
-        let inside =
-            look([(self.folder.clone(), EntryKind::Folder)].into_iter().chain(files).collect()).await?;
-        Ok(Presence { state: true, folder: inside[0].is_some(), gitignore: inside[1] })
+        wanted.into_iter().zip(found).map(check).collect::<Result<Vec<_>, _>>()
+    };
+    if look(vec![(store.state.clone(), EntryKind::Folder)]).await?[0].is_none() {
+        return Ok(StateEntries { state: false, folder: false, gitignore: None });
     }
+    let files = [store.state.child(".gitignore"), store.lock_file()].map(|path| (path, EntryKind::File));
+    let inside =
+        look([(store.journal_folder.clone(), EntryKind::Folder)].into_iter().chain(files).collect()).await?;
+    Ok(StateEntries { state: true, folder: inside[0].is_some(), gitignore: inside[1] })
+}
 
-    pub async fn lock(&self, exclusive: bool) -> Result<(), Failure> {
-        self.io.one(Request::Lock { path: self.lock_file(), exclusive }).await.map(drop)
+/// Makes the state folder if need be, and takes the lock alone.
+pub(super) async fn lock_for_saving(store: &Store<'_>) -> Result<(), Problem> {
+    let present = inspect_state(store).await?;
+    let make = async |folder: &HostPath| {
+        let made = store.io.all(vec![Request::MakeFolder(folder.clone())], &[FailureKind::Exists]).await;
+        made.map_err(|(_, failure)| failure.problem("make the folder", store.relative(folder)))
+    };
+    if !present.state {
+        make(&store.state).await?;
     }
-
-    pub async fn unlock(&self) {
-        _ = self.io.one(Request::Unlock(self.lock_file())).await;
+    store.lock(true).await.map_err(|failure| store.lock_problem(&failure))?;
+    if !present.folder {
+        make(&store.journal_folder).await?;
     }
-
-    pub fn lock_problem(&self, failure: &Failure) -> Problem {
-        if failure.kind != FailureKind::Busy {
-            return failure.problem("lock the project", self.shown(&self.lock_file()));
-        }
-        let message = "another program is saving, recovering or reading this project";
-        Problem::error(Code::Locked, message, "Try again when it is done.")
-            .in_file(self.shown(&self.lock_file()))
+    if present.gitignore.is_none_or(|gitignore| gitignore.size < GITIGNORE.len() as u64) {
+        // A full disk or a crash may have left it short. It is a courtesy, so it never stops a save.
+        let path = store.state.child(".gitignore");
+        store.io.batch(Vec::from_iter(present.gitignore.map(|_| Request::Remove(path.clone())))).await;
+        store.io.batch(vec![Request::write(path, Part::Bytes(GITIGNORE.into()))]).await;
     }
-
-    /// Makes the state folder if need be, and takes the lock alone.
-    pub async fn lock_for_saving(&self) -> Result<(), Problem> {
-        let presence = self.presence().await?;
-        let make = async |folder: &HostPath| {
-            let made = self.io.all(vec![Request::MakeFolder(folder.clone())], &[FailureKind::Exists]).await;
-            made.map_err(|(_, failure)| failure.problem("make the folder", self.shown(folder)))
-        };
-        if !presence.state {
-            make(&self.state).await?;
-        }
-        self.lock(true).await.map_err(|failure| self.lock_problem(&failure))?;
-        if !presence.folder {
-            make(&self.folder).await?;
-        }
-        if presence.gitignore.is_none_or(|it| it.size < GITIGNORE.len() as u64) {
-            // A full disk or a crash may have left it short. It is a courtesy, so it never stops a save.
-            let path = self.state.child(".gitignore");
-            self.io.batch(Vec::from_iter(presence.gitignore.map(|_| Request::Remove(path.clone())))).await;
-            self.io.batch(vec![Request::write(path, Part::Bytes(GITIGNORE.into()))]).await;
-        }
-        Ok(())
-    }
+    Ok(())
 }
 
 /// A reader's share of the lock. Taking it writes nothing, so a project that was never saved has none to share.
@@ -89,7 +69,7 @@ pub(crate) struct ReadLock {
 }
 
 impl ReadLock {
-    /// What `read` gives under the lock. It reads again if the project's first save began meanwhile.
+    /// What `read` returns under the lock. It reads again if the project's first save began meanwhile.
     pub async fn around<F: Future>(
         io: &Io,
         root: &HostPath,
@@ -108,7 +88,7 @@ impl ReadLock {
     pub async fn take(io: &Io, root: &HostPath) -> Result<Self, SaveError> {
         let store = Store::new(io, root).await;
         let mut lock = Self { file: store.lock_file(), was_absent: true };
-        if store.presence().await?.state {
+        if inspect_state(&store).await?.state {
             match store.lock(false).await {
                 Err(failure) if failure.kind == FailureKind::NotFound => {}
                 Err(failure) if failure.kind == FailureKind::Busy => {
@@ -117,12 +97,13 @@ impl ReadLock {
                 // A reader who may not lock, as on a read-only disk, reads all the same.
                 _ => lock.was_absent = false,
             }
-            store.refuse_pending(&store.contents().await?).await?;
+            refuse_pending(&store, &store.journal_files().await?).await?;
         }
         Ok(lock)
     }
 
-    /// Gives the lock up. It says whether what was read can be trusted: it can't if the project's first save began meanwhile.
+    /// Releases the lock. It says whether what was read can be trusted: it can't
+    /// if the project's first save began meanwhile.
     pub async fn release(self, io: &Io) -> bool {
         if self.was_absent {
             return !matches!(io.inspect(vec![self.file]).await[0], Ok(Some(_)));

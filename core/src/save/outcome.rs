@@ -63,8 +63,10 @@ impl From<SaveError> for Error {
     }
 }
 
-/// How to settle an interrupted save.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// How to recover an interrupted save.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Direction {
     /// Makes every file of the save new.
@@ -77,6 +79,7 @@ pub enum Direction {
 
 /// What recovery did.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum Recovery {
@@ -93,6 +96,7 @@ pub enum Recovery {
 
 /// A project that has no interrupted save any more.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Recovered {
     /// What was done. A save that can't have been committed is rolled back even when asked to finish.
@@ -106,4 +110,14 @@ pub struct Recovered {
     /// Warnings.
     #[serde(skip)]
     pub problems: Vec<Problem>,
+}
+
+/// The problem of a file that is no longer as it was read.
+pub(crate) fn conflict(path: &ProjectPath, deleted: bool) -> Problem {
+    let message = format!(
+        "another program has {} the file since it was read",
+        if deleted { "deleted" } else { "changed" }
+    );
+    Problem::error(Code::Conflict, message, "Open it again, and redo the edit on what it holds now.")
+        .in_file(path)
 }

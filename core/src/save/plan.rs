@@ -1,10 +1,13 @@
-use std::collections::{BTreeMap, BTreeSet};
+//! What a save is to do.
 
-use super::{SaveError, Saved, commit};
+use std::collections::{BTreeMap, BTreeSet};
+use std::pin::Pin;
+use std::sync::Arc;
+
 use crate::hash::Digest;
-use crate::job::{Part, Step};
+use crate::job::{Io, Part};
 use crate::path::{HostPath, ProjectPath};
-use crate::time::Moment;
+use crate::problem::Error;
 
 /// One operation of a save. Each digest is that of the content which the caller last saw on disk.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -12,9 +15,9 @@ use crate::time::Moment;
 #[allow(missing_docs, reason = "the variants explain their fields")]
 pub enum FileChange {
     /// Makes a file, and any folders above it. It never replaces one.
-    Create { path: ProjectPath, content: Part },
+    Create { path: ProjectPath, content: Vec<Part> },
     /// Gives a file new content. It keeps its permissions.
-    Replace { path: ProjectPath, old: Digest, content: Part },
+    Replace { path: ProjectPath, old: Digest, content: Vec<Part> },
     /// Moves a file. It never replaces one.
     Move { from: ProjectPath, to: ProjectPath, old: Digest },
     /// Changes only the case or Unicode form of a file's or folder's own name. The plan's other paths, those inside
@@ -34,7 +37,7 @@ pub enum FileChange {
 /// let mut host = MemoryHost::from_iter([("/game/a.lua", "old")]);
 /// let mut plan = SavePlan::new(HostPath::new("/game"));
 /// plan.changes.push(FileChange::Move { from: "a.lua".parse()?, to: "scripts/a.lua".parse()?, old: Digest::of(b"old") });
-/// plan.changes.push(FileChange::Create { path: "b.lua".parse()?, content: Part::Bytes("new".into()) });
+/// plan.changes.push(FileChange::Create { path: "b.lua".parse()?, content: vec![Part::Bytes("new".into())] });
 /// let moment = Moment { time: Time(0), entropy: Entropy([7; 16]) };
 /// plan.commit(moment).run(&mut host)?;
 /// assert_eq!(host.get("/game/scripts/a.lua").unwrap(), "old");
@@ -53,12 +56,42 @@ pub struct SavePlan {
     pub backups: bool,
     /// Files that change format, whose backup is refreshed however recent it is.
     pub migrated: BTreeSet<ProjectPath>,
+    pub(crate) preconditions: Vec<Precondition>,
 }
+
+type Checking<'a> = Pin<Box<dyn Future<Output = Result<(), Error>> + Send + 'a>>;
+
+/// Something that a plan relies on and that no digest expresses, such as that nothing names a file.
+#[derive(Clone)]
+pub(crate) struct Precondition(Arc<dyn Fn(&Io) -> Checking<'_> + Send + Sync>);
+
+crate::debug_by_name!(Precondition);
+
+impl Precondition {
+    pub(super) async fn check(&self, io: &Io) -> Result<(), Error> {
+        (self.0)(io).await
+    }
+}
+
+impl PartialEq for Precondition {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for Precondition {}
 
 impl SavePlan {
     /// A plan that changes nothing.
     pub fn new(root: HostPath) -> Self {
-        Self { root, changes: Vec::new(), depends: BTreeMap::new(), backups: true, migrated: BTreeSet::new() }
+        let (changes, depends, migrated, preconditions) = Default::default();
+        Self { root, changes, depends, backups: true, migrated, preconditions }
+    }
+
+    /// Has `check` run before anything is written, while the commit holds the project's lock. So no other save comes
+    /// between it and the changes. An error refuses the save. It must not take the lock itself.
+    pub(crate) fn require(&mut self, check: impl Fn(&Io) -> Checking<'_> + Send + Sync + 'static) {
+        self.preconditions.push(Precondition(Arc::new(check)));
     }
 
     /// The file that each change acts on. A moved one is given by its new path.
@@ -72,10 +105,5 @@ impl SavePlan {
             | Delete { path, .. }) = change;
             path
         })
-    }
-
-    /// Carries the plan out. When it succeeds, the changes are durable.
-    pub fn commit(self, moment: Moment) -> Step<Result<Saved, SaveError>> {
-        Step::start(async move |io| commit(&io, self, moment).await)
     }
 }

@@ -1,3 +1,5 @@
+//! Making files and folders durable.
+
 use crate::job::{Abilities, Failure, Io, Request, Stage};
 use crate::path::HostPath;
 
@@ -7,7 +9,7 @@ const MANY: usize = 128;
 /// One round: a batch of syncs with no order among them. `volume` is any folder on the same disk.
 ///
 /// A failed sync is never tried again, because the data may be gone though reads still show it.
-pub(super) async fn round(
+pub(crate) async fn sync_round(
     io: &Io,
     abilities: Abilities,
     volume: &HostPath,

@@ -5,20 +5,25 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 
-use super::destination::Origin;
-use super::read::read_as;
-use super::sources::{Sources, fetch_closure, wanted_by};
+use super::destination::{Origin, refuse_overwriting_document};
+use super::fetch::{fetch_closure, wanted_by};
+use super::read::{ReadWorld, read_world};
+use super::save::{Mode, Target};
+use super::sources::Sources;
 use super::write::write_resolved;
-use super::{Converted, Files, Format, Scene, Settings};
+use super::{Converted, Files, Format, OutputFile, Scene, Settings};
 use crate::graph::{Graph, Options, Purpose, Root};
 use crate::hash::Entropy;
 use crate::job::{EntryKind, Io, MemoryHost, Step};
 use crate::json::{Tree, looks_like_object};
 use crate::model::{ModelFormat, ModelProvider};
+use crate::output::Staging;
 use crate::path::{HostPath, ProjectPath};
-use crate::problem::{Code, Error, Problem, Result, Severity, make_strict};
+use crate::problem::{Code, Error, Problem, Result, Severity, finalize};
 use crate::reference::{Provider, Reads, Subject};
-use crate::save::{ReadLock, Staging};
+use crate::save::ReadLock;
+use crate::time::Moment;
+use crate::workspace::Snapshot;
 
 /// Enough of a file to tell what it is.
 const HEAD: u64 = 64 << 10;
@@ -26,7 +31,7 @@ const HEAD: u64 = 64 << 10;
 /// What is converted. Its format is told from its bytes.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub enum Input {
+pub enum ConvertInput {
     /// A file.
     File(HostPath),
     /// Bytes, and where they lie for the sake of their references.
@@ -43,50 +48,123 @@ pub enum Output {
     New(HostPath),
     /// Files that replace any of the same names. What the conversion reads is not replaced, except that a model or a
     /// world may be converted in place.
+    ///
+    /// A world is merged into the document that is there, which the input must be an export of. That is a save, with
+    /// a backup and a checkpoint.
     Overwrite(HostPath),
+    /// The same, but a world replaces the document that is there, with no merge. It is still a save.
+    Force(HostPath),
     /// Nowhere: the files are only returned, made as if they were to lie here.
     Unsaved(HostPath),
 }
 
+impl ConvertInput {
+    fn path(&self) -> &HostPath {
+        let (Self::File(path) | Self::Bytes(path, _) | Self::Stream(path, _)) = self;
+        path
+    }
+}
+
+impl Output {
+    /// Where the result's first file goes.
+    pub fn path(&self) -> &HostPath {
+        let (Self::New(path) | Self::Overwrite(path) | Self::Force(path) | Self::Unsaved(path)) = self;
+        path
+    }
+
+    /// `None` if nothing may be replaced.
+    fn mode(&self) -> Option<Mode> {
+        match self {
+            Self::Overwrite(_) => Some(Mode::Merge),
+            Self::Force(_) => Some(Mode::Replace),
+            Self::New(_) | Self::Unsaved(_) => None,
+        }
+    }
+}
+
 /// Converts a world, a prefab or a model, and saves the result. If it fails, nothing is written.
 pub fn convert(
-    input: Input,
+    input: ConvertInput,
     output: Output,
     settings: Settings,
     options: Options,
-    entropy: Entropy,
+    moment: Moment,
+) -> Step<Result<Converted>> {
+    convert_and_save(None, input, output, settings, options, moment)
+}
+
+/// As [`convert`], but it reads the input as `snapshot` has it, with any edits that are still unsaved.
+///
+/// A document that it saves onto is the one on disk. A workspace that has it open merges that as an outside change.
+pub fn convert_edited(
+    snapshot: &Snapshot,
+    input: ConvertInput,
+    output: Output,
+    settings: Settings,
+    options: Options,
+    moment: Moment,
+) -> Step<Result<Converted>> {
+    convert_and_save(Some(snapshot.clone()), input, output, settings, options, moment)
+}
+
+fn convert_and_save(
+    snapshot: Option<Snapshot>,
+    input: ConvertInput,
+    output: Output,
+    settings: Settings,
+    options: Options,
+    moment: Moment,
 ) -> Step<Result<Converted>> {
     Step::start(async move |io| {
-        let (Output::New(destination) | Output::Overwrite(destination) | Output::Unsaved(destination)) =
-            &output;
-        let (mut converted, origin) = make(&io, &input, destination, settings, &options, entropy).await?;
-        converted.inputs = origin.inputs(matches!(input, Input::File(_)));
-        if matches!(output, Output::Overwrite(_)) {
-            origin.spare(&io, &converted, settings.format, destination).await?;
+        let destination = output.path();
+        let conversion = match snapshot {
+            Some(snapshot) => {
+                let (input, destination, options) = (input.clone(), destination.clone(), options.clone());
+                let job = Step::start(async move |io| {
+                    convert_in_memory(&io, &input, &destination, settings, &options, moment.entropy).await
+                });
+                io.run(snapshot.overlay(job)).await
+            }
+            None => convert_in_memory(&io, &input, destination, settings, &options, moment.entropy).await,
+        };
+        let Conversion { mut converted, origin, world } = conversion?;
+        converted.inputs = origin.inputs(matches!(input, ConvertInput::File(_)));
+        let mut is_in_place = false;
+        if let Some(mode) = output.mode() {
+            is_in_place =
+                origin.refuse_overwriting_input(&io, &converted, settings.format, destination).await?;
+            match &world {
+                Some(world) => {
+                    if let Some(target) = Target::open(&io, destination, &options).await? {
+                        let saved = target.save(&io, world, input.path(), mode, &options, moment).await?;
+                        return Ok(Converted { inputs: converted.inputs, ..saved });
+                    }
+                }
+                None => refuse_overwriting_document(&io, destination, &options).await?,
+            }
         }
-        if settings.format == Format::World && converted.ours && !matches!(output, Output::Unsaved(_)) {
-            let strayed = origin.strayed(&io, &converted, destination).await;
-            converted.problems.extend(strayed);
+        if world.is_some() && converted.ours && !matches!(output, Output::Unsaved(_)) {
+            let warning = origin.warn_of_lost_files(&io, &converted, destination).await;
+            converted.problems.extend(warning);
         }
-        crate::parallel::discard(origin);
-        if options.strict {
-            make_strict(&mut converted.problems);
-        }
-        converted.problems = Error::unless_clean(converted.problems)?;
-        if !matches!(output, Output::Unsaved(_)) {
-            let files = converted.files.iter().map(|file| (file.name.clone(), file.parts.clone())).collect();
-            let published = Staging::publish_files(
-                &io,
-                destination,
-                files,
-                matches!(output, Output::Overwrite(_)),
-                entropy,
-            )
-            .await;
-            published.map_err(|problem| Error::from(problem).and(converted.problems.clone()))?;
-        }
+        converted.problems = finalize(converted.problems, options.strict)?;
+        let saved = if is_in_place {
+            origin.save_in_place(&io, &converted.files, moment).await
+        } else {
+            crate::parallel::discard(origin);
+            publish(&io, &converted.files, &output, moment.entropy).await.map_err(Error::from)
+        };
+        saved.map_err(|error| error.and(converted.problems.clone()))?;
         Ok(converted)
     })
+}
+
+async fn publish(io: &Io, files: &[OutputFile], output: &Output, entropy: Entropy) -> Result<(), Problem> {
+    if matches!(output, Output::Unsaved(_)) {
+        return Ok(());
+    }
+    let files = files.iter().map(|file| (file.name.clone(), file.parts.clone())).collect();
+    Staging::publish_files(io, output.path(), files, output.mode().is_some(), entropy).await
 }
 
 /// Converts `source` for a caller who has no host. `files` is the project: its documents, models and images.
@@ -101,11 +179,13 @@ pub fn convert_bytes(
 ) -> Result<Converted> {
     let (mut host, root) = (MemoryHost::default(), HostPath::new("/project"));
     files.iter().for_each(|(path, bytes)| host.insert(root.at(path).as_str(), bytes.clone()));
-    let (input, destination) = (Input::File(root.at(source)), root.at(destination));
+    let (input, destination) = (ConvertInput::File(root.at(source)), root.at(destination));
     let options = Options::default().root(root);
-    Step::start(async move |io| make(&io, &input, &destination, settings, &options, entropy).await)
-        .run(&mut host)
-        .map(|(converted, _)| converted)
+    Step::start(async move |io| {
+        convert_in_memory(&io, &input, &destination, settings, &options, entropy).await
+    })
+    .run(&mut host)
+    .map(|conversion| conversion.converted)
 }
 
 /// Has one file read as a document, whatever it is called.
@@ -119,7 +199,7 @@ impl Provider for DocumentAt {
 
 /// Whether a file that starts with `head` is one of our documents. `None` if it takes all of the file to tell.
 fn is_document(head: &[u8], is_named_so: bool) -> Option<bool> {
-    let has = |key: &[u8]| head[..head.len().min(512)].windows(key.len()).any(|it| it == key);
+    let has = |key: &[u8]| head[..head.len().min(512)].windows(key.len()).any(|window| window == key);
     match (looks_like_object(head), has(b"\"format\""), has(b"\"asset\"")) {
         (false, ..) => Some(is_named_so && ModelFormat::of(head).is_none()),
         (true, true, _) if is_named_so => Some(true),
@@ -131,82 +211,99 @@ fn is_document(head: &[u8], is_named_so: bool) -> Option<bool> {
 /// The graph of the input, its path there, and its bytes if it is a model and they have been read.
 async fn open(
     io: &Io,
-    input: &Input,
+    input: &ConvertInput,
     folder: HostPath,
     options: &Options,
 ) -> Result<(Graph, ProjectPath, Files), Problem> {
-    let (Input::File(file) | Input::Bytes(file, _) | Input::Stream(file, _)) = input;
+    let file = input.path();
     let read = async |end| {
         let reply = io.read(vec![(file.clone(), 0..end)]).await.remove(0);
         reply.map(|(bytes, _)| bytes).map_err(|failure| failure.problem("read the file", file))
     };
     let mut root = Root::open(io, folder, options).await?;
     root.skips_digests = true;
-    let path = root.place(io, file).await?;
+    let path = root.location.place(io, file).await?;
     let (head, size) = match input {
-        Input::Bytes(_, bytes) | Input::Stream(_, bytes) => (bytes.clone(), bytes.len() as u64),
-        Input::File(_) => {
-            match io.follow(vec![file.clone()]).await.remove(0).map_err(|it| it.problem("open it", file))? {
+        ConvertInput::Bytes(_, bytes) | ConvertInput::Stream(_, bytes) => (bytes.clone(), bytes.len() as u64),
+        ConvertInput::File(_) => {
+            match io
+                .follow(vec![file.clone()])
+                .await
+                .remove(0)
+                .map_err(|failure| failure.problem("open it", file))?
+            {
                 (_, found) if found.kind == EntryKind::File => (read(HEAD).await?, found.size),
                 (_, found) => {
                     let (message, hint) = match found.kind {
                         EntryKind::Folder => ("this is a folder", "Give a world, a prefab or a model."),
-                        _ => ("this is a pipe or a device", "Give a file, or `-` for standard input."),
+                        _ => ("this is a pipe or a device", "Give a file, or stream its bytes."),
                     };
                     return Err(Problem::error(Code::Unsupported, message, hint).in_file(file));
                 }
             }
         }
     };
-    let is_named_so = root.providers.for_file(&path).is_some_and(|it| it.reads() == Reads::Document);
+    let is_named_so =
+        root.rules.providers.for_file(&path).is_some_and(|provider| provider.reads() == Reads::Document);
     let is_document = match is_document(&head, is_named_so) {
         Some(known) => known,
         None => {
-            root.limits
+            root.rules
+                .limits
                 .allow(crate::limits::Limit::DocumentBytes, size, "bytes in one document")
-                .map_err(|it| it.in_file(&path))?;
+                .map_err(|problem| problem.in_file(&path))?;
             let tree = Tree::parse(if head.len() as u64 == size { head.clone() } else { read(size).await? });
-            tree.map_or(is_named_so, |it| {
-                it.root().get("format").is_some() && it.root().get("asset").is_none()
+            tree.map_or(is_named_so, |tree| {
+                tree.root().get("format").is_some() && tree.root().get("asset").is_none()
             })
         }
     };
     let subject = Subject::Path(path.as_str().into());
     match (is_document, is_named_so) {
         (true, true) => {}
-        (true, false) => root.providers.add(Arc::new(DocumentAt(subject))),
-        (false, _) => root.providers.add(Arc::new(ModelProvider { subject, usual: ModelFormat::Obj })),
+        (true, false) => root.rules.providers.add(Arc::new(DocumentAt(subject))),
+        (false, _) => {
+            root.rules.providers.add(Arc::new(ModelProvider { subject, default_format: ModelFormat::Obj }))
+        }
     }
     let (graph, path, files) = match input {
-        Input::File(_) => {
+        ConvertInput::File(_) => {
             let graph = Graph::of_file(io, root, file, Purpose::Edit).await?;
             let path = graph.roots().next().cloned().unwrap_or(path);
             (graph, path, Files::new())
         }
-        Input::Bytes(..) | Input::Stream(..) => {
+        ConvertInput::Bytes(..) | ConvertInput::Stream(..) => {
             let mut graph = Graph::new(root, Purpose::Edit);
-            let content = graph.content(&path, head.clone()).map_err(|it| it.in_file(&path))?;
+            let content = graph.content(&path, head.clone()).map_err(|problem| problem.in_file(&path))?;
             graph.roots = Arc::new(BTreeSet::from([path.clone()]));
             graph.update(io, vec![(path.clone(), Some(content))]).await?;
             (graph, path.clone(), Files::from([(path, head)]))
         }
     };
     let unreadable = (is_document && graph.document(&path).is_none())
-        .then(|| graph.problems().into_iter().find(|it| it.path == path.as_str()));
+        .then(|| graph.problems().into_iter().find(|problem| problem.path == path.as_str()));
     unreadable.flatten().map_or(Ok((graph, path, files)), Err)
 }
 
-async fn make(
+/// A conversion that has not been saved.
+struct Conversion {
+    converted: Converted,
+    origin: Origin,
+    /// What the result was made from, if it is a world.
+    world: Option<ReadWorld>,
+}
+
+async fn convert_in_memory(
     io: &Io,
-    input: &Input,
+    input: &ConvertInput,
     destination: &HostPath,
     settings: Settings,
     options: &Options,
     entropy: Entropy,
-) -> Result<(Converted, Origin)> {
-    let (Input::File(file) | Input::Bytes(file, _) | Input::Stream(file, _)) = input;
+) -> Result<Conversion> {
+    let file = input.path();
     let folder = Root::find(io, file.folder().unwrap_or_else(|| file.clone()), options).await;
-    let gather = || async {
+    let load = || async {
         let (graph, source, files) = open(io, input, folder.clone(), options).await?;
         let is_document = graph.document(&source).is_some();
         let scene = (is_document && settings.format != Format::World)
@@ -218,49 +315,62 @@ async fn make(
         let fetched = fetch_closure(io, &graph, &wanted, files).await?;
         Ok::<_, Error>((graph, source, scene, fetched))
     };
-    let (graph, source, scene, fetched) = ReadLock::around(io, &folder, gather).await??;
+    let (graph, source, scene, fetched) = ReadLock::around(io, &folder, load).await??;
     let sources = Sources { graph: &graph, files: &fetched.files };
-    let converted = match settings.format {
-        Format::World => read_to(io, sources, (input, &source), destination, options, entropy).await,
-        _ => write_resolved(sources, &source, scene, destination.name(), settings),
+    let warnings = graph.root.problems.iter().map(|problem| problem.clone().as_a(Severity::Warning));
+    let warnings: Vec<_> = warnings.chain(fetched.problems.iter().cloned()).collect();
+    let with_cause = |error: Error| error.and(fetched.problems.clone());
+    let (converted, world) = if settings.format == Format::World {
+        let read = read_for(io, sources, (input, &source), destination, options, entropy).await;
+        let (mut world, place) = read.map_err(with_cause)?;
+        world.problems.splice(..0, warnings);
+        (world.converted(&place, graph.root.providers())?, Some(world))
+    } else {
+        let mut converted =
+            write_resolved(sources, &source, scene, destination.name(), settings).map_err(with_cause)?;
+        converted.problems.splice(..0, warnings);
+        (converted, None)
     };
-    let mut converted = converted.map_err(|error| error.and(fetched.problems.clone()))?;
-    converted.problems.splice(
-        ..0,
-        graph.root.problems.iter().map(|it| it.clone().as_a(Severity::Warning)).chain(fetched.problems),
-    );
-    Ok((converted, Origin { graph, source, fetched: fetched.files.into_keys().collect() }))
+    Ok(Conversion {
+        converted,
+        world,
+        origin: Origin { graph, source, fetched: fetched.files.into_keys().collect() },
+    })
 }
 
-/// Reads a world for `destination`, which may be in another project or in none.
-async fn read_to(
+/// Reads a world for `destination`, which may be in another project or in none. It also returns its path from its root.
+async fn read_for(
     io: &Io,
     sources: Sources<'_>,
-    (input, source): (&Input, &ProjectPath),
+    (input, source): (&ConvertInput, &ProjectPath),
     destination: &HostPath,
     options: &Options,
     entropy: Entropy,
-) -> Result<Converted> {
+) -> Result<(ReadWorld, ProjectPath)> {
     let (root, folder) = (&sources.graph.root, destination.folder().unwrap_or_else(|| destination.clone()));
     let its_root = Root::find(io, folder.clone(), options).await;
-    let in_own_project = destination.inside(&its_root).filter(|_| its_root != folder);
-    let place = in_own_project.or(root.place(io, destination).await.ok());
+    let has_project = its_root != folder || !Root::descriptors_in(io, &folder).await.is_empty();
+    let place = destination.inside(&its_root).filter(|_| has_project).or(root
+        .location
+        .place(io, destination)
+        .await
+        .ok());
     let place = place.unwrap_or_else(|| ProjectPath::root().child(destination.name()));
 
-    let model = root.folder.at(source);
+    let model = root.location.folder.at(source);
     let common = std::iter::successors(Some(folder.clone()), HostPath::folder)
-        .find_map(|it| model.inside(&it).zip(destination.inside(&it)));
+        .find_map(|above| model.inside(&above).zip(destination.inside(&above)));
     let asset = common.map_or_else(|| model.to_string(), |(model, world)| model.relative_to(&world.folder()));
-    let (mut converted, names_model) = read_as(sources, source, &place, &asset, entropy)?;
-    if names_model && matches!(input, Input::Stream(..)) {
+    let mut world = read_world(sources, source, asset, entropy)?;
+    if world.names_model && matches!(input, ConvertInput::Stream(..)) {
         let message = "the world would draw its meshes from the input, which is not a file";
-        let hint = "Name the model's file, or say where it will lie with `--as`.";
+        let hint = "Name the model's file, or say where it will lie.";
         return Err(Problem::error(Code::Unsupported, message, hint).into());
     }
-    if names_model && model.inside(&its_root).is_none() {
-        let message = format!("the world draws `{asset}`, which is outside its root");
-        let hint = "Copy the model into the world's project and convert it there, or give later commands a wider `--root`.";
-        converted.problems.push(Problem::warning(Code::OutsideRoot, message, hint).in_file(destination));
+    if world.names_model && model.inside(&its_root).is_none() {
+        let message = format!("the world draws `{}`, which is outside its root", world.asset);
+        let hint = "Copy the model into the world's project and convert it there, or open the world with a wider root.";
+        world.problems.push(Problem::warning(Code::OutsideRoot, message, hint).in_file(destination));
     }
-    Ok(converted)
+    Ok((world, place))
 }

@@ -1,4 +1,4 @@
-//! What a conversion is asked for, and what it gives.
+//! What a conversion is asked for, and what it returns.
 
 use bytes::Bytes;
 
@@ -13,7 +13,9 @@ use crate::problem::Problem;
 /// assert_eq!(Format::of_file_name("Town.GLB"), Some(Format::Glb));
 /// assert!(!Format::Obj.keeps_scene());
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "SceneFormat"))]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Format {
     /// glTF in one binary file.
@@ -42,7 +44,8 @@ impl Format {
 
     /// The format that a file's name asks for.
     pub fn of_file_name(name: &str) -> Option<Self> {
-        let by_suffix = Self::ALL.iter().copied().find(|it| has_suffix(name, &format!(".{}", it.as_str())));
+        let by_suffix =
+            Self::ALL.iter().copied().find(|format| has_suffix(name, &format!(".{}", format.as_str())));
         by_suffix.or(has_suffix(name, ".prefab").then_some(Self::World))
     }
 
@@ -119,6 +122,14 @@ pub struct Converted {
     pub ours: bool,
     /// The files that [`convert`](super::convert) made it from.
     pub inputs: Vec<crate::path::HostPath>,
+    /// What changed, if it was saved onto a document that existed.
+    pub changes: Option<super::Changes>,
+}
+
+impl Converted {
+    pub(super) fn new(files: Vec<OutputFile>, problems: Vec<Problem>, ours: bool) -> Self {
+        Self { files, problems, ours, inputs: Vec::new(), changes: None }
+    }
 }
 
 /// A file's name without its suffix.

@@ -5,6 +5,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::model::not_carried;
 use crate::problem::Problem;
 
+/// The hint for what OBJ can't hold.
+pub(super) const USE_GLTF: &str = "Convert to glb or gltf to keep this.";
+
+/// How many names a warning lists.
 const SHOWN: usize = 5;
 
 struct Loss {
@@ -21,7 +25,7 @@ pub(super) struct Losses {
 }
 
 impl Losses {
-    /// Notes that `what` befell the thing called `name`.
+    /// Notes that `what` happened to the thing called `name`.
     pub fn add(&mut self, what: &str, hint: &'static str, name: &str) {
         let at = self.known.get(what).copied().unwrap_or_else(|| {
             self.known.insert(what.into(), self.all.len());
@@ -53,4 +57,26 @@ pub(super) fn without_repeats(mut problems: Vec<Problem>) -> Vec<Problem> {
     let mut seen = FxHashSet::default();
     problems.retain(|problem| seen.insert(problem.clone()));
     problems
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[track_caller]
+    fn check(names: &[&str], message: &str) {
+        let mut losses = Losses::default();
+        names.iter().for_each(|name| losses.add("lost", "", name));
+        assert_eq!(
+            Vec::from_iter(losses.into_problems(&"a.world").map(|problem| problem.message.clone())),
+            [message]
+        );
+    }
+
+    #[test]
+    fn one_warning_names_the_first_few() {
+        check(&["a", "b"], "lost: `a`, `b`");
+        check(&["a", "a", "b", "c", "d", "e", "f"], "lost: `a`, `b`, `c`, `d`, `e` and 2 more");
+        check(&["", ""], "lost (2)");
+    }
 }

@@ -1,6 +1,6 @@
 //! Worlds, prefabs and models to glTF, GLB and OBJ, and back to worlds.
 //!
-//! [`write()`] and [`read()`] take a [`Graph`](crate::Graph) and a map of bytes, and give the files to save. [`fetch()`] is
+//! [`write()`] and [`read()`] take a [`Graph`](crate::Graph) and a map of bytes, and return the files to save. [`fetch()`] is
 //! the job that fills that map. [`convert`] does all of it for a caller who has a host, and [`convert_bytes`] for one
 //! who has only bytes. [`Scene`] is a world with its prefabs expanded, which is what an editor draws.
 //!
@@ -21,30 +21,33 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod changes;
 mod convert;
 mod destination;
+mod entities;
 mod expand;
+mod fetch;
 mod format;
 mod gltf;
-mod layers;
 mod losses;
-mod material;
 mod obj;
-mod outline;
 mod read;
 mod record;
 mod resolved;
+mod save;
 mod shapes;
 mod sources;
+mod summary;
 mod tracks;
 mod write;
 
-pub use convert::{Input, Output, convert, convert_bytes};
+pub use changes::{Changes, EntityChange};
+pub use convert::{ConvertInput, Output, convert, convert_bytes, convert_edited};
+pub use fetch::{Fetched, fetch};
 pub use format::{Converted, Format, OutputFile, Settings};
-pub use material::FlatMaterial;
 pub use read::read;
-pub use resolved::{Drawing, Layer, ModelPart, Node, Scene};
-pub use sources::{Fetched, Files, fetch};
+pub use resolved::{Drawing, FlatMaterial, Layer, ModelPart, Node, Scene};
+pub use sources::Files;
 pub use write::write;
 
 pub use crate::model::Pose;

@@ -7,13 +7,15 @@ use std::collections::BTreeMap;
 
 use glam::DMat4;
 
-use super::tracks::{MOST_POSES, first_keys};
+use super::tracks::{MAX_POSES, first_keys};
 use super::{Node, Pose, Scene};
 use crate::document::{List, Read, Text, view};
-use crate::json::{Json, Type, Value, quote, squeezed};
-use crate::model::gltf::Fields;
-use crate::model::text::{json, object_with, push_index, push_list, push_quoted};
-use crate::path::ProjectPath;
+use crate::gltf::text::{push_array, push_index, push_quoted};
+use crate::gltf::{JsonBuf, JsonRef, object};
+use crate::graph::Graph;
+use crate::json::{Json, Tree, Type, Value, minify};
+use crate::parallel;
+use crate::path::{ProjectPath, is_absolute};
 use crate::problem::Problem;
 
 pub(super) const KEY: &str = "scenekeep";
@@ -28,6 +30,8 @@ view! {
         path "path": Text<'a>,
         /// The document, with no entities.
         document "document": Value<'a>,
+        /// Its entities, so that a deleted one can be told from one that is newer than the export. It may be absent.
+        entities "entities": Value<'a>,
         /// A second copy of the record of each entity that has a light or a camera, since an exporter may leave those out.
         spares "spares": List<'a, NodeRecord<'a>>,
     }
@@ -56,39 +60,85 @@ view! {
 }
 
 /// The record of a scene or a node, if it has one.
-pub(super) fn of(holder: Value<'_>) -> Option<Result<Json, Problem>> {
+pub(super) fn of(holder: JsonRef<'_>) -> Option<Result<Json, Problem>> {
     Some(Json::parse(holder.get("extras")?.text(KEY)?))
 }
 
-/// The `extras` that hold `record`.
-pub(super) fn push_extras(out: &mut String, record: &str) {
-    push_extras_in(out, record, &mut Vec::new());
-}
-
-/// The same, with `room` to work in that is kept between calls.
-pub(super) fn push_extras_in(out: &mut String, record: &str, room: &mut Vec<u8>) {
-    out.push_str(r#","extras":{"scenekeep":""#);
-    out.push_str(squeezed(record, true, room));
+/// Appends the `extras` that hold `record`, less its white space. `scratch` is memory that is kept between calls.
+pub(super) fn push_extras(out: &mut String, record: &str, scratch: &mut Vec<u8>) {
+    out.push_str(r#"{"scenekeep":""#);
+    out.push_str(minify(record, true, scratch));
     out.push_str(r#""}"#);
 }
 
-pub(super) fn has_optic(entity: Value<'_>, kind: &str) -> bool {
-    entity.get("components").and_then(|it| it.get(kind)).is_some_and(|it| it.type_of() == Type::Object)
+pub(super) fn has_component(entity: Value<'_>, kind: &str) -> bool {
+    entity
+        .get("components")
+        .and_then(|all| all.get(kind))
+        .is_some_and(|component| component.type_of() == Type::Object)
 }
 
-pub(super) fn of_scene(scene: &Scene, document: Value<'_>, path: &ProjectPath) -> String {
-    let has_list = document.get("entities").is_some_and(|it| it.type_of() == Type::Array);
-    let document = object_with(document, &Vec::from_iter(has_list.then(|| ("entities", Some("[]".into())))));
-    let mut out = format!(r#"{{"version":{VERSION},"path":{},"document":{document}"#, quote(path.as_str()));
+/// The document at `path` as the record holds it: with no path of this machine. An absolute name becomes the relative
+/// one, or if it leads out of the project, its last step.
+pub(super) fn portable(graph: &Graph, path: &ProjectPath) -> Result<Tree, Problem> {
+    let rewrite = graph.renaming(path, |reference, link, base| {
+        let name = Some(reference.name.replace('\\', "/")).filter(|name| is_absolute(name))?;
+        // A name with backslashes is also sought as one step, which would keep all of it.
+        let wanted = link.wanted.as_ref().filter(|file| !file.as_str().contains('\\'));
+        Some(match link.target.as_ref().or(wanted) {
+            Some(file) => reference.syntax.format_path(file, base),
+            None => name.rsplit(['/', ':']).next()?.into(),
+        })
+    });
+    graph.document(path).map_or_else(|| Tree::parse("null"), |document| rewrite.apply(document.tree()))
+}
+
+/// Returns the `extras` that hold the record of the scene, given its [`portable`] document.
+pub(super) fn scene_extras(scene: &Scene, document: Value<'_>, path: &ProjectPath) -> String {
+    let entities = document.get("entities").filter(|list| list.type_of() == Type::Array);
+    let mut emptied = JsonBuf::from(document);
+    if entities.is_some() {
+        emptied.set("entities", JsonBuf::Array(Vec::new()));
+    }
+    let mut head = format!(r#"{{"version":{VERSION},"path":"#);
+    push_quoted(&mut head, path.as_str());
+    head.push_str(r#","document":"#);
+    emptied.write(&mut head);
+    head.push_str(r#","entities":["#);
+
+    let mut tail = String::from("]");
     let own = scene.nodes.iter().enumerate().take_while(|(_, node)| node.instance.is_none());
-    let optics = own.filter(|(_, node)| node.outline.has_optic());
-    let spare = |(index, _)| {
-        let mut record = String::new();
-        push_entity(&mut record, scene, index, None);
-        record
-    };
-    push_list(&mut out, "spares", &optics.map(spare).collect::<Vec<_>>());
-    out + "}"
+    let mut spares = own.filter(|(_, node)| node.summary.has_light_or_camera()).peekable();
+    if spares.peek().is_some() {
+        tail.push_str(r#","spares":"#);
+        push_array(&mut tail, spares, |out, (index, _)| push_entity(out, scene, entities, index, None));
+    }
+    tail.push('}');
+
+    let [head, tail] = [head, tail].map(|text| minify(&text, true, &mut Vec::new()).to_owned());
+    let list = escaped_items(entities);
+    let mut pieces = vec![r#"{"scenekeep":""#, &head];
+    pieces.extend(list.iter().map(String::as_str));
+    pieces.extend([&tail, r#""}"#]);
+    pieces.concat()
+}
+
+/// The items of `list` with commas between them, fit to stand within a string. The list is as long as the world, so it
+/// is made in pieces, on several threads.
+fn escaped_items(list: Option<Value<'_>>) -> Vec<String> {
+    let items: Vec<_> = list.into_iter().flat_map(Value::items).collect();
+    parallel::runs(&items, |start, run| {
+        let (mut out, mut text, mut scratch) = (String::new(), String::new(), Vec::new());
+        for (index, item) in (start..).zip(run) {
+            text.clear();
+            if index > 0 {
+                text.push(',');
+            }
+            item.write(&mut |piece| text.push_str(piece));
+            out.push_str(minify(&text, true, &mut scratch));
+        }
+        out
+    })
 }
 
 /// The document's own entity whose instance `node` is in.
@@ -97,55 +147,75 @@ fn owner_of(scene: &Scene, node: &Node) -> Option<usize> {
 }
 
 fn inner_of(node: &Node) -> &str {
-    node.id.split_once('/').map_or("", |it| it.1)
+    node.id.split_once('/').map_or("", |(_, inner)| inner)
 }
 
 /// The `holds` of each of the document's own entities that has any.
-pub(super) fn holdings(scene: &Scene) -> BTreeMap<usize, usize> {
-    let mut holdings = BTreeMap::new();
-    for node in scene.nodes.iter().filter(|it| it.instance.is_some() && !it.outline.has_optic()) {
-        *holdings.entry(owner_of(scene, node).unwrap_or(0)).or_default() += 1;
+pub(super) fn instance_sizes(scene: &Scene) -> BTreeMap<usize, usize> {
+    let mut sizes = BTreeMap::new();
+    for node in
+        scene.nodes.iter().filter(|node| node.instance.is_some() && !node.summary.has_light_or_camera())
+    {
+        *sizes.entry(owner_of(scene, node).unwrap_or(0)).or_default() += 1;
     }
-    holdings
+    sizes
 }
 
-/// Appends the record of the scene's node at `index`. Its white space is left for [`push_extras_in`] to remove.
-pub(super) fn push_entity(out: &mut String, scene: &Scene, index: usize, holds: Option<usize>) {
+/// Appends the record of the scene's node at `index`. `entities` is the list of the [`portable`] document.
+/// White space is left for [`push_extras`] to remove.
+pub(super) fn push_entity(
+    out: &mut String,
+    scene: &Scene,
+    entities: Option<Value<'_>>,
+    index: usize,
+    holds: Option<usize>,
+) {
     let node = &scene.nodes[index];
     if let Some(owner) = owner_of(scene, node) {
         out.push_str(r#"{"inner":"#);
         push_quoted(out, inner_of(node));
         out.push_str(r#","of":"#);
         push_index(out, owner);
-        if let Some(parent) = node.parent.filter(|it| *it != owner) {
+        if let Some(parent) = node.parent.filter(|parent| *parent != owner) {
             out.push_str(r#","under":"#);
             push_quoted(out, inner_of(&scene.nodes[parent]));
         }
-        out.extend([r#","at":"#, &matrix(node.pose.to_matrix())]);
-        if node.outline.animation {
-            let keys = first_keys(node.entity(), node.pose).into_iter().map(|it| matrix(it.to_matrix()));
-            push_list(out, "keys", &keys.collect::<Vec<_>>());
+        out.push_str(r#","at":"#);
+        matrix(node.pose.to_matrix()).write(out);
+        if node.summary.animation {
+            let keys = first_keys(node.entity(), node.pose).into_iter().map(|pose| matrix(pose.to_matrix()));
+            if keys.len() > 0 {
+                out.push_str(r#","keys":"#);
+                push_array(out, keys, |out, key| key.write(out));
+            }
         }
         return out.push('}');
     }
     out.push_str(r#"{"index":"#);
     push_index(out, index);
-    if node.parent.is_none() && node.outline.has_parent {
+    if node.parent.is_none() && node.summary.has_parent {
         out.push_str(r#","loose":true"#);
     }
     out.extend(holds.map(|count| format!(r#","holds":{count}"#)));
     out.push_str(r#","entity":"#);
-    node.entity.value().write(&mut |piece| out.push_str(piece));
+    entities
+        .and_then(|list| list.item(index))
+        .unwrap_or(node.entity.value())
+        .write(&mut |piece| out.push_str(piece));
     out.push('}');
 }
 
 /// The record of a model's node, given its matrix if that stays as it is.
 pub(super) fn of_part(at: Option<DMat4>) -> String {
-    at.map_or("{}".into(), |at| format!(r#"{{"at":{}}}"#, matrix(at)))
+    object! { "at": at.map(matrix) }.to_text()
 }
 
-fn matrix(matrix: DMat4) -> String {
-    if matrix == DMat4::IDENTITY { "[]".into() } else { json(&matrix.to_cols_array().map(|it| it as f32)) }
+fn matrix(matrix: DMat4) -> JsonBuf {
+    if matrix == DMat4::IDENTITY {
+        JsonBuf::Array(Vec::new())
+    } else {
+        matrix.to_cols_array().map(|number| number as f32).into()
+    }
 }
 
 impl NodeRecord<'_> {
@@ -159,7 +229,7 @@ impl NodeRecord<'_> {
         self.keys()
             .into_iter()
             .flat_map(Value::items)
-            .take(MOST_POSES)
+            .take(MAX_POSES)
             .filter_map(read_matrix)
             .map(Pose::of_matrix)
             .collect()
@@ -170,6 +240,6 @@ fn read_matrix(value: Value<'_>) -> Option<DMat4> {
     if value.is_empty() {
         Some(DMat4::IDENTITY)
     } else {
-        Read::read(value).map(|it| DMat4::from_cols_array(&it))
+        Read::read(value).map(|columns| DMat4::from_cols_array(&columns))
     }
 }

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::{FlatMaterial, Pose};
-use crate::document::{Entity, MeshShape};
+use super::summary::Summary;
+use crate::document::{Entity, MaterialValues, MeshShape};
 use crate::graph::Address;
 use crate::json::Json;
+use crate::model::Pose;
 use crate::path::ProjectPath;
 use crate::problem::Problem;
 
@@ -60,13 +61,35 @@ pub struct Node {
     /// The index of the material that replaces every one it draws.
     pub material: Option<usize>,
     pub(super) entity: Json,
-    pub(super) outline: super::outline::Outline,
+    pub(super) summary: Summary,
 }
 
 impl Node {
     /// The entity with every override applied: its name, light, camera, animation and any other component.
     pub fn entity(&self) -> Entity<'_> {
         Entity::new(self.entity.value())
+    }
+}
+
+/// A material that needs no other to be understood.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct FlatMaterial {
+    /// Its name, or else its alias.
+    pub name: String,
+    /// The project's shader that draws it.
+    pub shader: Option<Address>,
+    /// The engine's shader that draws it.
+    pub engine_shader: Option<String>,
+    /// The file in each slot, where that was found.
+    pub textures: BTreeMap<String, ProjectPath>,
+    pub(super) values: Json,
+}
+
+impl FlatMaterial {
+    /// The shader's inputs.
+    pub fn values(&self) -> MaterialValues<'_> {
+        MaterialValues::new(self.values.value())
     }
 }
 

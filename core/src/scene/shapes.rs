@@ -5,9 +5,9 @@ use std::f64::consts::{PI, TAU};
 use glam::DVec3;
 
 use crate::document::MeshShape;
+use crate::gltf::{List, object};
 use crate::limits::Limits;
-use crate::model::builder::{Builder, Geometry, TRIANGLES};
-use crate::model::gltf::links::List;
+use crate::model::builder::{Geometry, ModelBuilder, Topology};
 use crate::model::{Model, pixels};
 use crate::path::ProjectPath;
 use crate::problem::Problem;
@@ -17,7 +17,7 @@ const BYTES_PER_VERTEX: u64 = 56;
 const SPHERE_RINGS: usize = 16;
 const SPHERE_SEGMENTS: usize = 32;
 
-/// Adds a grid whose `vertex` gives a position and a normal. Seen from the front, columns run right and rows run down.
+/// Adds a grid whose `vertex` returns a position and a normal. Seen from the front, columns run right and rows run down.
 fn grid(
     geometry: &mut Geometry,
     [columns, rows]: [usize; 2],
@@ -29,24 +29,24 @@ fn grid(
         let [position, normal] = vertex([column, row], along);
         geometry.positions.push(position.as_vec3().into());
         geometry.normals.push(normal.normalize_or_zero().as_vec3().into());
-        geometry.coordinates.push(along.map(|it| it as f32));
+        geometry.uvs.push(along.map(|fraction| fraction as f32));
         if row > 0 && column > 0 {
             let here = start + row * columns + column;
             let corners = [here - columns - 1, here - 1, here, here - columns - 1, here, here - columns];
-            geometry.indices.extend(corners.map(|it| it as u32));
+            geometry.indices.extend(corners.map(|corner| corner as u32));
         }
     }
 }
 
 /// A model of one mesh, which has no material.
-fn model(name: &str, geometry: Geometry, path: &ProjectPath) -> Result<Model, Problem> {
-    let mut builder = Builder::default();
-    let primitive = builder.primitive(geometry, TRIANGLES, None);
-    builder.push(List::Meshes, Builder::mesh(name, &[primitive]));
+fn model(name: &str, geometry: Geometry, path: &ProjectPath) -> Model {
+    let mut builder = ModelBuilder::default();
+    let primitive = builder.primitive(geometry, Topology::Triangles, None);
+    builder.gltf.push(List::Meshes, object! { "name": name, "primitives": [primitive] });
     builder.finish(path, Vec::new())
 }
 
-pub(super) fn shape(shape: MeshShape, size: [f64; 3], path: &ProjectPath) -> Result<Model, Problem> {
+pub(super) fn shape(shape: MeshShape, size: [f64; 3], path: &ProjectPath) -> Model {
     let (mut geometry, size) = (Geometry::default(), DVec3::from(size));
     let mut face = |normal: DVec3, down: DVec3, depth: f64| {
         let at =
@@ -58,7 +58,7 @@ pub(super) fn shape(shape: MeshShape, size: [f64; 3], path: &ProjectPath) -> Res
         MeshShape::Box => {
             [DVec3::X, DVec3::NEG_X, DVec3::Z, DVec3::NEG_Z]
                 .into_iter()
-                .for_each(|it| face(it, DVec3::NEG_Y, 0.5));
+                .for_each(|normal| face(normal, DVec3::NEG_Y, 0.5));
             face(DVec3::Y, DVec3::Z, 0.5);
             face(DVec3::NEG_Y, DVec3::NEG_Z, 0.5);
         }
@@ -87,17 +87,17 @@ pub(super) fn terrain(
     let image = heightmap
         .map(|bytes| pixels::decode(bytes, BYTES_PER_VERTEX, limits, &mut Vec::new()))
         .transpose()?
-        .map(|it| it.into_luma16());
-    let pixels = image.as_ref().map_or([1, 1], |it| [it.width() as usize, it.height() as usize]);
-    let [columns, rows] = pixels.map(|it| it.max(2));
+        .map(|image| image.into_luma16());
+    let pixels = image.as_ref().map_or([1, 1], |image| [image.width() as usize, image.height() as usize]);
+    let [columns, rows] = pixels.map(|count| count.max(2));
     let point = |column: usize, row: usize| {
         let (column, row) = (column.min(columns - 1), row.min(rows - 1));
         let [x, y] =
             [(column, pixels[0]), (row, pixels[1])].map(|(at, most)| at.min(most.saturating_sub(1)) as u32);
         let height = image
             .as_ref()
-            .and_then(|it| it.get_pixel_checked(x, y))
-            .map_or(0.0, |it| f64::from(it[0]) / 65535.0);
+            .and_then(|image| image.get_pixel_checked(x, y))
+            .map_or(0.0, |pixel| f64::from(pixel[0]) / 65535.0);
         DVec3::new(column as f64 / (columns - 1) as f64 - 0.5, height, row as f64 / (rows - 1) as f64 - 0.5)
             * DVec3::from(size)
     };
@@ -106,5 +106,5 @@ pub(super) fn terrain(
         let across = point(column + 1, row) - point(column.saturating_sub(1), row);
         [point(column, row), (point(column, row + 1) - point(column, row.saturating_sub(1))).cross(across)]
     });
-    model("terrain", geometry, path)
+    Ok(model("terrain", geometry, path))
 }

@@ -16,20 +16,24 @@ pub(super) struct Keys {
 impl Keys {
     fn read(track: Track<'_>) -> Option<Self> {
         let property = track.property()?;
-        let times =
-            track.times()?.value().items().map(|it| Some(it.as_f64()? as f32)).collect::<Option<Vec<_>>>()?;
+        let times = track
+            .times()?
+            .value()
+            .items()
+            .map(|time| Some(time.as_f64()? as f32))
+            .collect::<Option<Vec<_>>>()?;
         let mut values = Vec::new();
         for key in track.values()?.value().items() {
             match property {
-                Property::Rotation => values.extend(unit(Read::read(key)?).map(|it| it as f32)),
-                _ => values.extend(<[f64; 3]>::read(key)?.map(|it| it as f32)),
+                Property::Rotation => values.extend(unit(Read::read(key)?).map(|number| number as f32)),
+                _ => values.extend(<[f64; 3]>::read(key)?.map(|number| number as f32)),
             }
         }
         let is_stepped = track.interpolation() == Some(Interpolation::Step);
         let keys =
             Self { clip: track.clip().unwrap_or_default().into(), property, is_stepped, times, values };
         let in_order = *keys.times.first()? >= 0.0 && keys.times.is_sorted_by(|a, b| a < b);
-        let is_finite = keys.times.iter().chain(&keys.values).all(|it| it.is_finite());
+        let is_finite = keys.times.iter().chain(&keys.values).all(|number| number.is_finite());
         (in_order && is_finite && keys.values.len() == keys.times.len() * keys.width()).then_some(keys)
     }
 
@@ -41,12 +45,12 @@ impl Keys {
 
 /// Each track of an entity, or `None` for one that glTF can't hold.
 pub(super) fn tracks(entity: Entity<'_>) -> impl Iterator<Item = Option<Keys>> {
-    let tracks = entity.components().and_then(|it| it.animation()?.tracks());
-    tracks.into_iter().flat_map(|it| it.iter()).map(Keys::read)
+    let tracks = entity.components().and_then(|all| all.animation()?.tracks());
+    tracks.into_iter().flat_map(|tracks| tracks.iter()).map(Keys::read)
 }
 
 /// Comparing poses takes time by the square of their number.
-pub(super) const MOST_POSES: usize = 64;
+pub(super) const MAX_POSES: usize = 64;
 
 /// The poses that an editor may leave an animated entity in, whose own is `rest`.
 pub(super) fn first_keys(entity: Entity<'_>, rest: Pose) -> Vec<Pose> {
@@ -59,5 +63,5 @@ pub(super) fn first_keys(entity: Entity<'_>, rest: Pose) -> Vec<Pose> {
         }
         pose
     };
-    tracks(entity).flatten().take(MOST_POSES).map(first).collect()
+    tracks(entity).flatten().take(MAX_POSES).map(first).collect()
 }

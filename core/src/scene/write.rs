@@ -1,12 +1,18 @@
-//! A world, a prefab or a model to the files of an export.
+//! A world, a prefab or a model to the files of an export, by way of one glTF document.
 
+use super::format::{Converted, Format, OutputFile, Settings, sidecar, stem};
+use super::gltf::build_document;
 use super::losses::without_repeats;
-use super::sources::Sources;
-use super::{Converted, Files, Format, Scene, Settings, gltf, obj};
+use super::resolved::Scene;
+use super::sources::{Files, Sources};
+use super::{obj, record};
+use crate::gltf::{Document, List, passes, serialize};
 use crate::graph::Graph;
-use crate::model::Model;
+use crate::model::{Model, or_in_file};
+use crate::parallel;
 use crate::path::ProjectPath;
 use crate::problem::{Code, Error, Problem, Result, Severity};
+use crate::reference::Syntax;
 
 /// Writes the world, prefab or model at `source` as glTF, GLB or OBJ. `name` is the export's own file name.
 ///
@@ -30,35 +36,157 @@ pub(super) fn write_resolved(
     name: &str,
     settings: Settings,
 ) -> Result<Converted> {
-    let mut problems = scene.as_mut().map(|it| std::mem::take(&mut it.problems)).unwrap_or_default();
-    let (limits, ours) = (sources.limits(), scene.is_some());
-    let files = (|| match (scene, settings.format) {
-        (_, Format::World) => {
-            Err(Problem::error(Code::Unsupported, "a world is not an export", "Use `scene::read`."))
-        }
-        (Some(scene), Format::Obj) => {
-            // Going by way of glTF gives both formats one reading of a scene.
-            let settings = Settings::new(Format::Glb).record(false);
-            let glb = gltf::write_scene(sources, source, scene, name, settings, &mut problems)?[0].to_bytes();
-            obj::write(&Model::read(source, &glb, &sources, limits)?, name, limits, &mut problems)
-        }
-        (Some(scene), _) => gltf::write_scene(sources, source, scene, name, settings, &mut problems),
-        (None, format) => {
-            let mut model = sources.model(source)?;
-            problems.append(&mut model.problems);
-            match format {
-                Format::Obj => obj::write(&model, name, limits, &mut problems),
-                _ => gltf::repack(&model, name, settings, limits, &mut problems),
-            }
-        }
-    })();
+    let mut problems = scene.as_mut().map(|scene| std::mem::take(&mut scene.problems)).unwrap_or_default();
+    let ours = scene.is_some();
+    let files = write_files(sources, source, scene, name, settings, &mut problems);
     let mut problems = without_repeats(problems);
     if settings.keep_going {
-        problems.iter_mut().for_each(|it| it.severity = it.severity.min(Severity::Warning));
+        problems.iter_mut().for_each(|problem| problem.severity = problem.severity.min(Severity::Warning));
     }
     match files {
-        Ok(files) => Ok(Converted { files, problems, ours, inputs: Vec::new() }),
-        Err(problem) if problem.path.is_empty() => Err(Error::from(problem.in_file(source)).and(problems)),
-        Err(problem) => Err(Error::from(problem).and(problems)),
+        Ok(files) => Ok(Converted::new(files, problems, ours)),
+        Err(problem) => Err(Error::from(or_in_file(problem, source)).and(problems)),
+    }
+}
+
+fn write_files(
+    sources: Sources<'_>,
+    source: &ProjectPath,
+    scene: Option<Scene>,
+    name: &str,
+    Settings { format, record, .. }: Settings,
+    problems: &mut Vec<Problem>,
+) -> Result<Vec<OutputFile>, Problem> {
+    if format == Format::World {
+        return Err(Problem::error(Code::Unsupported, "a world is not an export", "Use `scene::read`."));
+    }
+    let is_scene = scene.is_some();
+    let mut model = match scene {
+        Some(scene) => {
+            let gltf = build_document(sources, source, scene, record && format.keeps_scene(), problems)?;
+            Model::new(source, gltf, Vec::new())
+        }
+        None => sources.model(source)?,
+    };
+    problems.append(&mut model.problems);
+    if format == Format::Obj {
+        return obj::write(&model, name, sources.limits(), problems);
+    }
+    // A scene's document is made valid and packed. In a model only the place of its bytes changes, so no index moves.
+    if !is_scene {
+        model.validate(sources.limits())?;
+        problems
+            .extend(passes::pack_buffers(&mut model.gltf).into_iter().map(|problem| problem.in_file(source)));
+        passes::embed_images(&mut model.gltf);
+        if !record {
+            passes::remove_extras(&mut model.gltf, &[List::Nodes, List::Scenes], record::KEY);
+        }
+    }
+    let files = gltf_files(&mut model.gltf, name, format);
+    parallel::discard(model);
+    files
+}
+
+fn gltf_files(document: &mut Document, name: &str, format: Format) -> Result<Vec<OutputFile>, Problem> {
+    if format == Format::Glb {
+        return Ok(vec![OutputFile { name: name.into(), parts: serialize::to_glb(document)? }]);
+    }
+    let (bin_name, folder) = (sidecar(name, stem(name), ".bin"), ProjectPath::root());
+    let (json, bin) =
+        serialize::to_gltf(document, &Syntax::Uri.format_path(&folder.child(&bin_name), &folder));
+    let mut files = vec![OutputFile { name: name.into(), parts: json }];
+    if !bin.is_empty() {
+        files.push(OutputFile { name: bin_name, parts: bin });
+    }
+    Ok(files)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+    use crate::job::MemoryHost;
+    use crate::{HostPath, Options, Purpose};
+
+    const TRIANGLE: &str = "v 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl paint\nf 1 2 3\n";
+
+    /// Writes a world of `entities` to `name`, and returns the text. They can use `a.obj` and the material `red`.
+    fn export(entities: Value, name: &str) -> String {
+        let red = json!({"format": "scenekeep.material", "version": 1, "id": "0f3e0c52-57a1-4d0e-9c1b-6d2f0b7a3e11",
+            "values": {"baseColor": [1, 0, 0], "roughness": 0.3}});
+        let world = json!({"format": "scenekeep.world", "version": 1, "id": "8f3e0c52-57a1-4d0e-9c1b-6d2f0b7a3e11",
+            "resources": {"red": {"path": "red.material"}}, "entities": entities});
+        let mut host = MemoryHost::from_iter([
+            ("/game/a.world", world.to_string()),
+            ("/game/red.material", red.to_string()),
+            ("/game/a.obj", TRIANGLE.into()),
+        ]);
+        let graph = Graph::open(HostPath::new("/game/a.world"), Purpose::Edit, Options::default());
+        let (graph, source) = (graph.run(&mut host).unwrap(), "a.world".parse().unwrap());
+        let files = Files::from([("a.obj".parse().unwrap(), TRIANGLE.into())]);
+        let settings = Settings::new(Format::of_file_name(name).unwrap()).record(false);
+        let converted = write(&graph, &source, &files, name, settings).unwrap();
+        assert!(converted.problems.iter().all(|problem| problem.code == Code::NotCarried), "{converted:?}");
+        converted.files.iter().filter_map(|file| String::from_utf8(file.to_bytes().into()).ok()).collect()
+    }
+
+    /// Each of `expected` is a JSON Pointer into the glTF, and what is there.
+    #[track_caller]
+    fn check(entities: Value, expected: &[(&str, Value)]) {
+        let text = export(entities, "a.gltf");
+        let gltf: Value = serde_json::from_str(text.lines().next().unwrap()).unwrap();
+        for (pointer, value) in expected {
+            assert_eq!(gltf.pointer(pointer).unwrap_or(&Value::Null), value, "{pointer}");
+        }
+    }
+
+    #[test]
+    fn placements_have_their_own_nodes_and_share_the_mesh() {
+        let components = json!({"mesh": {"asset": "a.obj"}});
+        let nodes = json!([{"name": "one", "children": [2]}, {"name": "two", "children": [3]},
+            {"name": "a", "mesh": 0}, {"name": "a", "mesh": 0}]);
+        check(
+            json!([{"id": "one", "components": components}, {"id": "two", "components": components}]),
+            &[("/nodes", nodes), ("/meshes/1", Value::Null)],
+        );
+    }
+
+    #[test]
+    fn a_material_override_copies_the_mesh_and_shares_its_accessors() {
+        check(
+            json!([{"id": "own", "components": {"mesh": {"asset": "a.obj"}}},
+                {"id": "red", "components": {"mesh": {"asset": "a.obj"}, "material": {"resource": "red"}}}]),
+            &[
+                ("/meshes/0/primitives/0/material", json!(0)),
+                ("/meshes/1/primitives/0/material", json!(1)),
+                ("/materials/1/pbrMetallicRoughness/baseColorFactor", json!([1.0, 0.0, 0.0, 1.0])),
+                ("/accessors/3", Value::Null),
+            ],
+        );
+    }
+
+    #[test]
+    fn a_light_is_brought_into_range_and_a_hidden_node_is_marked() {
+        check(
+            json!([{"id": "a", "visible": false, "components": {"light": {"type": "point", "color": [2, 1, 0]}}}]),
+            &[
+                (
+                    "/extensions/KHR_lights_punctual/lights",
+                    json!([{"type": "point", "color": [1.0, 0.5, 0.0], "intensity": 2.0}]),
+                ),
+                ("/nodes/0/extensions/KHR_node_visibility", json!({"visible": false})),
+                ("/extensionsUsed", json!(["KHR_lights_punctual", "KHR_node_visibility"])),
+            ],
+        );
+    }
+
+    #[test]
+    fn an_obj_is_in_world_space_and_has_the_worlds_material() {
+        let entities = json!([{"id": "post", "components": {"transform": {"translation": [5, 0, 0]}}},
+            {"id": "sign", "parent": "post", "components": {"mesh": {"asset": "a.obj"}, "material": {"resource": "red"}}}]);
+        let text = export(entities, "a.obj");
+        assert!(text.contains("o sign.a\nusemtl red\nv 5 0 0\nv 6 0 0\nv 5 1 0\n"), "{text}");
+        assert!(text.contains("newmtl red\nKd 1 0 0\nKe 0 0 0\nNs 490\n"), "{text}");
     }
 }

@@ -3,7 +3,11 @@
 use base64::Engine;
 use base64::engine::general_purpose::{GeneralPurpose, GeneralPurposeConfig};
 
-use super::{Action, Alias, Change, Command, Edit, Relocation, Revision};
+use super::alias::Alias;
+use super::command::{Action, Command};
+use super::relocation::Relocation;
+use super::revision::Revision;
+use super::transaction::{Change, Edit};
 use crate::document::{
     List, Read, Shape, Text, Walk, check_version, choice, json_schema, malformed, problems_in, view,
 };
@@ -72,21 +76,20 @@ view! {
         delete "delete": bool,
     }
 
-    /// One step of a JSON Patch.
-    struct PatchStep, unknown Refuse, rule has_operands {
+    /// One step of a JSON Patch. Members that its `op` does not use are ignored.
+    struct PatchStep, rule has_operands {
         /// What it does.
         op "op" required: Op,
         /// Where it does it.
         path "path" required: Pointer,
-        /// The source of a `move` or `copy`.
-        source "from": Pointer,
+        /// The source of a `move` or `copy`, as a JSON Pointer.
+        source "from": Value<'a>,
         /// The value of an `add`, `replace` or `test`.
         operand "value": Value<'a>,
     }
 }
 
 /// The JSON Schema of an edit's envelope.
-#[doc(hidden)]
 pub fn schema() -> serde_json::Value {
     json_schema(&Envelope::SHAPE)
 }
@@ -104,10 +107,14 @@ fn has_fields<'a>(value: Value<'a>, walk: &mut Walk<'_, 'a>) {
     for key in ["changes", "gesture", "document", "within", "alias", "destination", "removeOld"] {
         match value.field(key) {
             None if needed.contains(&key) => {
-                walk.fault(value, format!("`{}` needs `{key}`", verb.as_str()), format!("Add `{key}`."));
+                walk.malformed(value, format!("`{}` needs `{key}`", verb.as_str()), format!("Add `{key}`."));
             }
             Some(at) if !needed.contains(&key) && !optional.contains(&key) => {
-                walk.fault(at, format!("`{}` takes no `{key}`", verb.as_str()), format!("Remove `{key}`."));
+                walk.malformed(
+                    at,
+                    format!("`{}` takes no `{key}`", verb.as_str()),
+                    format!("Remove `{key}`."),
+                );
             }
             _ => {}
         }
@@ -116,15 +123,15 @@ fn has_fields<'a>(value: Value<'a>, walk: &mut Walk<'_, 'a>) {
 
 fn one_edit<'a>(value: Value<'a>, walk: &mut Walk<'_, 'a>) {
     let given = ["source", "patch", "bytes", "delete"].into_iter().filter_map(|key| value.field(key));
-    if given.filter(|it| it.as_bool() != Some(false)).count() != 1 {
-        walk.fault(
+    if given.filter(|edit| edit.as_bool() != Some(false)).count() != 1 {
+        walk.malformed(
             value,
             "a change has exactly one of `source`, `patch`, `bytes` and `delete`",
             "Give one of the four.",
         );
     }
     if let Some(entity) = value.field("entity").filter(|_| value.field("patch").is_none()) {
-        walk.fault(entity, "`entity` goes only with `patch`", "Remove it, or give a patch.");
+        walk.malformed(entity, "`entity` goes only with `patch`", "Remove it, or give a patch.");
     }
 }
 
@@ -135,8 +142,11 @@ fn has_operands<'a>(value: Value<'a>, walk: &mut Walk<'_, 'a>) {
         Op::Move | Op::Copy => value.field("from").is_none().then_some("from"),
         Op::Remove => None,
     };
+    if let (Op::Move | Op::Copy, Some(from)) = (op, value.field("from")) {
+        walk.check(&Shape::Pointer, from, "from");
+    }
     if let Some(key) = absent {
-        walk.fault(value, format!("`{}` needs `{key}`", op.as_str()), format!("Add `{key}`."));
+        walk.malformed(value, format!("`{}` needs `{key}`", op.as_str()), format!("Add `{key}`."));
     }
 }
 
@@ -147,16 +157,16 @@ fn operation(step: PatchStep<'_>) -> Option<Operation> {
         Op::Add => Operation::Add { path, value: value? },
         Op::Remove => Operation::Remove { path },
         Op::Replace => Operation::Replace { path, value: value? },
-        Op::Move => Operation::Move { from: step.source()?, path },
-        Op::Copy => Operation::Copy { from: step.source()?, path },
+        Op::Move => Operation::Move { from: Pointer::read(step.source()?)?, path },
+        Op::Copy => Operation::Copy { from: Pointer::read(step.source()?)?, path },
         Op::Test => Operation::Test { path, value: value? },
     })
 }
 
-/// A fault, and the value that has it.
-type Fault<'a> = (Value<'a>, Problem);
+/// A problem, and the value that has it.
+type Located<'a> = (Value<'a>, Problem);
 
-fn path_at<'a>(object: Value<'a>, key: &str, folder: &ProjectPath) -> Result<ProjectPath, Fault<'a>> {
+fn path_at<'a>(object: Value<'a>, key: &str, folder: &ProjectPath) -> Result<ProjectPath, Located<'a>> {
     let at = object.field(key).unwrap_or(object);
     let name = at.as_str().unwrap_or_default();
     let slashed = name.replace('\\', "/");
@@ -178,7 +188,7 @@ fn path_at<'a>(object: Value<'a>, key: &str, folder: &ProjectPath) -> Result<Pro
     Ok(path)
 }
 
-fn change<'a>(entry: ChangeEntry<'a>, folder: &ProjectPath) -> Result<Change, Fault<'a>> {
+fn change<'a>(entry: ChangeEntry<'a>, folder: &ProjectPath) -> Result<Change, Located<'a>> {
     let edit = if let Some(source) = entry.source() {
         Edit::Bytes(source.into_owned().into())
     } else if let Some(patch) = entry.patch() {
@@ -215,7 +225,7 @@ fn relocation<'a>(
     envelope: Envelope<'a>,
     folder: &ProjectPath,
     entropy: Entropy,
-) -> Result<Relocation, Fault<'a>> {
+) -> Result<Relocation, Located<'a>> {
     let (document, to) = ("document", "destination");
     let path = |key| path_at(envelope.value(), key, folder);
     let aliases = envelope.within().iter().flat_map(List::iter).map(Into::into).collect();
@@ -251,33 +261,37 @@ impl Command {
             Type::Array => (tree.root().items().collect(), List::<Envelope<'_>>::SHAPE),
             _ => (vec![tree.root()], Envelope::SHAPE),
         };
-        if envelopes.first().is_some_and(|it| it.field("op").is_some() && it.field("operation").is_none()) {
+        if envelopes
+            .first()
+            .is_some_and(|first| first.field("op").is_some() && first.field("operation").is_none())
+        {
             let hint = r#"Put it in one: {"protocol": "scenekeep.edit", "version": 1, "operation": "edit", "changes": [{"path": FILE, "patch": […]}]}."#;
             return Err(malformed("this is a JSON Patch, not an envelope", hint).in_file(name).into());
         }
-        let mut faults: Vec<_> =
+        let mut located: Vec<_> =
             envelopes.iter().filter_map(|envelope| check_version(*envelope).err()).collect();
-        let mut problems = if faults.is_empty() { problems_in(&tree, &shape) } else { Vec::new() };
+        let mut problems = if located.is_empty() { problems_in(&tree, &shape) } else { Vec::new() };
         let mut commands = Vec::new();
         for (envelope, index) in envelopes.into_iter().map(Envelope::new).zip(0..) {
             let action = match envelope.operation() {
                 None | Some(Verb::Edit) => {
                     let entries = envelope.changes().into_iter().flat_map(|list| list.iter());
-                    let changes =
-                        entries.filter_map(|it| change(it, folder).map_err(|it| faults.push(it)).ok());
+                    let changes = entries.filter_map(|entry| {
+                        change(entry, folder).map_err(|problem| located.push(problem)).ok()
+                    });
                     Ok(Action::Edit { changes: changes.collect(), gesture: envelope.gesture() })
                 }
                 Some(Verb::Undo) => Ok(Action::Undo),
                 Some(Verb::Redo) => Ok(Action::Redo),
                 Some(_) => relocation(envelope, folder, entropy.derive(index)).map(Action::Relocate),
             };
-            commands.extend(action.map_err(|fault| faults.push(fault)).map(|action| Self {
+            commands.extend(action.map_err(|problem| located.push(problem)).map(|action| Self {
                 label: envelope.label().map(Into::into),
                 expected_revision: envelope.expected_revision().map(Revision),
                 action,
             }));
         }
-        problems.extend(faults.into_iter().map(|(at, problem)| tree.place(at).mark(problem)));
+        problems.extend(located.into_iter().map(|(at, problem)| tree.place(at).mark(problem)));
         let mut problems = problems.into_iter().map(|problem| problem.in_file(name)).collect();
         problem::sort(&mut problems);
         Error::unless_clean(problems).map(|_| commands)

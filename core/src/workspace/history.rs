@@ -1,16 +1,12 @@
-//! Undo and redo.
+//! The entries that can be undone and redone.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::merge::merge_contents;
-use super::prepared::{Effect, Judge};
 use super::transition::Transition;
-use super::{Prepared, Side, Snapshot, Versions};
-use crate::job::Io;
 use crate::limits::{Limit, Limits};
 use crate::path::ProjectPath;
-use crate::problem::{Code, Problem, Result, Severity};
+use crate::problem::{Code, Problem, Result};
 
 /// One thing that the user did.
 #[derive(Clone)]
@@ -20,6 +16,8 @@ pub(super) struct Entry {
     pub files: Vec<Transition>,
     /// The opened document before and after, which differ if it was moved.
     pub opened: [ProjectPath; 2],
+    /// How many times the descriptor's rules had changed when the files were scanned.
+    pub rule_changes: u64,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -47,7 +45,7 @@ impl Entry {
         self.files.iter().map(|file| file.bytes).sum()
     }
 
-    fn reversed(mut self) -> Self {
+    pub fn reversed(mut self) -> Self {
         self.opened.reverse();
         Self { files: self.files.into_iter().map(Transition::reversed).collect(), ..self }
     }
@@ -128,46 +126,5 @@ impl History {
         };
         self.bytes -= old.map_or(0, |entry| entry.bytes());
         self.seal();
-    }
-}
-
-impl Snapshot {
-    pub(super) fn entry(&self, label: impl Into<String>, files: Vec<Transition>) -> Entry {
-        Entry {
-            label: label.into(),
-            gesture: None,
-            files,
-            opened: [self.opened.clone(), self.opened.clone()],
-        }
-    }
-
-    pub(super) async fn replay(self, io: &Io, entry: &Entry, direction: Direction) -> Result<Prepared> {
-        let mut entry = if direction == Direction::Undo { entry.clone().reversed() } else { entry.clone() };
-        let (mut next, mut warnings) = (self.clone(), Vec::new());
-        for file in &mut entry.files {
-            next.track(io, &file.path, true).await.map_err(|problem| problem.in_file(&file.path))?;
-            let now = next.content(&file.path);
-            if !super::snapshot::same(now.as_ref(), file.before.as_ref()) {
-                // Another program's change has come in since. Only this entry's part is taken back.
-                let versions =
-                    Versions { base: file.before.as_ref(), ours: now.as_ref(), theirs: file.after.as_ref() };
-                let merged = merge_contents(&file.path, versions, Side::Theirs)?;
-                warnings.extend(merged.conflicts.iter().map(|conflict| {
-                    let message = format!("this replaces a later change to {}", conflict.subject());
-                    let hint = "To have that change again, step the other way in the history.";
-                    Problem::new(Severity::Warning, Code::Conflict, message, hint)
-                        .in_file(&file.path)
-                        .at(&conflict.pointer)
-                }));
-                *file = Transition::new(&file.path, now, merged.content, merged.way);
-            }
-        }
-        let mut prepared = next.stage(io, &self, entry, Judge::Nothing).await?;
-        if let Effect::Record(entry) = prepared.effect {
-            prepared.effect = Effect::Replay(direction, entry);
-        }
-        prepared.is_exclusive = true;
-        prepared.revised.problems.extend(warnings);
-        Ok(prepared)
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Revision, Snapshot};
+use super::revision::Revision;
 use crate::path::ProjectPath;
 use crate::problem::Problem;
 use crate::reference::ResourceId;
@@ -25,6 +25,7 @@ pub struct Report {
 
 /// The state of one document.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct DocumentReport {
     /// Its file.
@@ -43,34 +44,4 @@ pub struct DocumentReport {
     pub assets: Vec<ProjectPath>,
     /// The open files that name it directly.
     pub consumers: Vec<ProjectPath>,
-}
-
-impl Snapshot {
-    /// Describes the workspace. It looks at every document; to follow edits, use [`Revised`](super::Revised).
-    pub fn report(&self) -> Report {
-        let documents = self.graph.nodes.iter().filter_map(|(path, node)| {
-            let format = node.document()?.header().format().map(Into::into);
-            let (resources, assets) =
-                self.graph.dependencies(path).into_iter().partition(|it| self.document(it).is_some());
-            Some(DocumentReport {
-                path: path.clone(),
-                format,
-                id: node.ids().find(|(scope, _)| scope.is_empty()).map(|(_, id)| id),
-                revision: self.revision_of(path),
-                dirty: self.is_dirty(path),
-                resources,
-                assets,
-                consumers: self.graph.consumers(path),
-            })
-        });
-        let mut problems = self.graph.problems();
-        problems.extend(self.clashes.values().flat_map(|clash| clash.problems.iter().cloned()));
-        Report {
-            revision: self.revision,
-            opened: self.opened.clone(),
-            documents: documents.collect(),
-            dirty: self.dirty(),
-            problems,
-        }
-    }
 }

@@ -1,14 +1,21 @@
 //! Saving a document in a new place.
 
-use super::prepared::Effect;
-use super::{Change, Delta, Prepared, Receipt, RevisedFile, SaveScope, Snapshot, Transaction, Workspace};
+use std::sync::Arc;
+
+use super::edit::prepare_edit;
+use super::open::blank_snapshot;
+use super::prepared::{Effect, Prepared};
+use super::relocation::plan_move;
+use super::relocation::prepare_plan;
+use super::revision::{Delta, RevisedFile, Revision};
+use super::snapshot::Snapshot;
+use super::transaction::Change;
 use crate::graph::Options;
 use crate::hash::{Digest, Entropy};
-use crate::job::{Io, Step};
+use crate::job::Io;
 use crate::path::{HostPath, ProjectPath};
 use crate::problem::{Code, Problem, Result};
 use crate::save::SaveError;
-use crate::time::Moment;
 
 /// The deepest folder that holds all of `files`, which can be the [root](Options::root) of files with no project. The
 /// top of a disk is none, unless the files lie right there.
@@ -35,120 +42,92 @@ pub fn common_folder(files: &[HostPath]) -> Result<HostPath, Problem> {
     })
 }
 
-impl Workspace {
-    /// Saves a document at `destination`, with its names rebased, and every other staged change in the same commit.
-    /// Open documents name the new file from then on. To replace a file, give the SHA-256 that it was seen to have.
-    ///
-    /// The old file, if there is one, stays as it is on disk, and the new one gets ids of its own. If the document is
-    /// the one that was opened, a new history starts.
-    pub fn save_as(
-        &self,
-        document: &ProjectPath,
-        destination: HostPath,
-        replacing: Option<Digest>,
-        moment: Moment,
-    ) -> Step<Result<Receipt, SaveError>> {
-        if let Err(problem) = self.no_draft_waits() {
-            return Step::Done(Err(problem.into()));
-        }
-        let (mut saving, document, options) =
-            (self.saving(SaveScope::Staged), document.clone(), self.options.clone());
-        Step::start(async move |io| {
-            let base = &saving.snapshot;
-            let ids = base.saved_content(&document).map(|_| moment.entropy.derive(1));
-            saving.staged = match base.graph.root.place(&io, &destination).await {
-                Ok(path) if path == document => None,
-                Ok(path) => Some(base.saved_elsewhere(&io, &document, &path, replacing, ids).await?),
-                Err(outside) => {
-                    let alone = base.alone(&document, &destination, outside)?;
-                    let change = |path| Change { sha256: replacing, ..Change::bytes(path, alone).creating() };
-                    Some(base.transplanted(&io, &destination, change, &options).await?)
-                }
-            };
-            saving.run(&io, moment).await
-        })
+pub(super) async fn prepare_save_as(
+    snapshot: &Snapshot,
+    io: &Io,
+    document: &ProjectPath,
+    destination: &ProjectPath,
+    replacing: Option<Digest>,
+    ids: Option<Entropy>,
+) -> Result<Prepared> {
+    let mut plan = plan_move(snapshot, document, destination, false, ids)?;
+    plan.changes
+        .iter_mut()
+        .filter(|change| change.path == *destination)
+        .for_each(|change| change.sha256 = replacing);
+    if replacing.is_some() && snapshot.is_dirty(destination) {
+        let hint = "Save or undo them first, or choose another path.";
+        let problem = Problem::error(Code::Conflict, "the file to replace has unsaved changes", hint);
+        return Err(problem.in_file(destination).into());
     }
+    plan.label = format!("Save as {}", destination.name());
+    let mut prepared = prepare_plan(snapshot.clone(), io, plan).await?;
+    if *document == snapshot.opened {
+        // What was staged beside the old document is saved now, so the graph can't be pruned of it yet.
+        let mut needed = prepared.next.clone();
+        Arc::make_mut(&mut needed.graph.roots).extend(prepared.next.dirty());
+        needed.graph.prune();
+        needed.graph.roots = prepared.next.graph.roots.clone();
+        for path in prepared.next.graph.files().filter(|path| !needed.graph.contains(path)) {
+            needed.tracked.remove_mut(path);
+            prepared.revised.files.retain(|file| file.path != *path);
+            prepared.revised.files.push(removed(path));
+        }
+        (prepared.next, prepared.effect) = (needed, Effect::Restart);
+    }
+    Ok(prepared)
 }
 
-impl Snapshot {
-    async fn saved_elsewhere(
-        &self,
-        io: &Io,
-        document: &ProjectPath,
-        destination: &ProjectPath,
-        replacing: Option<Digest>,
-        ids: Option<Entropy>,
-    ) -> Result<Prepared> {
-        let mut plan = self.plan_move(document, destination, false, ids)?;
-        plan.changes.iter_mut().filter(|it| it.path == *destination).for_each(|it| it.sha256 = replacing);
-        if replacing.is_some() && self.is_dirty(destination) {
-            let hint = "Save or undo them first, or choose another path.";
-            let problem = Problem::error(Code::Conflict, "the file to replace has unsaved changes", hint);
-            return Err(problem.in_file(destination).into());
-        }
-        plan.label = format!("Save as {}", destination.name());
-        let mut prepared = self.clone().carry_out(io, plan).await?;
-        if *document == self.opened {
-            // What was staged beside the old document is saved now, so the graph can't be pruned of it yet.
-            let mut needed = prepared.next.clone();
-            std::sync::Arc::make_mut(&mut needed.graph.roots).extend(prepared.next.dirty());
-            needed.graph.prune();
-            needed.graph.roots = prepared.next.graph.roots.clone();
-            for path in prepared.next.graph.files().filter(|it| !needed.graph.nodes.contains_key(*it)) {
-                needed.tracked.remove_mut(path);
-                prepared.revised.files.retain(|file| file.path != *path);
-                prepared.revised.files.push(gone(path));
-            }
-            (prepared.next, prepared.effect) = (needed, Effect::Restart);
-        }
-        Ok(prepared)
+/// The bytes of a new document that can leave the root, because nothing ties it there.
+pub(super) fn standalone_bytes(
+    snapshot: &Snapshot,
+    document: &ProjectPath,
+    destination: &HostPath,
+    mut outside: Problem,
+) -> Result<Vec<u8>, Problem> {
+    let is_free = *document == snapshot.opened
+        && snapshot.saved_content(document).is_none()
+        && snapshot.dirty() == [document.clone()]
+        && snapshot
+            .graph
+            .node(document)
+            .is_some_and(|node| node.references().all(|reference| !reference.role.is_followed()));
+    if let Some(document) = snapshot.document(document).filter(|_| is_free) {
+        return Ok(document.tree().to_bytes());
     }
-
-    /// The bytes of a new document that can leave the root, because nothing ties it there.
-    fn alone(
-        &self,
-        document: &ProjectPath,
-        destination: &HostPath,
-        mut outside: Problem,
-    ) -> Result<Vec<u8>, Problem> {
-        let is_free = *document == self.opened
-            && self.saved_content(document).is_none()
-            && self.dirty() == [document.clone()]
-            && self
-                .graph
-                .nodes
-                .get(document)
-                .is_some_and(|it| it.references().all(|it| !it.role.is_followed()));
-        if let Some(document) = self.document(document).filter(|_| is_free) {
-            return Ok(document.tree().to_bytes());
-        }
-        if self.graph.root.descriptor.is_none() {
-            let folder =
-                common_folder(&[destination.clone(), self.graph.root.folder.child(self.opened.name())])?;
-            outside.hint = format!("Open the document with the root {folder}, which holds both places.");
-        }
-        Err(outside)
+    if snapshot.graph.root.descriptor.is_none() {
+        let folder = common_folder(&[
+            destination.clone(),
+            snapshot.graph.root.location.folder.child(snapshot.opened.name()),
+        ])?;
+        outside.hint = format!("Open the document with the root {folder}, which holds both places.");
     }
-
-    /// A workspace in the root of `destination`, in place of this one.
-    async fn transplanted(
-        &self,
-        io: &Io,
-        destination: &HostPath,
-        change: impl FnOnce(ProjectPath) -> Change,
-        options: &Options,
-    ) -> Result<Prepared, SaveError> {
-        let mut options = options.clone();
-        options.root = None;
-        let blank = Self::blank(io, destination, &options).await?;
-        let blank = Self { revision: self.revision, saves: self.saves, stamp: self.stamp.clone(), ..blank };
-        let transaction = Transaction::new("Save as").with(change(blank.opened.clone()));
-        let mut prepared = blank.perform(io, transaction.into()).await?;
-        prepared.revised.files.splice(0..0, self.graph.files().map(gone));
-        Ok(Prepared { effect: Effect::Restart, is_exclusive: true, ..prepared })
-    }
+    Err(outside)
 }
 
-fn gone(path: &ProjectPath) -> RevisedFile {
-    RevisedFile { path: path.clone(), revision: super::Revision::NONE, delta: Delta::Removed }
+/// A workspace in the root of `destination`, in place of this one.
+pub(super) async fn prepare_in_other_root(
+    snapshot: &Snapshot,
+    io: &Io,
+    destination: &HostPath,
+    change: impl FnOnce(ProjectPath) -> Change,
+    options: &Options,
+) -> Result<Prepared, SaveError> {
+    let mut options = options.clone();
+    options.root = None;
+    let blank = blank_snapshot(io, destination, &options).await?;
+    let blank = Snapshot {
+        revision: snapshot.revision,
+        saves: snapshot.saves,
+        stamp: snapshot.stamp.clone(),
+        ..blank
+    };
+    let changes = vec![change(blank.opened.clone())];
+    let mut prepared = prepare_edit(blank, io, changes, "Save as".into(), None).await?;
+    prepared.revised.files.splice(0..0, snapshot.graph.files().map(removed));
+    Ok(Prepared { effect: Effect::Restart, is_exclusive: true, ..prepared })
+}
+
+fn removed(path: &ProjectPath) -> RevisedFile {
+    RevisedFile { path: path.clone(), revision: Revision::NONE, delta: Delta::Removed }
 }

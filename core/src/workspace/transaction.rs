@@ -1,6 +1,8 @@
+//! What an edit is made of.
+
 use bytes::Bytes;
 
-use super::Revision;
+use super::revision::Revision;
 use crate::hash::Digest;
 use crate::json::Operation;
 use crate::path::{HostPath, ProjectPath};

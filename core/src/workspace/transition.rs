@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::Delta;
-use super::merge::difference;
+use super::revision::Delta;
 use crate::graph::Content;
 use crate::json::{Operation, Reversible};
+use crate::merge::difference;
 use crate::path::ProjectPath;
 
 /// Roughly what one step of a patch costs in copied containers, index nodes and pointers.
@@ -23,7 +23,7 @@ pub(super) struct Transition {
     pub bytes: u64,
 }
 
-fn weight(content: &Option<Content>) -> u64 {
+fn content_bytes(content: &Option<Content>) -> u64 {
     match content {
         // The tape is about as large as the text.
         Some(Content::Document(document)) => 2 * document.tree().size_as_read(),
@@ -32,7 +32,7 @@ fn weight(content: &Option<Content>) -> u64 {
     }
 }
 
-fn patch_weight(patch: &[Operation]) -> u64 {
+fn patch_bytes(patch: &[Operation]) -> u64 {
     let value = |step: &Operation| match step {
         Operation::Add { value, .. } | Operation::Replace { value, .. } => 2 * value.value().text_len(),
         _ => 0,
@@ -41,22 +41,22 @@ fn patch_weight(patch: &[Operation]) -> u64 {
 }
 
 impl Transition {
-    /// `way` is the patch that made `after` from `before`, if one did. Otherwise two documents are compared.
+    /// `patch` is the patch that made `after` from `before`, if one did. Otherwise two documents are compared.
     pub fn new(
         path: &ProjectPath,
         before: Option<Content>,
         after: Option<Content>,
-        way: Option<Reversible>,
+        patch: Option<Reversible>,
     ) -> Self {
-        let bytes = match &way {
-            Some(way) => patch_weight(&way.forward) + patch_weight(&way.backward),
-            None => weight(&before) + weight(&after),
+        let bytes = match &patch {
+            Some(patch) => patch_bytes(&patch.forward) + patch_bytes(&patch.backward),
+            None => content_bytes(&before) + content_bytes(&after),
         };
-        let way = way.or_else(|| {
+        let patch = patch.or_else(|| {
             let (old, new) = (before.as_ref()?.document()?, after.as_ref()?.document()?);
             Some(Reversible { forward: difference(old, new), backward: difference(new, old) })
         });
-        let patches = way.map(|way| [way.forward.into(), way.backward.into()]);
+        let patches = patch.map(|patch| [patch.forward.into(), patch.backward.into()]);
         Self { path: path.clone(), before, after, patches, bytes }
     }
 
@@ -69,29 +69,30 @@ impl Transition {
     /// This and then `next`, as one.
     pub fn then(&self, next: Self) -> Self {
         let (path, before) = (self.path.clone(), self.before.clone());
-        let (Some([there, back]), Some([further, back_here])) = (&self.patches, &next.patches) else {
+        let (Some([forward, backward]), Some([next_forward, next_backward])) = (&self.patches, &next.patches)
+        else {
             return Self::new(&path, before, next.after, None);
         };
         // A drag sets the same values again and again, so its patches need not grow.
         let sets_again = |(old, new): (&Operation, &Operation)| matches!(new, Operation::Replace { path, .. } if path == old.path());
-        let is_apart = |step: &Operation| match step {
-            Operation::Add { .. } => there.len() == 1,
+        let is_independent = |step: &Operation| match step {
+            Operation::Add { .. } => forward.len() == 1,
             step => matches!(step, Operation::Replace { .. }),
         };
-        let repeats = there.len() == further.len()
-            && there.iter().zip(further.iter()).all(sets_again)
-            && there.iter().all(is_apart);
+        let repeats = forward.len() == next_forward.len()
+            && forward.iter().zip(next_forward.iter()).all(sets_again)
+            && forward.iter().all(is_independent);
         let (patches, bytes) = if repeats {
-            let latest = there.iter().zip(further.iter()).map(|pair| match pair {
+            let latest = forward.iter().zip(next_forward.iter()).map(|pair| match pair {
                 (Operation::Add { .. }, Operation::Replace { path, value }) => {
                     Operation::Add { path: path.clone(), value: value.clone() }
                 }
                 (_, new) => new.clone(),
             });
-            ([latest.collect(), back.clone()], self.bytes.max(next.bytes))
+            ([latest.collect(), backward.clone()], self.bytes.max(next.bytes))
         } else {
             let join = |a: &[Operation], b: &[Operation]| [a, b].concat().into();
-            ([join(there, further), join(back_here, back)], self.bytes + next.bytes)
+            ([join(forward, next_forward), join(next_backward, backward)], self.bytes + next.bytes)
         };
         Self { path, before, after: next.after, patches: Some(patches), bytes }
     }

@@ -19,7 +19,7 @@ static void check(SkStatus status) {
     if (status != SK_OK) exit(1);
 }
 
-// Makes a request, and gives one value of its response. A real editor would use its own JSON library.
+// Makes a request, and returns one value of its response. A real editor would use its own JSON library.
 static char *ask(SkClient *client, const char *method, const char *params, const char *pointer) {
     SkMessage *response;
     check(sk_client_call(client, method, params, &response, &problems));

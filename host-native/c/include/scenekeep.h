@@ -78,7 +78,7 @@ typedef struct SkScene SkScene;
 typedef struct SkSession SkSession;
 
 // A resource's value. It never changes, and outlasts reloads and handles: after a reload, ask again. Each function
-// gives NULL for a value of another loader than its own.
+// returns NULL for a value of another loader than its own.
 typedef struct SkValue SkValue;
 
 // What a call came to. Later releases may add failures, so compare with `SK_OK`.
@@ -128,7 +128,7 @@ typedef struct SkLoader {
   const char *const *suffixes;
   // How many suffixes there are.
   size_t suffix_count;
-  // Makes a value. To fail, give NULL and add an error to `problems`.
+  // Makes a value. To fail, return NULL and add an error to `problems`.
   void *(*load)(void *user, const struct SkInput *input, struct SkProblems *problems);
   // Frees a value, once nothing holds it. It may be NULL.
   void (*destroy)(void *user, void *value);
@@ -202,7 +202,7 @@ typedef int32_t SkEventKind;
 typedef struct SkEvent {
   // What it was.
   SkEventKind kind;
-  // The resource, as `sk_handle_key` gives it.
+  // The resource, as `sk_handle_key` returns it.
   uint64_t key;
   // Its name.
   const char *name;
@@ -479,7 +479,7 @@ SkStatus sk_convert(const struct SkFiles *files,
                     struct SkProblems **problems);
 
 // Starts to load a resource in the background, by a virtual path, an id or such as "dlc/a.skpack/name". A name that
-// finds nothing still gives a handle, which fails. `loader` is "bytes", "text", "document", "model", "texture" or one
+// finds nothing still returns a handle, which fails. `loader` is "bytes", "text", "document", "model", "texture" or one
 // of your own, and NULL is the file's usual one.
 SkStatus sk_resources_load(const struct SkResources *resources,
                            const char *name,

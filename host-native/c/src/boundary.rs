@@ -6,8 +6,8 @@ use std::mem::MaybeUninit;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::null_mut;
 
-use scenekeep::problem::has_errors;
 use scenekeep::{Code, Error, Problem, ProjectPath};
+use scenekeep_core::problem::has_errors;
 
 use crate::problems::SkProblems;
 use crate::{SK_FAILED, SK_INVALID, SK_OK, SK_PANIC, SkStatus};
@@ -36,7 +36,7 @@ pub(crate) fn invalid(message: String) -> Failure {
     )
 }
 
-/// The body of a function that gives a status.
+/// The body of a function that returns a status.
 pub(crate) unsafe fn attempt(out: *mut *mut SkProblems, body: impl FnOnce() -> Outcome) -> SkStatus {
     let (status, problems) = match catch_unwind(AssertUnwindSafe(body)) {
         Ok(Ok(problems)) => (if has_errors(&problems) { SK_FAILED } else { SK_OK }, problems),
@@ -50,7 +50,7 @@ pub(crate) unsafe fn attempt(out: *mut *mut SkProblems, body: impl FnOnce() -> O
     };
     if !out.is_null() {
         out.write(or(null_mut(), || {
-            Ok(if problems.is_empty() { null_mut() } else { give(SkProblems::new(problems)) })
+            Ok(if problems.is_empty() { null_mut() } else { into_raw(SkProblems::new(problems)) })
         }));
     }
     status
@@ -68,7 +68,7 @@ struct Tagged<T> {
     value: T,
 }
 
-pub(crate) fn give<T: 'static>(value: T) -> *mut T {
+pub(crate) fn into_raw<T: 'static>(value: T) -> *mut T {
     Box::into_raw(Box::new(Tagged { tag: TypeId::of::<T>(), value })).cast()
 }
 

@@ -8,13 +8,14 @@ use std::sync::mpsc::{Sender, channel};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::ThreadId;
 
-use scenekeep::json::{Json, quote};
-use scenekeep::live::{Message, Transport};
+use scenekeep::json::Json;
 use scenekeep::{Bytes, Code, Connection, Problem};
+use scenekeep_core::json::quote;
+use scenekeep_core::live::{Message, Transport};
 
 use crate::SkStatus;
 use crate::boundary::{
-    Outcome, User, attempt, give, invalid, lend, object, optional, or, result, take, text,
+    Outcome, User, attempt, into_raw, invalid, lend, object, optional, or, result, take, text,
 };
 use crate::problems::SkProblems;
 use crate::session::SkSession;
@@ -69,7 +70,7 @@ impl Delivery {
         match (caller, callback) {
             (Some(caller), _) => _ = caller.send(message),
             _ if mailbox.is_freed.load(Ordering::SeqCst) => {}
-            (None, Some(callback)) => _ = lend(SkMessage::from(message), |it| callback(user.get(), it)),
+            (None, Some(callback)) => _ = lend(SkMessage::from(message), |lent| callback(user.get(), lent)),
             (None, None) => lock(&mailbox.queue).push_back(message),
         }
     }
@@ -114,8 +115,12 @@ pub unsafe extern "C" fn sk_client_connect(
         let (out, server, mailbox) = (result(client)?, &object(session)?.0, Arc::<Mailbox>::default());
         let delivery = Delivery(mailbox.clone(), on_message, User::new(user));
         let connection = server.connect(Transport::Attachments, move |message| delivery.deliver(message));
-        *out =
-            give(SkClient { connection, mailbox, session_thread: server.thread(), calls: AtomicU64::new(0) });
+        *out = into_raw(SkClient {
+            connection,
+            mailbox,
+            session_thread: server.thread(),
+            calls: AtomicU64::new(0),
+        });
         Ok(Vec::new())
     })
 }
@@ -159,7 +164,7 @@ pub unsafe extern "C" fn sk_client_call(
         client.send(&request)?;
         let message = receiver.recv().map_err(|_| ended())?;
         let problems = message.problems.clone();
-        out.into_iter().zip([message]).for_each(|(out, message)| *out = give(message.into()));
+        out.into_iter().zip([message]).for_each(|(out, message)| *out = into_raw(message.into()));
         Ok(problems)
     })
 }
@@ -168,7 +173,9 @@ pub unsafe extern "C" fn sk_client_call(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sk_client_poll(client: *const SkClient) -> *mut SkMessage {
     or(null_mut(), || {
-        Ok(lock(&object(client)?.mailbox.queue).pop_front().map_or(null_mut(), |it| give(it.into())))
+        Ok(lock(&object(client)?.mailbox.queue)
+            .pop_front()
+            .map_or(null_mut(), |message| into_raw(message.into())))
     })
 }
 
@@ -193,7 +200,7 @@ pub unsafe extern "C" fn sk_message_text(message: *const SkMessage) -> *const c_
 /// The file that a message refers to as `"attachment": index`. It lasts as long as the message.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sk_message_attachment(message: *const SkMessage, index: usize) -> SkBytes {
-    SkBytes::of(or(None, || Ok(object(message)?.attachments.get(index).map(|it| &it[..]))))
+    SkBytes::of(or(None, || Ok(object(message)?.attachments.get(index).map(|bytes| &bytes[..]))))
 }
 
 /// Frees a message from `sk_client_call` or `sk_client_poll`.

@@ -8,7 +8,7 @@ use scenekeep::{Bytes, Error, ProjectPath, entropy};
 
 use crate::SkStatus;
 use crate::boundary::{
-    self, attempt, free, give, invalid, item, object, object_mut, or, path, result, slice,
+    self, attempt, free, into_raw, invalid, item, object, object_mut, or, path, result, slice,
 };
 use crate::problems::SkProblems;
 use crate::text::{SkBytes, Strings};
@@ -48,7 +48,7 @@ impl SkFiles {
 /// An empty set.
 #[unsafe(no_mangle)]
 pub extern "C" fn sk_files_new() -> *mut SkFiles {
-    give(SkFiles::default())
+    into_raw(SkFiles::default())
 }
 
 /// Adds a copy of `data`. `path` is from the root, with `/` between folders. It wins over an earlier one.
@@ -123,7 +123,7 @@ pub unsafe extern "C" fn sk_convert(
                 Some(file.to_bytes()),
             );
         }
-        *out = give(files);
+        *out = into_raw(files);
         Ok(warnings)
     })
 }

@@ -4,10 +4,11 @@ use std::ffi::c_char;
 use std::ptr::null_mut;
 use std::time::Duration;
 
-use scenekeep::resources::{Handle, Key, LoadOptions, Status, Untyped};
+use scenekeep::resources::{Handle, LoadOptions, Status, Untyped};
+use scenekeep_core::resources::Key;
 
 use crate::SkStatus;
-use crate::boundary::{self, attempt, free, give, object, optional, or, result, text};
+use crate::boundary::{self, attempt, free, into_raw, object, optional, or, result, text};
 use crate::problems::SkProblems;
 use crate::resources::SkResources;
 use crate::text::owned;
@@ -16,7 +17,7 @@ use crate::text::owned;
 pub struct SkHandle(pub(crate) Handle<Untyped>);
 
 fn given(handle: Option<Handle<Untyped>>) -> *mut SkHandle {
-    handle.map_or(null_mut(), |it| give(SkHandle(it)))
+    handle.map_or(null_mut(), |handle| into_raw(SkHandle(handle)))
 }
 
 /// Loads only the resource itself. A model's sidecars are always loaded.
@@ -25,7 +26,7 @@ pub const SK_LOAD_NO_DEPENDENCIES: u64 = 1;
 pub const SK_LOAD_NO_KEEP: u64 = 2;
 
 /// Starts to load a resource in the background, by a virtual path, an id or such as "dlc/a.skpack/name". A name that
-/// finds nothing still gives a handle, which fails. `loader` is "bytes", "text", "document", "model", "texture" or one
+/// finds nothing still returns a handle, which fails. `loader` is "bytes", "text", "document", "model", "texture" or one
 /// of your own, and NULL is the file's usual one.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sk_resources_load(
@@ -123,7 +124,7 @@ pub unsafe extern "C" fn sk_handle_dependency(
     or(null_mut(), || {
         let handle = &object(handle)?.0;
         let name = handle.resolve(text(written, "written")?);
-        Ok(given(handle.dependencies().into_iter().find(|it| Some(it.name()) == name)))
+        Ok(given(handle.dependencies().into_iter().find(|dependency| Some(dependency.name()) == name)))
     })
 }
 

@@ -4,11 +4,12 @@ use std::ffi::{c_char, c_void};
 use std::ptr::null_mut;
 use std::sync::Arc;
 
-use scenekeep::resources::{AnyValue, Input, Loader};
+use scenekeep::resources::{Loader, LoaderInput};
 use scenekeep::{Code, Error, Problem, Result};
+use scenekeep_core::resources::AnyValue;
 
 use crate::SkStatus;
-use crate::boundary::{User, attempt, flags, give, invalid, lend, object, result, sized, slice, text};
+use crate::boundary::{User, attempt, flags, into_raw, invalid, lend, object, result, sized, slice, text};
 use crate::problems::SkProblems;
 use crate::resources::SkResources;
 use crate::text::{SkBuffer, SkBytes, c_string};
@@ -40,7 +41,7 @@ pub struct SkLoader {
     pub suffixes: *const *const c_char,
     /// How many suffixes there are.
     pub suffix_count: usize,
-    /// Makes a value. To fail, give NULL and add an error to `problems`.
+    /// Makes a value. To fail, return NULL and add an error to `problems`.
     pub load: Option<
         unsafe extern "C" fn(
             user: *mut c_void,
@@ -83,7 +84,7 @@ impl Drop for Foreign {
 }
 
 impl Callbacks {
-    unsafe fn run(self: &Arc<Self>, input: &Input) -> Result<AnyValue> {
+    unsafe fn run(self: &Arc<Self>, input: &LoaderInput) -> Result<AnyValue> {
         let (name, mut value) = (c_string(&input.name().to_string()), null_mut());
         let content = SkBytes::of(Some(input.bytes()));
         let lent = SkInput { name: name.as_ptr(), content, reserved: std::ptr::from_ref(input).cast() };
@@ -107,15 +108,17 @@ pub unsafe extern "C" fn sk_resources_add_loader(
     attempt(problems, || {
         let (resources, given) = (&object(resources)?.resources, sized(loader)?);
         let (name, has) = (text(given.name, "name")?, flags(given.flags, SK_LOADER_SIDECARS)?);
-        let suffixes =
-            slice(given.suffixes, given.suffix_count, "suffixes")?.iter().map(|it| text(*it, "suffixes"));
+        let suffixes = slice(given.suffixes, given.suffix_count, "suffixes")?
+            .iter()
+            .map(|suffix| text(*suffix, "suffixes"));
         let suffixes = suffixes.collect::<Result<Vec<_>, _>>()?;
         let load = given.load.ok_or_else(|| invalid("`load` is NULL".into()))?;
 
         let SkLoader { destroy, release, user, .. } = given;
         let callbacks = Arc::new(Callbacks { load, destroy, release, user: User::new(user) });
-        let loader =
-            suffixes.into_iter().fold(Loader::untyped(name, move |it| callbacks.run(it)), Loader::suffix);
+        let loader = suffixes
+            .into_iter()
+            .fold(Loader::untyped(name, move |input| callbacks.run(input)), Loader::suffix);
         resources.add_loader(if has(SK_LOADER_SIDECARS) { loader.with_sidecars() } else { loader });
         Ok(Vec::new())
     })
@@ -130,10 +133,12 @@ pub unsafe extern "C" fn sk_input_sidecar(
     problems: *mut *mut SkProblems,
 ) -> SkStatus {
     attempt(problems, || {
-        let (out, input) =
-            (result(content)?, input.as_ref().and_then(|it| it.reserved.cast::<Input>().as_ref()));
+        let (out, input) = (
+            result(content)?,
+            input.as_ref().and_then(|input| input.reserved.cast::<LoaderInput>().as_ref()),
+        );
         let input = input.ok_or_else(|| invalid("`input` is not what a loader was given".into()))?;
-        *out = give(SkBuffer(input.sidecar(text(name, "name")?)?));
+        *out = into_raw(SkBuffer(input.sidecar(text(name, "name")?)?));
         Ok(Vec::new())
     })
 }

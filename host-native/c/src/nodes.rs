@@ -4,8 +4,8 @@ use std::ffi::c_char;
 use std::ptr::null;
 
 use scenekeep::ProjectPath;
-use scenekeep::document::MeshShape;
 use scenekeep::scene::{Drawing, FlatMaterial, ModelPart, Node};
+use scenekeep_core::document::MeshShape;
 
 use crate::text::Strings;
 
@@ -111,7 +111,7 @@ pub(crate) struct Store {
 }
 
 fn index(index: Option<usize>) -> i64 {
-    index.map_or(SK_NONE, |it| it as i64)
+    index.map_or(SK_NONE, |index| index as i64)
 }
 
 type Slot<'a> = (Option<&'a String>, Option<&'a ProjectPath>, Option<usize>);
@@ -146,7 +146,7 @@ impl Store {
                     Some(path),
                     part,
                     [0.0; 3],
-                    self.slots(materials.iter().map(|it| (Some(it.0), None, Some(*it.1)))),
+                    self.slots(materials.iter().map(|slot| (Some(slot.0), None, Some(*slot.1)))),
                 )
             }
             Drawing::Shape { shape, size, .. } => {
@@ -155,10 +155,17 @@ impl Store {
                     (MeshShape::Sphere, SK_DRAWING_SPHERE),
                     (MeshShape::Plane, SK_DRAWING_PLANE),
                 ];
-                (kinds.iter().find(|it| it.0 == *shape).map_or(0, |it| it.1), None, None, *size, (null(), 0))
+                (
+                    kinds.iter().find(|kind| kind.0 == *shape).map_or(0, |kind| kind.1),
+                    None,
+                    None,
+                    *size,
+                    (null(), 0),
+                )
             }
             Drawing::Terrain { heightmap, size, layers, .. } => {
-                let layers = self.slots(layers.iter().map(|it| (None, it.mask.as_ref(), it.material)));
+                let layers =
+                    self.slots(layers.iter().map(|layer| (None, layer.mask.as_ref(), layer.material)));
                 (SK_DRAWING_TERRAIN, heightmap.as_ref(), None, *size, layers)
             }
             _ => (0, None, None, [0.0; 3], (null(), 0)),
@@ -185,13 +192,13 @@ impl Store {
 
     pub fn material(&mut self, material: &FlatMaterial) -> SkMaterial {
         let (textures, texture_count) =
-            self.slots(material.textures.iter().map(|it| (Some(it.0), Some(it.1), None)));
-        let values = Some(material.values().value()).filter(|it| !it.is_null());
+            self.slots(material.textures.iter().map(|slot| (Some(slot.0), Some(slot.1), None)));
+        let values = Some(material.values().value()).filter(|values| !values.is_null());
         SkMaterial {
             name: self.strings.keep(&material.name),
-            shader: self.file(material.shader.as_ref().map(|it| &it.path)),
+            shader: self.file(material.shader.as_ref().map(|shader| &shader.path)),
             engine_shader: self.strings.keep_any(material.engine_shader.as_ref()),
-            values: self.strings.keep(values.map_or("{}".into(), |it| it.compact())),
+            values: self.strings.keep(values.map_or("{}".into(), |values| values.compact())),
             textures,
             texture_count,
         }

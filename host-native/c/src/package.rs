@@ -9,7 +9,7 @@ use scenekeep::{Bytes, Limit, Limits, PackageFile};
 
 use crate::SkStatus;
 use crate::boundary::{
-    self, attempt, free, give, invalid, item, object, optional, or, result, sized, slice, text,
+    self, attempt, free, into_raw, invalid, item, object, optional, or, result, sized, slice, text,
 };
 use crate::files::SkFiles;
 use crate::problems::SkProblems;
@@ -43,10 +43,10 @@ struct Listing {
 
 impl Listing {
     fn with(mut self, entry: Entry<'_>) -> Self {
-        let needs: Vec<_> = entry.dependencies().map(|it| self.strings.keep(it)).collect();
+        let needs: Vec<_> = entry.dependencies().map(|path| self.strings.keep(path)).collect();
         self.entries.push(SkEntry {
             path: self.strings.keep(entry.path()),
-            id: self.strings.keep_any(entry.id().map(|it| it.to_string())),
+            id: self.strings.keep_any(entry.id().map(|id| id.to_string())),
             kind: self.strings.keep(entry.kind()),
             size: entry.size(),
             sha256: entry.digest().0,
@@ -98,7 +98,7 @@ impl SkPackageOptions {
         ];
         given
             .into_iter()
-            .filter(|it| it.1 > 0)
+            .filter(|limit| limit.1 > 0)
             .fold(Limits::default(), |all, (limit, most)| all.with(limit, most))
     }
 }
@@ -120,7 +120,7 @@ pub unsafe extern "C" fn sk_package_open(
             let name = text(*patch, "files")?;
             reader.add_patch(name, PackageFile::open(name)?)?;
         }
-        *out = give(SkPackage(reader, OnceLock::new()));
+        *out = into_raw(SkPackage(reader, OnceLock::new()));
         Ok(Vec::new())
     })
 }
@@ -136,7 +136,7 @@ pub unsafe extern "C" fn sk_package_open_bytes(
 ) -> SkStatus {
     attempt(problems, || {
         let (out, bytes) = (result(package)?, Bytes::copy_from_slice(slice(data.cast(), size, "data")?));
-        *out = give(SkPackage(Reader::new("package", bytes, sized(options)?.limits())?, OnceLock::new()));
+        *out = into_raw(SkPackage(Reader::new("package", bytes, sized(options)?.limits())?, OnceLock::new()));
         Ok(Vec::new())
     })
 }
@@ -178,7 +178,8 @@ pub unsafe extern "C" fn sk_package_read(
 ) -> SkStatus {
     attempt(problems, || {
         let (out, reader) = (result(content)?, &object(package)?.0);
-        *out = give(SkBuffer(reader.read_part(text(path, "path")?, offset..offset.saturating_add(length))?));
+        *out =
+            into_raw(SkBuffer(reader.read_part(text(path, "path")?, offset..offset.saturating_add(length))?));
         Ok(Vec::new())
     })
 }
@@ -205,7 +206,8 @@ pub unsafe extern "C" fn sk_package_write(
         let (out, has) = (result(package)?, boundary::flags(flags, SK_PACKAGE_STORE)?);
         let writer = optional(prefix, "prefix")?.into_iter().fold(Writer::new(), Writer::prefix);
         let items = object(files)?.to_map().into_iter().map(|(path, bytes)| Item::new(path, bytes));
-        *out = give(SkBuffer(items.fold(writer, Writer::with).compress(!has(SK_PACKAGE_STORE)).to_bytes()?));
+        *out =
+            into_raw(SkBuffer(items.fold(writer, Writer::with).compress(!has(SK_PACKAGE_STORE)).to_bytes()?));
         Ok(Vec::new())
     })
 }

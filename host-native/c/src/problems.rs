@@ -61,7 +61,7 @@ impl SkProblems {
     }
 
     fn push(&mut self, problem: Problem) {
-        let (line, column) = problem.position.map_or((0, 0), |it| (it.line, it.column));
+        let (line, column) = problem.position.map_or((0, 0), |position| (position.line, position.column));
         self.views.push(SkProblem {
             code: self.strings.keep(problem.code.as_str()),
             message: self.strings.keep(&problem.message),
@@ -72,8 +72,8 @@ impl SkProblems {
             column,
             severity: SEVERITIES
                 .iter()
-                .find(|it| it.1 == problem.severity)
-                .map_or(SK_SEVERITY_ERROR, |it| it.0),
+                .find(|pair| pair.1 == problem.severity)
+                .map_or(SK_SEVERITY_ERROR, |pair| pair.0),
         });
         self.all.push(problem);
     }
@@ -104,7 +104,7 @@ pub unsafe extern "C" fn sk_problems_add(
     pointer: *const c_char,
 ) -> SkStatus {
     let read = || {
-        let severity = SEVERITIES.iter().find(|it| it.0 == severity).map(|it| it.1);
+        let severity = SEVERITIES.iter().find(|pair| pair.0 == severity).map(|pair| pair.1);
         let severity = severity.ok_or_else(|| invalid("`severity` is none of the three".into()))?;
         let code = optional(code, "code")?.unwrap_or(Code::Malformed.as_str());
         let code = Code::parse(code).ok_or_else(|| invalid(format!("there is no code `{code}`")))?;
@@ -116,7 +116,9 @@ pub unsafe extern "C" fn sk_problems_add(
     };
     attempt(null_mut(), || {
         let list = object_mut(problems)?;
-        let problem = read().inspect_err(|it: &Failure| it.1.iter().for_each(|it| list.push(it.clone())))?;
+        let problem = read().inspect_err(|failure: &Failure| {
+            failure.1.iter().for_each(|problem| list.push(problem.clone()))
+        })?;
         list.push(problem);
         Ok(Vec::new())
     })

@@ -9,7 +9,7 @@ use scenekeep::Error;
 use scenekeep::resources::{Event, EventKind, MountId, Resources, Settings};
 
 use crate::SkStatus;
-use crate::boundary::{Outcome, User, attempt, flags, free, give, lend, object, or, result, sized, text};
+use crate::boundary::{Outcome, User, attempt, flags, free, into_raw, lend, object, or, result, sized, text};
 use crate::problems::SkProblems;
 use crate::text::c_string;
 
@@ -29,7 +29,7 @@ pub const SK_EVENT_FAILED: SkEventKind = 4;
 pub struct SkEvent {
     /// What it was.
     pub kind: SkEventKind,
-    /// The resource, as `sk_handle_key` gives it.
+    /// The resource, as `sk_handle_key` returns it.
     pub key: u64,
     /// Its name.
     pub name: *const c_char,
@@ -83,7 +83,12 @@ pub unsafe extern "C" fn sk_resources_new(
             settings.threads(given.threads)
         });
         let events = given.on_event.map(|_| Mutex::new(resources.events()));
-        *out = give(SkResources { resources, events, on_event: given.on_event, user: User::new(given.user) });
+        *out = into_raw(SkResources {
+            resources,
+            events,
+            on_event: given.on_event,
+            user: User::new(given.user),
+        });
         Ok(Vec::new())
     })
 }
@@ -91,7 +96,7 @@ pub unsafe extern "C" fn sk_resources_new(
 unsafe fn mounted(out: *mut u64, mount: impl FnOnce() -> Outcome<MountId>) -> Outcome {
     let mount = mount();
     if !out.is_null() {
-        out.write(mount.as_ref().map_or(0, |it| it.0));
+        out.write(mount.as_ref().map_or(0, |mount| mount.0));
     }
     mount.map(|_| Vec::new())
 }
@@ -137,7 +142,9 @@ pub unsafe extern "C" fn sk_resources_unmount(
 /// Reloads what has changed at or below a virtual path in the mounted folders, as the watcher would.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sk_resources_refresh(resources: *const SkResources, path: *const c_char) {
-    or((), || text(path, "path").and_then(|path| object(resources).map(|it| it.resources.refresh(path))));
+    or((), || {
+        text(path, "path").and_then(|path| object(resources).map(|owner| owner.resources.refresh(path)))
+    });
 }
 
 /// Whether there is a resource of this name. It loads nothing.

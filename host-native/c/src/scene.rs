@@ -7,7 +7,7 @@ use scenekeep::scene::Scene;
 use scenekeep::{Code, Problem, Severity};
 
 use crate::SkStatus;
-use crate::boundary::{attempt, free, give, item, object, or, path, result};
+use crate::boundary::{attempt, free, into_raw, item, object, or, path, result};
 use crate::nodes::{SkDrawing, SkMaterial, SkNode, Store};
 use crate::problems::SkProblems;
 use crate::session::SkSession;
@@ -39,17 +39,20 @@ pub unsafe extern "C" fn sk_scene_resolve(
         let document =
             if document.is_null() { workspace.opened().clone() } else { path(document, "document")? };
         let (scene, mut store) = (Scene::resolve(workspace.graph(), &document)?, Store::default());
-        let warnings =
-            scene.problems.iter().map(|it| it.clone().as_a(it.severity.min(Severity::Warning))).collect();
-        *out = give(SkScene {
+        let warnings = scene
+            .problems
+            .iter()
+            .map(|problem| problem.clone().as_a(problem.severity.min(Severity::Warning)))
+            .collect();
+        *out = into_raw(SkScene {
             revision: workspace.revision().0,
-            nodes: scene.nodes.iter().map(|it| store.node(it)).collect(),
+            nodes: scene.nodes.iter().map(|node| store.node(node)).collect(),
             drawings: scene
                 .nodes
                 .iter()
-                .map(|node| node.drawings.iter().map(|it| store.drawing(it)).collect())
+                .map(|node| node.drawings.iter().map(|drawing| store.drawing(drawing)).collect())
                 .collect(),
-            materials: scene.materials.iter().map(|it| store.material(it)).collect(),
+            materials: scene.materials.iter().map(|material| store.material(material)).collect(),
             scene,
             _store: store,
         });
@@ -78,7 +81,9 @@ pub unsafe extern "C" fn sk_scene_node(scene: *const SkScene, node: usize) -> *c
 /// A node's entity as JSON, with its light, camera and every other component, or NULL past the end.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sk_scene_entity(scene: *const SkScene, node: usize) -> *mut c_char {
-    or(null_mut(), || Ok(owned(object(scene)?.scene.nodes.get(node).map(|it| it.entity().value().compact()))))
+    or(null_mut(), || {
+        Ok(owned(object(scene)?.scene.nodes.get(node).map(|node| node.entity().value().compact())))
+    })
 }
 
 /// One of a node's drawings, or NULL past the end.
@@ -88,7 +93,7 @@ pub unsafe extern "C" fn sk_scene_drawing(
     node: usize,
     index: usize,
 ) -> *const SkDrawing {
-    or(null(), || Ok(object(scene)?.drawings.get(node).map_or(null(), |it| item(it, index))))
+    or(null(), || Ok(object(scene)?.drawings.get(node).map_or(null(), |drawings| item(drawings, index))))
 }
 
 /// How many distinct materials are drawn.

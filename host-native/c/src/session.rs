@@ -8,7 +8,7 @@ use scenekeep::{Options, Server, host_path};
 
 use crate::SkStatus;
 use crate::boundary::{
-    User, attempt, flags, give, invalid, lend, object, optional, result, sized, take, text,
+    User, attempt, flags, into_raw, invalid, lend, object, optional, result, sized, take, text,
 };
 use crate::files::SkFiles;
 use crate::problems::SkProblems;
@@ -54,7 +54,8 @@ pub struct SkSessionOptions {
 
 fn written(snapshot: &Snapshot, plan: &SavePlan) -> SkFiles {
     let mut files = SkFiles::default();
-    plan.paths().for_each(|path| files.push(path.clone(), snapshot.content(path).map(|it| it.to_bytes())));
+    plan.paths()
+        .for_each(|path| files.push(path.clone(), snapshot.content(path).map(|content| content.to_bytes())));
     files
 }
 
@@ -85,7 +86,7 @@ pub unsafe extern "C" fn sk_session_open(
             });
         }
         server.session().set_autosave(!has(SK_SESSION_NO_AUTOSAVE));
-        *out = give(SkSession(server));
+        *out = into_raw(SkSession(server));
         Ok(Vec::new())
     })
 }
@@ -100,15 +101,15 @@ pub unsafe extern "C" fn sk_session_close(
     session: *mut SkSession,
     problems: *mut *mut SkProblems,
 ) -> SkStatus {
-    attempt(problems, || match session.is_null() {
-        true => Ok(Vec::new()),
-        false if object(session)?.0.thread() == std::thread::current().id() => {
-            Err(invalid("a session can't be closed from its own callback".into()))
+    attempt(problems, || {
+        if session.is_null() {
+            return Ok(Vec::new());
         }
-        false => {
-            // Until it has finished, its callbacks may still use it.
-            let problems = object(session)?.0.finish();
-            take(session).map(|_| problems)
+        if object(session)?.0.thread() == std::thread::current().id() {
+            return Err(invalid("a session can't be closed from its own callback".into()));
         }
+        // Until it has finished, its callbacks may still use it.
+        let problems = object(session)?.0.finish();
+        take(session).map(|_| problems)
     })
 }

@@ -4,7 +4,8 @@ use std::ffi::{CString, c_char};
 use std::ptr::{null, null_mut};
 
 use scenekeep::Bytes;
-use scenekeep::json::{Pointer, Tree, quote};
+use scenekeep::json::{Pointer, Tree};
+use scenekeep_core::json::quote;
 
 use crate::boundary::{free, object, or, text};
 
@@ -20,7 +21,7 @@ pub struct SkBytes {
 
 impl SkBytes {
     pub(crate) fn of(bytes: Option<&[u8]>) -> Self {
-        bytes.map_or(Self { data: null(), size: 0 }, |it| Self { data: it.as_ptr(), size: it.len() })
+        bytes.map_or(Self { data: null(), size: 0 }, |bytes| Self { data: bytes.as_ptr(), size: bytes.len() })
     }
 }
 
@@ -84,6 +85,8 @@ pub unsafe extern "C" fn sk_json_quote(string: *const c_char) -> *mut c_char {
 pub unsafe extern "C" fn sk_json_get(json: *const c_char, pointer: *const c_char) -> *mut c_char {
     or(null_mut(), || {
         let (tree, pointer) = (Tree::parse(text(json, "json")?)?, Pointer::parse(text(pointer, "pointer")?)?);
-        Ok(owned(tree.root().at(&pointer).map(|it| it.as_str().unwrap_or_else(|| it.compact().into()))))
+        Ok(owned(
+            tree.root().at(&pointer).map(|value| value.as_str().unwrap_or_else(|| value.compact().into())),
+        ))
     })
 }

@@ -6,9 +6,10 @@ use std::ptr::{null, null_mut};
 
 use scenekeep::Bytes;
 use scenekeep::document::Document;
-use scenekeep::resources::{AnyValue, Model, Texture};
+use scenekeep::resources::{Model, Texture};
+use scenekeep_core::resources::AnyValue;
 
-use crate::boundary::{free, give, item, object, or};
+use crate::boundary::{free, into_raw, item, object, or};
 use crate::handle::SkHandle;
 use crate::loader::Foreign;
 use crate::text::{SkBuffer, SkBytes, owned};
@@ -27,7 +28,7 @@ pub struct SkTextureLevel {
 }
 
 /// A resource's value. It never changes, and outlasts reloads and handles: after a reload, ask again. Each function
-/// gives NULL for a value of another loader than its own.
+/// returns NULL for a value of another loader than its own.
 pub struct SkValue(AnyValue, Vec<SkTextureLevel>);
 
 unsafe fn of<'a, T: Any>(value: *const SkValue) -> Option<&'a T> {
@@ -40,28 +41,28 @@ pub unsafe extern "C" fn sk_handle_value(handle: *const SkHandle) -> *mut SkValu
     or(null_mut(), || {
         let Some(value) = object(handle)?.0.value() else { return Ok(null_mut()) };
         let levels = value.downcast_ref::<Texture>().into_iter().flat_map(|texture| {
-            texture.levels.iter().map(|it| SkTextureLevel {
+            texture.levels.iter().map(|level| SkTextureLevel {
                 vk_format: texture.vk_format,
-                width: it.width,
-                height: it.height,
-                texels: SkBytes::of(Some(&it.bytes)),
+                width: level.width,
+                height: level.height,
+                texels: SkBytes::of(Some(&level.bytes)),
             })
         });
-        Ok(give(SkValue(value.clone(), levels.collect())))
+        Ok(into_raw(SkValue(value.clone(), levels.collect())))
     })
 }
 
 /// What a loader of your own made. It lasts at least as long as the value.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sk_value_custom(value: *const SkValue) -> *mut c_void {
-    or(null_mut(), || Ok(of::<Foreign>(value).map_or(null_mut(), |it| it.0.get())))
+    or(null_mut(), || Ok(of::<Foreign>(value).map_or(null_mut(), |foreign| foreign.0.get())))
 }
 
 /// What "bytes" or "text" loaded, with no NUL at its end. It lasts as long as the value.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sk_value_bytes(value: *const SkValue) -> SkBytes {
     SkBytes::of(or(None, || {
-        Ok(of::<Bytes>(value).map(|it| &it[..]).or(of::<String>(value).map(String::as_bytes)))
+        Ok(of::<Bytes>(value).map(|bytes| &bytes[..]).or(of::<String>(value).map(String::as_bytes)))
     }))
 }
 
@@ -70,7 +71,7 @@ pub unsafe extern "C" fn sk_value_bytes(value: *const SkValue) -> SkBytes {
 pub unsafe extern "C" fn sk_value_json(value: *const SkValue) -> *mut c_char {
     or(null_mut(), || {
         let json = of::<Document>(value).map(Document::value).or(of::<Model>(value).map(Model::json));
-        Ok(owned(json.map(|it| it.compact())))
+        Ok(owned(json.map(|value| value.compact())))
     })
 }
 
@@ -84,7 +85,9 @@ pub unsafe extern "C" fn sk_value_texture_level(
 }
 
 unsafe fn part(value: *const SkValue, read: impl FnOnce(&Model) -> Option<Bytes>) -> *mut SkBuffer {
-    or(null_mut(), || Ok(of::<Model>(value).and_then(read).map_or(null_mut(), |it| give(SkBuffer(it)))))
+    or(null_mut(), || {
+        Ok(of::<Model>(value).and_then(read).map_or(null_mut(), |bytes| into_raw(SkBuffer(bytes))))
+    })
 }
 
 /// The bytes of an item of a "model"'s `bufferViews`, or NULL. They are not copied.

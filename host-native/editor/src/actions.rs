@@ -44,7 +44,7 @@ impl Editor {
         }
     }
 
-    /// Gives the warnings.
+    /// Returns the warnings.
     fn perform(&mut self, action: Action) -> Result<Vec<Problem>> {
         match (action, &mut self.project) {
             (Action::Ask(dialog), _) => self.dialog = Some(dialog),
@@ -112,7 +112,7 @@ impl Editor {
 
     fn open(&mut self, folder: &Path) -> Result<Vec<Problem>> {
         self.flush()?;
-        // With no direction, an interrupted save is left for the user to settle.
+        // With no direction, an interrupted save is left for the user to recover.
         let (workspace, mended) = match Workspace::open_project_mending(folder, None, Options::default()) {
             Err(failure) if failure.is_interrupted() => {
                 let dialog = Dialog::new(Question::Recover, folder.display());

@@ -12,7 +12,7 @@ use crate::theme;
 
 pub fn show(ui: &mut Ui, project: &Project, actions: &mut Vec<Action>) {
     let documents = &project.report.documents;
-    let find = |path: Option<&ProjectPath>| documents.iter().find(|it| Some(&it.path) == path);
+    let find = |path: Option<&ProjectPath>| documents.iter().find(|report| Some(&report.path) == path);
     let examined = find(project.examined.as_ref()).or(find(project.workspace.default_level()));
 
     Panel::left("documents")
@@ -35,7 +35,7 @@ pub fn show(ui: &mut Ui, project: &Project, actions: &mut Vec<Action>) {
                             0,
                             dot,
                             path.as_str().into(),
-                            examined.is_some_and(|it| it.path == *path),
+                            examined.is_some_and(|examined| examined.path == *path),
                         )
                         .clicked()
                         {

@@ -28,14 +28,18 @@ pub fn show(ui: &mut Ui, project: &Project, actions: &mut Vec<Action>) {
         let mut set =
             |key, value| patches.push((Operation::Add { path: Pointer::from_iter([key]), value }, None));
         labelled(ui, "name", |ui| {
-            text(ui, "/name", &entity.name().unwrap_or_default()).into_iter().for_each(|it| set("name", it));
+            text(ui, "/name", &entity.name().unwrap_or_default())
+                .into_iter()
+                .for_each(|name| set("name", name));
         });
         labelled(ui, "visible", |ui| {
             flag(ui, "/visible", entity.visible().unwrap_or(true))
                 .into_iter()
-                .for_each(|it| set("visible", it));
+                .for_each(|visible| set("visible", visible));
         });
-        for (name, component) in entity.components().iter().flat_map(|it| it.value().members()) {
+        for (name, component) in
+            entity.components().iter().flat_map(|components| components.value().members())
+        {
             ui.separator();
             field(ui, &Pointer::from_iter(["components", &name]), component, &mut patches);
         }
@@ -51,7 +55,8 @@ pub fn show(ui: &mut Ui, project: &Project, actions: &mut Vec<Action>) {
 
 fn field(ui: &mut Ui, path: &Pointer, value: Value<'_>, patches: &mut Patches) {
     let key = path.steps().last().map_or("", String::as_str);
-    let is_vector = (1..=4).contains(&value.len()) && value.entries().all(|(_, it)| it.as_number().is_some());
+    let is_vector =
+        (1..=4).contains(&value.len()) && value.entries().all(|(_, item)| item.as_number().is_some());
     match value.type_of() {
         Type::Array if is_vector => labelled(ui, key, |ui| {
             let width = (ui.available_width() + 4.) / value.len() as f32 - 4.;
@@ -86,20 +91,20 @@ fn labelled(ui: &mut Ui, label: &str, widgets: impl FnOnce(&mut Ui)) {
 
 fn number(ui: &mut Ui, path: &Pointer, value: Value<'_>, width: f32, patches: &mut Patches) {
     // A 64-bit id would not survive a trip through `f64`, so it is only shown.
-    let Some(old) = value.as_f64().filter(|it| it.abs() <= LARGEST) else {
+    let Some(old) = value.as_f64().filter(|number| number.abs() <= LARGEST) else {
         return theme::cell(ui, width, value.as_number().unwrap_or_default().into());
     };
     let is_index = path.steps().last().is_some_and(|key| key == "node" || key == "mesh");
     let (mut new, unit) = (old, if is_index { 1. } else { 1000. });
     let rounded = |number: f64| (number * unit).round() / unit;
-    let drag = DragValue::new(&mut new).speed(0.02).custom_formatter(|it, _| rounded(it).to_string());
+    let drag = DragValue::new(&mut new).speed(0.02).custom_formatter(|number, _| rounded(number).to_string());
     let drag = drag.range(-LARGEST..=LARGEST).update_while_editing(false);
     let response = ui.add_sized([width, theme::ROW], drag).accessible_name(path.to_string());
     let gesture = Id::unique("gesture");
     if response.drag_started() {
         ui.data_mut(|data| *data.get_temp_mut_or_default::<u64>(gesture) += 1);
     }
-    // Leaving the field gives back the rounded number that it showed, and that is no edit.
+    // Leaving the field returns the rounded number that it showed, and that is no edit.
     if rounded(new) != rounded(old)
         && let Ok(value) = Json::parse(rounded(new).to_string())
     {
@@ -108,7 +113,7 @@ fn number(ui: &mut Ui, path: &Pointer, value: Value<'_>, width: f32, patches: &m
     }
 }
 
-/// Gives the new text when the user leaves the field, since half a file's name would be refused.
+/// Returns the new text when the user leaves the field, since half a file's name would be refused.
 fn text(ui: &mut Ui, name: &str, old: &str) -> Option<Json> {
     let id = ui.make_persistent_id(name);
     let mut typed = ui.data_mut(|data| data.remove_temp(id)).unwrap_or_else(|| old.to_owned());

@@ -56,7 +56,7 @@ impl Editor {
         }
         // Leaving a field makes an edit of what was typed in it, and that must come before a save.
         if !shortcuts.is_empty() || self.is_closing {
-            ui.memory_mut(|memory| memory.focused().into_iter().for_each(|it| memory.surrender_focus(it)));
+            ui.memory_mut(|memory| memory.focused().into_iter().for_each(|id| memory.surrender_focus(id)));
         }
         self.panels(ui, &mut actions);
         actions.append(&mut shortcuts);

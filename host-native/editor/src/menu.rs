@@ -38,8 +38,8 @@ fn edit(project: Option<&Project>) -> Vec<Item> {
         None => (verb.to_owned(), Some(keys), None),
     };
     vec![
-        item("Undo", history.and_then(|it| it.undo_labels().next()), UNDO, Action::Undo),
-        item("Redo", history.and_then(|it| it.redo_labels().next()), REDO, Action::Redo),
+        item("Undo", history.and_then(|history| history.undo_labels().next()), UNDO, Action::Undo),
+        item("Redo", history.and_then(|history| history.redo_labels().next()), REDO, Action::Redo),
     ]
 }
 

@@ -28,7 +28,7 @@ impl Project {
         Ok(Self { workspace, report, scene, selected: None, examined: None })
     }
 
-    /// Takes in what other programs changed, and gives the warnings and conflicts. It is cheap when nothing has changed.
+    /// Merges what other programs changed, and returns the warnings and conflicts. It is cheap when nothing has changed.
     pub fn follow(&mut self) -> Result<Vec<Problem>> {
         let outside = self.workspace.poll();
         // Edits, undo and outside changes all make a new revision, so this one test keeps every panel current.

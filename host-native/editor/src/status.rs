@@ -41,7 +41,8 @@ fn problems(ui: &mut Ui, project: &Project) {
     } else {
         ui.menu_button(RichText::new(format!("Problems: {}", problems.len())).color(theme::AMBER), |ui| {
             ui.set_width(460.);
-            ScrollArea::vertical().show(ui, |ui| problems.iter().for_each(|it| theme::problem(ui, it)));
+            ScrollArea::vertical()
+                .show(ui, |ui| problems.iter().for_each(|problem| theme::problem(ui, problem)));
         });
     }
     ui.separator();

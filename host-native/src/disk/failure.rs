@@ -29,7 +29,7 @@ pub(crate) fn from_io(error: io::Error) -> Failure {
 /// Tries again for about two seconds while something else holds the file, as virus scanners and indexers do.
 ///
 /// It is only for steps that either happen or don't. A sync is never retried.
-pub(super) fn patiently<T>(mut attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
+pub(super) fn retry<T>(mut attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
     for pause in (0..11).map(|doubling| Duration::from_millis(1 << doubling)) {
         match attempt() {
             // Windows denies access to a rename whose target is open elsewhere.
@@ -51,18 +51,15 @@ mod tests {
     #[test]
     fn a_brief_lock_is_waited_out_and_other_errors_are_not() {
         let mut replies = [Err(ErrorKind::ResourceBusy), Err(ErrorKind::ResourceBusy), Ok(7)].into_iter();
-        assert_eq!(patiently(|| Ok(replies.next().unwrap()?)).unwrap(), 7);
+        assert_eq!(retry(|| Ok(replies.next().unwrap()?)).unwrap(), 7);
         let mut replies = [Err(ErrorKind::StorageFull), Ok(7)].into_iter();
-        assert_eq!(
-            from_io(patiently(|| Ok(replies.next().unwrap()?)).unwrap_err()).kind,
-            FailureKind::NoSpace
-        );
+        assert_eq!(from_io(retry(|| Ok(replies.next().unwrap()?)).unwrap_err()).kind, FailureKind::NoSpace);
     }
 
     #[test]
     fn a_lasting_lock_is_reported() {
         assert_eq!(
-            from_io(patiently::<()>(|| Err(ErrorKind::ResourceBusy.into())).unwrap_err()).kind,
+            from_io(retry::<()>(|| Err(ErrorKind::ResourceBusy.into())).unwrap_err()).kind,
             FailureKind::Busy
         );
     }

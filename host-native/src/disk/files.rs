@@ -6,7 +6,7 @@ use std::time::{Duration, UNIX_EPOCH};
 
 use scenekeep_core::job::{Answer, Entry, EntryKind, Metadata, Request};
 
-use super::failure::patiently;
+use super::failure::retry;
 use super::meter::Meter;
 use super::platform::{self, native};
 use super::stream;
@@ -26,13 +26,15 @@ pub(super) fn perform(request: &Request, meter: &Meter<'_>) -> io::Result<Answer
         Request::Abilities => return Ok(Answer::Abilities(platform::ABILITIES)),
         Request::List(path) => {
             let entry = |entry: io::Result<fs::DirEntry>| {
-                entry
-                    .and_then(|it| Ok(Entry::new(it.file_name().to_string_lossy(), kind_of(it.file_type()?))))
+                entry.and_then(|entry| {
+                    Ok(Entry::new(entry.file_name().to_string_lossy(), kind_of(entry.file_type()?)))
+                })
             };
             let listing = fs::read_dir(native(path)?).map_err(|error| {
-                match native(path).is_ok_and(|it| it.is_file()) {
-                    true => ErrorKind::IsADirectory.into(),
-                    false => error,
+                if native(path).is_ok_and(|path| path.is_file()) {
+                    ErrorKind::IsADirectory.into()
+                } else {
+                    error
                 }
             });
             return listing?.map(entry).collect::<Result<_, _>>().map(Answer::Entries);
@@ -41,10 +43,10 @@ pub(super) fn perform(request: &Request, meter: &Meter<'_>) -> io::Result<Answer
             let path = native(path)?;
             let found = fs::symlink_metadata(&path)?;
             let (kind, size) = (kind_of(found.file_type()), if found.is_file() { found.len() } else { 0 });
-            let mut it = Metadata::new(kind, size);
-            (it.read_only, it.volume, it.stamp) = platform::traits(&path, &found);
-            it.modified = found.modified().map(to_time).unwrap_or_default();
-            return Ok(Answer::Metadata(it));
+            let mut metadata = Metadata::new(kind, size);
+            (metadata.read_only, metadata.volume, metadata.stamp) = platform::attributes(&path, &found);
+            metadata.modified = found.modified().map(to_time).unwrap_or_default();
+            return Ok(Answer::Metadata(metadata));
         }
         Request::Locate(path) => {
             return to_host(&fs::canonicalize(native(path)?)?)
@@ -58,17 +60,23 @@ pub(super) fn perform(request: &Request, meter: &Meter<'_>) -> io::Result<Answer
         }
         Request::Append { path, pieces } => stream::append(path, pieces)?,
         Request::Link { from, to } => fs::hard_link(native(from)?, native(to)?)?,
-        Request::Rename { from, to, replace: true } => patiently(|| fs::rename(native(from)?, native(to)?))?,
+        Request::Rename { from, to, replace: true } => retry(|| fs::rename(native(from)?, native(to)?))?,
         Request::Rename { from, to, replace: false } => {
-            patiently(|| platform::rename_new(&native(from)?, &native(to)?))?
+            retry(|| platform::rename_new(&native(from)?, &native(to)?))?
         }
         Request::SetModified { path, time } => {
             let file = fs::File::options().write(true).open(native(path)?)?;
             file.set_modified(UNIX_EPOCH + Duration::from_millis(time.0))?;
         }
-        Request::Remove(path) => patiently(|| fs::remove_file(native(path)?))?,
+        #[cfg(unix)]
+        Request::InspectAccess(path) => {
+            return super::permissions::inspect(&native(path)?).map(Answer::Access);
+        }
+        #[cfg(unix)]
+        Request::SetAccess { path, rule } => super::permissions::set(&native(path)?, rule)?,
+        Request::Remove(path) => retry(|| fs::remove_file(native(path)?))?,
         Request::MakeFolder(path) => fs::create_dir(native(path)?)?,
-        Request::RemoveFolder(path) => patiently(|| fs::remove_dir(native(path)?))?,
+        Request::RemoveFolder(path) => retry(|| fs::remove_dir(native(path)?))?,
         Request::SyncFile(path) => platform::sync_file(&native(path)?)?,
         Request::SyncFolder(path) => platform::sync_folder(&native(path)?)?,
         Request::SyncVolume(path) => platform::sync_volume(&native(path)?)?,

@@ -22,7 +22,7 @@ impl Drop for Held {
 }
 
 impl Locks {
-    pub fn take(&self, path: &HostPath, exclusive: bool, patience: Duration) -> io::Result<()> {
+    pub fn take(&self, path: &HostPath, exclusive: bool, lock_timeout: Duration) -> io::Result<()> {
         let (native, start) = (platform::native(path)?, Instant::now());
         loop {
             let file = File::options()
@@ -38,7 +38,7 @@ impl Locks {
                     return Ok(());
                 }
                 Err(TryLockError::Error(error)) => return Err(error),
-                _ if start.elapsed() >= patience => return Err(ErrorKind::WouldBlock.into()),
+                _ if start.elapsed() >= lock_timeout => return Err(ErrorKind::WouldBlock.into()),
                 _ => std::thread::sleep(
                     Duration::from_millis(2).max(start.elapsed() / 16).min(Duration::from_millis(50)),
                 ),
@@ -46,7 +46,7 @@ impl Locks {
         }
     }
 
-    pub fn give_up(&self, path: &HostPath) {
+    pub fn release(&self, path: &HostPath) {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).retain(|(held, _)| held != path);
     }
 }

@@ -1,10 +1,16 @@
 //! The disk host: it carries out the core's requests, and holds no policy.
 
+#[cfg(unix)]
+mod acl;
 mod failure;
 mod files;
 mod locks;
 mod meter;
+#[cfg(unix)]
+mod permissions;
 mod stream;
+#[cfg(unix)]
+mod xattr;
 
 #[cfg(windows)]
 #[path = "windows.rs"]
@@ -47,18 +53,18 @@ type Observer = Arc<dyn Fn(Progress) -> ControlFlow<()> + Send + Sync>;
 /// ```
 pub struct Disk {
     locks: Locks,
-    patience: Duration,
+    lock_timeout: Duration,
     observer: Option<Observer>,
     before_change: Option<Arc<dyn Fn() + Send + Sync>>,
 }
 
-crate::debug_by_name!(Disk);
+scenekeep_core::debug_by_name!(Disk);
 
 impl Default for Disk {
     fn default() -> Self {
         Self {
             locks: Locks::default(),
-            patience: Duration::from_secs(10),
+            lock_timeout: Duration::from_secs(10),
             observer: None,
             before_change: None,
         }
@@ -69,7 +75,7 @@ impl Default for Disk {
 impl Clone for Disk {
     fn clone(&self) -> Self {
         let (observer, before_change) = (self.observer.clone(), self.before_change.clone());
-        Self { locks: Locks::default(), patience: self.patience, observer, before_change }
+        Self { locks: Locks::default(), lock_timeout: self.lock_timeout, observer, before_change }
     }
 }
 
@@ -100,8 +106,8 @@ impl Disk {
 
     /// Sets how long to wait for a project that another program has locked. The default is ten seconds.
     #[must_use]
-    pub fn patience(mut self, patience: Duration) -> Self {
-        self.patience = patience;
+    pub fn lock_timeout(mut self, lock_timeout: Duration) -> Self {
+        self.lock_timeout = lock_timeout;
         self
     }
 
@@ -133,10 +139,10 @@ impl Disk {
         let one = |request: &Request| {
             match request {
                 Request::Lock { path, exclusive } => {
-                    self.locks.take(path, *exclusive, self.patience).map(|()| Answer::Done)
+                    self.locks.take(path, *exclusive, self.lock_timeout).map(|()| Answer::Done)
                 }
                 Request::Unlock(path) => {
-                    self.locks.give_up(path);
+                    self.locks.release(path);
                     Ok(Answer::Done)
                 }
                 other => files::perform(other, meter),

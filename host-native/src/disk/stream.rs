@@ -1,7 +1,7 @@
 //! Reading, hashing and writing content. A file is hashed as it streams, through one small buffer per thread.
 
 use std::cell::RefCell;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, ErrorKind, IoSlice, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 
@@ -9,7 +9,7 @@ use scenekeep_core::hash::Hasher;
 use scenekeep_core::job::{Answer, Part, Summary};
 use scenekeep_core::{Bytes, HostPath};
 
-use super::failure::patiently;
+use super::failure::retry;
 use super::meter::Meter;
 use super::platform::{self, native};
 
@@ -19,7 +19,7 @@ const BUFFER: usize = 256 << 10;
 /// An ordinary file at the start of `range`, and its whole size.
 pub(crate) fn open(path: &HostPath, range: &Range<u64>) -> io::Result<(File, u64)> {
     let path = native(path)?;
-    let mut file = patiently(|| platform::open_to_read(&path))?;
+    let mut file = retry(|| platform::open_to_read(&path))?;
     let metadata = file.metadata()?;
     if !metadata.is_file() {
         return Err(ErrorKind::IsADirectory.into());
@@ -40,7 +40,7 @@ pub(super) fn read(path: &HostPath, range: &Range<u64>) -> io::Result<Answer> {
 }
 
 /// Passes `parts` to `sink` in pieces, and sums them up.
-fn pour(
+fn stream_parts(
     parts: &[Part],
     meter: &Meter<'_>,
     mut sink: impl FnMut(&[u8]) -> io::Result<()>,
@@ -76,7 +76,7 @@ fn pour(
 }
 
 pub(super) fn digest(path: &HostPath, meter: &Meter<'_>) -> io::Result<Summary> {
-    pour(&[Part::file(path.clone())], meter, |_| Ok(()))
+    stream_parts(&[Part::file(path.clone())], meter, |_| Ok(()))
 }
 
 pub(super) fn write(
@@ -85,20 +85,20 @@ pub(super) fn write(
     like: Option<&HostPath>,
     meter: &Meter<'_>,
 ) -> io::Result<Summary> {
-    let like = like.map(|like| fs::metadata(native(like)?)).transpose()?;
-    let mut file = File::create_new(native(path)?)?;
-    if let Some(like) = like {
-        platform::take_permissions(&file, &like)?;
-    }
-    let summary = pour(parts, meter, |piece| file.write_all(piece))?;
+    let mut file = match like {
+        Some(like) => platform::create_like(&native(path)?, &native(like)?)?,
+        None => File::create_new(native(path)?)?,
+    };
+    let summary = stream_parts(parts, meter, |piece| file.write_all(piece))?;
     platform::start_writeback(&file, 0..summary.size);
     Ok(summary)
 }
 
 pub(super) fn append(path: &HostPath, pieces: &[Bytes]) -> io::Result<()> {
-    let mut file = patiently(|| File::options().append(true).open(native(path)?))?;
+    let mut file = retry(|| File::options().append(true).open(native(path)?))?;
     let start = file.metadata()?.len();
-    let mut slices: Vec<_> = pieces.iter().filter(|it| !it.is_empty()).map(|it| IoSlice::new(it)).collect();
+    let mut slices: Vec<_> =
+        pieces.iter().filter(|piece| !piece.is_empty()).map(|piece| IoSlice::new(piece)).collect();
     let (mut rest, mut end) = (&mut slices[..], start);
     while !rest.is_empty() {
         match file.write_vectored(rest) {

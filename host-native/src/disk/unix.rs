@@ -11,9 +11,12 @@ use rustix::io::Errno;
 use scenekeep_core::HostPath;
 use scenekeep_core::job::{Abilities, Request};
 
+pub(super) use super::permissions::create_like;
+
 pub(super) const ABILITIES: Abilities = {
     let mut all = Abilities::NONE;
     (all.links, all.rename_folders, all.sync_folders) = (true, true, true);
+    all.access = true;
     all.sync_volume = cfg!(target_os = "linux");
     all
 };
@@ -33,7 +36,7 @@ pub(crate) fn read_at(file: &File, offset: u64, bytes: &mut Vec<u8>) -> io::Resu
 }
 
 /// Whether it is read-only, its volume, and its stamp.
-pub(super) fn traits(path: &Path, found: &Metadata) -> (bool, u64, u64) {
+pub(super) fn attributes(path: &Path, found: &Metadata) -> (bool, u64, u64) {
     let is_own = found.uid() == rustix::process::geteuid().as_raw() && !found.is_dir();
     let may_write =
         if is_own { found.mode() & 0o200 != 0 } else { rustix::fs::access(path, Access::WRITE_OK).is_ok() };
@@ -51,16 +54,6 @@ pub(super) fn is_still_at(file: &File, path: &Path) -> bool {
     file.metadata().is_ok_and(|open| {
         fs::metadata(path).is_ok_and(|named| (open.dev(), open.ino()) == (named.dev(), named.ino()))
     })
-}
-
-pub(super) fn take_permissions(file: &File, like: &Metadata) -> io::Result<()> {
-    let own = file.metadata()?;
-    if (own.uid(), own.gid()) != (like.uid(), like.gid()) {
-        // Only the superuser may give a file away, but a member may still give it its group.
-        let give = |owner| std::os::unix::fs::fchown(file, owner, Some(like.gid()));
-        _ = give(Some(like.uid())).or_else(|_| give(None));
-    }
-    if own.mode() == like.mode() { Ok(()) } else { file.set_permissions(like.permissions()) }
 }
 
 /// Lets the disk start on a large file while others are still being read, instead of at the sync.

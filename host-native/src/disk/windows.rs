@@ -31,7 +31,7 @@ pub(super) fn open_to_read(path: &Path) -> io::Result<File> {
 
 /// Whether it is read-only, its volume, and its stamp. Another volume can only be reached through a junction, which
 /// is a link. On a folder, the read-only attribute means something else.
-pub(super) fn traits(_: &Path, found: &Metadata) -> (bool, u64, u64) {
+pub(super) fn attributes(_: &Path, found: &Metadata) -> (bool, u64, u64) {
     let changed = found.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
     (found.is_file() && found.permissions().readonly(), 0, changed.map_or(0, |since| since.as_nanos() as u64))
 }
@@ -41,15 +41,16 @@ pub(super) fn is_still_at(_: &File, path: &Path) -> bool {
 }
 
 /// A new file inherits the project's access list, and a read-only one is never replaced.
-pub(super) fn take_permissions(_: &File, _: &Metadata) -> io::Result<()> {
-    Ok(())
+pub(super) fn create_like(path: &Path, like: &Path) -> io::Result<File> {
+    like.metadata()?;
+    File::create_new(path)
 }
 
 pub(super) fn start_writeback(_: &File, _: std::ops::Range<u64>) {}
 
 /// Flushing needs a handle that may write.
 pub(super) fn sync_file(path: &Path) -> io::Result<()> {
-    super::failure::patiently(|| File::options().write(true).open(path))?.sync_all()
+    super::failure::retry(|| File::options().write(true).open(path))?.sync_all()
 }
 
 /// NTFS flushes its log through a folder's handle. Other file systems, and folders that the user may not write, refuse.

@@ -10,7 +10,7 @@ use scenekeep_core::{Code, Error, Problem, Result};
 
 use super::shared::Shared;
 
-/// The type of a handle whose value may be of any type. Waiting for one gives this, and [`Handle::value`] the value.
+/// The type of a handle whose value may be of any type. Waiting for one returns this, and [`Handle::value`] the value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Untyped;
@@ -63,17 +63,17 @@ impl<T> Handle<T> {
 
     /// The resource's name, which is a virtual path wherever it has one.
     pub fn name(&self) -> Name {
-        self.shared.look(|library| library.name(self.key).cloned()).expect("a handle keeps its resource")
+        self.shared.read(|library| library.name(self.key).cloned()).expect("a handle keeps its resource")
     }
 
     /// How far the resource itself has come.
     pub fn status(&self) -> Status {
-        self.shared.look(|library| library.status(self.key))
+        self.shared.read(|library| library.status(self.key))
     }
 
     /// How far it has come with all that it needs. It fails only when nothing is left loading, with every reason.
     pub fn status_with_dependencies(&self) -> Status {
-        self.shared.look(|library| library.status_with_dependencies(self.key))
+        self.shared.read(|library| library.status_with_dependencies(self.key))
     }
 
     /// Whether it has a value.
@@ -88,17 +88,17 @@ impl<T> Handle<T> {
 
     /// How many of it and its dependencies have loaded or failed, and how many are known so far.
     pub fn progress(&self) -> (usize, usize) {
-        self.shared.look(|library| library.progress(self.key))
+        self.shared.read(|library| library.progress(self.key))
     }
 
     /// Why its last load or reload failed, if that did.
     pub fn error(&self) -> Option<Error> {
-        self.shared.look(|library| library.error(self.key).cloned())
+        self.shared.read(|library| library.error(self.key).cloned())
     }
 
     /// The last good value, with no type.
     pub fn value(&self) -> Option<AnyValue> {
-        self.shared.look(|library| library.value(self.key))
+        self.shared.read(|library| library.value(self.key))
     }
 
     /// Blocks for at most `timeout`, and says whether the resource and its dependencies have all loaded or failed.
@@ -108,23 +108,23 @@ impl<T> Handle<T> {
 
     /// What keeps the resource alive.
     pub fn counts(&self) -> Counts {
-        self.shared.look(|library| library.counts(self.key))
+        self.shared.read(|library| library.counts(self.key))
     }
 
-    /// Gives up one internal reference. It is false if the resource has none.
+    /// Releases one internal reference. It is false if the resource has none.
     pub fn release(&self) -> bool {
         self.shared.change(|library| library.release(self.key))
     }
 
     /// The resources that it needs directly, sorted by path.
     pub fn dependencies(&self) -> Vec<Handle<Untyped>> {
-        let keys = self.shared.look(|library| library.dependencies(self.key).to_vec());
+        let keys = self.shared.read(|library| library.dependencies(self.key).to_vec());
         keys.into_iter().filter_map(|key| Handle::add(&self.shared, key)).collect()
     }
 
     /// What a name that its file writes, such as `../models/gate.glb`, stands for. It needs the value.
     pub fn resolve(&self, written: &str) -> Option<Name> {
-        self.shared.look(|library| library.resolve(self.key, written))
+        self.shared.read(|library| library.resolve(self.key, written))
     }
 
     /// A handle to what such a name stands for, which is loaded if it is not yet. It adds no internal reference.
@@ -140,7 +140,7 @@ impl<T> Handle<T> {
         WeakHandle { shared: Arc::downgrade(&self.shared), key: self.key, value: PhantomData }
     }
 
-    /// Another handle, of another type. If the value is not of that type, `get` gives nothing and waiting fails.
+    /// Another handle, of another type. If the value is not of that type, `get` returns `None` and waiting fails.
     pub fn cast<U>(&self) -> Handle<U> {
         self.shared.lock().library.add_handle(self.key);
         Handle::adopt(&self.shared, self.key)
@@ -148,7 +148,7 @@ impl<T> Handle<T> {
 }
 
 impl<T: Any + Send + Sync> Handle<T> {
-    /// The last good value. What it gives never changes: after a reload, ask again.
+    /// The last good value. What it returns never changes: after a reload, ask again.
     pub fn get(&self) -> Option<Arc<T>> {
         self.value()?.downcast().ok().or_else(|| (Arc::new(Untyped) as AnyValue).downcast().ok())
     }

@@ -13,7 +13,10 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, channel};
 
 pub use handle::{Handle, Untyped, WeakHandle};
-pub use scenekeep_core::resources::*;
+pub use scenekeep_core::resources::{
+    ColorSpace, Counts, Event, EventKind, Key, Level, Library, LoadOptions, Loader, LoaderInput, Model,
+    ModelImage, MountId, Name, Status, Texture,
+};
 pub use settings::{IntoName, Settings};
 use shared::Shared;
 pub use waiting::Loading;
@@ -39,7 +42,7 @@ pub use waiting::Loading;
 #[derive(Clone)]
 pub struct Resources(Arc<Owner>);
 
-crate::debug_by_name!(Resources);
+scenekeep_core::debug_by_name!(Resources);
 
 /// When the last [`Resources`] goes, watching ends and what no handle reaches is freed. Handles go on working.
 struct Owner {
@@ -114,7 +117,7 @@ impl Resources {
         Handle::add(&self.0.shared, key)
     }
 
-    /// Gives up one internal reference. It is false if the resource has none.
+    /// Releases one internal reference. It is false if the resource has none.
     pub fn release(&self, key: Key) -> bool {
         self.0.shared.change(|library| library.release(key))
     }
@@ -126,7 +129,7 @@ impl Resources {
 
     /// Every resource that is loading, loaded or failed, oldest first.
     pub fn list(&self) -> Vec<(Key, Name)> {
-        self.0.shared.look(|library| library.resources().map(|(key, name)| (key, name.clone())).collect())
+        self.0.shared.read(|library| library.resources().map(|(key, name)| (key, name.clone())).collect())
     }
 
     /// Every event from now on, in order, until the receiver is dropped. A game drains it each frame with `try_iter`.

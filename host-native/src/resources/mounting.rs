@@ -58,10 +58,10 @@ impl Resources {
     /// what the watcher does, for where there is none.
     pub fn refresh(&self, path: &str) {
         let shared = &self.0.shared;
-        let folders = shared.look(|library| library.folders_over(path));
+        let folders = shared.read(|library| library.folders_over(path));
         if !folders.is_empty() {
             let _one_at_a_time = shared.watchers();
-            folders.into_iter().for_each(|(mount, path)| shared.survey(mount, vec![path]));
+            folders.into_iter().for_each(|(mount, path)| shared.rescan(mount, vec![path]));
         }
     }
 
@@ -80,9 +80,9 @@ impl Resources {
 
     /// A file that was written a moment ago counts, though the watcher has yet to report it.
     pub(super) fn is_mounted(&self, name: &Name) -> Option<bool> {
-        let ask = || self.0.shared.look(|library| library.exists(name.clone()));
+        let ask = || self.0.shared.read(|library| library.exists(name.clone()));
         let is_on_disk = || {
-            let files = self.0.shared.look(|library| library.loose_files(name.clone()));
+            let files = self.0.shared.read(|library| library.loose_files(name.clone()));
             files.iter().any(|file| Path::new(file.as_str()).is_file())
         };
         match (ask(), name) {
@@ -98,17 +98,17 @@ impl Resources {
 fn reload_changed(shared: &Weak<Shared>) {
     let Some(shared) = shared.upgrade() else { return };
     for (mount, watcher) in &*shared.watchers() {
-        shared.survey(*mount, watcher.changed());
+        shared.rescan(*mount, watcher.changed());
     }
 }
 
 impl Shared {
-    fn survey(self: &Arc<Self>, mount: MountId, paths: Vec<ProjectPath>) {
+    fn rescan(self: &Arc<Self>, mount: MountId, paths: Vec<ProjectPath>) {
         if !paths.is_empty()
-            && let Some(start) = self.look(|library| library.survey(mount, paths))
+            && let Some(start) = self.read(|library| library.rescan(mount, paths))
         {
-            let survey = Disk::new().run(start());
-            self.change(|library| library.update(survey));
+            let scan = Disk::new().run(start());
+            self.change(|library| library.update(scan));
         }
     }
 }

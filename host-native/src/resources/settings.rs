@@ -14,7 +14,7 @@ pub struct Settings {
     pub(super) hot_reload: bool,
 }
 
-crate::debug_by_name!(Settings);
+scenekeep_core::debug_by_name!(Settings);
 
 impl Default for Settings {
     fn default() -> Self {
@@ -25,7 +25,7 @@ impl Default for Settings {
 }
 
 impl Settings {
-    /// Gives providers and migrations of your own.
+    /// Sets providers and migrations of your own.
     #[must_use]
     pub fn options(self, options: Options) -> Self {
         Self { options, ..self }
@@ -57,10 +57,10 @@ pub trait IntoName {
 }
 
 macro_rules! names {
-    ($($type:ty: |$it:ident| $name:expr;)*) => {$(
+    ($($type:ty: |$value:ident| $name:expr;)*) => {$(
         impl IntoName for $type {
             fn into_name(self) -> Name {
-                let $it = self;
+                let $value = self;
                 $name
             }
         }

@@ -25,7 +25,7 @@ pub(super) struct Shared {
     most_threads: usize,
     /// How many tasks are reading, or are in a loader.
     running: AtomicUsize,
-    /// Held for the whole of a survey, so that an older look at a folder never follows a newer one.
+    /// Held for the whole of a scan, so that an older look at a folder never follows a newer one.
     watchers: Mutex<BTreeMap<MountId, Watcher>>,
 }
 
@@ -55,7 +55,7 @@ impl Shared {
         self.watchers.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn look<T>(&self, ask: impl FnOnce(&Library) -> T) -> T {
+    pub fn read<T>(&self, ask: impl FnOnce(&Library) -> T) -> T {
         ask(&self.lock().library)
     }
 
@@ -64,8 +64,10 @@ impl Shared {
         let mut state = self.lock();
         let result = change(&mut state.library);
         let changes = state.library.take_changes();
-        state.subscribers.retain(|it| changes.events.iter().all(|event| it.send(event.clone()).is_ok()));
-        let wakers: Vec<_> = changes.stirred.iter().filter_map(|key| state.wakers.remove(key)).collect();
+        state
+            .subscribers
+            .retain(|subscriber| changes.events.iter().all(|event| subscriber.send(event.clone()).is_ok()));
+        let wakers: Vec<_> = changes.progressed.iter().filter_map(|key| state.wakers.remove(key)).collect();
         let (has_tasks, has_idle) = (state.library.has_tasks(), state.idle > 0);
         let needs_thread = has_tasks && !has_idle && state.threads < self.most_threads;
         state.threads += usize::from(needs_thread);
@@ -87,7 +89,7 @@ impl Shared {
         let shared = self.clone();
         let spawned = thread::Builder::new().name("scenekeep-loader".into()).spawn(move || shared.serve());
         let mut state = self.lock();
-        state.started.retain(|it| !it.is_finished());
+        state.started.retain(|thread| !thread.is_finished());
         state.threads -= usize::from(spawned.is_err());
         state.started.extend(spawned);
     }
@@ -150,9 +152,9 @@ impl Shared {
     /// Each thread holds the library, so a program that exits next would leak it. No load is waited for.
     fn join_threads(&self) {
         let start = Instant::now();
-        let is_at_rest = || !self.look(Library::has_tasks) && self.running.load(Ordering::Relaxed) == 0;
+        let is_at_rest = || !self.read(Library::has_tasks) && self.running.load(Ordering::Relaxed) == 0;
         let started = std::iter::from_fn(|| self.lock().started.pop());
-        for other in started.filter(|it| it.thread().id() != thread::current().id()) {
+        for other in started.filter(|other| other.thread().id() != thread::current().id()) {
             while !other.is_finished() && is_at_rest() && start.elapsed() < GRACE {
                 thread::sleep(Duration::from_micros(100));
             }

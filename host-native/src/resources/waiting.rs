@@ -42,7 +42,7 @@ impl Shared {
     pub fn block(self: &Arc<Self>, key: Key, dependencies: bool) {
         let waker = own_waker();
         loop {
-            let busy = self.look(|library| library.busy(key, dependencies));
+            let busy = self.read(|library| library.busy(key, dependencies));
             let tasks = busy.into_iter().filter_map(|key| self.change(|library| library.task_for(key)));
             if tasks.map(|task| self.run(task)).count() > 0 {
                 continue;
@@ -69,7 +69,7 @@ impl Shared {
 #[must_use = "the load goes on, but nothing waits for it"]
 pub struct Loading<T>(Handle<T>);
 
-crate::debug_by_name!(Loading<T>);
+scenekeep_core::debug_by_name!(Loading<T>);
 
 impl<T: Send + Sync + 'static> Future for Loading<T> {
     type Output = Result<Arc<T>>;

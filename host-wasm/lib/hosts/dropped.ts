@@ -14,7 +14,7 @@ async function walk(entry: FileSystemEntry, path: string, found: [string, File][
     found.push([path, await new Promise<File>((done, fail) => (entry as FileSystemFileEntry).file(done, fail))]);
   } else if (!PASSED_OVER.includes(entry.name)) {
     const reader = (entry as FileSystemDirectoryEntry).createReader();
-    // A reader gives a folder's entries a hundred or so at a time.
+    // A reader returns a folder's entries a hundred or so at a time.
     const next = () => new Promise<FileSystemEntry[]>((done, fail) => reader.readEntries(done, fail));
     for (let some = await next(); some.length > 0; some = await next()) {
       await Promise.all(some.map((inner) => walk(inner, `${path}/${inner.name}`, found)));
@@ -31,7 +31,7 @@ async function walk(entry: FileSystemEntry, path: string, found: [string, File][
  * ```
  */
 export async function dropped(from: DataTransfer | FileList): Promise<Dropped> {
-  const entries = "items" in from ? Array.from(from.items, (item) => item.webkitGetAsEntry()).filter((it) => !!it) : [];
+  const entries = "items" in from ? Array.from(from.items, (item) => item.webkitGetAsEntry()).filter((entry) => !!entry) : [];
   const plain = entries.length > 0 ? [] : Array.from("items" in from ? from.files : from);
   const found = plain.map((file): [string, File] => [file.webkitRelativePath || file.name, file]);
   await Promise.all(entries.map((entry) => walk(entry, entry.name, found)));

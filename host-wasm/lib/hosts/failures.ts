@@ -13,7 +13,7 @@ export function translating(kinds: Record<string, FailureKind>): <T>(call: () =>
   };
 }
 
-/** What `call` gives, or nothing if its path is not there. */
+/** What `call` returns, or nothing if its path is not there. */
 export function unlessAbsent<T>(call: Promise<T>): Promise<T | undefined> {
   return call.catch((error: unknown) => {
     if (error instanceof HostError && error.kind === "notFound") return undefined;

@@ -1,6 +1,6 @@
 import { type Content, fetched, type Remote, slice, toRemote } from "../content.js";
 import { type FolderEntry, type Host, HostError, type LockOptions, type Metadata, type Slice } from "../host.js";
-import { PATIENCE, patiently, steps } from "../host.js";
+import { PATIENCE, retry, steps } from "../host.js";
 
 /** Files by their paths, with `/` between the steps: a `Map`, or any list of pairs. */
 export type FileMap = Iterable<readonly [string, Content]>;
@@ -130,7 +130,7 @@ export class MemoryHost implements Host {
   lock(path: string, exclusive: boolean): Promise<() => void> {
     const change = exclusive ? -1 : 1;
     const holders = (): number => this.#holders.get(path) ?? 0;
-    return patiently(this.#patience, () => {
+    return retry(this.#patience, () => {
       if (exclusive ? holders() !== 0 : holders() < 0) throw new HostError("busy");
       const [folder, name] = this.#place(path);
       if (exclusive && !folder.has(name)) this.#put(path, this.#leaf([]));

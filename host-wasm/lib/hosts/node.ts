@@ -2,8 +2,9 @@ import type { FileHandle } from "node:fs/promises";
 import { resolve, sep } from "node:path";
 
 import { type EntryKind, type Host, HostError, type LockOptions, type Metadata, type Slice } from "../host.js";
-import { PATIENCE, patiently } from "../host.js";
+import { PATIENCE, retry } from "../host.js";
 import { translating, unlessAbsent } from "./failures.js";
+import { copyPermissions, inspectAccess, permissionsAt, setAccess } from "./node-permissions.js";
 
 // Looking at a file, or reading a small one, takes less time than a hand-over to Node's threads, so it is done at once.
 const now = process.getBuiltinModule("node:fs");
@@ -30,9 +31,9 @@ const disk = translating({
   ENOTSUP: "unsupported",
 });
 
-function kindOf(it: Record<"isFile" | "isDirectory" | "isSymbolicLink", () => boolean>): EntryKind {
-  if (it.isSymbolicLink()) return "link";
-  return it.isDirectory() ? "folder" : it.isFile() ? "file" : "other";
+function kindOf(entry: Record<"isFile" | "isDirectory" | "isSymbolicLink", () => boolean>): EntryKind {
+  if (entry.isSymbolicLink()) return "link";
+  return entry.isDirectory() ? "folder" : entry.isFile() ? "file" : "other";
 }
 
 function slashed(path: string): string {
@@ -44,6 +45,23 @@ function using<T>(path: string, flags: string | number, use: (file: FileHandle) 
     const file = await fs.open(path, flags, mode);
     return use(file).finally(() => file.close());
   });
+}
+
+/**
+ * Tries again for about two seconds while something else holds the file, as virus scanners and indexers do. Windows
+ * reports that as `EPERM` or `EACCES` as well as `EBUSY`. It is only for steps that either happen or don't.
+ */
+async function retrying<T>(attempt: () => Promise<T>): Promise<T> {
+  for (let pause = 1; pause <= 1024; pause *= 2) {
+    try {
+      return await attempt();
+    } catch (error) {
+      const kind = error instanceof HostError ? error.kind : undefined;
+      if (kind !== "busy" && !(IS_WINDOWS && kind === "denied")) throw error;
+    }
+    await new Promise((resolve) => setTimeout(resolve, pause));
+  }
+  return attempt();
 }
 
 function mayNotWrite(path: string): boolean {
@@ -119,16 +137,14 @@ export function nodeHost(folder = ".", { patience = PATIENCE }: LockOptions = {}
     locate: (path) => disk(() => slashed(now.realpathSync.native(path))),
     read: (path, start, end) => disk(() => read(path, start, end)),
     async write(path, pieces, like) {
-      const model = like === undefined ? undefined : await disk(() => fs.stat(like));
+      const model = like === undefined ? undefined : await disk(() => permissionsAt(like));
       const fill = async (file: FileHandle): Promise<void> => {
-        if (model) {
-          // Only some users may set an owner, and only some file systems have modes.
-          await file.chown(model.uid, model.gid).catch(() => undefined);
-          await file.chmod(model.mode & 0o7777).catch(() => undefined);
-        }
+        // A file system with no modes refuses. The file then stays as private as it was made.
+        if (model && !IS_WINDOWS) await copyPermissions(file, path, model).catch(() => undefined);
         await fs.writeFile(file, pieces);
       };
-      await using(path, "wx", fill, model && model.mode & 0o777);
+      // Whoever opened it before it had its owner and its group could go on reading it.
+      await using(path, "wx", fill, model && 0o600);
     },
     append: (path, pieces) =>
       using(path, now.constants.O_WRONLY | now.constants.O_APPEND, (file) => file.writeFile(Buffer.concat(pieces))),
@@ -136,19 +152,27 @@ export function nodeHost(folder = ".", { patience = PATIENCE }: LockOptions = {}
     async rename(from, to, replace) {
       // Node has no rename that refuses to replace, so something could arrive between these two steps.
       if (!replace && (await unlessAbsent(disk(() => fs.lstat(to))))) throw new HostError("exists");
-      await patiently(2000, () => disk(() => fs.rename(from, to)));
+      await retrying(() => disk(() => fs.rename(from, to)));
     },
     setModified: (path, milliseconds) => disk(() => fs.utimes(path, new Date(), new Date(milliseconds))),
-    remove: (path) => patiently(2000, () => disk(() => fs.unlink(path))),
+    remove: (path) => retrying(() => disk(() => fs.unlink(path))),
     makeFolder: (path) => disk(() => fs.mkdir(path)),
-    removeFolder: (path) => disk(() => fs.rmdir(path)),
-    syncFile: (path) => using(path, IS_WINDOWS ? "r+" : "r", (file) => file.sync()),
+    removeFolder: (path) => retrying(() => disk(() => fs.rmdir(path))),
+    async syncFile(path) {
+      // Only the opening is tried again. After a failed sync the data may be gone.
+      const file = await retrying(() => disk(() => fs.open(path, IS_WINDOWS ? "r+" : "r")));
+      await disk(() => file.sync().finally(() => file.close()));
+    },
     async lock(path, exclusive) {
       const { tryLock } = await import("./node-lock.js");
-      const file = await patiently(patience, () => disk(() => tryLock(path, exclusive)));
+      const file = await retry(patience, () => disk(() => tryLock(path, exclusive)));
       return () => file.close();
     },
   };
-  if (!IS_WINDOWS) host.syncFolder = (path) => using(path, "r", (it) => it.sync().catch(unlessUnsyncable));
+  if (!IS_WINDOWS) {
+    host.syncFolder = (path) => using(path, "r", (folder) => folder.sync().catch(unlessUnsyncable));
+    host.inspectAccess = (path) => disk(() => inspectAccess(path));
+    host.setAccess = (path, rule) => disk(() => setAccess(path, rule));
+  }
   return host;
 }

@@ -1,5 +1,5 @@
 import { slice, toRemote } from "../content.js";
-import { type FolderEntry, type Host, HostError, type LockOptions, PATIENCE, patiently, steps } from "../host.js";
+import { type FolderEntry, type Host, HostError, type LockOptions, PATIENCE, retry, steps } from "../host.js";
 import { translating, unlessAbsent } from "./failures.js";
 
 // TypeScript's library for pages lacks what only workers have, and `move`.
@@ -28,7 +28,7 @@ const translated = translating({
 
 /** A tab that was just closed may hold a file for a moment longer. */
 function storage<T>(call: () => Promise<T>): Promise<T> {
-  return patiently(2000, () => translated(call));
+  return retry(2000, () => translated(call));
 }
 
 let top: FileSystemDirectoryHandle | undefined;

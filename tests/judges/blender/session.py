@@ -25,9 +25,13 @@ def finish():
     os._exit(1 if failures else 0)
 
 
-def convert(source, destination):
+def try_convert(source, destination):
     line = [os.environ["SCENEKEEP"], "convert", source, destination, "--overwrite", "--json"]
-    result = json.loads(subprocess.run(line, capture_output=True, check=False).stdout)
+    return json.loads(subprocess.run(line, capture_output=True, check=False).stdout)
+
+
+def convert(source, destination):
+    result = try_convert(source, destination)
     assert result["ok"], result
     return result
 

@@ -4,8 +4,9 @@ import json
 import math
 
 import bpy
-from session import convert, finish, open_file, verdict
+from session import convert, finish, open_file, try_convert, verdict
 
+TOWN = "town/levels/main.world"
 ID = "00000000-0000-4000-8000-000000000001"
 
 
@@ -14,21 +15,38 @@ def read(path):
         return file.read()
 
 
-def trip(world, edit=lambda: None, optics=True):
-    """The text of the world that comes back, and the messages of its problems."""
+def edit_in_blender(world, edit, **options):
+    """Exports the world, edits it, and returns the path of what Blender exports."""
     project = world.split("/")[0]
     convert(world, f"{project}/out.glb")
     open_file(f"{project}/out.glb")
     edit()
+    return export(project, **options)
+
+
+def export(project, optics=True, extras=True, **options):
     bpy.context.view_layer.update()
     has_tracks = len(bpy.data.actions) < 20
     bpy.ops.export_scene.gltf(
-        filepath=f"{project}/edited.glb", export_extras=True, export_lights=optics, export_cameras=optics,
-        export_animations=has_tracks,
+        filepath=f"{project}/edited.glb", export_extras=extras, export_lights=optics, export_cameras=optics,
+        export_animations=has_tracks, **options,
     )
-    result = convert(f"{project}/edited.glb", f"{project}/levels/back.world")
+    return f"{project}/edited.glb"
+
+
+def trip(world, edit=lambda: None, optics=True):
+    """Converts onto the world. Returns its text, and the messages of the problems."""
+    result = convert(edit_in_blender(world, edit, optics=optics), world)
     assert result["ours"]
-    return read(f"{project}/levels/back.world"), [it["message"] for it in result["problems"]]
+    return read(world), [it["message"] for it in result["problems"]]
+
+
+def refused(name, world, cause, edit=lambda: None, **options):
+    before = read(world)
+    result = try_convert(edit_in_blender(world, edit, **options), world)
+    messages = [it["message"] for it in result["problems"] if it["severity"] == "error"]
+    is_refused = len(messages) == 1 and cause in messages[0] and read(world) == before
+    verdict(name, is_refused, "" if is_refused else str(result))
 
 
 def differences(one, other, path=""):
@@ -41,9 +59,10 @@ def differences(one, other, path=""):
 
 
 def unchanged(name, world, warnings=0, **options):
+    before = read(world)
     text, problems = trip(world, **options)
-    same = text == read(world) and len(problems) == warnings
-    verdict(name, same, "" if same else f"{differences(json.loads(text), json.loads(read(world)))} {problems}")
+    same = text == before and len(problems) == warnings
+    verdict(name, same, "" if same else f"{differences(json.loads(text), json.loads(before))} {problems}")
 
 
 def duplicate(thing, parent):
@@ -68,16 +87,27 @@ def edit_town():
     things["Sun"].data.energy *= 2
     bpy.ops.mesh.primitive_cube_add(location=(1, 2, 3))
 
+    # Meanwhile, somebody works on the level.
+    world = json.loads(read(TOWN))
+    edit_on_disk(world)
+    with open(TOWN, "w", encoding="utf-8") as file:
+        json.dump(world, file, indent="\t")
 
-def expected_town():
-    world = json.loads(read("town/levels/main.world"))
+
+def edit_on_disk(world):
+    next(it for it in world["entities"] if it["id"] == "plinth")["name"] = "Pedestal"
+    world["entities"].insert(0, {"id": "later"})
+
+
+def expected_town(world, copy_id):
+    edit_on_disk(world)
     entities = world["entities"]
     by_id = {it["id"]: it for it in entities}
     by_id["plinth"]["components"]["transform"]["translation"][0] += 1.5
     by_id["beacon"]["name"] = "Signal"
     by_id["park-1"]["components"]["transform"]["rotation"] = [0, math.sqrt(0.5), 0, math.sqrt(0.5)]
     by_id["house-0"]["parent"] = "street"
-    copy = {**json.loads(json.dumps(by_id["park-2"])), "id": "park-2-2", "name": "Park 2.001"}
+    copy = {**json.loads(json.dumps(by_id["park-2"])), "id": copy_id, "name": "Park 2.001"}
     copy["components"]["transform"]["translation"][2] += 2
     entities.insert(entities.index(by_id["park-2"]) + 1, copy)
     entities.remove(by_id["park-4"])
@@ -88,7 +118,7 @@ def expected_town():
 
 
 def awkward_world():
-    """What Blender alters by merely opening it, laid out canonically."""
+    """What Blender alters by merely opening it."""
     box, turn = {"shape": "box"}, [0.5, 0.5, 0.5, 0.5]
     rise = {"clip": "rise", "property": "translation", "times": [0, 1], "values": [[0, 5, 0], [0, 6, 0]]}
     entities = [
@@ -102,26 +132,48 @@ def awkward_world():
         ("flat", "Flat", None, {"transform": {"scale": [1, 0, 1]}, "mesh": box}),
     ]
     entities = [{"id": id, "name": name, "parent": parent, "components": it} for id, name, parent, it in entities]
-    with open("town/levels/draft.world", "w", encoding="utf-8") as file:
+    with open("town/levels/awkward.world", "w", encoding="utf-8") as file:
         json.dump({"format": "scenekeep.world", "version": 1, "id": ID, "entities": entities}, file)
-    convert("town/levels/draft.world", "town/levels/awkward.world")
     return "town/levels/awkward.world"
 
 
-unchanged("the town comes back byte for byte", "town/levels/main.world")
+def import_another(path):
+    return lambda: bpy.ops.import_scene.gltf(filepath=path, disable_bone_shape=True)
+
+
+def select_one():
+    bpy.ops.object.select_all(action="DESELECT")
+    bpy.data.objects["Plinth"].select_set(True)
+
+
+unchanged("the town comes back byte for byte", TOWN)
 unchanged("the courtyard comes back byte for byte", "courtyard/levels/main.world")
 unchanged("mirrors, namesakes and first keys are no changes", awkward_world())
-unchanged("the town keeps its lights and camera, with warnings", "town/levels/main.world", 2, optics=False)
+unchanged("the town keeps its lights and camera, with warnings", TOWN, 2, optics=False)
 unchanged("so do the children of lights", awkward_world(), 2, optics=False)
 
-text, problems = trip("town/levels/main.world", edit_town)
+convert(awkward_world(), "awkward.glb")
+convert(TOWN, "town.glb")
+refused("Blender's default options are refused", TOWN, "has no record", optics=False, extras=False)
+refused("an export of the selection is refused", TOWN, "more than half", select_one, use_selection=True)
+refused("a second import's record is refused", TOWN, "record of another document", import_another("awkward.glb"))
+result = try_convert(edit_in_blender(awkward_world(), import_another("town.glb")), TOWN)
+verdict("a mix of two exports is refused", not result["ok"] and "mixes exports" in result["problems"][0]["message"])
+
+original = json.loads(read(TOWN))
+text, problems = trip(TOWN, edit_town)
 back = json.loads(text)
 cube = back["entities"].pop()
+copy_id = next(it["id"] for it in back["entities"] if it.get("name") == "Park 2.001")
 kept = [it for it in problems if "meshes that were added stay in" in it]
-found = differences(back, expected_town()) + [it for it in problems if it not in kept]
-verdict("a move, turn, rename, reparent, duplicate and delete come back, and nothing else", not found, str(found or ""))
+found = differences(back, expected_town(original, copy_id)) + [it for it in problems if it not in kept]
+verdict("the edits in Blender and those on disk are in the level, and nothing else", not found, str(found or ""))
 mesh, transform = cube["components"]["mesh"], cube["components"]["transform"]
 verdict("a new cube is an entity", (mesh["asset"], transform) == ("../edited.glb", {"translation": [1, 3, -2]}))
 verdict("the file that holds its mesh is named in a warning", len(kept) == 1)
-convert("town/levels/back.world", "town/again.glb")
+bpy.data.objects["Plinth"].location.x += 1
+changes = convert(export("town"), TOWN)["changes"]
+again = (changes["added"], changes["changed"]) == ([], [{"id": "plinth", "fields": ["/components/transform/translation"]}])
+verdict("sending the scene back again brings only the further move", again, "" if again else str(changes))
+convert(TOWN, "town/again.glb")
 finish()

@@ -1,11 +1,12 @@
 //! The targets for JSON.
 
-use scenekeep::job::MemoryHost;
-use scenekeep::json::{Tree, diff, merge_patch};
-use scenekeep::reference::Providers;
-use scenekeep::save::{Direction, recover};
-use scenekeep::workspace::{Command, Versions, Workspace, merge_documents};
-use scenekeep::{Bytes, Digest, HostPath, Options, ProjectPath, export};
+use scenekeep_core::job::MemoryHost;
+use scenekeep_core::json::{Tree, diff, merge_patch};
+use scenekeep_core::merge::{MergedFile, Versions, merge_documents};
+use scenekeep_core::reference::Providers;
+use scenekeep_core::save::{Direction, recover};
+use scenekeep_core::workspace::{Command, WorkspaceState};
+use scenekeep_core::{Bytes, Digest, HostPath, Options, ProjectPath};
 
 use super::{MOMENT, assert_explained, at, converts, exports, project};
 
@@ -49,7 +50,7 @@ pub(super) fn document(bytes: &[u8]) {
     let mut host = project(&[("main.world", bytes)]);
     exports(&mut host, "main.world");
     converts(&mut host, "main.world");
-    if scenekeep::project::move_path(at("main.world"), at("sub/main.world"), Options::default(), MOMENT)
+    if scenekeep_core::project::move_path(at("main.world"), at("sub/main.world"), Options::default(), MOMENT)
         .run(&mut host)
         .is_ok()
     {
@@ -58,7 +59,7 @@ pub(super) fn document(bytes: &[u8]) {
     }
 }
 
-/// What only one side changed merges to that side's value.
+/// What only one side changed merges to that side's value, and no merge fails without markers.
 pub(super) fn merge(bytes: &[u8]) {
     let merge = |base: &[u8], ours: &[u8], theirs: &[u8]| {
         merge_documents(
@@ -67,14 +68,19 @@ pub(super) fn merge(bytes: &[u8]) {
             &Providers::built_in(),
         )
     };
-    let is_json = !bytes.starts_with(super::vge::MAGIC);
-    let Some(merged) = merge(WORLD, WORLD, bytes).ok().filter(|_| is_json) else { return };
+    let is_clean = |merged: &MergedFile| !merged.problems.iter().any(|problem| problem.is_error());
+    let merged = merge(WORLD, WORLD, bytes).unwrap();
     assert!(merged.conflicts.is_empty());
-    assert!(Tree::parse(merged.bytes.to_vec()).unwrap().root() == Tree::parse(bytes).unwrap().root());
+    if is_clean(&merged) {
+        assert!(Tree::parse(merged.bytes.to_vec()).unwrap().root() == Tree::parse(bytes).unwrap().root());
+    }
     let other = include_bytes!("../../../testdata/courtyard/prefabs/bench.prefab");
     for merged in [merge(WORLD, bytes, other), merge(bytes, other, WORLD), merge(b"", WORLD, bytes)] {
         let merged = merged.unwrap();
-        assert_eq!(Tree::parse(merged.bytes.to_vec()).is_ok(), merged.conflicts.is_empty());
+        assert_eq!(Tree::parse(merged.bytes.to_vec()).is_ok(), is_clean(&merged));
+        assert!(
+            is_clean(&merged) || String::from_utf8_lossy(&merged.bytes).replace('\0', "").contains("<<<<<<<")
+        );
     }
 }
 
@@ -93,7 +99,7 @@ pub(super) fn edit(bytes: &[u8]) {
     };
     let mut host = project(&[]);
     let before = work(&host);
-    let mut workspace = Workspace::open(at("main.world"), Options::default()).run(&mut host).unwrap();
+    let mut workspace = WorkspaceState::open(at("main.world"), Options::default()).run(&mut host).unwrap();
     for command in commands {
         match workspace.prepare(command).run(&mut host) {
             Ok(prepared) => _ = workspace.accept(prepared).unwrap(),
@@ -116,7 +122,7 @@ pub(super) fn plan(bytes: &[u8]) {
     let plan = include_bytes!("../../../testdata/frozen/1/project/export.json");
     exports(&mut project(&[("scenekeep.json", bytes), ("export.json", plan)]), "");
     let mut host = project(&[("scenekeep-manifest.json", bytes)]);
-    assert_explained(&export::verify(at(""), Options::default()).run(&mut host).problems);
+    assert_explained(&scenekeep_core::check::verify(at(""), Options::default()).run(&mut host).problems);
 }
 
 /// No journal makes recovery touch what is outside its project. The checksum is made to fit, so that the rest is read.

@@ -3,6 +3,7 @@
 //! `tests/fuzz` compiles this folder by itself, so it may use only the core and what that package depends on.
 
 mod documents;
+mod media;
 mod models;
 pub mod packages;
 mod vge;
@@ -10,9 +11,10 @@ mod vge;
 use std::fs;
 use std::path::Path;
 
-use scenekeep::job::MemoryHost;
-use scenekeep::scene::{self, Format, Input, Output, Settings};
-use scenekeep::{Entropy, HostPath, Moment, Options, Problem, Time, export};
+use scenekeep_core::job::MemoryHost;
+use scenekeep_core::scene;
+use scenekeep_core::scene::{ConvertInput, Format, Output, Settings};
+use scenekeep_core::{Entropy, HostPath, Moment, Options, Problem, Time};
 
 /// One parser under test.
 pub struct Target {
@@ -52,12 +54,20 @@ pub const TARGETS: &[Target] = &[
     Target { name: "vge", suffixes: &[".vge"], run: vge::descriptor },
     Target { name: "gltf", suffixes: &[".gltf", ".glb"], run: |bytes| models::converted("x.glb", bytes) },
     Target { name: "obj", suffixes: &[".obj"], run: |bytes| models::converted("x.obj", bytes) },
-    Target { name: "mtl", suffixes: &[".mtl"], run: models::library },
+    Target { name: "mtl", suffixes: &[".mtl"], run: models::mtl },
     Target { name: "fbx", suffixes: &[".fbx"], run: |bytes| models::converted("x.fbx", bytes) },
     Target { name: "maya-cache", suffixes: &[".xml"], run: models::maya_cache },
-    Target { name: "b3d", suffixes: &[".b3d"], run: |bytes| models::scanned("x.b3d", bytes) },
-    Target { name: "x", suffixes: &[".x"], run: |bytes| models::scanned("x.x", bytes) },
-    Target { name: "3ds", suffixes: &[".3ds"], run: |bytes| models::scanned("x.3ds", bytes) },
+    Target { name: "b3d", suffixes: &[".b3d"], run: |bytes| models::exported("x.b3d", bytes) },
+    Target { name: "x", suffixes: &[".x"], run: |bytes| models::exported("x.x", bytes) },
+    Target { name: "3ds", suffixes: &[".3ds"], run: |bytes| models::exported("x.3ds", bytes) },
+    Target {
+        name: "media",
+        suffixes: &[
+            ".png", ".jpg", ".gif", ".webp", ".bmp", ".tga", ".ktx2", ".dds", ".wav", ".aiff", ".ogg",
+            ".opus", ".flac",
+        ],
+        run: media::checked,
+    },
     Target { name: "package", suffixes: &[".skpack"], run: packages::with_bytes },
 ];
 
@@ -114,10 +124,12 @@ fn assert_explained(problems: &[Problem]) {
 /// An export is either refused with reasons and leaves nothing, or passes `verify`.
 fn exports(host: &mut MemoryHost, source: &str) {
     let out = HostPath::new("/out");
-    match export::export(at(source), out.clone(), Options::default(), MOMENT.entropy).run(host) {
+    match scenekeep_core::export::export(at(source), out.clone(), Options::default(), MOMENT.entropy)
+        .run(host)
+    {
         Ok(exported) => {
             assert_explained(&exported.problems);
-            let report = export::verify(out, Options::default()).run(host);
+            let report = scenekeep_core::check::verify(out, Options::default()).run(host);
             assert!(report.is_ok(), "{:?}", report.problems);
         }
         Err(error) => {
@@ -132,11 +144,11 @@ fn converts(host: &mut MemoryHost, source: &str) {
     let mut convert = |from: &str, to: &str| {
         let settings = Settings::new(Format::of_file_name(to).unwrap()).keep_going(true);
         scene::convert(
-            Input::File(at(from)),
+            ConvertInput::File(at(from)),
             Output::New(at(to)),
             settings,
             Options::default(),
-            MOMENT.entropy,
+            MOMENT,
         )
         .run(host)
     };
@@ -144,7 +156,7 @@ fn converts(host: &mut MemoryHost, source: &str) {
         match convert(source, made) {
             Ok(_) if made == "made.glb" => {
                 let again = convert(made, "again.glb").map(drop);
-                let is_too_large = |it: &Problem| it.code == scenekeep::Code::LimitExceeded;
+                let is_too_large = |it: &Problem| it.code == scenekeep_core::Code::LimitExceeded;
                 assert!(
                     again.as_ref().err().is_none_or(|it| it.problems().iter().any(is_too_large)),
                     "{again:?}"

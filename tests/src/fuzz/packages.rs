@@ -1,9 +1,10 @@
 //! Packages. Their checksums are put right first, from `docs/packages.md` alone, so that a change gets past them.
 
-use scenekeep::hash::Hasher;
-use scenekeep::job::MemoryHost;
-use scenekeep::package::{self, Input, Reader};
-use scenekeep::{Bytes, Code, Digest, Limit, Limits, Options, Problem};
+use scenekeep_core::hash::Hasher;
+use scenekeep_core::job::MemoryHost;
+use scenekeep_core::package;
+use scenekeep_core::package::{PackageInput, Reader};
+use scenekeep_core::{Bytes, Code, Digest, Limit, Limits, Options, Problem};
 
 use super::{MOMENT, assert_explained, at};
 
@@ -82,7 +83,7 @@ fn try_reseal(bytes: &mut [u8]) -> Option<()> {
         field(&entry.size().to_le_bytes());
         field(&entry.digest().0);
         entry.dependencies().chain([""]).for_each(|path| field(path.as_bytes()));
-        if entry.path() != scenekeep::graph::MANIFEST_NAME {
+        if entry.path() != scenekeep_core::graph::MANIFEST_NAME {
             census = [census[0] + 1, census[1].max(entry.size()), census[2].saturating_add(entry.size())];
         }
     }
@@ -102,9 +103,9 @@ pub fn reseal(bytes: &[u8]) -> Vec<u8> {
 /// destination whole or nothing at all.
 pub fn with_bytes(bytes: &[u8]) {
     let packages = stacked(&reseal(bytes));
-    let inputs = || Vec::from_iter(packages.iter().map(|it| Input::Bytes(at("a.skpack"), it.clone())));
+    let inputs = || Vec::from_iter(packages.iter().map(|it| PackageInput::Bytes(at("a.skpack"), it.clone())));
     let mut host = MemoryHost::from_iter([("/project/scenekeep.json", DESCRIPTOR)]);
-    let report = package::verify(inputs(), Options::default()).run(&mut host);
+    let report = scenekeep_core::check::verify_packages(inputs(), Options::default()).run(&mut host);
     assert_explained(&report.problems);
     _ = package::list(inputs().split_off(packages.len() - 1), Options::default()).run(&mut host);
     let unpacked = package::unpack(inputs(), at("out"), Options::default(), MOMENT.entropy).run(&mut host);

@@ -1,7 +1,7 @@
 //! The target for VGE's binary descriptor.
 
-use scenekeep::json::{Json, Operation, Pointer, Tree};
-use scenekeep::{Options, export};
+use scenekeep_core::Options;
+use scenekeep_core::json::{Json, Operation, Pointer, Tree};
 
 use super::{MOMENT, assert_explained, at, exports, project};
 
@@ -23,8 +23,9 @@ pub(super) fn descriptor(bytes: &[u8]) {
     let level = include_bytes!("../../../testdata/frozen/1/vge/levels/first.vge.json");
     let mut host = project(&[("x.vge", &bytes), ("levels/first.vge.json", level), ("assets/bench.vox", b"")]);
     host.remove("/project/scenekeep.json");
-    let mut fix = || export::fix(at("x.vge"), Options::default(), MOMENT).run(&mut host).unwrap();
+    let mut fix =
+        || scenekeep_core::check::fix(at("x.vge"), Options::default(), MOMENT).run(&mut host).unwrap();
     assert_explained(&fix().report.problems);
-    assert_eq!(fix().mends, []);
+    assert_eq!(fix().fixes, []);
     exports(&mut host, "x.vge");
 }

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use scenekeep::job::{Abilities, FailureKind};
-use scenekeep::path::fold;
 use scenekeep::{Bytes, HostPath};
+use scenekeep_core::path::fold;
 
 /// The kind of system that is simulated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -31,10 +31,10 @@ impl Profile {
     }
 
     pub(super) fn abilities(self) -> Abilities {
-        let (native, mut it) = (self != Self::Browser, Abilities::NONE);
-        (it.rename_folders, it.sync_folders) = (native, native);
-        (it.links, it.sync_volume) = (native && self != Self::NoLinks, self == Self::Posix);
-        it
+        let (native, mut abilities) = (self != Self::Browser, Abilities::NONE);
+        (abilities.rename_folders, abilities.sync_folders) = (native, native);
+        (abilities.links, abilities.sync_volume) = (native && self != Self::NoLinks, self == Self::Posix);
+        abilities
     }
 }
 
@@ -130,7 +130,9 @@ impl SimDisk {
         while let Some((prefix, folder)) = waiting.pop() {
             for (name, id) in self.entries(folder).into_iter().flat_map(|entries| entries.iter()) {
                 state.insert(format!("{prefix}{name}"), self.bytes(*id).ok().cloned());
-                waiting.extend(self.entries(*id).is_ok().then(|| (format!("{prefix}{name}/"), *id)));
+                if self.entries(*id).is_ok() {
+                    waiting.push((format!("{prefix}{name}/"), *id));
+                }
             }
         }
         state
@@ -212,8 +214,8 @@ impl SimDisk {
 
     /// Folds the durable start of the log into the folders.
     pub(super) fn compact(&mut self) {
-        let settled = self.log.iter().take_while(|change| change.durable).count();
-        self.log.drain(..settled).for_each(|change| apply(&mut self.inodes, self.profile, &change, true));
+        let durable = self.log.iter().take_while(|change| change.durable).count();
+        self.log.drain(..durable).for_each(|change| apply(&mut self.inodes, self.profile, &change, true));
     }
 }
 

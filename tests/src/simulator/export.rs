@@ -1,4 +1,4 @@
-//! Holds an export to its promise: the destination is whole or absent, and a second try leaves no litter.
+//! Holds an export to its promise: the destination is whole or absent, and a second try leaves no leftovers.
 
 use scenekeep::job::{Host, Step};
 use scenekeep::{Code, Entropy, HostPath, Options, Result};
@@ -37,7 +37,7 @@ impl<T> ExportTrial<T> {
     pub fn crashes(&self, mut search: Search) -> Result<Tally, String> {
         let mut verdict = Ok(());
         _ = search.stops(&mut self.disk.clone(), self.start(1), |disk, done| {
-            verdict = verdict.clone().and_then(|()| self.judge(disk, done));
+            verdict = verdict.clone().and_then(|()| self.verify(disk, done));
         });
         verdict.map(|()| search.tally)
     }
@@ -59,7 +59,7 @@ impl<T> ExportTrial<T> {
                 if result.is_err() && !lasting && !left.is_empty() {
                     return Err(format!("{kind:?} at request {after} left {:?}", left.keys()));
                 }
-                self.judge(&disk, result.is_ok())
+                self.verify(&disk, result.is_ok())
                     .map_err(|why| format!("{kind:?} at request {after}: {why}"))?;
             }
         }
@@ -74,7 +74,7 @@ impl<T> ExportTrial<T> {
             }
             tally.faults += 1;
             match step.run(&mut disk) {
-                Ok(_) => return self.judge(&disk, true).map(|()| tally),
+                Ok(_) => return self.verify(&disk, true).map(|()| tally),
                 Err(error) if error.has(Code::Cancelled) && disk.state("/") == self.disk.state("/") => {}
                 Err(error) => {
                     return Err(format!(
@@ -87,13 +87,13 @@ impl<T> ExportTrial<T> {
         Ok(tally)
     }
 
-    fn judge(&self, disk: &SimDisk, done: bool) -> Result<(), String> {
+    fn verify(&self, disk: &SimDisk, done: bool) -> Result<(), String> {
         let mut found = disk.state(PARENT);
         found.retain(|path, _| path.starts_with(self.name));
         let is_absent = match disk.profile {
             // Without a rename for folders, the manifest comes last and says that the rest is there.
             Profile::Browser if self.whole.len() > 1 => {
-                !found.keys().any(|path| path.ends_with(scenekeep::graph::MANIFEST_NAME))
+                !found.keys().any(|path| path.ends_with(scenekeep_core::graph::MANIFEST_NAME))
             }
             _ => found.is_empty(),
         };
@@ -107,13 +107,13 @@ impl<T> ExportTrial<T> {
             }
             _ => {}
         }
-        let litter: Vec<_> =
+        let leftovers: Vec<_> =
             disk.state(PARENT).into_keys().filter(|path| !path.starts_with(self.name)).collect();
-        if !litter.is_empty() || disk.state(PARENT) != self.whole || disk.state(ROOT) != self.disk.state(ROOT)
+        if !leftovers.is_empty()
+            || disk.state(PARENT) != self.whole
+            || disk.state(ROOT) != self.disk.state(ROOT)
         {
-            return Err(format!(
-                "the next try left litter {litter:?}, a wrong destination or a changed source"
-            ));
+            return Err(format!("the next try left {leftovers:?}, a wrong destination or a changed source"));
         }
         Ok(())
     }

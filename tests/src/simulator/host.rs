@@ -47,18 +47,18 @@ impl SimDisk {
         }
     }
 
-    fn settle(&mut self, only: Option<Id>) {
+    fn make_durable(&mut self, only: Option<Id>) {
         self.log
             .iter_mut()
-            .filter(|change| only.is_none_or(|it| it == change.folder()))
-            .for_each(|it| it.durable = true);
+            .filter(|change| only.is_none_or(|folder| folder == change.folder()))
+            .for_each(|change| change.durable = true);
         self.compact();
     }
 
     /// Lets the system write everything out in its own time.
     pub fn quiesce(&mut self) {
         self.flush(None, Data::Durable);
-        self.settle(None);
+        self.make_durable(None);
     }
 
     fn rename(&mut self, from: &HostPath, to: &HostPath, replace: bool) -> Result<(), FailureKind> {
@@ -73,7 +73,7 @@ impl SimDisk {
             return Err(Exists);
         }
         if self.profile == super::Profile::Stubborn
-            && self.entry(destination, to.name()).is_ok_and(|(_, it)| it == inode)
+            && self.entry(destination, to.name()).is_ok_and(|(_, existing)| existing == inode)
         {
             return Ok(());
         }
@@ -121,7 +121,7 @@ impl SimDisk {
             Request::RemoveFolder(path) if !self.entries(self.find(path)?)?.is_empty() => return Err(Exists),
             Request::RemoveFolder(path) => self.unlink(path)?,
             Request::SyncFile(path) => self.flush(Some(self.find(path)?), Data::Durable),
-            Request::SyncFolder(path) if can.sync_folders => self.settle(Some(self.find(path)?)),
+            Request::SyncFolder(path) if can.sync_folders => self.make_durable(Some(self.find(path)?)),
             Request::SyncVolume(_) if can.sync_volume => self.quiesce(),
             Request::Lock { path, exclusive: true } if self.find(path).is_err() => {
                 let id = self.create(path, Some(Bytes::new()))?;

@@ -8,7 +8,7 @@
 mod disk;
 mod export;
 mod host;
-mod meddling;
+mod outside_changes;
 mod power;
 mod run;
 mod save;

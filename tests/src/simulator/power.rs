@@ -67,7 +67,7 @@ impl SimDisk {
         // Inodes are numbered as they are met, so that the order in which they were made does not matter.
         let mut met = Vec::new();
         let mut hash = |name: &str, id: Id, inode: &Inode| {
-            let known = met.iter().position(|it| *it == id);
+            let known = met.iter().position(|seen| *seen == id);
             (name, known).hash(&mut hasher);
             if known.is_none() {
                 met.push(id);

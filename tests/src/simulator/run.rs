@@ -21,9 +21,9 @@ pub struct Search {
 /// What a search went through.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Tally {
-    /// Distinct states of the disk that were judged.
+    /// Distinct states of the disk that were verified.
     pub states: usize,
-    /// Runs in which a request failed or another program meddled.
+    /// Runs in which a request failed or another program changed a file.
     pub faults: usize,
     /// Whether any point had more outcomes than were tried.
     pub sampled: bool,
@@ -105,33 +105,33 @@ impl Search {
         }
     }
 
-    /// Whether `disk` has yet to be judged by the standard that `demand` stands for.
+    /// Whether `disk` has yet to be verified by the standard that `demand` stands for.
     pub(super) fn is_new(&mut self, disk: &SimDisk, demand: u8) -> bool {
         let is_new = self.seen.insert((disk.fingerprint(), demand));
         self.tally.states += usize::from(is_new);
         is_new
     }
 
-    /// Runs a job to its end on `disk`, and shows `judge` each disk that a kill or a power cut could leave, and
+    /// Runs a job to its end on `disk`, and shows `verify` each disk that a kill or a power cut could leave, and
     /// whether the job had ended by then.
     pub fn stops<T>(
         &mut self,
         disk: &mut SimDisk,
         step: Step<T>,
-        mut judge: impl FnMut(&SimDisk, bool),
+        mut verify: impl FnMut(&SimDisk, bool),
     ) -> T {
         let (result, killed) = self.kills(disk, step, self.omitted_round);
         for (disk, done) in [(&*disk, true)].into_iter().chain(killed.iter().map(|disk| (disk, false))) {
             for disk in disk.power_cuts(self).iter().chain([disk]) {
                 if self.is_new(disk, done.into()) {
-                    judge(disk, done);
+                    verify(disk, done);
                 }
             }
         }
         result
     }
 
-    /// Runs a job to its end on `disk`. It gives the result, and each disk that a kill on the way could leave.
+    /// Runs a job to its end on `disk`. It returns the result, and each disk that a kill on the way could leave.
     pub(super) fn kills<T>(
         &mut self,
         disk: &mut SimDisk,

@@ -1,8 +1,9 @@
 //! Holds a save to its promise through crashes and failures.
 
 use scenekeep::job::{FailureKind, Step};
-use scenekeep::save::{Direction, Recovered, Recovery, SaveError, recover};
+use scenekeep::save::{Direction, Recovered, Recovery, SaveError};
 use scenekeep::{HostPath, Options};
+use scenekeep_core::save::recover;
 
 use super::run::{Failing, failures};
 use super::{ROOT, Search, SimDisk, State, Tally};
@@ -17,10 +18,10 @@ pub(super) enum Demand {
     New,
 }
 
-/// One save, and the states before and after it. Each search gives what it went through, or how the promise broke.
-pub struct SaveTrial<'a, T> {
+/// One save, and the states before and after it. Each search returns what it went through, or how the promise broke.
+pub struct SaveTrial<'a, T, E = SaveError> {
     pub(super) disk: SimDisk,
-    pub(super) save: Box<dyn Fn() -> Step<Result<T, SaveError>> + 'a>,
+    pub(super) save: Box<dyn Fn() -> Step<Result<T, E>> + 'a>,
     pub(super) old: State,
     pub(super) new: State,
 }
@@ -37,11 +38,11 @@ pub(super) fn without_backups(state: &State) -> State {
         .collect()
 }
 
-impl<'a, T> SaveTrial<'a, T> {
+impl<'a, T, E: Into<SaveError>> SaveTrial<'a, T, E> {
     /// `save` must start the same job each time, and that job must change the project on `disk`.
-    pub fn new(disk: SimDisk, save: impl Fn() -> Step<Result<T, SaveError>> + 'a) -> Self {
+    pub fn new(disk: SimDisk, save: impl Fn() -> Step<Result<T, E>> + 'a) -> Self {
         let mut saved = disk.clone();
-        save().run(&mut saved).map_err(|error| error.to_string()).unwrap();
+        save().run(&mut saved).map_err(|error| error.into().to_string()).unwrap();
         assert_ne!(saved.project(), disk.project(), "the save changes nothing");
         Self { old: disk.project(), new: saved.project(), disk, save: Box::new(save) }
     }
@@ -73,15 +74,15 @@ impl<'a, T> SaveTrial<'a, T> {
                 }
                 search.tally.faults += 1;
                 let demand = result.map_or_else(
-                    |error| if error.is_interrupted() { Demand::Either } else { Demand::Old },
+                    |error| if error.into().is_interrupted() { Demand::Either } else { Demand::Old },
                     |_| Demand::New,
                 );
-                let judged = if demand == Demand::Old && disk.project() != self.old {
+                let verified = if demand == Demand::Old && disk.project() != self.old {
                     Err("a refused save changed the project".into())
                 } else {
                     Ok(())
                 };
-                judged
+                verified
                     .and_then(|()| self.after_stop(&mut search, &disk, demand, 1))
                     .map_err(|why| format!("{kind:?} at request {after}: {why}"))?;
             }
@@ -129,7 +130,7 @@ impl<'a, T> SaveTrial<'a, T> {
         Ok(search.tally)
     }
 
-    /// Judges a disk whose process has stopped, and every disk that a power cut could then leave.
+    /// Verifies a disk whose process has stopped, and every disk that a power cut could then leave.
     fn after_stop(
         &self,
         search: &mut Search,
@@ -140,22 +141,23 @@ impl<'a, T> SaveTrial<'a, T> {
         if !search.is_new(disk, demand as u8 + 4 * depth) {
             return Ok(());
         }
-        self.judge(search, disk, demand, depth)?;
+        self.verify(search, disk, demand, depth)?;
         for cut in disk.power_cuts(search) {
             if search.is_new(&cut, demand as u8 + 4 * depth) {
-                self.judge(search, &cut, demand, depth).map_err(|why| format!("after a power cut, {why}"))?;
+                self.verify(search, &cut, demand, depth)
+                    .map_err(|why| format!("after a power cut, {why}"))?;
             }
         }
         Ok(())
     }
 
-    fn judge(&self, search: &mut Search, disk: &SimDisk, demand: Demand, depth: u8) -> Result<(), String> {
+    fn verify(&self, search: &mut Search, disk: &SimDisk, demand: Demand, depth: u8) -> Result<(), String> {
         let shown = |disk: &SimDisk| {
             format!(
                 "{:#?}",
                 disk.state(ROOT)
                     .into_iter()
-                    .map(|(path, bytes)| (path, bytes.map(|it| it.slice(..it.len().min(40)))))
+                    .map(|(path, bytes)| (path, bytes.map(|bytes| bytes.slice(..bytes.len().min(40)))))
                     .collect::<State>()
             )
         };
@@ -178,9 +180,11 @@ impl<'a, T> SaveTrial<'a, T> {
             };
             let side = if is(&self.new) { Demand::New } else { Demand::Old };
             let everything = after.state(ROOT);
-            let mut deleted =
-                self.old.iter().filter(|(path, _)| !self.new.keys().any(|it| it.eq_ignore_ascii_case(path)));
-            let is_lost = deleted.any(|(_, content)| !everything.values().any(|it| it == content));
+            let mut deleted = self
+                .old
+                .iter()
+                .filter(|(path, _)| !self.new.keys().any(|new| new.eq_ignore_ascii_case(path)));
+            let is_lost = deleted.any(|(_, content)| !everything.values().any(|held| held == content));
             let complaint = match (outcome, side) {
                 (_, Demand::Old) if project != self.old => Some("a mixture"),
                 _ if is_lost && !search.is_failing => Some("no copy of a deleted file"),
@@ -188,7 +192,7 @@ impl<'a, T> SaveTrial<'a, T> {
                 (Recovery::Finished, Demand::Old) | (Recovery::RolledBack, Demand::New) => {
                     Some("the opposite of what it said")
                 }
-                _ if !after.state(&format!("{ROOT}/.scenekeep/journal")).is_empty() => Some("litter"),
+                _ if !after.state(&format!("{ROOT}/.scenekeep/journal")).is_empty() => Some("leftovers"),
                 _ => None,
             };
             if let Some(complaint) = complaint {
@@ -199,7 +203,7 @@ impl<'a, T> SaveTrial<'a, T> {
                 ));
             }
 
-            // What recovery has settled stays settled: running it again, either way, even after a power cut, changes nothing.
+            // Recovery is final: running it again, either way, even after a power cut, changes nothing.
             self.after_stop(search, &after, side, 0).map_err(|why| format!("after {direction:?}, {why}"))?;
             for disk in killed {
                 self.after_stop(search, &disk, demand, depth - 1)
@@ -214,14 +218,14 @@ impl<'a, T> SaveTrial<'a, T> {
         // A name that is changing case by way of a third is still the one file.
         let plain = |step: &'_ str| {
             step.strip_suffix(".respell")
-                .and_then(|it| it.rsplit_once('.'))
-                .map_or(step, |it| it.0)
+                .and_then(|rest| rest.rsplit_once('.'))
+                .map_or(step, |parts| parts.0)
                 .to_owned()
         };
         let plain = |path: &str| path.split('/').map(plain).collect::<Vec<_>>().join("/");
         let project: &State = &project.iter().map(|(path, content)| (plain(path), content.clone())).collect();
         let find = |state: &'_ State, path: &str| {
-            state.iter().find(|(it, _)| it.eq_ignore_ascii_case(path)).map(|(_, it)| it.clone())
+            state.iter().find(|(name, _)| name.eq_ignore_ascii_case(path)).map(|(_, bytes)| bytes.clone())
         };
         let is_known = |path: &str, content| {
             [&self.old, &self.new]

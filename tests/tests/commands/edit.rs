@@ -170,7 +170,12 @@ fn a_pull_under_an_open_workspace_is_a_conflict_even_at_the_same_size_and_an_old
             let before = scratch.files();
             let error = workspace.save_all().unwrap_err();
             assert_eq!(
-                error.error.problems().iter().map(|it| (it.code, &*it.path)).collect::<Vec<_>>(),
+                error
+                    .error
+                    .problems()
+                    .iter()
+                    .map(|problem| (problem.code, &*problem.path))
+                    .collect::<Vec<_>>(),
                 [(Code::Conflict, path)]
             );
             assert!(scratch.files() == before && workspace.dirty().len() == 2);
@@ -224,15 +229,14 @@ impl Host for Held {
 fn interrupted() -> Scratch {
     let scratch = courtyard_with(envelope(json!([polish()])));
     let stone = scratch.read(STONE);
-    let state: &scenekeep::workspace::Workspace = &edited(&scratch);
-    let error = state.save_all(moment()).run(&mut Held(Disk::new())).unwrap_err();
+    let error = edited(&scratch).state().save_all(moment()).run(&mut Held(Disk::new())).unwrap_err();
     assert!(
         error.is_interrupted()
             && error
                 .error
                 .problems()
                 .iter()
-                .any(|it| it.code == Code::Locked && it.path == "materials/stone.material")
+                .any(|problem| problem.code == Code::Locked && problem.path == "materials/stone.material")
     );
     assert_eq!(scratch.read(STONE), stone, "a failed rename leaves its target");
     scratch

@@ -36,7 +36,7 @@ fn the_courtyard_exports_byte_for_byte_and_verifies() {
         .as_array()
         .unwrap()
         .iter()
-        .map(|it| (it["path"].as_str().unwrap(), it["sha256"].as_str().unwrap().to_owned()));
+        .map(|file| (file["path"].as_str().unwrap(), file["sha256"].as_str().unwrap().to_owned()));
     assert!(listed.eq(exported.iter().map(|(path, bytes)| (&**path, Digest::of(bytes).to_string()))));
     assert_eq!(manifest["engineShaders"], serde_json::json!(["pbr", "unlit"]));
 }
@@ -113,7 +113,7 @@ fn the_towns_documents_are_canonical() {
 
 #[test]
 fn absolute_and_backslashed_names_are_rebased_and_nothing_else_changes() {
-    let scratch = Scratch::with([("p/art/old brick.png", "")]);
+    let scratch = Scratch::with([("p/art/old brick.png", "media")]);
     let absolute = host_path(scratch.path("p/art/old brick.png")).unwrap();
     let material = |a: &str, b: &str| {
         document(
@@ -150,10 +150,10 @@ fn a_plan_adds_what_code_loads_and_what_cannot_be_scanned() {
         ("p/sounds/a.sound", &document("sound", 1, r#""clips": ["a.wav"], "extensions": {"acme.notes": 1}"#)),
         ("p/sounds/a.sound.bak", ""),
         ("p/sounds/deeper/b.sound", ""),
-        ("p/sounds/a.wav", ""),
+        ("p/sounds/a.wav", "media"),
         ("p/a.gltf", r#"{"asset": {"version": "2.0"}, "images": [{"uri": "null"}]}"#),
         ("p/old.lwo", ""),
-        ("p/art/old.png", ""),
+        ("p/art/old.png", "media"),
         ("p/acme.txt", ""),
         ("p/notes/deep/a.txt", ""),
         ("p/notes/a.txt.bak", ""),
@@ -208,7 +208,7 @@ fn a_source_that_changes_meanwhile_is_a_conflict() {
         let error =
             disk.export(scratch.path("courtyard"), scratch.path("out"), Options::default()).unwrap_err();
         assert_eq!(
-            error.problems().iter().map(|it| (it.code, &*it.path)).collect::<Vec<_>>(),
+            error.problems().iter().map(|problem| (problem.code, &*problem.path)).collect::<Vec<_>>(),
             [(Code::Conflict, path)]
         );
         assert_eq!(scratch.names(""), ["courtyard"]);

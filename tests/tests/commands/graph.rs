@@ -14,8 +14,8 @@ fn prefab(number: u32, places: &str, overrides: &str) -> String {
 }
 
 fn messages(scratch: &Scratch, line: &str) -> Vec<String> {
-    let both = |it: &serde_json::Value| {
-        format!("{} {}", it["message"].as_str().unwrap(), it["hint"].as_str().unwrap())
+    let both = |problem: &serde_json::Value| {
+        format!("{} {}", problem["message"].as_str().unwrap(), problem["hint"].as_str().unwrap())
     };
     scratch.json(line)["problems"].as_array().unwrap().iter().map(both).collect()
 }
@@ -24,7 +24,7 @@ fn messages(scratch: &Scratch, line: &str) -> Vec<String> {
 fn wrong_case_is_an_error_with_the_right_spelling() {
     let scratch = Scratch::with([
         ("a.sound", &*document("sound", 1, r#""clips": ["WAV/bell.wav"]"#)),
-        ("wav/Bell.wav", ""),
+        ("wav/Bell.wav", "media"),
     ]);
     assert_eq!(scratch.problems("check a.sound"), ["error case-mismatch a.sound /clips/0"]);
     assert!(messages(&scratch, "check a.sound")[0].ends_with("Write `wav/Bell.wav`."));
@@ -34,7 +34,7 @@ fn wrong_case_is_an_error_with_the_right_spelling() {
 fn a_composed_name_finds_a_decomposed_file_and_is_respelled_in_the_export() {
     let scratch = Scratch::with([
         ("p/a.sound", &*document("sound", 1, "\"clips\": [\"h\u{f6}he.wav\"]")),
-        ("p/ho\u{308}he.wav", ""),
+        ("p/ho\u{308}he.wav", "media"),
     ]);
     assert_eq!(scratch.problems("export p/a.sound out"), ["warning non-portable-name a.sound /clips/0"]);
     assert_eq!(scratch.read("out/a.sound"), scratch.read("p/a.sound").replace('\u{f6}', "o\u{308}"));
@@ -110,7 +110,7 @@ fn an_alias_must_exist_in_its_own_document_and_be_of_the_right_kind() {
     let scratch = Scratch::with([
         ("a.world", document("world", 1, &format!("{resources}, {entities}"))),
         ("bell.sound", document("sound", 2, "")),
-        ("a.png", String::new()),
+        ("a.png", "media".into()),
     ]);
     assert_eq!(
         scratch.problems("check a.world"),
@@ -146,11 +146,11 @@ fn gltf_uris_are_decoded_first_and_then_taken_literally() {
     let gltf = format!(r#"{{"asset": {{"version": "2.0"}}, "images": [{}]}}"#, uris.join(","));
     let scratch = Scratch::with([
         ("p/a.gltf", &*gltf),
-        ("p/old brick.png", ""),
-        ("p/10%.png", ""),
-        ("p/100%.png", ""),
-        ("p/100%25.png", ""),
-        ("p/a%41.png", ""),
+        ("p/old brick.png", "media"),
+        ("p/10%.png", "media"),
+        ("p/100%.png", "media"),
+        ("p/100%25.png", "media"),
+        ("p/a%41.png", "media"),
     ]);
     assert!(scratch.problems("export p/a.gltf out").is_empty());
     assert_eq!(
@@ -179,10 +179,10 @@ fn declared_providers_find_references_in_other_formats() {
             r#"{"levels": [{"file": "a/1.level"}, {"file": null}, {"file": ""}, {"file": "quest.dat"}]}"#,
         ),
         ("p/maps/a/1.level", r#"{"layers": [{"deep": {"image": "tiles.png"}}]}"#),
-        ("p/maps/tiles.png", ""),
+        ("p/maps/tiles.png", "media"),
         ("p/maps/quest.dat", &quest),
         ("p/maps/r.sound", &document("sound", 2, "")),
-        ("p/hi.wav", ""),
+        ("p/hi.wav", "media"),
     ]);
     assert!(scratch.problems("export p out").is_empty());
     assert_eq!(scratch.json("verify out"), serde_json::json!({"ok": true, "problems": [], "files": 7}));
@@ -192,7 +192,7 @@ fn declared_providers_find_references_in_other_formats() {
 fn an_undeclared_component_is_warned_of_only_if_it_names_a_file_that_is_left_out() {
     let components = r#"{"script": {"asset": "in.lua"}, "mine": {"a": "in.lua", "b": ["out.png"], "c": "no.png", "d": "Hello."}}"#;
     let world = document("world", 1, &format!(r#""entities": [{{"id": "a", "components": {components}}}]"#));
-    let scratch = Scratch::with([("a.world", &*world), ("in.lua", ""), ("out.png", "")]);
+    let scratch = Scratch::with([("a.world", &*world), ("in.lua", ""), ("out.png", "media")]);
     assert_eq!(
         scratch.problems("check a.world"),
         ["warning not-carried a.world /entities/0/components/mine/b/0"]

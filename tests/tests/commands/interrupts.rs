@@ -6,9 +6,9 @@ use std::process::{Child, Output, Stdio};
 use std::time::{Duration, Instant};
 
 use scenekeep::job::Progress;
-use scenekeep::live::Transport;
 use scenekeep::project::Scaffold;
 use scenekeep::{Code, Disk, Options, Server, Workspace, export, host_path};
+use scenekeep_core::live::Transport;
 use scenekeep_tests::scratch::{Scratch, document};
 
 /// Interrupts a command once `stall` has it waiting on a pipe, so that no job is there to notice.
@@ -45,7 +45,7 @@ fn work_that_has_saved_reports_it_in_spite_of_a_cancel() {
         Ok(text) if text != sound => ControlFlow::Break(()),
         _ => ControlFlow::Continue(()),
     });
-    assert_eq!(disk.fix(scratch.path(""), Options::default()).unwrap().mends.len(), 1);
+    assert_eq!(disk.fix(scratch.path(""), Options::default()).unwrap().fixes.len(), 1);
 }
 
 #[test]
@@ -68,10 +68,10 @@ fn a_huge_file_is_not_copied_or_hashed_to_its_end() {
     let scratch = Scratch::with([("plan.json", PLAN), ("bell.sound", &document("sound", 1, ""))]);
     std::fs::File::create(scratch.path("film.dat")).unwrap().set_len(SIZE).unwrap();
     // Only a call from within the file's one batch has some of it done.
-    let is_midway = |it: Progress| it.total == SIZE && (1..SIZE / 10).contains(&it.done);
-    let mut disk = Disk::new().on_progress(move |it| {
-        assert!(it.total != SIZE || it.done < SIZE / 10);
-        if is_midway(it) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    let is_midway = |progress: Progress| progress.total == SIZE && (1..SIZE / 10).contains(&progress.done);
+    let mut disk = Disk::new().on_progress(move |progress| {
+        assert!(progress.total != SIZE || progress.done < SIZE / 10);
+        if is_midway(progress) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });
     let plan = scratch.path("plan.json");
     assert!(disk.collect(&plan, Options::default()).unwrap_err().has(Code::Cancelled));
@@ -91,7 +91,8 @@ fn a_new_project_stops_within_a_huge_file_and_leaves_nothing() {
     let holder = scratch.path(".game.scenekeep-partial");
     let mut disk = Disk::new().on_progress(move |_| {
         let mut staged = std::fs::read_dir(&holder).into_iter().flatten().flatten();
-        let copied = staged.find_map(|it| it.path().join("film.dat").metadata().ok()).map(|it| it.len());
+        let copied =
+            staged.find_map(|entry| entry.path().join("film.dat").metadata().ok()).map(|file| file.len());
         assert!(copied < Some(SIZE / 10));
         if copied.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });

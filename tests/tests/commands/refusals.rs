@@ -100,7 +100,7 @@ fn a_case_or_unicode_collision() {
         let errors: Vec<_> = scratch
             .problems("export p/export.json out")
             .into_iter()
-            .filter(|it| it.starts_with("error"))
+            .filter(|line| line.starts_with("error"))
             .collect();
         assert_eq!(errors, [format!("error case-collision {ASSET}")]);
         assert_eq!(scratch.names(""), ["p"]);

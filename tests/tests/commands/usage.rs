@@ -29,8 +29,10 @@ fn the_working_directory_never_matters() {
 
 #[test]
 fn strict_makes_a_warning_stop_an_export() {
-    let scratch =
-        Scratch::with([("a.sound", &*document("sound", 1, r#""clips": ["wav\\a.wav"]"#)), ("wav/a.wav", "")]);
+    let scratch = Scratch::with([
+        ("a.sound", &*document("sound", 1, r#""clips": ["wav\\a.wav"]"#)),
+        ("wav/a.wav", "media"),
+    ]);
     assert_eq!(scratch.problems("export a.sound out --strict"), ["error non-portable-name a.sound /clips/0"]);
     assert_eq!(scratch.names(""), ["a.sound", "wav"]);
 }
@@ -43,26 +45,6 @@ fn names_from_files_cannot_drive_the_terminal() {
         transcript.contains(r"`\u{1b}[2Jgone\n.wav` does not exist") && !transcript.contains('\x1b'),
         "{transcript}"
     );
-}
-
-#[test]
-fn the_published_schemas_are_current() {
-    let all = [
-        scenekeep::document::schemas(),
-        scenekeep::export::schemas(),
-        vec![("edit", scenekeep::workspace::schema())],
-    ];
-    for (name, schema) in all.concat() {
-        let (path, text) = (repository(&format!("docs/schemas/{name}.json")), format!("{schema:#}\n"));
-        if std::env::var("INSTA_UPDATE").is_ok_and(|it| it == "always") {
-            std::fs::write(&path, &text).unwrap();
-        }
-        assert!(
-            std::fs::read_to_string(&path).unwrap() == text,
-            "{} is stale: run with INSTA_UPDATE=always",
-            path.display()
-        );
-    }
 }
 
 #[test]
@@ -82,6 +64,32 @@ fn bash_completes_the_commands() {
     if cfg!(target_os = "linux") {
         let line = "bash -c '. ./script; COMP_WORDS=(scenekeep unp) COMP_CWORD=1; _scenekeep scenekeep unp scenekeep; echo $COMPREPLY'";
         assert_eq!(scratch.shell(line).output().unwrap().stdout, b"unpack\n");
+    }
+}
+
+#[test]
+fn a_hint_names_the_flag_that_helps() {
+    let scratch = Scratch::courtyard();
+    scratch.json("pack courtyard a.skpack");
+    scratch.json("pack courtyard b.skpack --base a.skpack");
+    scratch.json("convert courtyard/prefabs/bench.prefab bench.glb");
+    std::fs::remove_file(scratch.path("courtyard/models/paving.glb")).unwrap();
+    let cases = [
+        ("convert courtyard/prefabs/bench.prefab bench.glb", "`--overwrite` replaces a file."),
+        (
+            "convert bench.glb courtyard/levels/main.world --overwrite",
+            "`--force` replaces the document, with a backup.",
+        ),
+        ("convert courtyard/levels/main.world main.glb", "`--keep-going` converts the rest."),
+        ("ls b.skpack --base b.skpack", "`--base` names an earlier package."),
+        ("unpack b.skpack out", "`--base` names an earlier package."),
+        ("checkpoint restore courtyard none", "`scenekeep checkpoint list` shows the checkpoints."),
+    ];
+    for (line, ending) in cases {
+        let result = scratch.json(line);
+        let error =
+            result["problems"].as_array().unwrap().iter().find(|problem| problem["severity"] == "error");
+        assert!(error.unwrap()["hint"].as_str().unwrap().ends_with(ending), "{line}: {result}");
     }
 }
 

@@ -205,7 +205,10 @@ fn two_drafts_that_change_one_value_stop_the_save_and_both_survive() {
         &[BRICK, "/values/roughness", "another draft has 0.1", "the draft has 0.2"],
     );
     assert_eq!((on_disk(&scratch), workspace.revision().0), (files(), 1));
-    assert_eq!(windows.map(|it| get(workspace.draft(it).unwrap(), BRICK, "/values/roughness")), [0.1, 0.2]);
+    assert_eq!(
+        windows.map(|window| get(workspace.draft(window).unwrap(), BRICK, "/values/roughness")),
+        [0.1, 0.2]
+    );
     workspace.close_draft(windows[0]);
     workspace.save_all().unwrap();
     assert_eq!(saved(&scratch, BRICK, "/values/roughness"), 0.2);

@@ -126,7 +126,7 @@ pub fn changed(revised: &Revised) -> Vec<String> {
 #[track_caller]
 pub fn refusal<T>(result: Result<T, impl Into<Error>>) -> String {
     let Err(error) = result else { panic!("it was not refused") };
-    let problem = error.into().into_problems().into_iter().find(|it| it.is_error()).unwrap();
+    let problem = error.into().into_problems().into_iter().find(|problem| problem.is_error()).unwrap();
     format!("{problem} {}", problem.hint)
 }
 

@@ -1,6 +1,7 @@
 use scenekeep::Code;
 use scenekeep::json::{Json, Operation, Pointer};
 use scenekeep::workspace::{Action, Change, Delta, Revision, Transaction};
+use scenekeep_tests::scratch::Scratch;
 use serde_json::json;
 
 use super::fixture::*;
@@ -14,7 +15,7 @@ fn the_report_gives_revisions_dirty_state_assets_and_consumers() {
     let (_scratch, mut workspace) = opened();
     workspace.edit(set(BRICK, "/name", "Red")).unwrap();
     let report = workspace.report();
-    let brick = report.documents.iter().find(|it| it.path == path(BRICK)).unwrap();
+    let brick = report.documents.iter().find(|document| document.path == path(BRICK)).unwrap();
     let expected = json!({
         "path": BRICK, "format": "scenekeep.material", "id": "00000000-0000-4000-8000-000000000002", "revision": 2,
         "dirty": true, "resources": [BASE], "assets": ["art/brick.png"], "consumers": [WORLD],
@@ -32,7 +33,7 @@ fn a_world_with_missing_parts_opens_and_is_edited_and_saved_with_its_references(
     std::fs::remove_file(scratch.path("art/glow.png")).unwrap();
     scratch.write(LAMP, "{ broken");
     let mut workspace = open(&scratch);
-    let codes: Vec<_> = workspace.report().problems.iter().map(|it| it.code).collect();
+    let codes: Vec<_> = workspace.report().problems.iter().map(|problem| problem.code).collect();
     assert_eq!(codes, [Code::MissingFile, Code::Malformed]);
     workspace.edit(set(WORLD, "/name", "Main")).unwrap();
     workspace.save_all().unwrap();
@@ -56,7 +57,7 @@ fn one_history_spans_files_and_undo_never_touches_the_disk() {
     let undone = workspace.undo().unwrap();
     assert_eq!((&*undone.label, undone.revision), ("Paint", Revision(4)));
     assert_eq!(
-        undone.files.iter().map(|it| it.delta.clone()).collect::<Vec<_>>(),
+        undone.files.iter().map(|file| file.delta.clone()).collect::<Vec<_>>(),
         [Delta::Patched([remove("/textures/normal")].into()), Delta::Removed, Delta::Replaced]
     );
     assert_eq!((on_disk(&scratch), workspace.revision_of(&path(BRICK))), (after, Revision(3)));
@@ -152,5 +153,50 @@ fn a_refused_transaction_leaves_history_and_revisions_as_they_were() {
     ] {
         assert_says(refusal(workspace.edit(transaction)), &[code]);
         assert_eq!((workspace.report(), workspace.history().redo_labels().len()), (before.clone(), 1));
+    }
+}
+
+fn write_patch(scratch: &Scratch, steps: impl IntoIterator<Item = serde_json::Value>) {
+    let change = json!({"path": "main.world", "patch": Vec::from_iter(steps)});
+    let envelope =
+        json!({"protocol": "scenekeep.edit", "version": 1, "operation": "edit", "changes": [change]});
+    scratch.write("edit.json", envelope.to_string());
+}
+
+#[test]
+fn members_that_an_operation_does_not_use_are_ignored() {
+    let scratch = project();
+    write_patch(
+        &scratch,
+        [json!({"op": "add", "path": "/name", "value": "New", "comment": "why", "from": 5})],
+    );
+    assert_eq!(scratch.problems("edit levels/main.world edit.json"), [""; 0]);
+    assert_eq!(saved(&scratch, WORLD, "/name"), "New");
+    write_patch(&scratch, [json!({"op": "copy", "path": "/name", "from": 5})]);
+    assert_says(
+        scratch.run("edit levels/main.world edit.json"),
+        &["`from` must be a JSON Pointer", "exit 1"],
+    );
+}
+
+#[test]
+fn a_patch_that_doubles_a_list_again_and_again_meets_the_limit_first() {
+    let scratch = project();
+    let copies = vec![json!({"op": "copy", "from": "/x", "path": "/x/-"}); 40];
+    write_patch(&scratch, [json!({"op": "add", "path": "/x", "value": [0]})].into_iter().chain(copies));
+    let output = scratch.capped("edit levels/main.world edit.json").output().unwrap();
+    assert_says(String::from_utf8_lossy(&output.stderr), &["`documentBytes`", "limit-exceeded"]);
+}
+
+#[test]
+fn a_patch_may_add_and_remove_very_many_keys() {
+    for object in ["", "/entities/0"] {
+        let scratch = project();
+        let step = |op, key: u32| json!({"op": op, "path": format!("{object}/k{key}"), "value": key});
+        let adds = (0..20_000).map(|key| step("add", key));
+        write_patch(&scratch, adds.chain((1..20_000).rev().map(|key| step("remove", key))));
+        let output = scratch.capped_at(1024, 60, "edit levels/main.world edit.json").output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+        assert_eq!(scratch.read(WORLD).matches("\"k").count(), 1);
     }
 }

@@ -1,9 +1,12 @@
+mod fallback;
+mod sequences;
+
 use std::process::Command;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use scenekeep::reference::Providers;
-use scenekeep::workspace::{MergedFile, Versions, merge_documents};
+use scenekeep_core::merge::{MergedFile, Versions, merge_documents};
+use scenekeep_core::reference::Providers;
 use scenekeep_tests::scratch::{Scratch, program};
 use serde_json::{Value, json};
 
@@ -120,12 +123,12 @@ proptest! {
         for (side, winner) in [('<', &ours), ('=', &theirs)] {
             let outcome = parsed(&keeping(&result.bytes, side));
             for id in 'a'..='g' {
-                let state = |ids: &String| ids.chars().find(|it| it.eq_ignore_ascii_case(&id)).map(char::is_lowercase);
+                let state = |ids: &String| ids.chars().find(|letter| letter.eq_ignore_ascii_case(&id)).map(char::is_lowercase);
                 let (b, o, t) = (state(&base), state(&ours), state(&theirs));
                 let expected = if b == o { t } else if b == t { o } else { state(winner) };
-                let found = outcome["entities"].as_array().unwrap().iter().filter(|it| it["id"] == id.to_string());
-                prop_assert_eq!(found.map(|it| it["visible"] == true).collect::<Vec<_>>(), Vec::from_iter(expected));
-                let reported = result.conflicts.iter().any(|it| it.entity == Some(id.into()));
+                let found = outcome["entities"].as_array().unwrap().iter().filter(|entity| entity["id"] == id.to_string());
+                prop_assert_eq!(found.map(|entity| entity["visible"] == true).collect::<Vec<_>>(), Vec::from_iter(expected));
+                let reported = result.conflicts.iter().any(|conflict| conflict.entity == Some(id.into()));
                 prop_assert_eq!(reported, b != o && b != t && o != t);
             }
         }
@@ -147,7 +150,7 @@ fn the_command_words_each_outcome() {
         scratch.run(&format!("merge base ours theirs --path {path}")) + &scratch.read("ours") + "\n"
     };
     let steps = |names: &[&str]| {
-        json!({"steps": names.iter().map(|it| json!({"name": it})).collect::<Vec<_>>()}).to_string()
+        json!({"steps": names.iter().map(|name| json!({"name": name})).collect::<Vec<_>>()}).to_string()
     };
     let named = |name: &str| world(json!([{"id": "gate", "name": name}]));
     let transcripts = [

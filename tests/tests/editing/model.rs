@@ -6,10 +6,9 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use scenekeep::job::{MemoryHost, Step};
 use scenekeep::json::Tree;
-use scenekeep::workspace::{
-    Alias, Change, Delta, Prepared, Relocation, Revised, Revision, Transaction, Workspace,
-};
+use scenekeep::workspace::{Alias, Change, Delta, Relocation, Revised, Revision, Transaction};
 use scenekeep::{Entropy, HostPath, Options, ProjectPath};
+use scenekeep_core::workspace::{Prepared, WorkspaceState};
 use scenekeep_tests::scratch::{Files, in_memory};
 use serde_json::{Value, json};
 
@@ -17,7 +16,7 @@ use super::fixture::*;
 
 struct Session {
     host: MemoryHost,
-    workspace: Workspace,
+    workspace: WorkspaceState,
     /// The project at each point of the history, and where in that the workspace is.
     states: Vec<Files>,
     at: usize,
@@ -54,12 +53,13 @@ fn meaning(files: &Files, file: &ProjectPath, value: &Value) -> Value {
 impl Session {
     fn new() -> Self {
         let mut host = in_memory(files());
-        let workspace = Workspace::open(HostPath::new("/project").at(&path(WORLD)), Options::default())
+        let workspace = WorkspaceState::open(HostPath::new("/project").at(&path(WORLD)), Options::default())
             .run(&mut host)
             .unwrap();
         let documents = workspace.report().documents.into_iter();
-        let view = documents
-            .map(|it| (it.path.clone(), (workspace.document(&it.path).unwrap().tree().clone(), it.revision)));
+        let view = documents.map(|report| {
+            (report.path.clone(), (workspace.document(&report.path).unwrap().tree().clone(), report.revision))
+        });
         Self { view: view.collect(), host, workspace, states: vec![files()], at: 0, gesture: None }
     }
 
@@ -98,7 +98,9 @@ impl Session {
             let old = self.view.remove(&file.path);
             let tree = match (file.delta, &old) {
                 (Delta::Patched(patch), Some((tree, _))) => Some(tree.patched(&patch).unwrap()),
-                (Delta::Added, _) => self.workspace.document(&file.path).map(|it| it.tree().clone()),
+                (Delta::Added, _) => {
+                    self.workspace.document(&file.path).map(|document| document.tree().clone())
+                }
                 _ => None,
             };
             assert!(tree.is_none() || old.is_none_or(|(_, was)| was < file.revision));
@@ -132,18 +134,18 @@ impl Session {
         let (state, disk, report) = (&self.states[self.at], self.disk(), self.workspace.report());
         assert_eq!(&self.staged(), state);
         let mut differing: Vec<_> =
-            state.keys().chain(disk.keys()).filter(|it| state.get(*it) != disk.get(*it)).collect();
+            state.keys().chain(disk.keys()).filter(|file| state.get(*file) != disk.get(*file)).collect();
         differing.sort();
         differing.dedup();
         assert_eq!(names(report.dirty), names(differing));
-        assert_eq!(names(self.view.keys()), names(report.documents.iter().map(|it| &it.path)));
+        assert_eq!(names(self.view.keys()), names(report.documents.iter().map(|document| &document.path)));
         for (path, (tree, revision)) in &self.view {
             assert_eq!(
                 (tree.root(), *revision),
                 (self.workspace.document(path).unwrap().value(), self.workspace.revision_of(path))
             );
         }
-        assert!(!report.problems.iter().any(|it| it.is_error()), "{:?}", report.problems);
+        assert!(!report.problems.iter().any(|problem| problem.is_error()), "{:?}", report.problems);
     }
 
     fn save_and_reopen(&mut self) {
@@ -151,23 +153,25 @@ impl Session {
         self.workspace.saved(&receipt);
         assert_eq!(self.disk(), self.states[self.at]);
         let world = HostPath::new("/project").at(self.workspace.opened());
-        let again = Workspace::open(world, Options::default()).run(&mut self.host).unwrap();
+        let again = WorkspaceState::open(world, Options::default()).run(&mut self.host).unwrap();
         assert_eq!(again.report().problems, []);
         let graph = self.workspace.graph();
         assert_eq!(names(again.graph().files()), names(graph.closure(graph.roots())));
-        again.report().documents.iter().for_each(|it| {
-            assert_eq!(text(&again, it.path.as_str()), text(&self.workspace, it.path.as_str()))
+        again.report().documents.iter().for_each(|document| {
+            assert_eq!(text(&again, document.path.as_str()), text(&self.workspace, document.path.as_str()))
         });
     }
 
     fn step(&mut self, [verb, first, second, third]: [usize; 4]) {
         let (state, graph) = (self.states[self.at].clone(), self.workspace.graph());
         let used: Vec<_> =
-            graph.closure(graph.roots()).into_iter().filter(|it| graph.document(it).is_some()).collect();
+            graph.closure(graph.roots()).into_iter().filter(|file| graph.document(file).is_some()).collect();
         let file = used[first % used.len()].clone();
         let mut expected = value_of(&state, &file);
         let entities = expected["entities"].as_array().map_or(0, Vec::len);
-        let keys = expected["resources"].as_object().map_or(vec!["none".into()], |it| names(it.keys()));
+        let keys = expected["resources"]
+            .as_object()
+            .map_or(vec!["none".into()], |resources| names(resources.keys()));
         let alias = Alias::new(file.clone(), &keys[second % keys.len()]);
         let suffix = file.name().rsplit('.').next().unwrap();
         let destination = path(&format!(
@@ -193,7 +197,10 @@ impl Session {
                 Change::patch(file.clone(), vec![remove(&format!("/entities/{}", second % entities))])
             }
             3..=6 => {
-                expected.get_mut("entities").into_iter().for_each(|it| it.as_array_mut().unwrap().reverse());
+                expected
+                    .get_mut("entities")
+                    .into_iter()
+                    .for_each(|entities| entities.as_array_mut().unwrap().reverse());
                 expected["note"] = json!([second, third]);
                 Change::bytes(
                     file.clone(),

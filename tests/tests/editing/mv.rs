@@ -1,17 +1,10 @@
-use scenekeep::project::{move_path, plan_move};
 use scenekeep::{Code, HostPath, Options};
-use scenekeep_tests::scratch::{Files, Scratch, corpus, document, files_of, in_memory, repository};
+use scenekeep_core::project::{move_path, plan_move};
+use scenekeep_tests::scratch::{Files, Scratch, corpus, document, files_of, glb, in_memory, repository};
 use scenekeep_tests::simulator::{Profile, ROOT, SaveTrial, Search, SimDisk, Tally};
 use serde_json::json;
 
 use super::fixture::*;
-
-fn glb(uri: &str) -> Vec<u8> {
-    let mut text = json!({"asset": {"version": "2.0"}, "images": [{"uri": uri}]}).to_string();
-    text += &" ".repeat(text.len().next_multiple_of(4) - text.len());
-    let word = |number: usize| (number as u32).to_le_bytes();
-    [b"glTF", &word(2)[..], &word(20 + text.len()), &word(text.len()), b"JSON", text.as_bytes()].concat()
-}
 
 fn in_root(path: &str) -> HostPath {
     HostPath::new(ROOT).join(path)
@@ -27,7 +20,9 @@ fn only_names_changed(before: &Files, after: &Files, from: &str, to: &str) -> us
     expected.sort();
     assert_eq!(names(after.keys().filter(|it| !it.ends_with(".bak"))), names(expected));
     let mut count = 0;
-    for (file, old) in before.iter().filter(|(file, old)| after[place(file).as_str()] != **old) {
+    let changed = before.iter().filter(|(file, old)| after[place(file).as_str()] != **old);
+    // What changes in a GLB is tested beside the code that rewrites it.
+    for (file, old) in changed.filter(|(file, _)| !file.ends_with(".glb")) {
         let [old, new] = [old, &after[place(file).as_str()]]
             .map(|it| str::from_utf8(it).unwrap().split('"').collect::<Vec<_>>());
         assert_eq!(old.len(), new.len(), "{file}");
@@ -78,7 +73,7 @@ fn a_folder_takes_along_hidden_files_and_empty_folders_and_leaves_none() {
 fn plans_keep_their_paths_globs_keys_and_root() {
     let scratch = project();
     let plan = r#"{"format": "scenekeep.export", "version": 1, "projectRoot": ".", "roots": ["levels/main.world"],
-  "files": ["art/*.png", "art/"], "dependencies": {"art/old.lwo": ["art/glow.png"]}, "import": {"art/**/*.png": {}}}"#;
+  "files": ["art/*.png", "art/"], "dependencies": {"art/old.lwo": ["art/glow.png"]}, "import": {"art/**/*.png": {"importer": "copy"}}}"#;
     scratch.write("export.json", plan);
     scratch.write("art/old.lwo", "");
     scratch.replace(
@@ -101,7 +96,9 @@ fn the_command_words_each_outcome() {
     let scratch = project();
     scratch.write("kit/crate.glb", glb("maps/wood.png"));
     scratch.write("kit/maps/wood.png", "");
-    scratch.write("old.lwo", "");
+    scratch.write("legacy/old.lwo", "");
+    scratch.write("kit/flag.3ds", std::fs::read(repository("testdata/models/flag.3ds")).unwrap());
+    scratch.write("kit/cloth.png", "");
     scratch.write(
         "notes.prefab",
         document(
@@ -113,8 +110,8 @@ fn the_command_words_each_outcome() {
     scratch.write("pinned.sound", document("sound", 10, r#""extensions": {"acme": {}}"#));
     let before = scratch.files();
     let refused = [
-        "mv kit/maps/wood.png wood.png",
-        "mv kit/crate.glb crate.glb",
+        "mv kit/cloth.png cloth.png",
+        "mv kit/crate.glb kit/flag.3ds new --dry-run",
         "mv pinned.sound sounds/",
         "mv materials/brick.material materials/base.material",
         "mv materials/brick.material Levels/brick.material",
@@ -171,50 +168,43 @@ fn a_document_saved_after_the_plan_was_made_stops_the_move() {
     assert!(plan.commit(MOMENT).run(&mut host).unwrap_err().error.has(Code::Conflict));
 }
 
-/// Moves each file and each folder of a project in turn. It gives how many moved, and how many were refused.
-fn move_everything(project: &Files) -> (usize, usize) {
+/// Moves each file and each folder of a project in turn, and returns how many there were.
+fn move_everything(project: &Files) -> usize {
     let mut all: Vec<_> = project
         .keys()
         .flat_map(|file| path(file).folders().chain([path(file)]).collect::<Vec<_>>())
         .collect();
     all.sort();
     all.dedup();
-    all.retain(|it| !["scenekeep.json", "export.json"].contains(&it.as_str()));
-    let (mut moved, mut refused) = (0, 0);
-    for from in all {
+    all.retain(|path| !["scenekeep.json", "export.json"].contains(&path.as_str()));
+    for from in &all {
         let (mut host, to) = (in_memory(project.clone()), format!("new place/x/{}", from.name()));
-        let result =
-            move_path(in_root(from.as_str()), in_root(&to), Options::default(), MOMENT).run(&mut host);
+        let moved = move_path(in_root(from.as_str()), in_root(&to), Options::default(), MOMENT)
+            .run(&mut host)
+            .unwrap();
         let after = host.files(ROOT).filter(|(path, _)| !path.starts_with(".scenekeep/"));
         let after: Files = after.map(|(path, bytes)| (path.into(), bytes.to_vec())).collect();
-        if let Err(error) = result {
-            assert_says(error.to_string(), &["baked into", ".glb`"]);
-            assert_eq!(&after, project);
-            refused += 1;
-            continue;
+        if moved.sidecars.is_empty() {
+            only_names_changed(project, &after, from.as_str(), &to);
         }
-        only_names_changed(project, &after, from.as_str(), &to);
         assert_eq!(
             scenekeep::export::check(in_root(""), Options::default()).run(&mut host).problems,
             [],
             "{from}"
         );
-        moved += 1;
     }
-    println!("{moved} moved, {refused} refused");
-    (moved, refused)
+    all.len()
 }
 
 #[test]
 fn anything_in_the_courtyard_moves_and_checks_clean() {
-    assert!(move_everything(&files_of(&repository("testdata/courtyard"))).0 > 40);
+    assert!(move_everything(&files_of(&repository("testdata/courtyard"))) > 40);
 }
 
 #[test]
 #[ignore = "it needs the corpus"]
 fn anything_in_the_town_moves_and_checks_clean() {
-    let (moved, refused) = move_everything(&files_of(&corpus("town")));
-    assert!(moved > 50 && refused > 0);
+    assert!(move_everything(&files_of(&corpus("town"))) > 50);
 }
 
 /// Every crash of a move and of its recovery leaves the project as it was, or as the move leaves it.
@@ -242,9 +232,16 @@ fn a_move_survives_a_crash_at_any_step() {
 }
 
 #[test]
+fn a_move_that_splices_a_glb_survives_a_crash_at_any_step() {
+    let mut project = files();
+    project.insert("art/sign.glb".into(), glb("brick.png"));
+    crashes(&project, &[Profile::Posix], "art/brick.png", "maps/brick.png", 2);
+}
+
+#[test]
 fn a_rename_that_only_changes_case_leaves_one_file_after_any_crash() {
-    crashes(&files(), &[Profile::CaseFolding, Profile::Posix], "art/glow.png", "art/Glow.png", 4);
-    crashes(&files(), &[Profile::CaseFolding], "art", "Art", 4);
+    crashes(&files(), &[Profile::CaseFolding, Profile::Posix], "art/glow.png", "art/Glow.png", 3);
+    crashes(&files(), &[Profile::CaseFolding], "art", "Art", 2);
 }
 
 #[test]

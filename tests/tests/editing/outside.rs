@@ -54,7 +54,7 @@ fn a_true_conflict_names_the_entity_and_field_and_loses_neither_value() {
         let conflict = workspace.conflicts().next().unwrap().clone();
         assert_eq!(
             [conflict.base, conflict.ours, conflict.theirs],
-            ["Wall", "Dyke", "Fence"].map(|it| Some(Json::string(it)))
+            ["Wall", "Dyke", "Fence"].map(|name| Some(Json::string(name)))
         );
         assert!(workspace.refresh().unwrap().is_none());
         assert_says(refusal(workspace.save_all()), &["entity `wall`"]);
@@ -152,7 +152,7 @@ fn undoing_over_a_later_outside_change_warns_and_redo_brings_it_back() {
     assert_eq!(text(&workspace, WORLD), scratch.read(WORLD));
 }
 
-/// Watches, and gives a function that polls until a file has been reported. It gives all that was.
+/// Watches, and returns a function that polls until a file has been reported. It returns all that was.
 pub fn watched(workspace: &mut Workspace) -> impl Fn(&mut Workspace, &str) -> Vec<Revised> + use<> {
     let (wake, woken) = channel();
     workspace.watch(move || _ = wake.send(())).unwrap();
@@ -200,7 +200,7 @@ fn a_clean_document_that_became_unreadable_blocks_no_other_save() {
     assert_eq!(saved(&scratch, WORLD, "/name"), "Two");
     assert_eq!(scratch.read(BRICK), "<<<<<<< HEAD");
 
-    // Once it is mended, saves depend on it again.
+    // Once it is fixed, saves depend on it again.
     scratch.write(BRICK, &files()[BRICK]);
     workspace.refresh().unwrap();
     scratch.replace(BRICK, "Brick", "Red");

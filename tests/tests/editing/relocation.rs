@@ -48,7 +48,7 @@ fn unsaved_edits_survive_a_move_and_its_undo() {
     workspace.edit(set(WORLD, "/name", "Main")).unwrap();
     let revised = workspace.relocate(moving(BRICK, "red.material", false)).unwrap();
     assert_eq!(
-        revised.problems.iter().map(|it| (it.code, &*it.path)).collect::<Vec<_>>(),
+        revised.problems.iter().map(|problem| (problem.code, &*problem.path)).collect::<Vec<_>>(),
         [(Code::DuplicateId, BRICK)]
     );
     assert_eq!(get(&workspace, "red.material", "/name"), "Red");
@@ -69,6 +69,7 @@ fn unsaved_edits_survive_a_move_and_its_undo() {
 #[test]
 fn a_move_keeps_the_layout_and_can_take_the_opened_document() {
     let (scratch, mut workspace) = opened();
+    workspace.edit(patch("scenekeep.json", Vec::new())).unwrap();
     workspace.relocate(moving(BASE, "base.material", true)).unwrap();
     workspace.relocate(moving(WORLD, "a/b/main.world", true)).unwrap();
     assert_eq!(workspace.opened(), &path("a/b/main.world"));
@@ -96,10 +97,31 @@ fn a_move_that_only_changes_case_is_saved_as_a_rename() {
 }
 
 #[test]
+fn a_move_that_removes_the_old_file_takes_its_backup_along() {
+    for destination in ["things/lamp.prefab", "prefabs/Lamp.prefab"] {
+        let (scratch, mut workspace) = opened();
+        workspace.edit(set(LAMP, "/name", "Lamp")).unwrap();
+        workspace.save_all().unwrap();
+        let backups = || names(scratch.files().into_keys().filter(|path| path.ends_with(".prefab.bak")));
+        workspace.relocate(moving(LAMP, destination, true)).unwrap();
+        let saving = workspace.saving(scenekeep::workspace::SaveScope::All);
+        assert!(names(workspace.save_all().unwrap().replaced()).iter().all(|path| !path.ends_with(".bak")));
+        // That is how autosave learns of a save that recovery has finished.
+        _ = scenekeep::Disk::new().run(saving.start(scenekeep::moment()));
+        assert_eq!(backups(), [format!("{destination}.bak")]);
+        assert_eq!(scratch.read(&backups()[0]).as_bytes(), files()[LAMP]);
+        workspace.undo().unwrap();
+        workspace.save_all().unwrap();
+        assert_eq!(backups(), [format!("{LAMP}.bak")]);
+    }
+}
+
+#[test]
 fn a_missing_file_stays_the_same_missing_file_and_blocks_no_move() {
     let scratch = project();
     std::fs::remove_file(scratch.path("art/brick.png")).unwrap();
     let mut workspace = open(&scratch);
+    std::fs::remove_file(scratch.path(CLOSED)).unwrap();
     workspace.relocate(moving(BRICK, "brick.material", true)).unwrap();
     assert_eq!(get(&workspace, "brick.material", "/textures/baseColor"), "art/brick.png");
 }
@@ -219,7 +241,7 @@ fn bad_relocations_say_why() {
         (moving(BRICK, BASE, true), "destination-exists"),
         (moving(BRICK, BRICK, true), "there already"),
         (moving(BRICK, "Art/brick.material", true), "case-collision"),
-        (moving("art/brick.png", "brick.png", true), "scenekeep mv"),
+        (moving("art/brick.png", "brick.png", true), "a path of the project"),
     ] {
         assert_says(refusal(workspace.relocate(relocation)), &[words]);
         assert_eq!(workspace.revision().0, 1);

@@ -33,7 +33,7 @@ fn a_change_based_on_other_content_is_refused_and_a_plan_shows_the_save_without_
     };
     assert_says(refusal(workspace.edit(rename(BASE))), &[BRICK, "conflict"]);
     workspace.edit(rename(BRICK)).unwrap();
-    assert_eq!(names(workspace.snapshot().save_plan(&SaveScope::All).unwrap().paths()), [BRICK]);
+    assert_eq!(names(workspace.dirty()), [BRICK]);
     assert_eq!(on_disk(&scratch), files());
 }
 

@@ -1,4 +1,4 @@
-use scenekeep::scene::{Format, Input, Output, Settings, convert};
+use scenekeep::scene::{ConvertInput, Format, Output, Settings, convert};
 use scenekeep::workspace::{Change, Transaction};
 use scenekeep::{Disk, Options, entropy, export, host_path};
 use scenekeep_tests::scratch::{Scratch, files_of};
@@ -68,11 +68,11 @@ fn a_snapshot_converts_to_just_what_saving_it_would() {
     let job = |name| {
         let (input, output) = (host_path(&world).unwrap(), host_path(out.path(name)).unwrap());
         convert(
-            Input::File(input),
+            ConvertInput::File(input),
             Output::New(output),
             Settings::new(Format::Glb),
             Options::default(),
-            MOMENT.entropy,
+            MOMENT,
         )
     };
     Disk::new().run(workspace.snapshot().overlay(job("staged.glb"))).unwrap();

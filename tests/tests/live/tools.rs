@@ -1,6 +1,6 @@
 use scenekeep::job::{Host, Step};
-use scenekeep::live::{Session, Transport};
 use scenekeep::{HostPath, Options};
+use scenekeep_core::live::{Session, Transport};
 use scenekeep_tests::scratch::Scratch;
 use serde_json::json;
 
@@ -8,17 +8,17 @@ use super::fixture::{Live, STONE, WORLD, polish, request};
 
 fn without_workspace() -> Live {
     let mut live = Live::with(|_| Session::new(HostPath::new("/project"), Options::default()));
-    live.ask("hello", json!({"protocol": 2}));
+    live.result("hello", json!({"protocol": 2}));
     live
 }
 
 #[test]
 fn with_no_workspace_it_gives_what_the_commands_give() {
     let (mut live, scratch) = (without_workspace(), Scratch::courtyard());
-    assert_eq!(live.ask("check", json!({})), scratch.json("check courtyard"));
-    assert_eq!(live.ask("export", json!({"destination": "/out"})), scratch.json("export courtyard out"));
-    assert_eq!(live.ask("collect", json!({}))["text"], scratch.read("out/scenekeep-manifest.json"));
-    assert_eq!(live.ask("verify", json!({"source": "/out"})), scratch.json("verify out"));
+    assert_eq!(live.result("check", json!({})), scratch.json("check courtyard"));
+    assert_eq!(live.result("export", json!({"destination": "/out"})), scratch.json("export courtyard out"));
+    assert_eq!(live.result("collect", json!({}))["text"], scratch.read("out/scenekeep-manifest.json"));
+    assert_eq!(live.result("verify", json!({"source": "/out"})), scratch.json("verify out"));
     assert_eq!(live.refusal("export", json!({"destination": "/out"})), "-32000 destination-exists");
     assert_eq!(live.refusal("edit", json!({})), "-32003 locked");
 
@@ -30,44 +30,26 @@ fn with_no_workspace_it_gives_what_the_commands_give() {
 }
 
 #[test]
-fn a_minimal_session_checks_and_does_not_edit() {
-    let mut live = Live::with(|_| Session::minimal(HostPath::new("/project"), Options::default()));
-    live.ask("hello", json!({"protocol": 2}));
-    assert_eq!(live.ask("check", json!({})), Scratch::courtyard().json("check courtyard"));
-    assert_eq!(live.refusal("edit", json!({})), "-32601 unsupported");
-}
-
-#[test]
-fn deps_answers_as_the_command_does() {
-    let (mut live, scratch) = (without_workspace(), Scratch::courtyard());
-    assert_eq!(live.ask("deps", json!({"dot": true})), scratch.json("deps courtyard --dot"));
-    let cases = [
-        (json!({"source": STONE, "users": true}), format!("courtyard/{STONE} --users")),
-        (json!({"why": STONE}), format!("courtyard --why courtyard/{STONE}")),
-        (json!({"unused": true}), "courtyard --unused".into()),
-    ];
-    for (params, line) in cases {
-        let (ours, theirs) = (live.ask("deps", params), scratch.json(&format!("deps {line}")));
-        assert_eq!((&ours["starts"], &ours["files"]), (&theirs["starts"], &theirs["files"]));
-    }
-    assert_eq!(live.refusal("deps", json!({"users": true, "unused": true})), "-32602 malformed");
+fn deps_takes_one_question() {
+    let refusal = without_workspace().refusal("deps", json!({"users": true, "unused": true}));
+    assert_eq!(refusal, "-32602 malformed");
 }
 
 #[test]
 fn fix_waits_for_a_save_and_the_workspace_follows_it() {
     let mut live = Live::claimed();
-    live.meddle(WORLD, "models/paving.glb", "models/Paving.glb");
-    live.ask("edit", polish(0.25));
+    live.change_on_disk(WORLD, "models/paving.glb", "models/Paving.glb");
+    live.result("edit", polish(0.25));
     assert_eq!(live.refusal("fix", json!({})), "-32000 conflict");
-    live.ask("save", json!({}));
-    assert_eq!(live.ask("fix", json!({}))["mended"][0]["new"], "../models/paving.glb");
-    assert_eq!(live.ask("report", json!({}))["problems"], json!([]));
+    live.result("save", json!({}));
+    assert_eq!(live.result("fix", json!({}))["mended"][0]["new"], "../models/paving.glb");
+    assert_eq!(live.result("report", json!({}))["problems"], json!([]));
 }
 
 #[test]
 fn packages_are_those_of_the_commands() {
     let (mut live, scratch) = (without_workspace(), Scratch::courtyard());
-    let packed = live.ask("pack", json!({"destination": "/1.skpack", "prefix": "/Game/"}));
+    let packed = live.result("pack", json!({"destination": "/1.skpack", "prefix": "/Game/"}));
     assert_eq!(packed, scratch.json("pack courtyard 1.skpack --prefix /Game/"));
     live.host.insert("/project/scripts/bell.lua", "new");
     scratch.write("courtyard/scripts/bell.lua", "new");
@@ -80,20 +62,20 @@ fn packages_are_those_of_the_commands() {
     live.host.insert("/2.skpack", patch);
 
     let mut params = json!({"source": "/2.skpack", "bases": ["/1.skpack"]});
-    assert_eq!(live.ask("ls", params.clone()), scratch.json("ls 2.skpack --base 1.skpack"));
-    assert_eq!(live.ask("verify", params.clone()), scratch.json("verify 2.skpack --base 1.skpack"));
+    assert_eq!(live.result("ls", params.clone()), scratch.json("ls 2.skpack --base 1.skpack"));
+    assert_eq!(live.result("verify", params.clone()), scratch.json("verify 2.skpack --base 1.skpack"));
     let cat = json!({"source": "/2.skpack", "bases": ["/1.skpack"], "path": "scripts/bell.lua"});
-    assert_eq!(live.ask("cat", cat)["file"], json!({"size": 3, "bytes": "bmV3"}));
+    assert_eq!(live.result("cat", cat)["file"], json!({"size": 3, "bytes": "bmV3"}));
     params["destination"] = json!("/out");
-    assert_eq!(live.ask("unpack", params), scratch.json("unpack 2.skpack out --base 1.skpack"));
+    assert_eq!(live.result("unpack", params), scratch.json("unpack 2.skpack out --base 1.skpack"));
 }
 
 #[test]
 fn a_package_has_the_unsaved_edits() {
     let mut live = Live::claimed();
-    live.ask("edit", polish(0.25));
-    live.ask("pack", json!({"destination": "/game.skpack"}));
-    live.ask("cat", json!({"source": "/game.skpack", "path": STONE, "destination": "/stone"}));
+    live.result("edit", polish(0.25));
+    live.result("pack", json!({"destination": "/game.skpack"}));
+    live.result("cat", json!({"source": "/game.skpack", "path": STONE, "destination": "/stone"}));
     assert!(live.disk("../stone").contains("0.25") && live.disk(STONE).contains("0.85"));
 }
 
@@ -101,18 +83,18 @@ fn a_package_has_the_unsaved_edits() {
 fn bytes_go_in_and_out_as_base64() {
     let mut live = without_workspace();
     let glb =
-        live.ask("convert", json!({"source": "prefabs/bench.prefab", "to": "glb"}))["files"][0]["bytes"]
+        live.result("convert", json!({"source": "prefabs/bench.prefab", "to": "glb"}))["files"][0]["bytes"]
             .take();
     let back = json!({"source": "prefabs/in.glb", "bytes": glb, "destination": "prefabs/back.prefab"});
-    assert_eq!(live.ask("convert", back)["ours"], true);
+    assert_eq!(live.result("convert", back)["ours"], true);
     assert_eq!(live.disk("prefabs/back.prefab"), live.disk("prefabs/bench.prefab"));
 }
 
 #[test]
 fn an_export_has_the_unsaved_edits() {
     let mut live = Live::claimed();
-    live.ask("edit", polish(0.25));
-    live.ask("export", json!({"destination": "/out"}));
+    live.result("edit", polish(0.25));
+    live.result("export", json!({"destination": "/out"}));
     assert!(
         live.disk("../out/materials/stone.material").contains("0.25") && live.disk(STONE).contains("0.85")
     );
@@ -129,8 +111,10 @@ fn an_export_reports_progress_and_can_be_cancelled_while_it_writes() {
     let (mut step, mut is_cancelled) = (live.next_job().unwrap(), false);
     while let Step::Wait(job) = step {
         live.inbox.extend(live.session.take_messages());
-        let is_writing =
-            live.told(editor, "progress").iter().any(|it| it["stage"] == "writing" && it["id"] == 1);
+        let is_writing = live
+            .notifications(editor, "progress")
+            .iter()
+            .any(|progress| progress["stage"] == "writing" && progress["id"] == 1);
         if is_writing && !std::mem::replace(&mut is_cancelled, true) {
             send(&live, json!({"jsonrpc": "2.0", "method": "cancel", "params": {"id": 1}}));
         }

@@ -17,15 +17,16 @@ fn help(command: &str) -> String {
 fn reference(command: &str) -> String {
     let (text, shared) = (help(command), ["--root ", "--strict ", "--json ", "-h, --help "]);
     let listed =
-        text.split("Commands:\n").skip(1).flat_map(|it| it.lines().take_while(|line| !line.is_empty()));
+        text.split("Commands:\n").skip(1).flat_map(|list| list.lines().take_while(|line| !line.is_empty()));
     let names = listed
         .filter_map(|line| line.strip_prefix("  ")?.split(' ').next())
-        .filter(|it| !["", "help"].contains(it));
+        .filter(|name| !["", "help"].contains(name));
     let below: String = names.map(|name| reference(format!("{command} {name}").trim())).collect();
     if !below.is_empty() {
         return below;
     }
-    let own = text.lines().take_while(|line| !shared.iter().any(|it| line.trim_start().starts_with(it)));
+    let own =
+        text.lines().take_while(|line| !shared.iter().any(|option| line.trim_start().starts_with(option)));
     let own = own.collect::<Vec<_>>().join("\n");
     format!("\n### `{command}`\n\n```text\n{}\n```\n", own.trim_end_matches("Options:").trim_end())
 }
@@ -35,7 +36,7 @@ fn the_command_reference_is_current() {
     let path = repository("docs/commands.md");
     let page = fs::read_to_string(&path).unwrap();
     let current = [page.split(GENERATED).next().unwrap(), GENERATED, &reference("")].concat();
-    if std::env::var("INSTA_UPDATE").is_ok_and(|it| it == "always") {
+    if std::env::var("INSTA_UPDATE").is_ok_and(|value| value == "always") {
         fs::write(&path, &current).unwrap();
     }
     assert!(
@@ -59,7 +60,7 @@ fn every_command_runs() {
         let (mut script, mut expected) = ("exec 2>&1\n".to_owned(), String::new());
         for (language, code) in blocks(&page) {
             match language {
-                "sh" if ["cargo ", "cmake ", "host-wasm/"].iter().any(|it| code.contains(it)) => {}
+                "sh" if ["cargo ", "cmake ", "host-wasm/"].iter().any(|tool| code.contains(tool)) => {}
                 "sh" => script += &format!("set -e\n{{\n{code}\n}} >>\"$HOME/log\" 2>&1\nset +e\n"),
                 "console" => {
                     for line in code.lines() {
@@ -77,7 +78,7 @@ fn every_command_runs() {
         for (path, bytes) in &courtyard {
             ["work", "work/testdata/courtyard"]
                 .iter()
-                .for_each(|it| scratch.write(&format!("{it}/{path}"), bytes));
+                .for_each(|folder| scratch.write(&format!("{folder}/{path}"), bytes));
         }
         if page.contains("testdata/courtyard") {
             fs::remove_file(scratch.path("work/scenekeep.json")).unwrap();

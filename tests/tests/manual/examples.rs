@@ -142,7 +142,7 @@ fn resources(scratch: &Scratch) -> Outcome {
     let world = resources.load::<Document>("/Game/levels/main.world");
     world.wait()?; // or world.await, or ask world.is_loaded_with_dependencies() each frame
     let tower = world.dependency::<Model>("../models/tower.glb");
-    assert!(tower.is_some_and(|it| it.is_loaded()));
+    assert!(tower.is_some_and(|handle| handle.is_loaded()));
 
     resources.add_loader(Loader::new("dialogue", |input| Dialogue::parse(input.bytes())).suffix(".dialogue"));
     scratch.write("talk/a.dialogue", "Hello");
@@ -158,7 +158,7 @@ fn safety(scratch: &Scratch) -> Outcome {
     let (mut toasts, show) = (0, drop);
     let mut toast = |_: &str| toasts += 1;
     let (mut workspace, mended) = Workspace::open_mending("levels/main.world", Some(Direction::Finish), Options::default())?;
-    mended.repaired.restored.iter().for_each(|it| toast(&it.message));
+    mended.repaired.restored.iter().for_each(|restored| toast(&restored.message));
     workspace.autosave(show)?;
     CrashGuard::new("Level Smith", "2.4.0").install();
     // A test that fails is no crash.

@@ -6,8 +6,9 @@ use scenekeep_tests::scratch::repository;
 
 /// Each page's path in the repository, and its text.
 pub fn pages() -> Vec<(String, String)> {
-    let names =
-        fs::read_dir(repository("docs")).unwrap().map(|it| it.unwrap().file_name().into_string().unwrap());
+    let names = fs::read_dir(repository("docs"))
+        .unwrap()
+        .map(|entry| entry.unwrap().file_name().into_string().unwrap());
     let paths = names.filter(|name| name.ends_with(".md")).map(|name| format!("docs/{name}"));
     let paths = paths.chain(["README.md", "tests/README.md"].map(String::from));
     paths.map(|path| (path.clone(), fs::read_to_string(repository(&path)).unwrap())).collect()
@@ -23,7 +24,9 @@ fn anchors(page: &str) -> Vec<String> {
         .lines()
         .filter_map(|line| line.trim_start_matches('#').strip_prefix(' ').filter(|_| line.starts_with('#')));
     let kept = |c: &char| c.is_alphanumeric() || " -_".contains(*c);
-    headings.map(|it| it.to_lowercase().chars().filter(kept).collect::<String>().replace(' ', "-")).collect()
+    headings
+        .map(|title| title.to_lowercase().chars().filter(kept).collect::<String>().replace(' ', "-"))
+        .collect()
 }
 
 #[test]
@@ -37,7 +40,7 @@ fn every_link_leads_to_a_file_and_its_heading_and_the_readme_lists_every_page() 
                 if file.is_empty() { repository(&path) } else { repository(&path).with_file_name(file) };
             assert!(target.exists(), "{path}: {link}");
             let has_heading =
-                || anchors(&fs::read_to_string(&target).unwrap()).iter().any(|it| it == heading);
+                || anchors(&fs::read_to_string(&target).unwrap()).iter().any(|anchor| anchor == heading);
             assert!(heading.is_empty() || has_heading(), "{path}: {link}");
         }
     }

@@ -10,17 +10,22 @@ fn project(editor: &str) -> Scratch {
 }
 
 fn used(scratch: &Scratch) -> Vec<String> {
-    scratch.files().into_keys().filter(|it| !it.ends_with("unused.txt") && !it.ends_with(".bak")).collect()
+    scratch
+        .files()
+        .into_keys()
+        .filter(|name| !name.ends_with("unused.txt") && !name.ends_with(".bak"))
+        .collect()
 }
 
 #[test]
 fn the_manual_has_the_providers_that_are_tested() {
     let manual = std::fs::read_to_string(repository("docs/editors.md")).unwrap();
-    let blocks = manual.split("```json").skip(1).map(|it| format!("{{{}}}", it.split("```").next().unwrap()));
+    let blocks =
+        manual.split("```json").skip(1).map(|block| format!("{{{}}}", block.split("```").next().unwrap()));
     let providers = |text: String| serde_json::from_str::<Value>(&text).unwrap()["providers"].take();
     assert_eq!(
         Vec::from_iter(blocks.map(providers)),
-        ["ldtk", "tiled"].map(|it| providers(project(it).read("scenekeep.json")))
+        ["ldtk", "tiled"].map(|editor| providers(project(editor).read("scenekeep.json")))
     );
 }
 
@@ -30,7 +35,7 @@ fn all_that_a_project_names_ships_and_is_missed_when_it_is_gone() {
         let scratch = project(editor);
         assert_eq!(scratch.problems("check ."), [""; 0]);
         assert_eq!(exported(&scratch, "."), used(&scratch));
-        for file in used(&scratch).into_iter().filter(|it| it != "scenekeep.json") {
+        for file in used(&scratch).into_iter().filter(|name| name != "scenekeep.json") {
             let scratch = project(editor);
             std::fs::remove_file(scratch.path(&file)).unwrap();
             assert!(scratch.run("check .").contains(&format!("`{file}` does not exist")), "{file}");
@@ -51,7 +56,9 @@ fn a_move_changes_every_name_and_nothing_else() {
         let (scratch, before) = (project(editor), project(editor));
         assert_eq!(scratch.problems(&format!("mv {folder} moved")), [""; 0]);
         assert_eq!(exported(&scratch, "."), used(&scratch));
-        for file in used(&before).into_iter().filter(|it| !it.ends_with(".png") && it != "scenekeep.json") {
+        for file in
+            used(&before).into_iter().filter(|name| !name.ends_with(".png") && name != "scenekeep.json")
+        {
             let moved = |text: &str| text.replace(&format!("{folder}/"), "moved/");
             // Tiled escapes each slash, and a new name does not.
             let expected =
@@ -69,7 +76,7 @@ fn a_separate_levels_names_start_from_its_project_however_it_is_reached() {
     assert_eq!(scratch.problems("mv caves.ldtk world/caves.ldtk"), [""; 0]);
     assert!(scratch.read("caves/Entrance.ldtkl").contains(r#""__tilesetRelPath": "../art/rock.png""#));
     let mut expected = used(&scratch);
-    expected.retain(|it| it != "scenekeep.json");
+    expected.retain(|name| name != "scenekeep.json");
     scratch.write("plan.json", r#"{"format": "scenekeep.export", "version": 1, "roots": ["**/*.ldtk*"]}"#);
     assert_eq!(exported(&scratch, "plan.json"), expected);
 }

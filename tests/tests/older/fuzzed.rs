@@ -37,7 +37,8 @@ fn every_target_holds_for_altered_seeds() {
             let mut bytes = seed.get(&seeds).clone();
             for (kind, (at, from, byte)) in changes {
                 let (at, from) = (at.index(bytes.len() + 1), from.index(bytes.len() + 1));
-                let next = |wanted: fn(&u8) -> bool| bytes[at..].iter().position(wanted).map(|it| at + it);
+                let next =
+                    |wanted: fn(&u8) -> bool| bytes[at..].iter().position(wanted).map(|offset| at + offset);
                 // Changing a digit to a digit, or a letter to a letter, gets past the parser.
                 match (kind, next(u8::is_ascii_digit), next(u8::is_ascii_lowercase)) {
                     (0, ..) => bytes.truncate(at),
@@ -49,12 +50,12 @@ fn every_target_holds_for_altered_seeds() {
                     }
                     (2 | 3, Some(digit), _) => bytes[digit] = b'0' + byte % 10,
                     (4, _, Some(letter)) => bytes[letter] = b'a' + byte % 26,
-                    _ => bytes.get_mut(at).into_iter().for_each(|it| *it = byte),
+                    _ => bytes.get_mut(at).into_iter().for_each(|slot| *slot = byte),
                 }
             }
             (target.run)(&bytes);
             Ok(())
         });
-        assert_eq!(outcome.err().map(|it| it.to_string()), None, "{}", target.name);
+        assert_eq!(outcome.err().map(|error| error.to_string()), None, "{}", target.name);
     }
 }

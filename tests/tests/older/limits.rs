@@ -27,8 +27,9 @@ fn passes(scratch: &Scratch, line: &str) {
 #[track_caller]
 fn refused(scratch: &Scratch, line: &str, words: &str) {
     let problems = problems(scratch, line);
-    let names_it =
-        |it: &Value| it["code"] == "limit-exceeded" && it["message"].as_str().unwrap().contains(words);
+    let names_it = |problem: &Value| {
+        problem["code"] == "limit-exceeded" && problem["message"].as_str().unwrap().contains(words)
+    };
     assert!(problems.iter().any(names_it), "{line} is not refused for {words}: {problems:?}");
 }
 
@@ -51,7 +52,7 @@ fn material(number: u32, parent: &str) -> String {
 fn the_defaults_are_the_documented_ones() {
     let expected =
         [200_000, 512 << 20, 2 << 30, 1_000_000, 64 << 30, 1 << 40, 256, 5_000_000, 2 << 30, 1024, 256 << 20];
-    assert_eq!(Vec::from_iter(Limit::ALL.iter().map(|it| Limits::default().get(*it))), expected);
+    assert_eq!(Vec::from_iter(Limit::ALL.iter().map(|limit| Limits::default().get(*limit))), expected);
 }
 
 #[test]

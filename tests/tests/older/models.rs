@@ -6,8 +6,8 @@ use flate2::{Compress, Compression, FlushCompress};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use scenekeep::job::MemoryHost;
-use scenekeep::json::quote;
 use scenekeep::{Code, Disk, Graph, HostPath, Options, Purpose, Severity};
+use scenekeep_core::json::quote;
 use scenekeep_tests::fuzz::CACHED_FBX;
 use scenekeep_tests::scratch::{Scratch, corpus, document, files_of, repository};
 use serde_json::json;
@@ -22,7 +22,7 @@ pub fn exported(scratch: &Scratch, source: &str) -> Vec<String> {
     assert_eq!(outcome["ok"], true, "{outcome}");
     assert_eq!(scratch.json("verify out")["ok"], true);
     let files =
-        files_of(&scratch.path("out")).into_keys().filter(|it| it != "scenekeep-manifest.json").collect();
+        files_of(&scratch.path("out")).into_keys().filter(|name| name != "scenekeep-manifest.json").collect();
     std::fs::remove_dir_all(scratch.path("out")).unwrap();
     files
 }
@@ -110,10 +110,10 @@ proptest! {
         names in prop::collection::btree_set("t[a-z0-9 #%{}é€]{0,12}\\.png", 0..9),
         is_legacy: bool,
     ) {
-        let legacy = |name: &String| name.chars().map(|it| if it == '€' { 0x80 } else { it as u8 }).collect();
-        let written = Vec::from_iter(names.iter().map(|it| if is_legacy { legacy(it) } else { it.clone().into_bytes() }));
+        let legacy = |name: &String| name.chars().map(|letter| if letter == '€' { 0x80 } else { letter as u8 }).collect();
+        let written = Vec::from_iter(names.iter().map(|name| if is_legacy { legacy(name) } else { name.clone().into_bytes() }));
         for (file, bytes) in models(&written) {
-            let mut host = MemoryHost::from_iter(names.iter().map(|name| (format!("/kit/{name}"), "")));
+            let mut host = MemoryHost::from_iter(names.iter().map(|name| (format!("/kit/{name}"), "media")));
             host.insert(&format!("/kit/{file}"), bytes);
             let graph = Graph::open(HostPath::new("/kit").join(file), Purpose::Ship, Options::default()).run(&mut host).unwrap();
             prop_assert_eq!(graph.problems(), []);
@@ -135,8 +135,8 @@ fn each_sample_exports_with_its_texture_and_no_list() {
         );
         let scratch = Scratch::with([
             (name, sample(name)),
-            ("cloth.png", vec![]),
-            ("old.png", vec![]),
+            ("cloth.png", b"media".into()),
+            ("old.png", b"media".into()),
             ("main.world", world.into()),
         ]);
         assert_eq!(scratch.problems("check main.world"), [""; 0], "{name}");
@@ -146,7 +146,11 @@ fn each_sample_exports_with_its_texture_and_no_list() {
 
 #[test]
 fn a_3ds_backdrop_ships_only_if_it_exists() {
-    let scratch = Scratch::with([("a.3ds", sample("flag.3ds")), ("cloth.png", vec![]), ("SKY.GIF", vec![])]);
+    let scratch = Scratch::with([
+        ("a.3ds", sample("flag.3ds")),
+        ("cloth.png", b"media".into()),
+        ("SKY.GIF", b"media".into()),
+    ]);
     assert_eq!(exported(&scratch, "a.3ds"), ["SKY.GIF", "a.3ds", "cloth.png"]);
 }
 
@@ -156,9 +160,9 @@ fn names_from_the_artists_machine_are_forgiven_and_recorded() {
     for (file, bytes) in models(&names) {
         let scratch = Scratch::with([
             (file, bytes),
-            ("brick.png", vec![]),
-            ("Moss.png", vec![]),
-            ("maps/bump.png", vec![]),
+            ("brick.png", b"media".into()),
+            ("Moss.png", b"media".into()),
+            ("maps/bump.png", b"media".into()),
         ]);
         let mut problems = scratch.problems(&format!("check {file}"));
         problems.sort();
@@ -168,7 +172,7 @@ fn names_from_the_artists_machine_are_forgiven_and_recorded() {
             "warning missing-file",
             "warning non-portable-name",
         ];
-        assert_eq!(problems, expected.map(|it| format!("{it} {file}")));
+        assert_eq!(problems, expected.map(|problem| format!("{problem} {file}")));
         assert!(scratch.run(&format!("check {file}")).contains("add \"null\" to the export plan's `absent`"));
 
         scratch.write(
@@ -177,17 +181,17 @@ fn names_from_the_artists_machine_are_forgiven_and_recorded() {
                 .to_string(),
         );
         assert_eq!(exported(&scratch, "plan.json"), ["Moss.png", file, "brick.png", "maps/bump.png"]);
-        assert_eq!(
-            scratch.json("collect plan.json")["manifest"]["files"][1]["resolved"],
-            json!({"BRICK.PNG": "brick.png", r"C:\\art\\moss.png": "Moss.png", r"maps\bump.png": "maps/bump.png"})
-        );
+        let concealed = format!("sha256:{}", scenekeep::Digest::of(&names[1]));
+        let recorded =
+            json!({"BRICK.PNG": "brick.png", concealed: "Moss.png", r"maps\bump.png": "maps/bump.png"});
+        assert_eq!(scratch.json("collect plan.json")["manifest"]["files"][1]["resolved"], recorded);
     }
 }
 
 #[test]
 fn a_model_that_is_cut_short_is_called_damaged() {
     for (file, bytes) in models(&["cloth.png".into()]) {
-        let scratch = Scratch::with([(file, &bytes[..bytes.len() - 4]), ("cloth.png", &[])]);
+        let scratch = Scratch::with([(file, &bytes[..bytes.len() - 4]), ("cloth.png", b"media")]);
         assert_eq!(scratch.problems(&format!("check {file}")), [format!("error malformed {file}")]);
     }
 }
@@ -198,10 +202,10 @@ fn a_texture_beside_the_obj_ships_however_the_library_is_reached() {
         ("scenekeep.json", r#"{"format": "scenekeep.project", "version": 1, "name": "Kit"}"#),
         ("kit/z.obj", "mtllib ../looks/a.mtl\n"),
         ("looks/a.mtl", "newmtl a\nmap_Kd maps/far.png\nmap_Ks near.png\nbump C:\\art\\bump.png\n"),
-        ("kit/maps/far.png", ""),
-        ("kit/bump.png", ""),
+        ("kit/maps/far.png", "media"),
+        ("kit/bump.png", "media"),
         ("kit/near.png", "not the library's own"),
-        ("looks/near.png", ""),
+        ("looks/near.png", "media"),
         ("looks/far.png", "only the same base name"),
         ("plan.json", r#"{"format": "scenekeep.export", "version": 1, "roots": ["**/*.mtl", "**/*.obj"]}"#),
     ]);
@@ -214,10 +218,12 @@ fn a_texture_beside_the_obj_ships_however_the_library_is_reached() {
     }
     scratch.write("more/z.obj", "mtllib ../looks/a.mtl\n");
     assert_eq!(scratch.problems("check plan.json")[1..], ["warning non-portable-name more/z.obj"]);
-    assert!(
-        scratch.run("mv kit/z.obj other/z.obj").contains("`kit/maps/far.png` is baked into `looks/a.mtl`")
-    );
     assert_eq!(scratch.problems("mv kit props"), [""; 0]);
+    assert!(
+        scratch
+            .read("looks/a.mtl")
+            .ends_with("../props/maps/far.png\nmap_Ks near.png\nbump ../props/bump.png\n")
+    );
     assert!(exported(&scratch, "props/z.obj").contains(&"props/maps/far.png".into()));
 }
 
@@ -227,21 +233,22 @@ fn a_material_library_is_scanned_whatever_it_is_called() {
         ("a.obj", "mtllib my one.mat two.mat\n"),
         ("my one.mat", "newmtl a\nmap_Kd a.png\n"),
         ("two.mat", "newmtl b\nmap_Kd b.png\n"),
-        ("a.png", ""),
-        ("b.png", ""),
+        ("a.png", "media"),
+        ("b.png", "media"),
         ("plan.json", r#"{"format": "scenekeep.export", "version": 1, "roots": ["*.mat", "a.obj"]}"#),
     ]);
     for source in ["a.obj", "plan.json"] {
         assert_eq!(exported(&scratch, source), ["a.obj", "a.png", "b.png", "my one.mat", "two.mat"]);
     }
-    assert_eq!(scratch.problems("mv b.png c.png"), ["error unsupported two.mat"]);
+    assert_eq!(scratch.problems("mv b.png c.png"), [""; 0]);
+    assert_eq!(scratch.read("two.mat"), "newmtl b\nmap_Kd c.png\n");
 }
 
 #[test]
 fn a_maya_cache_ships_the_files_that_its_description_implies() {
     let data =
         ["wind.mc", "wind.mcx", "windFrame1.mc", "windFrame1Tick125.mc", "windFrame2.mc", "windFrame3.mc"];
-    let scratch = Scratch::with(data.map(|it| (it, "")));
+    let scratch = Scratch::with(data.map(|name| (name, "")));
     scratch.write("a.fbx", CACHED_FBX);
     scratch.write("wind.xml", sample("wind.xml"));
     assert_eq!(exported(&scratch, "a.fbx"), ["a.fbx", "wind.xml", data[2], data[3], data[4]]);
@@ -266,9 +273,12 @@ fn the_corpus_models_list_the_names_in_the_table_and_export() {
     }
     let scratch = Scratch::with(files_of(&corpus("older")));
     let is_model = |name: &String| {
-        [".3ds", ".b3d", ".fbx", ".obj", ".x"].iter().any(|it| name.to_lowercase().ends_with(it))
+        [".3ds", ".b3d", ".fbx", ".obj", ".x"].iter().any(|suffix| name.to_lowercase().ends_with(suffix))
     };
-    assert_eq!(scratch.files().into_keys().filter(is_model).find(|it| !by_file.contains_key(&**it)), None);
+    assert_eq!(
+        scratch.files().into_keys().filter(is_model).find(|name| !by_file.contains_key(&**name)),
+        None
+    );
 
     let root = scenekeep::host_path(scratch.path("")).unwrap();
     let mut wrong = Vec::new();
@@ -276,10 +286,12 @@ fn the_corpus_models_list_the_names_in_the_table_and_export() {
         let (path, options) = (file.parse().unwrap(), Options::default().root(root.clone()));
         let graph = Disk::new().run(Graph::open(root.join(file), Purpose::Ship, options)).unwrap();
         let mut problems = graph.problems();
-        problems.retain(|it| it.path == *file);
+        problems.retain(|problem| problem.path == *file);
         for (name, resolves, sidecar) in rows {
             let said = |code| {
-                problems.iter().any(|it| it.code == code && it.message.starts_with(&format!("`{name}`")))
+                problems
+                    .iter()
+                    .any(|problem| problem.code == code && problem.message.starts_with(&format!("`{name}`")))
             };
             let is_as_listed = match *resolves {
                 "missing" if BACKGROUNDS.contains(name) => {
@@ -290,25 +302,28 @@ fn the_corpus_models_list_the_names_in_the_table_and_export() {
                     let options = Options::default();
                     let model = scenekeep::host_path(kit.path("a.3ds")).unwrap();
                     let graph = Disk::new().run(Graph::open(model, Purpose::Ship, options)).unwrap();
-                    graph.files().any(|it| it.as_str() == *name)
-                        && !problems.iter().any(|it| it.message.contains(name))
+                    graph.files().any(|found| found.as_str() == *name)
+                        && !problems.iter().any(|problem| problem.message.contains(name))
                 }
-                "missing" => problems.iter().any(|it| it.hint.contains(&quote(name))),
+                "missing" => problems.iter().any(|problem| problem.hint.contains(&quote(name))),
                 "case" => said(Code::CaseMismatch),
                 "basename" => said(Code::MissingFile),
                 _ => !said(Code::CaseMismatch) && !said(Code::MissingFile),
             };
-            if !is_as_listed || graph.target(&path, name).map_or("", |it| it.as_str()) != *sidecar {
+            if !is_as_listed || graph.target(&path, name).map_or("", |target| target.as_str()) != *sidecar {
                 wrong.push(format!("{file} does not list `{name}` as {resolves}: {problems:?}"));
             }
         }
-        let more =
-            graph.dependencies(&path).into_iter().filter(|it| !rows.iter().any(|row| row.2 == it.as_str()));
-        wrong.extend(more.map(|it| format!("{file} also names {it}")));
-        problems.retain(|it| {
-            it.severity == Severity::Error && !rows.iter().any(|row| it.hint.contains(&quote(row.0)))
+        let more = graph
+            .dependencies(&path)
+            .into_iter()
+            .filter(|file| !rows.iter().any(|row| row.2 == file.as_str()));
+        wrong.extend(more.map(|extra| format!("{file} also names {extra}")));
+        problems.retain(|problem| {
+            problem.severity == Severity::Error
+                && !rows.iter().any(|row| problem.hint.contains(&quote(row.0)))
         });
-        wrong.extend(problems.iter().map(|it| format!("{it:?}")));
+        wrong.extend(problems.iter().map(|problem| format!("{problem:?}")));
     }
     assert!(wrong.is_empty(), "{wrong:#?}");
 
@@ -321,7 +336,7 @@ fn the_corpus_models_list_the_names_in_the_table_and_export() {
     );
     // The table has each Maya cache's description, but not its data.
     let caches = rows().filter_map(|row| Some(format!("{}.mcx", row.2.strip_suffix(".xml")?)));
-    let listed = by_file.keys().copied().chain(rows().map(|row| row.2)).filter(|it| !it.is_empty());
+    let listed = by_file.keys().copied().chain(rows().map(|row| row.2)).filter(|name| !name.is_empty());
     let expected = BTreeSet::from_iter(listed.map(String::from).chain(caches));
     assert_eq!(exported(&scratch, "plan.json"), Vec::from_iter(expected.clone()));
     println!("{} models and libraries, {} names, {} files", by_file.len(), rows().count(), expected.len());

@@ -33,7 +33,7 @@ fn project() -> Scratch {
         json!({"image": "map.png"}),
         json!({"asset": {"version": "2.0"}, "scene": 0, "scenes": [{"nodes": [0]}], "nodes": [{}], "images": [{"uri": "gltf.png"}]}),
     ];
-    let scratch = Scratch::with(JSON.into_iter().zip(documents.map(|it| format!("{it:#}\n"))));
+    let scratch = Scratch::with(JSON.into_iter().zip(documents.map(|document| format!("{document:#}\n"))));
     let others = [
         sample("flag.obj"),
         text("flag.mtl", "mtl.png"),
@@ -49,7 +49,7 @@ fn project() -> Scratch {
         .chain(BINARY.into_iter().zip(binary))
         .for_each(|(name, bytes)| scratch.write(name, bytes));
     for texture in ["edit", "material", "map", "gltf", "mtl", "x", "fbx", "cloth"] {
-        scratch.write(&format!("{texture}.png"), "");
+        scratch.write(&format!("{texture}.png"), "media");
     }
     scratch
 }
@@ -57,12 +57,12 @@ fn project() -> Scratch {
 /// Every file that ships once the edits are made, or all that was printed if anything was wrong.
 fn outcome(scratch: &Scratch) -> Result<Vec<Value>, String> {
     let (edited, collected) = (scratch.json("edit main.world edits.json"), scratch.json("collect plan.json"));
-    match [&edited, &collected].map(|it| &it["problems"]) == [&json!([]); 2] {
+    match [&edited, &collected].map(|result| &result["problems"]) == [&json!([]); 2] {
         true => Ok(collected["manifest"]["files"]
             .as_array()
             .unwrap()
             .iter()
-            .map(|it| it["path"].clone())
+            .map(|file| file["path"].clone())
             .collect()),
         false => Err(format!("{} {}", edited["problems"], collected["problems"])),
     }
@@ -110,7 +110,7 @@ fn utf_16_with_no_mark_is_named_in_json_and_read_elsewhere() {
 fn a_whole_number_may_have_a_fraction_of_zero() {
     check(&JSON, None, |text| {
         let float = |line: &str| match line.trim_end_matches(',') {
-            bare if bare.ends_with(|it: char| it.is_ascii_digit()) => {
+            bare if bare.ends_with(|letter: char| letter.is_ascii_digit()) => {
                 format!("{bare}.0{}\n", &line[bare.len()..])
             }
             _ => format!("{line}\n"),
@@ -183,7 +183,7 @@ fn a_git_lfs_pointer_and_an_empty_file_are_named() {
     check(&all, Some("Git LFS pointer"), |_| LFS.into());
     check(&all, Some("Git LFS pointer"), |_| LFS.replace('\n', "\r\n").into());
     // Exporters write an empty library for a model with no materials, and media may be any bytes.
-    all.retain(|it| !["flag.mtl", "gltf.png"].contains(it));
+    all.retain(|name| !["flag.mtl", "gltf.png"].contains(name));
     check(&all, Some("the file is empty"), |_| Vec::new());
 }
 
@@ -193,20 +193,23 @@ fn suffixes_may_be_in_upper_case() {
     let shout = |text: &str| {
         ["world", "material", "map", "gltf", "obj", "mtl", "x", "fbx", "glb", "b3d", "3ds", "vox"]
             .iter()
-            .fold(text.to_owned(), |text, it| {
+            .fold(text.to_owned(), |text, word| {
                 ["a", "main", "flag"].iter().fold(text, |text, stem| {
-                    text.replace(&format!("{stem}.{it}"), &format!("{stem}.{}", it.to_uppercase()))
+                    text.replace(&format!("{stem}.{word}"), &format!("{stem}.{}", word.to_uppercase()))
                 })
             })
             .replace("plan.json", "plan.JSON")
     };
     let renamed = Scratch::with(scratch.files().into_iter().map(|(name, bytes)| {
-        (shout(&name), String::from_utf8(bytes).map_or_else(|it| it.into_bytes(), |text| shout(&text).into()))
+        (
+            shout(&name),
+            String::from_utf8(bytes).map_or_else(|error| error.into_bytes(), |text| shout(&text).into()),
+        )
     }));
     assert_eq!(renamed.problems("check ."), [""; 0]);
     assert_eq!(
         exported(&renamed, "plan.JSON"),
-        Vec::from_iter(exported(&scratch, "plan.json").iter().map(|it| shout(it)))
+        Vec::from_iter(exported(&scratch, "plan.json").iter().map(|name| shout(name)))
     );
 }
 
@@ -236,7 +239,7 @@ fn names_may_hold_spaces_signs_and_other_scripts() {
             .for_each(|(file, bytes)| scratch.write(file, bytes));
         scratch.replace("plan.json", "\"a.map\"", &format!("\"a.map\", \"{stem}.txt\""));
         scratch.replace("scenekeep.json", "\"a.map\"", &format!("\"{stem}.txt\""));
-        expected.iter().for_each(|name| scratch.write(name, ""));
+        expected.iter().for_each(|name| scratch.write(name, "media"));
         let files = outcome(&scratch).unwrap();
         assert_eq!(expected.iter().find(|name| !files.contains(&json!(name))), None);
         assert_eq!(scratch.problems("check ."), [""; 0]);

@@ -3,8 +3,10 @@ use std::io::{Read, Write};
 use std::process::Stdio;
 
 use scenekeep::job::Step;
-use scenekeep::package::{self, Output, Settings};
+use scenekeep::package::Settings;
 use scenekeep::{Code, HostPath, Options};
+use scenekeep_core::output::OutputTarget;
+use scenekeep_core::package;
 use scenekeep_tests::scratch::{Scratch, files_of, in_memory, repository};
 
 use super::fixture::{ENTROPY, MIB, exported, loose, noise, pack, unpacked, versions};
@@ -32,9 +34,9 @@ fn equals_its_export(scratch: &Scratch, project: &str) {
     // Each name resolves in the package as it does loose.
     let (manifest, listed) = (scratch.json(&format!("collect {project}")), scratch.json("ls a.skpack"));
     let entries =
-        listed["entries"].as_array().unwrap().iter().filter(|it| it["kind"] != "scenekeep.manifest");
+        listed["entries"].as_array().unwrap().iter().filter(|entry| entry["kind"] != "scenekeep.manifest");
     let facts =
-        |it: &serde_json::Value| ["path", "size", "sha256", "dependencies"].map(|key| it[key].clone());
+        |entry: &serde_json::Value| ["path", "size", "sha256", "dependencies"].map(|key| entry[key].clone());
     assert!(entries.map(facts).eq(manifest["manifest"]["files"].as_array().unwrap().iter().map(facts)));
 }
 
@@ -62,8 +64,8 @@ fn a_name_that_only_resolves_loosely_is_respelled_in_the_package() {
 fn the_commands_say_what_they_did_and_why_they_refuse() {
     let [old, new] = versions().map(|files| files.into_iter());
     let scratch = Scratch::with(
-        old.map(|(path, it)| (format!("old/{path}"), it))
-            .chain(new.map(|(path, it)| (format!("new/{path}"), it))),
+        old.map(|(path, bytes)| (format!("old/{path}"), bytes))
+            .chain(new.map(|(path, bytes)| (format!("new/{path}"), bytes))),
     );
     let lines = [
         "pack old/export.json 1.skpack --prefix Game",
@@ -103,13 +105,13 @@ fn a_project_that_fails_its_checks_is_not_packed_and_replaces_nothing() {
 }
 
 #[test]
-fn a_source_that_changes_at_any_moment_never_gives_a_wrong_package() {
+fn a_source_that_changes_at_any_moment_never_makes_a_wrong_package() {
     let [old, _] = versions();
     let mut new = old.clone();
     new.insert("data/a.wav".into(), noise(9, 37));
     let (either, mut conflicts) = ([exported(&old), exported(&new)], 0);
     for moment in 0.. {
-        let (mut host, output) = (in_memory(old.clone()), Output::New(HostPath::new("/out.skpack")));
+        let (mut host, output) = (in_memory(old.clone()), OutputTarget::New(HostPath::new("/out.skpack")));
         let source = HostPath::new("/project/export.json");
         let mut step = package::pack(source, output, Settings::default(), Options::default(), ENTROPY);
         for _ in 0..moment {
@@ -122,7 +124,8 @@ fn a_source_that_changes_at_any_moment_never_gives_a_wrong_package() {
             Ok(_) => assert!(either.contains(&unpacked(&[host.get("/out.skpack").unwrap().clone()]))),
             Err(error) => {
                 assert!(
-                    error.has(Code::Conflict) && host.files("/").all(|(it, _)| it.starts_with("project/"))
+                    error.has(Code::Conflict)
+                        && host.files("/").all(|(path, _)| path.starts_with("project/"))
                 );
                 conflicts += 1;
             }
@@ -163,7 +166,7 @@ fn the_frozen_package_and_patch_still_give_their_projects() {
 }
 
 #[test]
-fn a_name_that_means_another_kind_of_output_is_refused_and_a_stray_package_is_pointed_out() {
+fn a_name_that_means_another_kind_of_output_is_refused_and_a_package_among_the_sources_is_pointed_out() {
     let scratch = Scratch::with(loose([("a.txt", vec![1])]));
     assert_eq!(scratch.problems("pack export.json a.zip"), ["error unsupported $SCRATCH/a.zip"]);
     assert_eq!(scratch.problems("export export.json a.skpack"), ["error unsupported $SCRATCH/a.skpack"]);

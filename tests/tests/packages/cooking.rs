@@ -61,3 +61,25 @@ fn a_missing_files_folder_is_an_input_and_a_makefile_is_no_depfile() {
     let problems = scratch.problems("convert courtyard/models/tower.glb b.glb --depfile Makefile");
     assert!(problems.contains(&"error destination-exists Makefile".into()));
 }
+
+#[test]
+fn brackets_are_escaped_for_make_and_wherever_they_could_match_another_file() {
+    let scratch = Scratch::with(loose([("a[1-3].txt", vec![])]));
+    let is_escaped = |flags: &str, is_make: bool| {
+        let mut command =
+            scratch.command(&format!("pack export.json a.skpack --overwrite --depfile a.d {flags}"));
+        command.env_remove("MAKELEVEL").envs(is_make.then_some(("MAKELEVEL", "1")));
+        assert!(command.output().unwrap().status.success());
+        let inputs = inputs(&scratch, "a.d");
+        let [escaped, plain] =
+            [r"data/a\[1-3].txt", "data/a[1-3].txt"].map(|name| inputs.contains(&name.into()));
+        assert_ne!(escaped, plain);
+        escaped
+    };
+    assert_eq!(
+        [is_escaped("", false), is_escaped("", true), is_escaped("--depfile-for make", false)],
+        [false, true, true]
+    );
+    scratch.write("data/a2.txt", "");
+    assert_eq!([is_escaped("", false), is_escaped("--depfile-for ninja", true)], [true, false]);
+}

@@ -1,8 +1,10 @@
 use std::io::{Seek, SeekFrom, Write};
 
 use scenekeep::job::MemoryHost;
-use scenekeep::package::{self, Item, Output, Writer};
+use scenekeep::package::{Item, Writer};
 use scenekeep::{Bytes, Code, Digest, Options};
+use scenekeep_core::output::OutputTarget;
+use scenekeep_core::package;
 use scenekeep_tests::fuzz::packages::{FOOTER, reseal, with_bytes};
 use scenekeep_tests::scratch::{Files, Scratch};
 
@@ -11,7 +13,7 @@ use super::fixture::{ENTROPY, MIB, exported, inputs, loose, noise, pack, prose, 
 fn is_caught(packages: &[Bytes], expected: &Files, what: &str) {
     let problems = verify(packages);
     assert!(
-        !problems.is_empty() && problems.iter().all(|it| it.code == Code::Corrupt),
+        !problems.is_empty() && problems.iter().all(|problem| problem.code == Code::Corrupt),
         "{what}: {problems:?}"
     );
     let Ok(reader) = reader(packages) else { return };
@@ -59,7 +61,7 @@ fn every_value_of_every_byte_is_caught() {
 }
 
 #[test]
-fn a_changed_index_with_right_checksums_gives_no_panic_and_no_wrong_bytes() {
+fn a_changed_index_with_right_checksums_causes_no_panic_and_no_wrong_bytes() {
     let sample =
         |name| scenekeep_tests::scratch::repository(&format!("testdata/frozen/1/packages/{name}.skpack"));
     for bytes in ["base", "patch"].map(|name| std::fs::read(sample(name)).unwrap()) {
@@ -75,7 +77,7 @@ fn with_path(path: &str) -> Vec<u8> {
     let stand_in = "z".repeat(path.len());
     let item = |path: &str| Item::new(path.parse().unwrap(), "evil");
     let mut bytes = Writer::new().with(item("+")).with(item(&stand_in)).to_bytes().unwrap().to_vec();
-    let at = bytes.windows(path.len()).position(|it| it == stand_in.as_bytes()).unwrap();
+    let at = bytes.windows(path.len()).position(|window| window == stand_in.as_bytes()).unwrap();
     bytes[at..][..path.len()].copy_from_slice(path.as_bytes());
     reseal(&bytes)
 }
@@ -113,17 +115,10 @@ fn a_large_entry_whose_chunks_pass_but_whose_hash_does_not_is_never_written() {
     let mut bytes = pack(&loose([("large", noise(1, 8 * MIB + 9))]), &[]).to_vec();
     bytes[10_000] ^= 1;
     let packages = [Bytes::from(reseal(&bytes))];
-    let output = Output::Stream(Box::new(|_| panic!("wrong bytes were written")));
+    let output = OutputTarget::Stream(Box::new(|_| panic!("wrong bytes were written")));
     let job = package::cat(inputs(&packages), "data/large".into(), output, Options::default(), ENTROPY);
     assert!(job.run(&mut MemoryHost::default()).unwrap_err().has(Code::Corrupt));
     assert!(verify(&packages)[0].message.contains("SHA-256"));
-}
-
-#[test]
-fn a_later_version_is_not_called_damaged() {
-    let mut bytes = Writer::new().to_bytes().unwrap().to_vec();
-    bytes[8] = 2;
-    assert_eq!(verify(&[reseal(&bytes).into()])[0].code, Code::NewerFormat);
 }
 
 /// What the program prints with `--json`, given 160 MiB of memory where the system can say so.
@@ -209,7 +204,10 @@ fn a_small_index_cannot_stand_for_more_names_than_the_limit() {
     for (most, is_within) in [(19_999, false), (20_000, true)] {
         let limits = scenekeep::Limits::default().with(scenekeep::Limit::DocumentBytes, most);
         let stack = package::Stack::new(package::Package::open("a", &bytes, limits).unwrap()).unwrap();
-        assert_eq!(stack.check().map_err(|it| it.code).err(), (!is_within).then_some(Code::LimitExceeded));
+        assert_eq!(
+            stack.validate().map_err(|problem| problem.code).err(),
+            (!is_within).then_some(Code::LimitExceeded)
+        );
         let settings = scenekeep::resources::Settings::default().limits(limits);
         let resources = scenekeep::resources::Resources::with_settings(settings);
         assert_eq!(

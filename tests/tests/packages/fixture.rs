@@ -1,6 +1,9 @@
 use scenekeep::job::MemoryHost;
-use scenekeep::package::{self, Input, Output, Reader, Settings};
+use scenekeep::package::{Reader, Settings};
 use scenekeep::{Bytes, Entropy, HostPath, Limits, Options};
+use scenekeep_core::output::OutputTarget;
+use scenekeep_core::package;
+use scenekeep_core::package::PackageInput;
 use scenekeep_tests::scratch::{Files, document, in_memory};
 
 pub const ENTROPY: Entropy = Entropy([7; 16]);
@@ -49,14 +52,15 @@ pub fn versions() -> [Files; 2] {
     [old, new]
 }
 
-pub fn inputs(packages: &[Bytes]) -> Vec<Input> {
-    let named =
-        |(bytes, at): (&Bytes, _)| Input::Bytes(HostPath::new(&format!("/{at}.skpack")), bytes.clone());
+pub fn inputs(packages: &[Bytes]) -> Vec<PackageInput> {
+    let named = |(bytes, at): (&Bytes, _)| {
+        PackageInput::Bytes(HostPath::new(&format!("/{at}.skpack")), bytes.clone())
+    };
     packages.iter().zip(0..).map(named).collect()
 }
 
 pub fn pack_with(files: &Files, settings: Settings) -> scenekeep::Result<Bytes> {
-    let (mut host, output) = (in_memory(files.clone()), Output::New(HostPath::new("/out.skpack")));
+    let (mut host, output) = (in_memory(files.clone()), OutputTarget::New(HostPath::new("/out.skpack")));
     package::pack(HostPath::new("/project/export.json"), output, settings, Options::default(), ENTROPY)
         .run(&mut host)?;
     Ok(host.get("/out.skpack").unwrap().clone())
@@ -73,7 +77,9 @@ pub fn reader(packages: &[Bytes]) -> Result<Reader, scenekeep::Problem> {
 }
 
 pub fn verify(packages: &[Bytes]) -> Vec<scenekeep::Problem> {
-    package::verify(inputs(packages), Options::default()).run(&mut MemoryHost::default()).problems
+    scenekeep_core::check::verify_packages(inputs(packages), Options::default())
+        .run(&mut MemoryHost::default())
+        .problems
 }
 
 fn written(host: &MemoryHost) -> Files {

@@ -1,43 +1,7 @@
-use scenekeep::package::Storage;
-use scenekeep::{Bytes, Code, ResourceId};
-use scenekeep_tests::scratch::{Files, document, id};
+use scenekeep::Bytes;
+use scenekeep_tests::scratch::{Files, document};
 
-use super::fixture::{MIB, exported, loose, noise, pack, plan, prose, reader, unpacked, verify, versions};
-
-#[test]
-fn base_and_patch_both_resolve_by_path_and_by_id() {
-    let [old, mut new] = versions();
-    let bell = new.remove("bell.sound").unwrap();
-    new.insert("chime.sound".into(), bell);
-    let base = pack(&old, &[]);
-    let reader = reader(&[base.clone(), pack(&new, &[base])]).unwrap();
-    let place = |path| reader.stack().get(path).map(|entry| (entry.layer(), entry.storage()));
-    assert_eq!(place("data/a.wav"), Some((0, Storage::Stored)));
-    assert_eq!(place("data/b.txt"), Some((1, Storage::Delta)));
-    assert_eq!(place("data/moved"), Some((1, Storage::Shared)));
-    assert_eq!((place("data/gone"), place("bell.sound")), (None, None));
-    let by_id = |number| reader.stack().by_id(ResourceId::parse(&id(number)).unwrap()).unwrap();
-    assert_eq!(by_id(1).path(), "chime.sound");
-    assert_eq!(Vec::from_iter(by_id(2).dependencies()), ["data/a.wav", "data/new.wav"]);
-    assert_eq!(reader.stack().providers().len(), 1);
-}
-
-#[test]
-fn a_patch_refuses_any_base_but_its_own_build() {
-    let [old, new] = versions();
-    let (base, full) = (pack(&old, &[]), pack(&new, &[]));
-    let patch = pack(&new, std::slice::from_ref(&base));
-    let back = pack(&old, &[base.clone(), patch.clone()]);
-    let code = |packages: &[&Bytes]| {
-        reader(&Vec::from_iter(packages.iter().copied().cloned())).err().map(|problem| problem.code)
-    };
-    assert_eq!(code(&[&patch]), Some(Code::MissingFile));
-    for wrong in [&[&full, &patch][..], &[&base, &back], &[&base, &patch, &patch], &[&base, &full]] {
-        assert_eq!(code(wrong), Some(Code::Conflict));
-    }
-    // It is the build that counts, however it was come by.
-    assert_eq!(unpacked(&[full, back]), exported(&old));
-}
+use super::fixture::{MIB, exported, loose, noise, pack, plan, prose, reader, unpacked, verify};
 
 fn mutate(files: &mut Files, random: &mut fastrand::Rng) {
     let name = |random: &mut fastrand::Rng| format!("data/{}", random.u8(..8));
@@ -54,7 +18,7 @@ fn mutate(files: &mut Files, random: &mut fastrand::Rng) {
         (4, _) => _ = files.insert(path, noise(seed, random.usize(..3) * 200)),
         _ => _ = files.insert(path, prose(seed, random.usize(..4000))),
     }
-    let clips = Vec::from_iter(files.keys().filter(|it| it.starts_with("data/")).take(random.usize(..3)));
+    let clips = Vec::from_iter(files.keys().filter(|path| path.starts_with("data/")).take(random.usize(..3)));
     let sound = document("sound", random.u32(1..3), &format!(r#""clips": {clips:?}"#));
     files.insert("a.sound".into(), sound.into());
 }

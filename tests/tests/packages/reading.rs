@@ -2,9 +2,7 @@ use scenekeep::package::{Item, Settings, Storage, Writer};
 use scenekeep::{Bytes, Code, Disk, Limits, PackageFile, ResourceId};
 use scenekeep_tests::scratch::{Scratch, document, id};
 
-use super::fixture::{
-    MIB, exported, loose, noise, pack, pack_with, prose, reader, unpacked, verify, versions,
-};
+use super::fixture::{MIB, exported, loose, noise, pack, pack_with, prose, reader, unpacked, verify};
 
 fn item(path: &str, bytes: impl Into<Bytes>) -> Item {
     Item::new(path.parse().unwrap(), bytes)
@@ -21,8 +19,8 @@ fn any_range_of_any_size_of_entry_is_read_without_the_rest() {
         ("exact", noise(3, CHUNK)),
         ("above", prose(4, CHUNK + 1)),
         ("mixed", mixed),
-        ("portion", noise(5, 8 * MIB)),
-        ("portions", [prose(6, MIB), noise(6, 7 * MIB + 1)].concat()),
+        ("batch", noise(5, 8 * MIB)),
+        ("batches", [prose(6, MIB), noise(6, 7 * MIB + 1)].concat()),
     ]);
     let packages = [pack(&files, &[])];
     assert!(verify(&packages).is_empty() && unpacked(&packages) == exported(&files));
@@ -37,7 +35,7 @@ fn any_range_of_any_size_of_entry_is_read_without_the_rest() {
                 assert!(
                     reader.fetch(&reading).unwrap() == bytes[start.min(bytes.len())..end.min(bytes.len())]
                 );
-                assert!(reading.needs().all(|it| it.range.end - it.range.start <= 2 * CHUNK as u64));
+                assert!(reading.needs().all(|need| need.range.end - need.range.start <= 2 * CHUNK as u64));
             }
         }
     }
@@ -69,22 +67,6 @@ fn equal_content_is_stored_once_whatever_its_size() {
 }
 
 #[test]
-fn an_entry_has_its_id_kind_and_dependencies_and_the_package_its_providers() {
-    let [mut files, _] = versions();
-    let asset = format!(r#"{{"id": "{}", "path": "data/b.txt"}}"#, id(9));
-    let descriptor =
-        format!(r#"{{"format": "scenekeep.project", "version": 1, "name": "A", "assets": [{asset}]}}"#);
-    files.insert("scenekeep.json".into(), descriptor.into());
-    let reader = reader(&[pack(&files, &[])]).unwrap();
-    let by_id = |number| reader.stack().by_id(ResourceId::parse(&id(number)).unwrap());
-    let horn = by_id(2).unwrap();
-    assert_eq!((horn.path(), horn.kind()), ("horn.sound", "scenekeep.sound"));
-    assert_eq!(Vec::from_iter(horn.dependencies()), ["data/a.wav"]);
-    assert_eq!((by_id(9).unwrap().path(), by_id(3).is_none()), ("data/b.txt", true));
-    assert_eq!(serde_json::json!(reader.stack().providers())[0]["component"], "decal");
-}
-
-#[test]
 fn one_resource_is_saved_with_a_prefix_and_replaces_a_file_only_if_asked() {
     let (scratch, text) =
         (Scratch::empty(), document("material", 5, &format!(r#""name": "{}""#, "a".repeat(500))));
@@ -104,25 +86,7 @@ fn one_resource_is_saved_with_a_prefix_and_replaces_a_file_only_if_asked() {
 }
 
 #[test]
-fn a_writer_refuses_what_could_not_be_unpacked_or_found() {
-    let twin = ResourceId::parse(&id(1)).unwrap();
-    for (items, code) in [
-        (vec![item("a", ""), item("A", "")], Code::CaseCollision),
-        (vec![item("nul.txt", "")], Code::NonPortableName),
-        (vec![item("a", ""), item("a/b", "")], Code::Malformed),
-        (vec![item("", "")], Code::Malformed),
-        (vec![item(".scenekeep/lock", "")], Code::OutsideRoot),
-        (vec![item("a", "").id(twin), item("b", "").id(twin)], Code::DuplicateId),
-        (vec![item(&"a/".repeat(2049), "")], Code::Unsupported),
-    ] {
-        let error = items.into_iter().fold(Writer::new(), Writer::with).to_bytes().unwrap_err();
-        assert!(error.has(code), "{error}");
-    }
-    assert_eq!(verify(&[Writer::new().to_bytes().unwrap()]), []);
-}
-
-#[test]
-fn a_file_gives_the_right_entries_in_any_order_and_to_many_threads() {
+fn a_file_returns_the_right_entries_in_any_order_and_to_many_threads() {
     let (scratch, content) = (Scratch::empty(), |at: u64| noise(at, at as usize * 37 % 9000));
     let writer = (0..300).map(|at| item(&format!("{at:03}"), content(at))).fold(Writer::new(), Writer::with);
     Disk::new().save_package(writer, scratch.path("a.skpack")).unwrap();

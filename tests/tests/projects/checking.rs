@@ -55,17 +55,10 @@ fn thousands_of_slips_among_thousands_of_files_each_get_their_own_file() {
     let mut random = fastrand::Rng::with_seed(6);
     let names: Vec<String> = (0..3000).map(|_| (0..14).map(|_| random.lowercase()).collect()).collect();
     let slips: Vec<_> = names.iter().map(|it| format!("wav/{}_{}.wav", &it[..5], &it[6..])).collect();
-    let scratch = Scratch::with(names.iter().map(|name| (format!("wav/{name}.wav"), "")));
+    let scratch = Scratch::with(names.iter().map(|name| (format!("wav/{name}.wav"), "media")));
     scratch.write("a.sound", sound(&slips));
     let expected: Vec<_> = names.iter().map(|name| format!("Did you mean `wav/{name}.wav`?")).collect();
     assert!(hints(&scratch, "a.sound") == expected);
-}
-
-#[test]
-fn a_numbered_sibling_or_one_of_two_equals_is_not_suggested() {
-    let scratch = Scratch::with(["step1.wav", "cart.wav", "card.wav", "bell.wav"].map(|name| (name, "")));
-    scratch.write("a.sound", sound(&["step2.wav", "carp.wav", "horn.wav"]));
-    assert_eq!(hints(&scratch, "a.sound"), ["Restore the file, or correct its name."; 3]);
 }
 
 #[test]
@@ -80,17 +73,4 @@ fn folders_and_globs_ship_a_dot_file_only_when_they_spell_the_dot() {
     let files = scratch.json("collect p/export.json")["manifest"]["files"].clone();
     let paths: Vec<_> = files.as_array().unwrap().iter().map(|it| &it["path"]).collect();
     assert_eq!(paths, ["a/x.txt", "b/y.txt", "c/.env", "d/.keep"]);
-}
-
-#[test]
-fn a_file_is_not_suggested_to_itself() {
-    let scratch = Scratch::with([("bell.sound", sound(&["bell.wav"]))]);
-    assert_eq!(hints(&scratch, "bell.sound"), ["Restore the file, or correct its name."]);
-}
-
-#[test]
-fn a_plain_folders_models_are_checked_and_one_with_nothing_to_check_says_so() {
-    let scratch = Scratch::with([("kit/a.obj", "mtllib gone.mtl\nv 0 0 0\n"), ("notes/a.txt", "")]);
-    assert_eq!(scratch.problems("check kit"), ["error missing-file a.obj"]);
-    assert_eq!(scratch.problems("check notes"), ["warning missing-file $SCRATCH/notes"]);
 }

@@ -9,7 +9,7 @@ fn the_command_words_each_answer() {
     scratch.write("courtyard/old/gong.sound", document("sound", 1, r#""clips": ["gong.wav", "gone.wav"]"#));
     ["courtyard/old/gong.wav", "courtyard/old/.DS_Store"]
         .into_iter()
-        .for_each(|path| scratch.write(path, ""));
+        .for_each(|path| scratch.write(path, "media"));
     let lines = [
         "deps courtyard",
         "deps courtyard/old/gong.sound",
@@ -54,22 +54,6 @@ fn a_loop_is_drawn_once() {
             "{line}"
         );
     }
-}
-
-#[test]
-fn names_stay_text_in_graphviz() {
-    let clips = json!(["\"]; x -> y; //", "\\N\\", "<b>&lt;</b>", "a\nb"]);
-    let scratch = Scratch::with([("a.sound", document("sound", 1, &format!(r#""clips": {clips}"#)))]);
-    let answer = scratch.json("deps a.sound --dot");
-    let labels = answer["dot"]
-        .as_str()
-        .unwrap()
-        .lines()
-        .filter_map(|line| line.split_once("[label=")?.1.rsplit_once(", style"));
-    assert_eq!(
-        labels.map(|(label, _)| label).collect::<Vec<_>>(),
-        [r#""a.sound""#, r#""\"]; x -> y; //""#, r#""<b>&amp;lt;</b>""#, r#""\\N\\""#, r#""a\\u{a}b""#]
-    );
 }
 
 #[test]

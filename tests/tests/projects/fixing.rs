@@ -43,7 +43,7 @@ fn mended(scratch: &Scratch, source: &str) -> Vec<String> {
 
 #[test]
 fn a_file_with_tabs_crlf_and_its_own_order_differs_only_in_the_mended_or_moved_strings() {
-    let scratch = Scratch::with([("wav/bell.wav", "")]);
+    let scratch = Scratch::with([("wav/bell.wav", "media")]);
     let absolute = scenekeep::host_path(scratch.path("wav/bell.wav")).unwrap();
     scratch.write("a.sound", foreign(["WAV/Bell.wav", "wav\\bell.wav", absolute.as_str(), "./wav/bell.wav"]));
     insta::assert_snapshot!(
@@ -135,7 +135,7 @@ fn a_copied_folder_whose_files_name_each_other_is_known_by_its_name() {
 
 #[test]
 fn a_file_that_another_tool_moved_is_found_by_its_id_and_its_own_names_follow() {
-    let scratch = Scratch::with([DESCRIPTOR, ("maps/brick.png", "")]);
+    let scratch = Scratch::with([DESCRIPTOR, ("maps/brick.png", "media")]);
     let material = |name: &str| document("material", 2, &format!(r#""textures": {{"baseColor": "{name}"}}"#));
     scratch.write("art/new/red.material", material("maps/brick.png"));
     scratch.write(
@@ -225,7 +225,7 @@ fn every_list_of_a_plan_is_mended_and_folders_too() {
             r#"{{"format": "scenekeep.export", "version": 1, "files": ["{folder}"], "roots": ["a.md2"], "dependencies": {{"a.md2": ["{sidecar}"]}}}}"#
         )
     };
-    let scratch = Scratch::with([("snd/a.wav", ""), ("a.md2", "IDP2"), ("skin.png", "")]);
+    let scratch = Scratch::with([("snd/a.wav", "media"), ("a.md2", "IDP2"), ("skin.png", "media")]);
     scratch.write("plan.json", plan("Snd", "Skin.png"));
     assert!(scratch.problems("check plan.json").contains(&"error case-mismatch plan.json /files/0".into()));
     assert_eq!(mended(&scratch, "plan.json").len(), 2);

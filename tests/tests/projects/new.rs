@@ -16,7 +16,7 @@ fn a_new_project_checks_and_exports_and_git_follows_its_rules() {
     insta::assert_snapshot!([runs, files].concat().join("\n"));
     assert_eq!(
         scratch.names("games/Arena"),
-        [".gitattributes", ".gitignore", "assets", "levels", "scenekeep.json", "scripts"]
+        [".gitattributes", ".gitignore", "assets", "export.json", "levels", "scenekeep.json", "scripts"]
     );
     assert_eq!(scratch.json("export games/Arena out")["files"], 2);
 
@@ -69,7 +69,7 @@ fn a_level_of_another_project_brings_what_it_uses_and_the_providers_that_find_it
     for path in ["levels/main.world", "textures/cut stone.png", "tour/fountain.txt", "shaders/ripples.glsl"] {
         assert_eq!(old[path], new[path], "{path}");
     }
-    assert!(!new.contains_key("sounds/footstep.sound") && !new.contains_key("export.json"));
+    assert!(!new.contains_key("sounds/footstep.sound") && new["export.json"] != old["export.json"]);
 }
 
 #[test]
@@ -112,7 +112,9 @@ fn a_level_that_names_files_above_its_folder_needs_a_root() {
         ("kit/levels/a.world", document("world", 1, r#""resources": {"b": {"path": "../b.material"}}"#)),
         ("kit/b.material", document("material", 2, "")),
     ]);
-    assert!(scratch.run("new p --from kit/levels/a.world").ends_with("`--root DIR`.\n[exit 1]\n"));
+    assert!(
+        scratch.run("new p --from kit/levels/a.world").ends_with("`--root DIR` sets the root.\n[exit 1]\n")
+    );
     scratch.json("new p --from kit/levels/a.world --root kit");
     assert_eq!(scratch.json("export p out")["files"], 3);
 }
@@ -169,7 +171,7 @@ fn a_project_made_inside_another_is_its_own_and_a_plain_folder_is_none() {
             .unwrap();
     assert_eq!(inner.descriptor().unwrap().name().unwrap(), "inner");
     let error = Workspace::open_project(scratch.path(""), Options::default()).err().unwrap();
-    assert!(error.error.problems()[0].hint.contains("scenekeep new"));
+    assert!(error.error.problems()[0].hint.contains("make a new project"));
 }
 
 #[test]
@@ -219,4 +221,35 @@ fn after_save_as_an_export_is_of_the_copy() {
         project.export(&scenekeep::ProjectPath::root(), scratch.path("out")).unwrap().manifest.files.len(),
         2
     );
+}
+
+#[test]
+fn every_level_of_a_new_project_ships() {
+    let scratch =
+        Scratch::with([("lone/a.world", document("world", 1, "")), ("busy/export.json", "mine".into())]);
+    for (line, folder) in
+        [("new blank", "blank"), ("new copy --from lone/a.world", "copy"), ("new busy", "busy")]
+    {
+        scratch.json(line);
+        scratch.write(&format!("{folder}/dlc/two.world"), document("world", 2, ""));
+        assert_eq!(scratch.problems(&format!("export {folder} {folder}-out")), [""; 0]);
+        assert!(scratch.path(&format!("{folder}-out/dlc/two.world")).exists());
+    }
+    assert_eq!(scratch.read("busy/export.json"), "mine");
+}
+
+#[test]
+fn with_no_plan_each_level_that_is_left_out_is_named() {
+    let scratch = Scratch::empty();
+    scratch.json("new p");
+    assert_eq!(scratch.problems("new vge --from p --descriptor vge"), ["warning not-carried export.json"]);
+    scratch.replace("p/scenekeep.json", r#""export": "export.json""#, r#""ignore": ["drafts"]"#);
+    for (number, path) in (2..).zip(["p/levels/two.world", "p/drafts/three.world", "vge/levels/two.world"]) {
+        scratch.write(path, document("world", number, ""));
+    }
+    for line in ["export p out", "export p out.zip", "pack p out.skpack", "export vge vge-out"] {
+        assert_eq!(scratch.problems(line), ["warning not-carried levels/two.world"], "{line}");
+    }
+    assert_eq!(scratch.problems("check p --strict"), ["error not-carried levels/two.world"]);
+    assert_eq!(scratch.problems("export p/levels/main.world one"), [""; 0]);
 }

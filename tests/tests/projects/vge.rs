@@ -140,7 +140,7 @@ fn what_the_binary_cannot_hold_is_refused_with_the_way_to_convert_it() {
         let error = edit(Change::patch(path(), set(pointer, value))).unwrap_err();
         let problem = &error.problems()[0];
         assert_eq!((problem.code, &*problem.pointer), (Code::Unsupported, pointer));
-        assert!(problem.hint.contains("--descriptor json"));
+        assert!(problem.hint.contains("one with a scenekeep.json"));
     }
     assert!(
         edit(Change::bytes(path(), r#"{"format": "scenekeep.project", "version": 1, "name": "A"}"#)).is_err()

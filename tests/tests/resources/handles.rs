@@ -12,7 +12,7 @@ use scenekeep::{Bytes, HostPath};
 use super::fixture::{PATIENCE, counted, drained, names, unkept, web};
 
 #[test]
-fn loading_twice_gives_one_resource_one_read_and_two_internal_references() {
+fn loading_twice_returns_one_resource_one_read_and_two_internal_references() {
     let (resources, reads) = counted(web(&[("a", &[])]));
     assert!(resources.exists("a") && !resources.exists("b") && resources.list().is_empty() && reads() == 0);
     let [first, second] = ["a", "/./a"].map(|name| resources.load::<Bytes>(name));
@@ -45,7 +45,7 @@ fn resources_that_name_each_other_unload() {
 fn unloading_the_unused_spares_what_a_handle_reaches() {
     let (resources, _) = counted(web(&[("a", &["b"]), ("b", &[]), ("c", &["b", "d"]), ("d", &["c"])]));
     let [a, c] =
-        ["a", "c"].map(|it| resources.load_with::<Bytes>(it, LoadOptions::default().asynchronous(false)));
+        ["a", "c"].map(|name| resources.load_with::<Bytes>(name, LoadOptions::default().asynchronous(false)));
     drop(c);
     assert_eq!((resources.list().len(), resources.unload_all_unused()), (4, 2));
     assert!(names(&resources).iter().eq(["/a", "/b"]));
@@ -57,7 +57,7 @@ fn unloading_the_unused_spares_what_a_handle_reaches() {
 fn dependencies_can_be_left_for_later() {
     let (resources, reads) = counted(web(&[("a", &["b"]), ("b", &["c"]), ("c", &[])]));
     let alone = ["a", "b"]
-        .map(|it| resources.load_with::<Bytes>(it, unkept().dependencies(false).asynchronous(false)));
+        .map(|name| resources.load_with::<Bytes>(name, unkept().dependencies(false).asynchronous(false)));
     assert!(alone[0].is_loaded() && reads() == 2 && !names(&resources).contains("/c"));
     resources.load::<Bytes>("a").wait().unwrap();
     assert_eq!((reads(), alone[1].progress()), (3, (2, 2)));

@@ -4,17 +4,18 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use scenekeep::document::Document;
 use scenekeep::package::{Item, Writer};
-use scenekeep::resources::{AnyValue, EventKind, Loader, Model, Resources, Settings, Texture};
+use scenekeep::resources::{EventKind, Loader, Model, Resources, Settings, Texture};
 use scenekeep::{Bytes, Code, Graph, HostPath, Limit, Limits, Options, Purpose, host_path};
+use scenekeep_core::resources::AnyValue;
 use scenekeep_tests::scratch::{Scratch, corpus, document};
 
 use super::fixture::{counted, gltf, names, pack, png, unkept, unwatched, web};
 
-/// Loads a project's world packed and loose, holds both to the graph, and gives the closure.
+/// Loads a project's world packed and loose, holds both to the graph, and returns the closure.
 fn closure_of(scratch: &Scratch, project: &str) -> BTreeSet<String> {
     let world = host_path(scratch.path(&format!("{project}/levels/main.world"))).unwrap();
     let graph = scenekeep::Disk::new().run(Graph::open(world, Purpose::Ship, Options::default())).unwrap();
-    let needs = |path| graph.dependencies(path).iter().map(|it| format!("/{it}")).collect::<Vec<_>>();
+    let needs = |path| graph.dependencies(path).iter().map(|path| format!("/{path}")).collect::<Vec<_>>();
     let expected: BTreeMap<_, _> = graph.files().map(|path| (format!("/{path}"), needs(path))).collect();
 
     pack(scratch, &format!("{project} a.skpack"));
@@ -25,17 +26,23 @@ fn closure_of(scratch: &Scratch, project: &str) -> BTreeSet<String> {
         let world = resources.load_with::<Document>("levels/main.world", unkept());
         world.wait().unwrap();
         let needs = |key| {
-            resources.handle(key).unwrap().dependencies().iter().map(|it| it.name().to_string()).collect()
+            resources
+                .handle(key)
+                .unwrap()
+                .dependencies()
+                .iter()
+                .map(|handle| handle.name().to_string())
+                .collect()
         };
         let found: BTreeMap<_, Vec<_>> =
-            resources.list().into_iter().map(|(key, it)| (it.to_string(), needs(key))).collect();
+            resources.list().into_iter().map(|(key, name)| (name.to_string(), needs(key))).collect();
         assert_eq!((&found, resources.list().len()), (&expected, expected.len()));
         assert_eq!(world.progress(), (expected.len(), expected.len()));
         drop(world);
         let kinds: Vec<_> = events.try_iter().map(|event| event.kind).collect();
         assert_eq!(
             kinds,
-            [EventKind::Loaded, EventKind::Destroyed].map(|it| vec![it; expected.len()]).concat()
+            [EventKind::Loaded, EventKind::Destroyed].map(|kind| vec![kind; expected.len()]).concat()
         );
         assert_eq!(resources.list(), []);
     }
@@ -54,7 +61,7 @@ fn one_load_of_the_courtyard_brings_in_exactly_its_closure() {
 fn one_load_of_the_town_brings_in_exactly_its_closure() {
     let exported = std::fs::read_to_string(corpus("town-export.txt")).unwrap();
     let only_listed = ["LICENSE.txt", "scripts/gameplay.lua", "sounds/click.sound", "sounds/click.wav"];
-    let expected = exported.lines().filter(|it| !only_listed.contains(it)).map(|it| format!("/{it}"));
+    let expected = exported.lines().filter(|path| !only_listed.contains(path)).map(|path| format!("/{path}"));
     assert_eq!(closure_of(&Scratch::town(), "town"), expected.collect());
 }
 
@@ -78,7 +85,7 @@ fn a_name_resolves_the_same_loose_or_packed() {
         (
             "p/plan.json",
             r#"{"format": "scenekeep.export", "version": 1, "roots": ["s/a.sound", "m/a.gltf", "m/a.obj", "q/a.quest"],
-            "absent": ["gone.png"], "dependencies": {"q/old.lwo": ["audio/bell.wav"]},
+            "files": [".hidden"], "absent": ["gone.png"], "dependencies": {"q/old.lwo": ["audio/bell.wav"]},
             "providers": [{"suffix": ".quest", "files": ["/models/*"], "relativeTo": "root"}]}"#,
         ),
         ("p/s/a.sound", &document("sound", 1, clips)),
@@ -103,8 +110,12 @@ fn a_name_resolves_the_same_loose_or_packed() {
             user.dependency::<Bytes>(name).unwrap_or_else(|| panic!("{name}")).wait().unwrap().to_vec()
         };
         let sound = resources.load::<Document>("/G/s/a.sound").wait().unwrap();
-        let clips =
-            sound.value().get("clips").unwrap().items().map(|it| bytes("s/a.sound", &it.as_str().unwrap()));
+        let clips = sound
+            .value()
+            .get("clips")
+            .unwrap()
+            .items()
+            .map(|clip| bytes("s/a.sound", &clip.as_str().unwrap()));
         assert!(clips.eq(["audio/bell.wav", ".hidden/a.wav", "odd/ba.wav", "höhe.wav"].map(str::as_bytes)));
         assert_eq!(bytes("m/a.gltf", "two%20words.bin"), b"m/two words.bin");
         assert!(bytes("m/a.obj", "A.LIB").starts_with(b"newmtl"));
@@ -115,7 +126,7 @@ fn a_name_resolves_the_same_loose_or_packed() {
 }
 
 #[test]
-fn each_built_in_loader_gives_its_type_or_says_why_not() {
+fn each_built_in_loader_returns_its_type_or_says_why_not() {
     let scratch = Scratch::with([
         ("bom.txt", "\u{feff}é".as_bytes()),
         ("wide.txt", b"\xff\xfe\xe9\0"),
@@ -131,7 +142,7 @@ fn each_built_in_loader_gives_its_type_or_says_why_not() {
     let resources = unwatched();
     resources.mount_folder("/", scratch.path("")).unwrap();
     assert_eq!(
-        ["bom.txt", "wide.txt"].map(|it| resources.load::<String>(it).wait().unwrap().to_string()),
+        ["bom.txt", "wide.txt"].map(|name| resources.load::<String>(name).wait().unwrap().to_string()),
         ["é", "é"]
     );
     assert_eq!(resources.load::<Texture>("a.png").wait().unwrap().levels[0].bytes.len(), 24);
@@ -158,10 +169,11 @@ fn each_built_in_loader_gives_its_type_or_says_why_not() {
 fn a_users_loader_may_be_typed_or_not_and_may_read_sidecars() {
     let (resources, _) = counted(web(&[("a.Level", &["b.tile"]), ("b.tile", &[]), ("c.boom", &[])]));
     resources.add_loader(
-        Loader::untyped("tile", |it| Ok(std::sync::Arc::new(it.bytes().len()) as AnyValue)).suffix(".tile"),
+        Loader::untyped("tile", |input| Ok(std::sync::Arc::new(input.bytes().len()) as AnyValue))
+            .suffix(".tile"),
     );
     resources.add_loader(
-        Loader::new("level", |it| Ok(it.sidecar("b.tile")?.to_vec())).suffix(".level").with_sidecars(),
+        Loader::new("level", |input| Ok(input.sidecar("b.tile")?.to_vec())).suffix(".level").with_sidecars(),
     );
     resources.add_loader(Loader::new::<()>("boom", |_| panic!("too bad")));
 
@@ -179,7 +191,7 @@ fn a_missing_dependency_fails_only_the_whole() {
     let (resources, _) = counted(web(&[("a", &["b", "c"]), ("b", &["d"])]));
     let a = resources.load::<Bytes>("a");
     let error = a.wait().unwrap_err();
-    assert_eq!(error.problems().iter().map(|it| &*it.path).collect::<Vec<_>>(), ["/c", "/d"]);
+    assert_eq!(error.problems().iter().map(|problem| &*problem.path).collect::<Vec<_>>(), ["/c", "/d"]);
     assert!(a.is_loaded() && !a.is_loaded_with_dependencies() && a.wait_without_dependencies().is_ok());
     resources.mount_source("/", HostPath::new("/b.skpack"), web(&[("c", &[]), ("d", &[])])).unwrap();
     assert_eq!(*a.wait().unwrap(), "a");
@@ -195,7 +207,7 @@ fn what_is_past_the_limit_is_not_read() {
 }
 
 #[test]
-fn after_any_change_to_one_byte_a_load_gives_the_right_bytes_or_an_error() {
+fn after_any_change_to_one_byte_a_load_returns_the_right_bytes_or_an_error() {
     let (id, long) =
         (scenekeep::ResourceId::parse(&scenekeep_tests::scratch::id(1)).unwrap(), "again and ".repeat(40));
     let first = Item::new("a".parse().unwrap(), long.clone()).id(id).depends_on("b".parse().unwrap());

@@ -46,7 +46,7 @@ fn base_and_patches_resolve_by_path_and_by_id() {
     let mount = |build| resources.mount_package("/dlc", scratch.path(&format!("{build}.skpack")));
     let by_path = || {
         ["same", "changed", "removed", "from", "to", "added"]
-            .map(|it| name_of(&resources, format!("/dlc/Game/{it}.sound")))
+            .map(|stem| name_of(&resources, format!("/dlc/Game/{stem}.sound")))
     };
     let by_id = || [1, 2, 3, 4, 5].map(|number| name_of(&resources, id(number)));
     const NONE: &str = "missing-file";

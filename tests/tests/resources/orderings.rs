@@ -3,10 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use scenekeep::job::MemoryHost;
-use scenekeep::resources::{
-    EventKind, Finished, Key, Library, LoadOptions, Loader, Mount, MountId, Name, Status, Task,
-};
+use scenekeep::resources::{EventKind, Library, LoadOptions, Loader, MountId, Name, Status};
 use scenekeep::{Code, HostPath, Limits, Options, Problem};
+use scenekeep_core::resources::{Finished, Key, Mount, Task};
 
 const FILES: usize = 6;
 const DESCRIPTOR: &str = r#"{"format": "scenekeep.project", "version": 1, "name": "P",
@@ -19,9 +18,9 @@ fn file_name(file: usize) -> String {
 
 fn loader(name: &str) -> Loader {
     let reads_sidecars = name == "whole";
-    let load = move |input: &scenekeep::resources::Input| {
+    let load = move |input: &scenekeep::resources::LoaderInput| {
         let json: serde_json::Value = serde_json::from_slice(input.bytes())
-            .map_err(|_| Problem::error(Code::Malformed, "broken", "Mend it."))?;
+            .map_err(|_| Problem::error(Code::Malformed, "broken", "Fix it."))?;
         let mut parts = vec![input.bytes().to_vec()];
         for need in json["needs"].as_array().unwrap().iter().filter(|_| reads_sidecars) {
             parts.push(input.sidecar(need.as_str().unwrap())?.to_vec());
@@ -68,20 +67,20 @@ impl Run {
             (None, true) => self.host.insert(&path, "{"),
             (None, false) => _ = self.host.remove(&path),
         }
-        let survey = self.library.survey(self.mount, vec![file_name(file).parse().unwrap()]).unwrap();
-        self.library.update(survey().run(&mut self.host));
+        let scan = self.library.rescan(self.mount, vec![file_name(file).parse().unwrap()]).unwrap();
+        self.library.update(scan().run(&mut self.host));
     }
 
     /// Hands a task out, runs one or completes one. It is false when there is nothing left to do.
     fn work(&mut self) -> bool {
         match self.random.u8(..3) {
             0 => self.handed_out.extend(self.library.next_task()),
-            1 => self
-                .finished
-                .extend(any(&mut self.random, &mut self.handed_out).map(|it| it.start().run(&mut self.host))),
-            _ => {
-                any(&mut self.random, &mut self.finished).into_iter().for_each(|it| self.library.complete(it))
-            }
+            1 => self.finished.extend(
+                any(&mut self.random, &mut self.handed_out).map(|task| task.start().run(&mut self.host)),
+            ),
+            _ => any(&mut self.random, &mut self.finished)
+                .into_iter()
+                .for_each(|finished| self.library.complete(finished)),
         }
         self.library.has_tasks() || self.handed_out.len() + self.finished.len() > 0
     }
@@ -97,10 +96,10 @@ impl Run {
             }
             3..=5 => any(&mut self.random, &mut self.handles)
                 .into_iter()
-                .for_each(|it| assert!(self.library.drop_handle(it.1))),
+                .for_each(|held| assert!(self.library.drop_handle(held.1))),
             6 => any(&mut self.random, &mut self.kept)
                 .into_iter()
-                .for_each(|it| assert!(self.library.release(it.1))),
+                .for_each(|held| assert!(self.library.release(held.1))),
             7 | 8 => self.edit(file, true),
             9 if file == 0 => {
                 self.library.unload_all_unused();
@@ -110,14 +109,14 @@ impl Run {
         }
     }
 
-    /// With every file mended and all work done, exactly the closure is loaded, and each value is the latest.
-    fn settle(&mut self) {
+    /// With every file fixed and all work done, exactly the closure is loaded, and each value is the latest.
+    fn run_to_completion(&mut self) {
         while let Some(broken) = self.files.iter().position(Option::is_none) {
             self.edit(broken, false);
             self.work();
         }
         while self.work() {}
-        let mut closure: BTreeSet<_> = self.handles.iter().chain(&self.kept).map(|it| it.0).collect();
+        let mut closure: BTreeSet<_> = self.handles.iter().chain(&self.kept).map(|held| held.0).collect();
         for _ in 0..FILES {
             closure.extend(closure.clone().iter().flat_map(|file| self.files[*file].iter().flatten()));
         }
@@ -128,14 +127,14 @@ impl Run {
             let key = loaded[&format!("/{}", file_name(file))];
             let parts = [&file].into_iter().chain(self.files[file].iter().flatten().filter(|_| file < 2));
             let latest: Vec<_> = parts
-                .flat_map(|it| self.host.get(&format!("/p/{}", file_name(*it))).unwrap().to_vec())
+                .flat_map(|file| self.host.get(&format!("/p/{}", file_name(*file))).unwrap().to_vec())
                 .collect();
             assert_eq!(
                 (self.library.status_with_dependencies(key), self.library.error(key)),
                 (Status::Loaded, None)
             );
             assert_eq!(self.library.value(key).unwrap().downcast_ref(), Some(&latest));
-            let count = |all: &[(usize, Key)]| all.iter().filter(|it| it.1 == key).count();
+            let count = |all: &[(usize, Key)]| all.iter().filter(|held| held.1 == key).count();
             let counts = self.library.counts(key);
             assert_eq!((counts.handles, counts.internal), (count(&self.handles), count(&self.kept)));
             assert_eq!(self.library.busy(key, true), []);
@@ -170,7 +169,7 @@ fn in_every_order_a_live_handle_ends_loaded_and_the_rest_is_destroyed_once() {
         let mut run = Run::new(seed);
         for _ in 0..3 {
             (0..run.random.usize(..120)).for_each(|_| run.step());
-            run.settle();
+            run.run_to_completion();
         }
         run.end();
     }

@@ -64,7 +64,7 @@ fn the_last_good_value_stays_until_the_fix() {
 }
 
 #[test]
-fn what_never_loaded_loads_when_it_is_mended_or_made() {
+fn what_never_loaded_loads_when_it_is_fixed_or_made() {
     let watched = Watched::new(&[("a.sound", "{broken")]);
     let handle = watched.resources.load::<Document>("a.sound");
     watched.expect(&["Failed /a.sound"]);
@@ -84,7 +84,7 @@ fn a_changed_bin_reloads_its_gltf_once() {
     let before = model.get().unwrap();
     watched.replace("a.bin", "2222");
     watched.expect(&["Modified /a.bin", "Modified /a.gltf"]);
-    assert_eq!([before, model.wait().unwrap()].map(|it| it.buffer(0).unwrap()), ["1111", "2222"]);
+    assert_eq!([before, model.wait().unwrap()].map(|model| model.buffer(0).unwrap()), ["1111", "2222"]);
 
     // Saving the same bytes is no change, and nothing is left over from before.
     watched.replace("a.bin", "2222");

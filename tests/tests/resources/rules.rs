@@ -1,10 +1,11 @@
 //! A plan's `import` rules, as `pack` runs them.
 
 use image::{GrayImage, RgbImage};
-use scenekeep::import::{ColorSpace, Imported, Importer, Importers, Source};
+use scenekeep::import::{Imported, Importer, Importers, Source};
 use scenekeep::package::{self, Reader, Storage};
 use scenekeep::resources::{Model, Texture};
 use scenekeep::{Code, Disk, Limits, Options, PackageFile, Problem};
+use scenekeep_core::import::ColorSpace;
 use scenekeep_tests::scratch::{Scratch, document, repository};
 
 use super::fixture::{names, pack, png, unwatched};
@@ -40,7 +41,8 @@ fn imported_models_take_their_sidecars_in() {
     assert!(!names(&resources).contains("/models/arcade.bin"));
     let image = resources.load::<Model>("models/arcade.gltf").get().unwrap().image(0).unwrap();
     assert_eq!(image.bytes, std::fs::read(scratch.path("courtyard/textures/cut stone.png")).unwrap());
-    let format = |name| resources.load::<Texture>(name).get().map(|it| (it.vk_format, it.levels.len()));
+    let format =
+        |name| resources.load::<Texture>(name).get().map(|texture| (texture.vk_format, texture.levels.len()));
     assert_eq!([format("terrain/heights.png"), format("textures/moss.png")], [Some((9, 7)), Some((43, 5))]);
 
     pack(&scratch, "courtyard b.skpack");
@@ -110,8 +112,8 @@ fn obj_and_fbx_become_glb() {
     resources.mount_folder("/loose", scratch.path("")).unwrap();
     for name in ["wedge.obj", "flag.fbx"] {
         assert!(reader(&scratch).read(name).unwrap().starts_with(b"glTF"));
-        let [packed, loose] =
-            ["packed", "loose"].map(|it| resources.load::<Model>(format!("/{it}/{name}")).wait().unwrap());
+        let [packed, loose] = ["packed", "loose"]
+            .map(|mount| resources.load::<Model>(format!("/{mount}/{name}")).wait().unwrap());
         assert!(
             packed.json().get("meshes").is_some()
                 && packed.json().get("meshes") == loose.json().get("meshes")
@@ -135,7 +137,10 @@ fn an_images_use_decides_its_colour_space() {
     assert_eq!(scratch.problems("pack plan.json a.skpack"), ["warning not-carried both.png"]);
     let read = |name| Texture::read(&reader(&scratch).read(name).unwrap(), &Limits::default()).unwrap();
     let (srgb, linear) = ((43, Some(ColorSpace::Srgb)), (37, Some(ColorSpace::Linear)));
-    assert_eq!(images.map(read).map(|it| (it.vk_format, it.color_space)), [srgb, linear, linear, srgb, srgb]);
+    assert_eq!(
+        images.map(read).map(|texture| (texture.vk_format, texture.color_space)),
+        [srgb, linear, linear, srgb, srgb]
+    );
 }
 
 #[test]
@@ -171,7 +176,7 @@ fn a_users_importer_gets_its_options() {
         }
 
         fn import(&self, source: &Source) -> scenekeep::Result<Imported> {
-            let times = source.options().get("times").and_then(|it| it.as_u64());
+            let times = source.options().get("times").and_then(|times| times.as_u64());
             let times = times.ok_or_else(|| Problem::error(Code::Malformed, "no `times`", "Add it."))?;
             Ok(Imported::new(source.bytes().repeat(times as usize)))
         }

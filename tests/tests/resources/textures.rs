@@ -2,9 +2,10 @@
 
 use image::{GrayImage, ImageBuffer, ImageFormat, Luma, Rgb, RgbImage, Rgba, RgbaImage};
 use ktx2::{Format, Reader, TransferFunction};
-use scenekeep::import::{Imported, Importer, Source, Texture, TextureImporter};
+use scenekeep::import::{Imported, Importer, Source, TextureImporter};
 use scenekeep::json::Json;
 use scenekeep::{Bytes, Code, Digest, Limit, Limits, Result};
+use scenekeep_core::import::Texture;
 use scenekeep_tests::scratch::repository;
 
 use super::fixture::{encoded, png};
@@ -52,10 +53,12 @@ fn the_container_is_laid_out_as_ktx2_asks() {
         (Some(TransferFunction::SRGB), Some(false))
     );
     assert_eq!(reader.key_value_data().collect::<Vec<_>>(), [("KTXwriter", &b"Scenekeep\0"[..])]);
-    let levels: Vec<_> =
-        reader.levels().map(|it| (it.data.as_ptr().addr() - bytes.as_ptr().addr(), it.data)).collect();
-    assert_eq!(levels.iter().map(|it| it.1.len() / 4).collect::<Vec<_>>(), [13 * 6, 6 * 3, 3, 1]);
-    assert!(levels.windows(2).all(|it| it[1].0 + it[1].1.len() == it[0].0 && it[1].0 % 4 == 0));
+    let levels: Vec<_> = reader
+        .levels()
+        .map(|level| (level.data.as_ptr().addr() - bytes.as_ptr().addr(), level.data))
+        .collect();
+    assert_eq!(levels.iter().map(|level| level.1.len() / 4).collect::<Vec<_>>(), [13 * 6, 6 * 3, 3, 1]);
+    assert!(levels.windows(2).all(|pair| pair[1].0 + pair[1].1.len() == pair[0].0 && pair[1].0 % 4 == 0));
     assert_eq!(levels[0].1, image.as_raw());
     assert_eq!(self::levels(png(image.clone()), COMPRESSED), self::levels(png(image.clone()), RAW));
     assert_eq!(self::levels(png(image), r#"{"mipmaps": false}"#).len(), 1);
@@ -94,7 +97,7 @@ fn odd_sizes_keep_the_mean_and_do_not_shift() {
     for (width, height) in (1..=11).flat_map(|width| [1, 2, 7, 10].map(|height| (width, height))) {
         let image = noise(width, height);
         let mean = |texels: &[u8]| {
-            texels.iter().step_by(4).map(|it| f64::from(*it)).sum::<f64>() * 4.0 / texels.len() as f64
+            texels.iter().step_by(4).map(|value| f64::from(*value)).sum::<f64>() * 4.0 / texels.len() as f64
         };
         let all = levels(png(image.clone()), r#"{"colorSpace": "linear"}"#);
         assert!(all.iter().all(|level| (mean(level) - mean(&image)).abs() <= 0.501), "{width} by {height}");
@@ -139,7 +142,10 @@ fn a_jpeg_is_imported_and_a_cut_one_is_not_silent() {
     assert_eq!(grey[3], [77, 77, 77, 255]);
 
     let cut = import(file[..file.len() - 150].to_vec(), "{}");
-    assert_eq!(cut.map_or_else(|it| it.into_problems(), |it| it.problems)[0].code, Code::Malformed);
+    assert_eq!(
+        cut.map_or_else(|error| error.into_problems(), |imported| imported.problems)[0].code,
+        Code::Malformed
+    );
 }
 
 #[test]
@@ -153,7 +159,7 @@ fn too_large_an_image_is_refused() {
 
 #[test]
 fn no_damage_to_an_image_or_a_ktx2_panics() {
-    let [ktx2, raw] = ["{}", RAW].map(|it| import(png(noise(5, 3)), it).unwrap().bytes.to_vec());
+    let [ktx2, raw] = ["{}", RAW].map(|options| import(png(noise(5, 3)), options).unwrap().bytes.to_vec());
     let limits = Limits::default().with(Limit::DecodedBytes, 20_000);
     for file in [ktx2, raw, png(noise(5, 3)), encoded(RgbImage::new(8, 8), ImageFormat::Jpeg)] {
         let mut refused = 0;

@@ -97,7 +97,7 @@ fn its_own_interrupted_save_is_finished_and_later_edits_follow() {
             .into_iter()
             .flatten()
             .flatten()
-            .map(|it| it.file_name());
+            .map(|entry| entry.file_name());
         let id = names.filter_map(|name| Some(name.to_str()?.strip_suffix(".0.old")?.to_owned())).next();
         if let Some(id) =
             id.filter(|_| std::fs::read_to_string(root.join(WORLD)).unwrap().contains("\"One\""))
@@ -204,4 +204,66 @@ fn a_relocation_right_after_an_autosave_does_not_revert_the_file_it_leaves() {
         .unwrap();
     workspace.flush().unwrap();
     assert_eq!([name_in(&scratch, STONE), name_in(&scratch, "rock.material")], ["Saved", "Saved"]);
+}
+
+#[test]
+fn flushing_and_closing_merge_an_outside_change_that_was_not_polled() {
+    let (scratch, stone) = (Scratch::courtyard(), format!("courtyard/{STONE}"));
+    let mut workspace = open(&scratch);
+    let statuses = autosave(&mut workspace);
+    scratch.replace(&stone, "0.85", "0.5");
+    workspace.edit(rename(STONE, "Flushed")).unwrap();
+    workspace.flush().unwrap();
+    assert!(name_in(&scratch, STONE) == "Flushed" && scratch.read(&stone).contains("0.5"));
+    assert_eq!(workspace.poll().unwrap().unwrap().files[0].path.as_str(), STONE);
+
+    scratch.replace(&stone, "0.5", "0.125");
+    workspace.edit(rename(STONE, "Closed")).unwrap();
+    drop(workspace);
+    assert!(name_in(&scratch, STONE) == "Closed" && scratch.read(&stone).contains("0.125"));
+    assert_eq!(statuses.iter().last(), Some(Saved));
+}
+
+#[test]
+fn what_closing_can_not_save_is_rescued() {
+    let scratch = Scratch::courtyard();
+    let mut workspace = open(&scratch);
+    workspace.rescue_to(scratch.path("rescued"));
+    let statuses = autosave(&mut workspace);
+    scratch.replace(&format!("courtyard/{STONE}"), "\"Stone\"", "\"Theirs\"");
+    workspace.edit(rename(STONE, "Ours")).unwrap();
+    workspace.edit(rename(WORLD, "Saved")).unwrap();
+    drop(workspace);
+    assert_eq!([name_in(&scratch, STONE), name_in(&scratch, WORLD)], ["Theirs", "Saved"]);
+    let kept = format!("rescued/{}/project/{STONE}", scratch.names("rescued")[0]);
+    assert!(scratch.read(&kept).contains("\"Ours\""));
+    let Some(Failed(error)) = statuses.iter().last() else { panic!("the listener heard of no failure") };
+    assert!(error.problems().iter().any(|problem| problem.message.contains("kept aside")));
+}
+
+#[test]
+fn closing_rescues_a_draft_that_was_not_applied() {
+    let scratch = Scratch::courtyard();
+    let mut workspace = open(&scratch);
+    workspace.rescue_to(scratch.path("rescued"));
+    let statuses = autosave(&mut workspace);
+    let draft = workspace.open_draft(scenekeep::ProjectPath::new(STONE).unwrap()).unwrap();
+    workspace.draft_mut(draft).unwrap().edit(rename(STONE, "Drafted")).unwrap();
+    drop(workspace);
+    let kept = format!("rescued/{}/draft-1/{STONE}", scratch.names("rescued")[0]);
+    assert!(scratch.read(&kept).contains("Drafted") && name_in(&scratch, STONE) == "Stone");
+    assert!(matches!(statuses.iter().last(), Some(Failed(_))));
+}
+
+#[test]
+fn an_export_goes_ahead_when_its_flush_fails() {
+    let scratch = Scratch::courtyard();
+    let mut workspace = open(&scratch);
+    workspace.rescue_to(scratch.path("rescued"));
+    workspace.add_validator(|_, _| vec![Problem::error(Code::Malformed, "not now", "Wait.")]);
+    let _statuses = autosave(&mut workspace);
+    workspace.edit(rename(STONE, "Exported")).unwrap();
+    workspace.export(&scenekeep::ProjectPath::root(), scratch.path("out")).unwrap();
+    assert!(scratch.read(&format!("out/{STONE}")).contains("Exported"));
+    assert!(name_in(&scratch, STONE) == "Stone" && matches!(workspace.status(), Failed(_)));
 }

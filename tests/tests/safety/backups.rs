@@ -36,11 +36,13 @@ fn a_backup_is_never_made_from_an_unreadable_file() {
     {
         let scratch = Scratch::courtyard();
         let good = scratch.read(&format!("courtyard/{STONE}"));
-        had_backup.then(|| scratch.write(BACKUP, &good));
+        if had_backup {
+            scratch.write(BACKUP, &good);
+        }
         scratch.write(&format!("courtyard/{STONE}"), damage);
         save(
             &scratch,
-            Transaction::new("Mend").with(Change::bytes(STONE.parse().unwrap(), good.replace("0.85", "0.5"))),
+            Transaction::new("Fix").with(Change::bytes(STONE.parse().unwrap(), good.replace("0.85", "0.5"))),
             0,
         );
         assert_eq!(

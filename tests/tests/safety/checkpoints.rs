@@ -1,5 +1,5 @@
-use scenekeep::save::checkpoint::Checkpoints;
 use scenekeep::{Disk, Options, host_path};
+use scenekeep_core::history::Checkpoints;
 use scenekeep_tests::scratch::{Files, Scratch, document};
 use serde_json::json;
 
@@ -61,7 +61,11 @@ fn content_is_stored_once_and_freed_when_thinning_removes_its_last_user() {
     assert_eq!(scratch.names(OBJECTS).len(), named.files.len() + 3);
     assert_eq!(disk.run(all.prune(&[], after(1800).time)).unwrap(), []);
     assert_eq!(
-        disk.run(all.prune(&[], after(7200).time)).unwrap().iter().map(|it| it.time).collect::<Vec<_>>(),
+        disk.run(all.prune(&[], after(7200).time))
+            .unwrap()
+            .iter()
+            .map(|checkpoint| checkpoint.time)
+            .collect::<Vec<_>>(),
         [after(60).time, after(120).time]
     );
     assert_eq!(scratch.names(OBJECTS).len(), named.files.len() + 1);
@@ -122,4 +126,46 @@ fn a_restore_keeps_what_its_checkpoint_never_looked_at_and_needs_the_projects_ow
     );
     assert_eq!(scratch.json("checkpoint restore courtyard first")["removed"], json!([]));
     assert_eq!(without_backups(scratch.files()), original);
+}
+
+#[test]
+fn the_checkpoint_that_a_restore_took_outlives_thinning_for_thirty_days() {
+    const DAY: u64 = 24 * 3600;
+    for is_released in [false, true] {
+        let scratch = Scratch::courtyard();
+        let all = Checkpoints::new(host_path(scratch.path("courtyard")).unwrap(), Options::default());
+        let mut disk = Disk::new();
+        disk.run(all.create(Some("old"), after(0))).unwrap();
+        scratch.write("courtyard/work.sound", document("sound", 1, ""));
+        // It repeats this one, which thinning removes.
+        disk.run(all.create(None, after(1))).unwrap();
+        let before = disk.run(all.restore("old", after(2))).unwrap().before;
+        assert_eq!(before.reason.as_deref(), Some("before restoring `old`"));
+        if is_released {
+            let index = format!("courtyard/.scenekeep/checkpoints/{}.json", before.id);
+            scratch.replace(&index, "\"reason\": \"before restoring `old`\",\n  \"protected\": true,", "");
+        }
+        disk.run(all.create(None, after(3))).unwrap();
+
+        let mut pruned = |seconds| -> Vec<_> {
+            disk.run(all.prune(&[], after(seconds).time)).unwrap().iter().map(|gone| gone.time).collect()
+        };
+        assert_eq!(pruned(3 * 3600), [after(1).time]);
+        assert_eq!(pruned(30 * DAY + 2), []);
+        assert_eq!(pruned(30 * DAY + 3), [before.time]);
+    }
+}
+
+#[test]
+fn a_restore_ends_with_a_check() {
+    let scratch = Scratch::courtyard();
+    scratch.json("checkpoint create courtyard first");
+    assert_eq!(
+        scratch.json("checkpoint restore courtyard first")["files"],
+        scratch.json("check courtyard")["files"]
+    );
+    std::fs::remove_file(scratch.path("courtyard/sounds/bell.wav")).unwrap();
+    let problems = scratch.problems("checkpoint restore courtyard first");
+    assert!(problems[0].starts_with("error missing-file sounds/bell.sound"), "{problems:?}");
+    assert_eq!(problems, scratch.problems("check courtyard"));
 }

@@ -76,7 +76,7 @@ fn a_panic_saves_what_was_waiting_or_keeps_it_aside() {
         let holds = |path: &str, name: &str| {
             aside
                 .iter()
-                .any(|(it, bytes)| it.ends_with(path) && String::from_utf8_lossy(bytes).contains(name))
+                .any(|(file, bytes)| file.ends_with(path) && String::from_utf8_lossy(bytes).contains(name))
         };
         assert!(holds(STONE, "Drafted") && name_in(&scratch, STONE) != "Drafted", "{case}");
         assert_eq!(

@@ -1,7 +1,8 @@
 use scenekeep::json::{Json, Operation, Pointer};
-use scenekeep::reference::{Declaration, Pattern, Subject};
+use scenekeep::reference::Subject;
 use scenekeep::workspace::{Change, Transaction};
 use scenekeep::{Code, Disk, Options, Workspace};
+use scenekeep_core::reference::{Declaration, Pattern};
 use scenekeep_tests::scratch::{Scratch, document};
 
 use crate::rename;
@@ -16,7 +17,7 @@ fn options() -> Options {
     quest.files.push(Pattern::parse("/voices/*").unwrap());
     let listed = move |quest: scenekeep::json::Value<'_>| {
         let value =
-            Json::array([quest.get("voice").ok_or("it has no voice")?]).map_err(|it| it.to_string())?;
+            Json::array([quest.get("voice").ok_or("it has no voice")?]).map_err(|error| error.to_string())?;
         Ok(vec![Operation::Remove { path: key("voice") }, Operation::Add { path: key("voices"), value }])
     };
     let renamed = move |_: scenekeep::json::Value<'_>| {
@@ -29,7 +30,7 @@ fn options() -> Options {
 fn an_older_document_is_migrated_step_by_step_and_saved_with_a_backup() {
     let scratch = Scratch::with([
         ("a.quest", FIRST),
-        ("hi.wav", ""),
+        ("hi.wav", "media"),
         ("a.quest.bak", r#"{"format": "acme.quest", "taken": "just now"}"#),
     ]);
     let mut workspace = Workspace::open(scratch.path("a.quest"), options()).unwrap();
@@ -57,7 +58,7 @@ fn an_export_ships_the_current_version_embedded_or_not_and_changes_no_source() {
         1,
         &format!(r#""resources": {{"a": {{"path": "a.quest"}}, "b": {{"embedded": {FIRST}}}}}"#),
     );
-    let scratch = Scratch::with([("p/a.quest", FIRST), ("p/hi.wav", ""), ("p/a.world", &world)]);
+    let scratch = Scratch::with([("p/a.quest", FIRST), ("p/hi.wav", "media"), ("p/a.world", &world)]);
     Disk::new().export(scratch.path("p/a.world"), scratch.path("out"), options()).unwrap();
     assert_eq!(
         [scratch.read("out/a.quest"), scratch.read("p/a.quest"), scratch.read("p/a.world")],
@@ -77,7 +78,12 @@ fn a_newer_document_is_refused_and_left_untouched() {
         let scratch = Scratch::with([(name, &text)]);
         let mut workspace = Workspace::open(scratch.path(name), options()).unwrap();
         assert_eq!(
-            workspace.graph().problems().iter().map(|it| (it.code, &*it.pointer)).collect::<Vec<_>>(),
+            workspace
+                .graph()
+                .problems()
+                .iter()
+                .map(|problem| (problem.code, &*problem.pointer))
+                .collect::<Vec<_>>(),
             [(code, "/version")]
         );
         if code == Code::NewerFormat {

@@ -19,7 +19,7 @@ fn damaged_documents_are_restored_and_never_set_aside_over_an_earlier_one() {
     spoil(&scratch, STONE, |good| good[..good.len() / 2].into());
     spoil(&scratch, WORLD, |good| "\0".repeat(good.len()));
     spoil(&scratch, "scenekeep.json", |_| String::new());
-    scratch.write("courtyard/materials/stone.material.corrupt", "an earlier wreck");
+    scratch.write("courtyard/materials/stone.material.corrupt", "an earlier damaged file");
     let damaged = scratch.files();
     insta::assert_snapshot!(scratch.run("repair courtyard") + &scratch.run("repair courtyard"));
 
@@ -30,7 +30,7 @@ fn damaged_documents_are_restored_and_never_set_aside_over_an_earlier_one() {
         damaged["courtyard/materials/stone.material"]
     );
     for path in ["materials/stone.material.corrupt", "materials/stone.material.bak", "levels/main.world.bak"]
-        .map(|it| format!("courtyard/{it}"))
+        .map(|file| format!("courtyard/{file}"))
     {
         assert_eq!(after[&path], damaged[&path]);
     }
@@ -90,7 +90,7 @@ fn an_editor_can_repair_on_opening_all_the_way_down_its_closure() {
     let (workspace, mended) =
         Workspace::open_mending(world, Some(Direction::Finish), Options::default()).unwrap();
     assert_eq!(
-        mended.repaired.restored.iter().map(|it| it.path.as_str()).collect::<Vec<_>>(),
+        mended.repaired.restored.iter().map(|restored| restored.path.as_str()).collect::<Vec<_>>(),
         [WORLD, STONE]
     );
     assert_eq!((workspace.graph().problems(), mended.recovered.outcome), (vec![], Recovery::Nothing));

@@ -3,9 +3,10 @@
 use std::fs::File;
 
 use scenekeep::job::{Failure, FailureKind, Host, Request, Step};
-use scenekeep::scene::{self, Format, Input, Output, Settings};
-use scenekeep::{Entropy, HostPath, Options};
+use scenekeep::scene::{self, ConvertInput, Format, Output, Settings};
+use scenekeep::{Bytes, HostPath, Options};
 use scenekeep_tests::scratch::{Scratch, in_memory};
+use scenekeep_tests::simulator::MOMENT;
 use serde_json::{Value, json};
 
 use super::project::*;
@@ -42,10 +43,12 @@ fn a_missing_model_writes_nothing_without_keep_going() {
         |options: &str| scratch.json(&format!("convert courtyard/levels/main.world out/a.glb {options}"));
     let missing = |result: Value| {
         let problems =
-            result["problems"].as_array().unwrap().iter().filter(|it| it["code"] == "missing-file");
+            result["problems"].as_array().unwrap().iter().filter(|problem| problem["code"] == "missing-file");
         (
             result["ok"] == true,
-            Vec::from_iter(problems.map(|it| format!("{} {}", it["severity"], it["line"].is_u64()))),
+            Vec::from_iter(
+                problems.map(|problem| format!("{} {}", problem["severity"], problem["line"].is_u64())),
+            ),
         )
     };
     std::fs::remove_file(scratch.path("courtyard/models/tower.glb")).unwrap();
@@ -88,17 +91,26 @@ fn standard_input_and_output_carry_a_scene() {
     assert_eq!(piped("convert - a.obj", "piped").status.code(), Some(0));
 }
 
-#[test]
-fn whichever_request_fails_the_output_is_whole_or_absent() {
+/// Converts a model to `/out/b.gltf` once for each request, with that request failing. The files must be the `old` ones
+/// after an error, and otherwise the new ones. It returns the syncs and renames of the run in which nothing failed.
+fn with_each_request_failing(
+    old: [Option<Bytes>; 2],
+    is_failing: impl Fn(&Request, usize, usize) -> bool,
+) -> String {
+    const FILES: [&str; 2] = ["/out/b.gltf", "/out/b.bin"];
     let project = Project::new().json("a.gltf", triangle(json!({})));
     let files = || project.0.iter().map(|(path, bytes)| (path.to_string(), bytes.to_vec())).collect();
     let mut refusals = 0;
-    for failing in 0.. {
+    for failing in 1.. {
         let (mut host, mut served, mut order) = (in_memory(files()), 0, String::new());
-        let (input, output) =
-            (Input::File(HostPath::new("/project/a.gltf")), Output::New(HostPath::new("/out/b.gltf")));
-        let mut step =
-            scene::convert(input, output, Settings::new(Format::Gltf), Options::default(), Entropy([1; 16]));
+        for (path, bytes) in FILES.iter().zip(&old) {
+            bytes.iter().for_each(|bytes| host.insert(path, bytes.clone()));
+        }
+        let (input, output) = (
+            ConvertInput::File(HostPath::new("/project/a.gltf")),
+            Output::Overwrite(HostPath::new(FILES[0])),
+        );
+        let mut step = scene::convert(input, output, Settings::new(Format::Gltf), Options::default(), MOMENT);
         let result = loop {
             let job = match step {
                 Step::Done(result) => break result,
@@ -106,12 +118,12 @@ fn whichever_request_fails_the_output_is_whole_or_absent() {
             };
             let replies = job.requests().iter().map(|request| {
                 served += 1;
-                order.push_str(match request {
-                    Request::SyncFile(_) => "sync ",
-                    Request::Rename { to, .. } => to.name(),
-                    _ => "",
-                });
-                if served == failing + 1 {
+                match request {
+                    Request::SyncFile(_) => order.push_str("sync "),
+                    Request::Rename { to, .. } => order.extend([to.name(), " "]),
+                    _ => {}
+                }
+                if is_failing(request, served, failing) {
                     Err(Failure::from(FailureKind::Other))
                 } else {
                     host.perform(std::slice::from_ref(request)).remove(0)
@@ -120,16 +132,40 @@ fn whichever_request_fails_the_output_is_whole_or_absent() {
             let replies = replies.collect();
             step = job.resume(replies);
         };
-        let present = ["/out/b.gltf", "/out/b.bin"].map(|it| host.get(it).cloned());
-        let expected = result.map_or([None, None], |it| [0, 1].map(|at| Some(it.files[at].to_bytes())));
-        assert_eq!(present, expected, "request {failing}");
-        refusals += usize::from(expected[0].is_none());
-        if served <= failing {
-            assert_eq!(order, "sync sync b.binb.gltf");
-            break;
+        refusals += usize::from(result.is_err());
+        let expected =
+            result.map_or(old.clone(), |converted| [0, 1].map(|at| Some(converted.files[at].to_bytes())));
+        assert_eq!(FILES.map(|path| host.get(path).cloned()), expected, "request {failing}");
+        if served < failing {
+            assert!(refusals > 10);
+            return order;
         }
     }
-    assert!(refusals > 10);
+    unreachable!()
+}
+
+#[test]
+fn whichever_request_fails_the_output_is_all_old_or_all_new() {
+    let once = |_: &Request, served, failing| served == failing;
+    let every_later_rename =
+        |request: &Request, served, failing| served >= failing && matches!(request, Request::Rename { .. });
+    let old = [Some("old JSON".into()), Some("old buffer".into())];
+    assert_eq!(with_each_request_failing([None, None], once), "sync sync b.bin b.gltf ");
+    assert_eq!(with_each_request_failing(old.clone(), once), "sync sync 0.old 1.old b.bin b.gltf ");
+    with_each_request_failing([old[0].clone(), None], once);
+    with_each_request_failing(old, every_later_rename);
+}
+
+#[test]
+fn writers_to_one_destination_take_turns() {
+    let scratch = Scratch::with([("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3")]);
+    let write = || {
+        for _ in 0..15 {
+            assert_problems(&scratch.problems("convert a.obj out/b.gltf --overwrite"), &[]);
+        }
+    };
+    std::thread::scope(|scope| drop([(); 3].map(|()| scope.spawn(write))));
+    assert_eq!(scratch.names("out"), ["b.bin", "b.gltf"]);
 }
 
 #[test]
@@ -162,7 +198,7 @@ fn a_file_that_holds_added_meshes_is_named_and_then_spared() {
     json["nodes"].as_array_mut().unwrap().push(json!({"name": "New", "mesh": 0}));
     json["scenes"][0]["nodes"] = json!([0, 2]);
     let scratch =
-        Scratch::with(project.json("out.gltf", json).0.iter().map(|(path, it)| (path.as_str(), it)));
+        Scratch::with(project.json("out.gltf", json).0.iter().map(|(path, bytes)| (path.as_str(), bytes)));
     let convert = |line: &str| scratch.problems(&format!("convert {line} --overwrite"));
     assert_problems(&convert("out.gltf main.world"), &["warning not-carried out.gltf"]);
     assert_problems(&convert("main.world out.gltf"), &["error destination-exists"]);
@@ -184,7 +220,7 @@ fn a_world_never_draws_from_standard_input() {
     let piped =
         |line| scratch.command(line).stdin(File::open(scratch.path("m.obj")).unwrap()).output().unwrap();
     let refused = piped("convert - s.world");
-    assert!(!refused.status.success() && String::from_utf8(refused.stderr).unwrap().contains("`--as`"));
+    assert!(!refused.status.success() && String::from_utf8(refused.stderr).unwrap().contains("`--as PATH`"));
     assert_eq!(scratch.names(""), ["m.obj"]);
     assert!(piped("convert - s.world --as m.obj").status.success());
     assert!(scratch.read("s.world").contains("\"m.obj\""));

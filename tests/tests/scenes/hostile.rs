@@ -26,13 +26,17 @@ fn banner() -> Vec<u8> {
 
 fn pointers(value: &Value, at: &str, found: &mut Vec<String>) {
     found.push(at.into());
-    value.as_object().into_iter().flatten().for_each(|(key, it)| pointers(it, &format!("{at}/{key}"), found));
+    value
+        .as_object()
+        .into_iter()
+        .flatten()
+        .for_each(|(key, member)| pointers(member, &format!("{at}/{key}"), found));
     value
         .as_array()
         .into_iter()
         .flatten()
         .enumerate()
-        .for_each(|(key, it)| pointers(it, &format!("{at}/{key}"), found));
+        .for_each(|(key, item)| pointers(item, &format!("{at}/{key}"), found));
 }
 
 proptest! {
@@ -42,13 +46,13 @@ proptest! {
     fn cut_or_altered_bytes_never_panic(which in 0..4usize, end: Option<Index>, changes in prop::collection::vec(any::<(Index, u8)>(), 0..4)) {
         let obj = b"mtllib a.mtl\no a\nv 0 0 0 1 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0\nvn 0 0 1\ns 1\nusemtl a\nf 1/1 2//1 -2 4\nl 1 2 3\np 1\n";
         let record = std::fs::read(repository("testdata/frozen/1/scenes/gate.gltf")).unwrap();
-        let mut bytes = [banner(), super::older::fbx(), obj.into(), record][which].clone();
+        let mut bytes = [banner(), super::obj_and_fbx::fbx(), obj.into(), record][which].clone();
         for (at, byte) in changes {
             // Changing a digit to a digit gets past the parser.
             let at = at.get_mut(&mut bytes);
             *at = if at.is_ascii_digit() { b'0' + byte % 10 } else { byte };
         }
-        bytes.truncate(end.map_or(usize::MAX, |it| it.index(bytes.len())));
+        bytes.truncate(end.map_or(usize::MAX, |end| end.index(bytes.len())));
         survives(Project::new().bytes("a.mtl", &bytes), &bytes);
     }
 
@@ -59,7 +63,7 @@ proptest! {
         pointers(&json, "", &mut places);
         let values = json!([0, 1, 2, 3, 5121, -1, 0.5, 4294967295u32, u64::MAX, 1e300, null, "MAT3", "{}", [], [0, 0], {}, {"index": 0}]);
         for (place, value) in changes {
-            json.pointer_mut(place.get(&places).as_str()).into_iter().for_each(|it| *it = value.get(values.as_array().unwrap()).clone());
+            json.pointer_mut(place.get(&places).as_str()).into_iter().for_each(|target| *target = value.get(values.as_array().unwrap()).clone());
         }
         survives(project, json.to_string().as_bytes());
     }
@@ -145,4 +149,29 @@ fn a_chain_of_nodes_may_be_deeper_than_the_stack() {
     assert_eq!(project.obj("main.world").triangles.len(), 1);
     project.convert("a.gltf", "deep.world");
     assert_eq!(project.obj("deep.world").triangles.len(), 1);
+}
+
+#[test]
+fn a_raised_limit_ends_in_a_refusal() {
+    let descriptor = r#"{"format": "scenekeep.project", "version": 1, "name": "P", "limits": {"entities": 1e18, "depth": 1e6}}"#;
+    for (levels, instances, expected) in [
+        (10, 10, &["error limit-exceeded"][..]),
+        (8, 10, &["error limit-exceeded"]),
+        (16, 10, &["error limit-exceeded"]),
+        (3000, 1, &[]),
+    ] {
+        let prefab = |level: u32| {
+            let place = |at| json!({"id": format!("e{at}"), "components": {"prefab": {"resource": "p"}}});
+            let resources = json!({"p": {"path": format!("{}.prefab", level + 1)}});
+            let fields =
+                json!({"resources": resources, "entities": Vec::from_iter((0..instances).map(place))});
+            (
+                format!("{level}.prefab"),
+                document("prefab", level, if level == levels { json!({}) } else { fields }).to_string(),
+            )
+        };
+        let scratch = scenekeep_tests::scratch::Scratch::with((0..=levels).map(prefab));
+        scratch.write("scenekeep.json", descriptor);
+        assert_problems(&scratch.problems("convert 0.prefab out.glb --no-record"), expected);
+    }
 }

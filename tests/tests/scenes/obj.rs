@@ -17,7 +17,7 @@ fn a_mirror_turns_the_winding_and_a_stretch_bends_the_normals() {
     let obj = Project::new().world(entities).obj("main.world");
     assert_eq!(obj.triangles.len(), 12);
     for ((winding, normals), corners) in obj.windings().iter().zip(&obj.normals).zip(&obj.triangles) {
-        let length = winding.iter().map(|it| it * it).sum::<f64>().sqrt();
+        let length = winding.iter().map(|part| part * part).sum::<f64>().sqrt();
         assert!(
             (0..3).all(|at| (winding[at] / length - normals[0][at]).abs() < 1e-3),
             "{winding:?} {normals:?}"
@@ -31,7 +31,7 @@ fn interleaved_quantised_and_sparse_accessors_are_read() {
     let numbers: [i16; 22] = [0, 0, 0, 9, 0, 0, 32767, 0, 0, 9, -1, 0, 0, 0, 0, 9, 0, -1, 2, 0, -32768, 0];
     let sparse = json!({"count": 1, "indices": {"bufferView": 1, "componentType": 5123}, "values": {"bufferView": 1, "byteOffset": 2}});
     let obj = obj_of(
-        numbers.iter().flat_map(|it| it.to_le_bytes()).collect(),
+        numbers.iter().flat_map(|number| number.to_le_bytes()).collect(),
         json!({
             "bufferViews": [{"buffer": 0, "byteLength": 36, "byteStride": 12}, {"buffer": 0, "byteOffset": 36, "byteLength": 8}],
             "accessors": [{"bufferView": 0, "componentType": 5122, "normalized": true, "count": 3, "type": "VEC3", "sparse": sparse},
@@ -48,7 +48,7 @@ fn interleaved_quantised_and_sparse_accessors_are_read() {
 fn strips_and_fans_keep_one_winding() {
     for (mode, corners) in [(5, [0., 0., 1., 0., 0., 1., 1., 1.]), (6, [0., 0., 1., 0., 1., 1., 0., 1.])] {
         let obj = obj_of(
-            corners.chunks(2).flat_map(|it| floats(&[it[0], it[1], 0.0])).collect(),
+            corners.chunks(2).flat_map(|xy| floats(&[xy[0], xy[1], 0.0])).collect(),
             json!({
                 "bufferViews": [{"buffer": 0, "byteLength": 48}], "accessors": [{"bufferView": 0, "componentType": 5126, "count": 4, "type": "VEC3"}],
                 "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "mode": mode}]}],
@@ -112,7 +112,8 @@ fn a_name_never_becomes_a_statement() {
         "textures": [{"source": 0}], "images": [{"uri": "a.png"}], "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "material": 0}]}]}),
     );
     let mut project = Project::new().bytes("a.png", PNG).json("a.gltf", model);
-    let names: Vec<_> = project.convert("a.gltf", "-my #1.obj").files.into_iter().map(|it| it.name).collect();
+    let names: Vec<_> =
+        project.convert("a.gltf", "-my #1.obj").files.into_iter().map(|file| file.name).collect();
     assert_eq!(names, ["-my #1.obj", "-my__1.mtl", "my__1-1.png"]);
     let text = project.text("-my #1.obj");
     assert_eq!(
@@ -135,7 +136,7 @@ fn the_courtyards_obj_reads_back_as_the_same_triangles() {
         library.contains("map_Kd")
             && library
                 .split("newmtl")
-                .filter(|it| it.contains("map_Kd"))
-                .all(|it| it.contains("\nKd 1 1 1\n"))
+                .filter(|material| material.contains("map_Kd"))
+                .all(|material| material.contains("\nKd 1 1 1\n"))
     );
 }

@@ -5,21 +5,21 @@ use scenekeep::{Entropy, Result};
 use scenekeep_tests::scratch::{files_of, id, repository};
 use serde_json::{Value, json};
 
-/// The signature is all that is looked at of an image that is only carried.
-pub const PNG: &[u8] = b"\x89PNG\r\n\x1a\n one";
-pub const OTHER_PNG: &[u8] = b"\x89PNG\r\n\x1a\n two";
+/// The signature and the end are all that is looked at of an image that is only carried.
+pub const PNG: &[u8] = b"\x89PNG\r\n\x1a\n one\0\0\0\0IEND\xaeB`\x82";
+pub const OTHER_PNG: &[u8] = b"\x89PNG\r\n\x1a\n two\0\0\0\0IEND\xaeB`\x82";
 
 #[derive(Clone, Default)]
 pub struct Project(pub Files);
 
 pub fn floats(numbers: &[f32]) -> Vec<u8> {
-    numbers.iter().flat_map(|it| it.to_le_bytes()).collect()
+    numbers.iter().flat_map(|number| number.to_le_bytes()).collect()
 }
 
 /// `base` with a merge patch on it.
 pub fn patched(base: Value, patch: Value) -> Value {
-    let [base, patch] = [base, patch].map(|it| scenekeep::json::Json::new(&it).unwrap());
-    serde_json::from_str(&scenekeep::json::merge_patch(base.value(), patch.value()).value().compact())
+    let [base, patch] = [base, patch].map(|value| scenekeep::json::Json::new(&value).unwrap());
+    serde_json::from_str(&scenekeep_core::json::merge_patch(base.value(), patch.value()).value().compact())
         .unwrap()
 }
 
@@ -90,7 +90,7 @@ impl Project {
     pub fn convert(&mut self, from: &str, to: &str) -> Converted {
         let converted = self.try_convert(from, to).unwrap();
         let folder = to.parse::<scenekeep::ProjectPath>().unwrap().folder();
-        self.0.extend(converted.files.iter().map(|it| (folder.join(&it.name).unwrap(), it.to_bytes())));
+        self.0.extend(converted.files.iter().map(|file| (folder.join(&file.name).unwrap(), file.to_bytes())));
         converted
     }
 
@@ -105,7 +105,7 @@ impl Project {
     /// `from` as glTF.
     pub fn gltf(&mut self, from: &str) -> Gltf {
         let converted = self.convert(from, "out.gltf");
-        let bin = converted.files.get(1).map_or(Vec::new(), |it| it.to_bytes().into());
+        let bin = converted.files.get(1).map_or(Vec::new(), |file| file.to_bytes().into());
         Gltf { json: self.value("out.gltf"), bin, problems: brief(&converted) }
     }
 
@@ -114,16 +114,18 @@ impl Project {
         let problems = brief(&self.convert(from, "out.obj"));
         let text = self.text("out.obj");
         let lines = |keyword: &'static str| {
-            text.lines().filter_map(move |it| Some(it.strip_prefix(keyword)?.split(' ')))
+            text.lines().filter_map(move |line| Some(line.strip_prefix(keyword)?.split(' ')))
         };
         let numbers = |keyword| {
-            Vec::from_iter(lines(keyword).map(|it| Vec::from_iter(it.map(|it| it.parse::<f64>().unwrap()))))
+            Vec::from_iter(
+                lines(keyword).map(|words| Vec::from_iter(words.map(|word| word.parse::<f64>().unwrap()))),
+            )
         };
         let pools = [numbers("v "), numbers("vt "), numbers("vn ")];
         let corner = |word: &str, field: usize| {
-            let index = word.split('/').nth(field).and_then(|it| it.parse::<usize>().ok());
+            let index = word.split('/').nth(field).and_then(|field| field.parse::<usize>().ok());
             index.map_or(Vec::new(), |at| {
-                pools[field][at - 1].iter().map(|it| (it * 1e4).round() / 1e4).collect()
+                pools[field][at - 1].iter().map(|number| (number * 1e4).round() / 1e4).collect()
             })
         };
         let faces =
@@ -137,15 +139,17 @@ pub fn brief(converted: &Converted) -> Vec<String> {
     converted
         .problems
         .iter()
-        .map(|it| format!("{:?} {} {}: {}", it.severity, it.code, it.path, it.message))
+        .map(|problem| {
+            format!("{:?} {} {}: {}", problem.severity, problem.code, problem.path, problem.message)
+        })
         .collect()
 }
 
 /// Asserts that there is one problem for each of `parts`, which it holds.
 #[track_caller]
 pub fn assert_problems(problems: &[String], parts: &[&str]) {
-    let fits =
-        problems.len() == parts.len() && problems.iter().zip(parts).all(|(it, part)| it.contains(part));
+    let fits = problems.len() == parts.len()
+        && problems.iter().zip(parts).all(|(problem, part)| problem.contains(part));
     assert!(fits, "{problems:#?} are not {parts:#?}");
 }
 
@@ -217,7 +221,7 @@ impl Obj {
 
     /// The least X, Y and Z, and then the greatest.
     pub fn bounds(&self) -> [f64; 6] {
-        let along = |axis: usize| self.triangles.iter().flatten().map(move |it| it[axis % 3]);
+        let along = |axis: usize| self.triangles.iter().flatten().map(move |corner| corner[axis % 3]);
         std::array::from_fn(|at| along(at).reduce(if at < 3 { f64::min } else { f64::max }).unwrap())
     }
 }

@@ -35,7 +35,7 @@ fn the_format_comes_from_the_bytes() {
 }
 
 #[test]
-fn a_foreign_scene_becomes_entities_that_draw_the_same() {
+fn a_third_party_scene_becomes_entities_that_draw_the_same() {
     let model = triangle(json!({
         "scenes": [{"nodes": [0, 2]}],
         "nodes": [{"name": "Big Hall", "matrix": [0, 2, 0, 0, 2, 0, 0, 0, 0, 0, 2, 0, 1, 2, 3, 1], "children": [1], "camera": 0},
@@ -95,7 +95,10 @@ fn a_scene_with_bad_nodes_still_opens_and_its_good_ones_still_draw() {
     );
     assert_eq!(project.value("a.world")["entities"].as_array().unwrap().len(), 6);
     let obj = project.obj("a.world");
-    assert!(obj.triangles.len() == 1 && obj.problems.iter().all(|it| it.starts_with("Warning not-carried")));
+    assert!(
+        obj.triangles.len() == 1
+            && obj.problems.iter().all(|problem| problem.starts_with("Warning not-carried"))
+    );
 }
 
 fn entities() -> Value {
@@ -135,7 +138,8 @@ fn an_edit_changes_only_its_own_field() {
     let mut expected = entities();
     expected[0]["components"]["transform"]["scale"][0] = json!(2);
     expected[1] = patched(expected[1].take(), json!({"parent": null}));
-    let copy = patched(expected[1].clone(), json!({"id": "gate-2", "name": "gate.001"}));
+    assert!(back[2]["id"].as_str().unwrap().starts_with("gate-"));
+    let copy = patched(expected[1].clone(), json!({"id": back[2]["id"], "name": "gate.001"}));
     expected.as_array_mut().unwrap().insert(2, copy);
     assert_eq!((back, problems), (expected, vec![]));
 }

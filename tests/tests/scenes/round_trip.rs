@@ -19,15 +19,15 @@ pub fn seeded(cases: u32) -> ProptestConfig {
 
 fn number() -> impl Strategy<Value = String> {
     prop_oneof![
-        any::<u64>().prop_map(|it| it.to_string()),
-        (-1e3..1e3f64).prop_map(|it| it.to_string()),
+        any::<u64>().prop_map(|number| number.to_string()),
+        (-1e3..1e3f64).prop_map(|number| number.to_string()),
         "-?(0|1|[1-9][0-9]{0,25})(\\.[0-9]{1,25})?([eE][-+]?[0-9]{1,3})?",
     ]
 }
 
 fn string() -> impl Strategy<Value = String> {
     prop_oneof![
-        any::<String>().prop_map(|it| json!(it).to_string()),
+        any::<String>().prop_map(|text| json!(text).to_string()),
         r#""(a|\\u00e9|\\ud800|\\/|\\n|\\"|\\\\|\.001){0,4}""#
     ]
 }
@@ -42,7 +42,7 @@ fn anything() -> impl Strategy<Value = String> {
                     items
                         .iter()
                         .enumerate()
-                        .map(|(at, it)| format!("\"k{}\": {it}", 9 - at))
+                        .map(|(at, value)| format!("\"k{}\": {value}", 9 - at))
                         .collect::<Vec<_>>()
                         .join(",")
                 )
@@ -58,7 +58,7 @@ fn numbers(count: usize) -> impl Strategy<Value = String> {
 /// An object with some of `members`, in any order.
 fn some_of(members: Vec<(&'static str, BoxedStrategy<String>)>) -> BoxedStrategy<String> {
     let member = |(key, value): (&'static str, BoxedStrategy<String>)| {
-        prop::option::of(value.prop_map(move |it| format!("\"{key}\": {it}")))
+        prop::option::of(value.prop_map(move |value| format!("\"{key}\": {value}")))
     };
     let members: Vec<_> = members.into_iter().map(member).collect();
     members

@@ -116,11 +116,11 @@ fn a_terrain_has_row_zero_at_the_back_and_white_at_its_full_height() {
     assert_eq!(obj.triangles[1], [[-5., 0., -10.], [5., 0., 10.], [5., 3., -10.]]);
     // OBJ's V runs the other way from glTF's.
     assert_eq!(obj.coordinates[1], [[0., 1.], [1., 0.], [1., 1.]]);
-    assert!(obj.windings().iter().all(|it| it[1] > 0.0));
+    assert!(obj.windings().iter().all(|normal| normal[1] > 0.0));
 }
 
 #[test]
-fn tracks_visibility_and_optics_are_carried_within_gltfs_rules() {
+fn tracks_visibility_lights_and_cameras_are_carried_within_gltfs_rules() {
     let track = json!({"clip": "turn", "property": "rotation", "interpolation": "step", "times": [0, 2], "values": [[0, 0, 0, 2], [0, 1, 0, 0]]});
     let components = json!({"animation": {"tracks": [track, track]}, "transform": {"rotation": [0, 0, 0, 0]},
         "camera": {"yfov": 60, "znear": 0}, "light": {"type": "spot", "color": [2, 1, 0], "outerConeAngle": 0.5, "innerConeAngle": 0.5}});
@@ -179,28 +179,37 @@ fn an_editor_resolves_fetches_and_writes_in_steps() {
     let scene = Scene::resolve(&graph, &path).unwrap();
     assert_eq!(scene.problems, []);
     assert!(
-        scene
-            .nodes
-            .iter()
-            .any(|it| it.id.matches('/').count() == 3 && !it.shown && it.entity().visible().is_none())
+        scene.nodes.iter().any(|node| node.id.matches('/').count() == 3
+            && !node.shown
+            && node.entity().visible().is_none())
     );
     assert!(
         scene
             .nodes
             .iter()
-            .flat_map(|it| &it.drawings)
-            .any(|it| matches!(it, Drawing::Terrain { layers, .. } if layers.len() == 2))
+            .flat_map(|node| &node.drawings)
+            .any(|drawing| matches!(drawing, Drawing::Terrain { layers, .. } if layers.len() == 2))
     );
 
     let mut files = scene::fetch(graph.clone(), path.clone()).run(&mut host).unwrap().files;
     assert!(
         files.contains_key(&ProjectPath::new("models/arcade.bin").unwrap())
-            && files.keys().all(|it| !it.as_str().ends_with(".wav"))
+            && files.keys().all(|path| !path.as_str().ends_with(".wav"))
     );
     let write =
         |files: &_| scene::write(&graph, &path, files, "out.glb", Settings::new(Format::Glb)).unwrap();
     assert_eq!(write(&files), Project::courtyard().convert("levels/main.world", "out.glb"));
     files.remove(&ProjectPath::new("models/tower.glb").unwrap());
-    let errors: Vec<_> = brief(&write(&files)).into_iter().filter(|it| it.starts_with("Error")).collect();
+    let errors: Vec<_> =
+        brief(&write(&files)).into_iter().filter(|problem| problem.starts_with("Error")).collect();
     assert_problems(&errors, &["missing-file models/tower.glb"]);
+}
+
+#[test]
+fn a_texture_that_is_cut_short_is_reported() {
+    let mut project = Project::courtyard();
+    let whole = project.0[&scenekeep::ProjectPath::new("textures/cut stone.png").unwrap()].clone();
+    project = project.bytes("textures/cut stone.png", &whole[..whole.len() / 2]);
+    let problems = project.gltf("prefabs/arcade.prefab").problems;
+    assert_problems(&problems, &["Warning malformed textures/cut stone.png: the PNG file is cut short"]);
 }

@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use bytes::Bytes;
 use ufbx::MaterialMap;
 
-use super::name_of;
+use super::load::name_of;
 use crate::document::AlphaMode;
+use crate::gltf::material::{BASE_COLOR, EMISSIVE, NORMAL, OCCLUSION, PbrMaterial};
 use crate::limits::Limits;
-use crate::model::builder::Builder;
-use crate::model::surface::Surface;
+use crate::model::builder::ModelBuilder;
 use crate::model::{Sidecars, not_carried};
 use crate::path::ProjectPath;
 
@@ -17,40 +17,40 @@ fn scalar(map: &MaterialMap, otherwise: f64) -> f64 {
     if map.has_value { map.value_vec4.x } else { otherwise }
 }
 
-fn colour(map: &MaterialMap, factor: &MaterialMap, otherwise: f64) -> [f64; 3] {
+fn color(map: &MaterialMap, factor: &MaterialMap, otherwise: f64) -> [f64; 3] {
     let ufbx::Vec4 { x, y, z, .. } = map.value_vec4;
-    if map.has_value { [x, y, z] } else { [otherwise; 3] }.map(|it| it * scalar(factor, 1.0))
+    if map.has_value { [x, y, z] } else { [otherwise; 3] }.map(|channel| channel * scalar(factor, 1.0))
 }
 
-/// Gives `builder` one surface for each material, in order.
+/// Adds each material to `builder`, in order.
 pub(super) fn read(
     scene: &ufbx::Scene,
     path: &ProjectPath,
     sidecars: &dyn Sidecars,
     limits: &Limits,
-    builder: &mut Builder,
+    builder: &mut ModelBuilder,
 ) {
     let mut carried = BTreeSet::new();
     for material in &scene.materials {
         let maps = &material.pbr;
         let ([red, green, blue], alpha) =
-            (colour(&maps.base_color, &maps.base_factor, 1.0), scalar(&maps.opacity, 1.0));
-        let mut surface = Surface {
+            (color(&maps.base_color, &maps.base_factor, 1.0), scalar(&maps.opacity, 1.0));
+        let mut pbr = PbrMaterial {
             name: Some(material.element.name.to_string()),
             base_color: [red, green, blue, alpha],
             metallic: scalar(&maps.metalness, 0.0),
             roughness: scalar(&maps.roughness, 1.0),
-            emissive: colour(&maps.emission_color, &maps.emission_factor, 0.0),
+            emissive: color(&maps.emission_color, &maps.emission_factor, 0.0),
             alpha_mode: if alpha < 1.0 { AlphaMode::Blend } else { AlphaMode::Opaque },
-            ..Surface::default()
+            ..PbrMaterial::default()
         };
         for (slot, map) in [
-            (0, &maps.base_color),
-            (1, &maps.normal_map),
-            (3, &maps.ambient_occlusion),
-            (4, &maps.emission_color),
+            (BASE_COLOR, &maps.base_color),
+            (NORMAL, &maps.normal_map),
+            (OCCLUSION, &maps.ambient_occlusion),
+            (EMISSIVE, &maps.emission_color),
         ] {
-            let Some(texture) = map.texture.as_ref().and_then(|it| it.file_textures.first()) else {
+            let Some(texture) = map.texture.as_ref().and_then(|texture| texture.file_textures.first()) else {
                 continue;
             };
             let Some(file) = scene.texture_files.get(texture.file_index as usize) else { continue };
@@ -61,26 +61,27 @@ pub(super) fn read(
                 content => Ok(Bytes::copy_from_slice(content)),
             };
             match bytes {
-                Ok(bytes) => surface.textures[slot] = builder.texture(name, bytes, limits),
+                Ok(bytes) => pbr.textures[slot] = builder.texture(name, bytes, limits),
                 Err(problem) => builder.problems.push(problem),
             }
             let ufbx::Transform { translation: offset, scale, .. } = texture.uv_transform;
-            let shift = [[offset.x, 1.0 - offset.y - scale.y], [scale.x, scale.y]];
-            let is_shifted = texture.has_uv_transform && shift.as_flattened().iter().all(|it| it.is_finite());
-            surface.shifts[slot] = is_shifted.then_some(shift);
+            let transform = [[offset.x, 1.0 - offset.y - scale.y], [scale.x, scale.y]];
+            let is_transformed =
+                texture.has_uv_transform && transform.as_flattened().iter().all(|number| number.is_finite());
+            pbr.texture_transforms[slot] = is_transformed.then_some(transform);
         }
         // In FBX a texture takes the colour's place, and in glTF it is multiplied by it.
-        if surface.textures[0].is_some() {
-            surface.base_color = [1.0, 1.0, 1.0, alpha];
+        if pbr.textures[BASE_COLOR].is_some() {
+            pbr.base_color = [1.0, 1.0, 1.0, alpha];
         }
-        if surface.textures[4].is_some() {
-            surface.emissive = [scalar(&maps.emission_factor, 1.0); 3];
+        if pbr.textures[EMISSIVE].is_some() {
+            pbr.emissive = [scalar(&maps.emission_factor, 1.0); 3];
         }
-        builder.surfaces.push(surface);
+        builder.materials.push(pbr);
     }
     let lost = scene.texture_files.iter().filter(|file| !carried.contains(&file.index));
     let lost: Vec<_> =
-        lost.map(|it| format!("`{}`", name_of(&it.relative_filename, &it.absolute_filename))).collect();
+        lost.map(|file| format!("`{}`", name_of(&file.relative_filename, &file.absolute_filename))).collect();
     if !lost.is_empty() {
         let message = format!("these textures have no slot in glTF, and are left out: {}", lost.join(", "));
         builder.problems.push(not_carried(message, "Bake them into the colour or normal map."));

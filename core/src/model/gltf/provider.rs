@@ -1,42 +1,13 @@
 //! The files that a glTF names.
 
-use super::container;
-use crate::json::{Place, Tree, Type, Value};
+use std::cell::LazyCell;
+use std::ops::Range;
+
+use crate::gltf::extensions::{each_extension, is_known};
+use crate::gltf::{JsonRef, container};
+use crate::json::{Place, Tree, Value, quote};
 use crate::problem::{Code, Problem};
-use crate::reference::{Finding, Role, Scan, Subject, Syntax};
-
-/// Extensions that name no file, or only in the places that `scan_root` looks at.
-const KNOWN: &[&str] = &[
-    "CESIUM_primitive_outline",
-    "EXT_instance_features",
-    "EXT_lights_ies",
-    "EXT_lights_image_based",
-    "EXT_mesh_features",
-    "EXT_mesh_gpu_instancing",
-    "EXT_mesh_manifold",
-    "EXT_meshopt_compression",
-    "EXT_structural_metadata",
-    "EXT_texture_astc",
-    "EXT_texture_avif",
-    "EXT_texture_webp",
-    "KHR_animation_pointer",
-    "KHR_draco_mesh_compression",
-    "KHR_lights_punctual",
-    "KHR_mesh_quantization",
-    "KHR_meshopt_compression",
-    "KHR_node_visibility",
-    "KHR_texture_basisu",
-    "KHR_texture_transform",
-    "KHR_xmp",
-    "KHR_xmp_json_ld",
-    "MSFT_lod",
-    "MSFT_texture_dds",
-];
-const KNOWN_FAMILIES: &[&str] = &["KHR_materials_", "EXT_materials_", "ADOBE_materials_", "MSFT_packing_"];
-
-pub(crate) fn is_known(name: &str) -> bool {
-    KNOWN.contains(&name) || KNOWN_FAMILIES.iter().any(|family| name.starts_with(family))
-}
+use crate::reference::{Finding, Role, Scan, Splice, Subject, Syntax, TextFile};
 
 pub(crate) fn scan(bytes: &[u8], scan: &mut Scan<'_>) {
     let binary = container::is_glb(bytes);
@@ -44,17 +15,64 @@ pub(crate) fn scan(bytes: &[u8], scan: &mut Scan<'_>) {
         return scan.problem_in_bytes(container::damaged("it is shorter than its header says"));
     }
     // Lines and columns inside a binary file would only mislead.
-    let tree = match container::json(bytes).and_then(Tree::parse) {
-        Ok(tree) => tree,
+    let (json, tree) = match container::json(bytes).and_then(|json| Ok((json, Tree::parse(json)?))) {
+        Ok(parsed) => parsed,
         Err(problem) => return scan.problem_in_bytes(if binary { problem.on(None) } else { problem }),
     };
     let mut inner = Scan::new(scan.providers);
-    (inner.syntax, inner.fixed) = (Syntax::Uri, binary);
+    inner.syntax = Syntax::Uri;
     scan_root(tree.root(), &mut inner);
-    let placed = inner.into_places(&tree, |_| true).into_iter();
-    scan.placed.extend(
-        placed.map(|(it, place)| (it, Place { position: place.position.filter(|_| !binary), ..place })),
-    );
+
+    let (text, start) = (LazyCell::new(|| TextFile::new(json)), json_start(bytes));
+    let span = |(finding, value): &(Finding, Value<'_>)| {
+        finding.reference().filter(|reference| !reference.read_only)?;
+        let span = text.span(tree.text_range(*value)?);
+        Some(start + span.start..start + span.end)
+    };
+    let spans: Vec<_> = inner.found.iter().map(span).collect();
+    for ((finding, place), span) in inner.into_places(&tree, |_| true).into_iter().zip(spans) {
+        scan.placed.push((finding, Place { position: place.position.filter(|_| !binary), span, ..place }));
+    }
+}
+
+/// A GLB's 12-byte header ends with the file's length. The JSON chunk follows: its length, its tag and its text.
+const FILE_LENGTH: Range<usize> = 8..12;
+const JSON_LENGTH: Range<usize> = 12..16;
+
+fn json_start(bytes: &[u8]) -> usize {
+    if container::is_glb(bytes) { JSON_LENGTH.end + 4 } else { 0 }
+}
+
+/// Writes URIs, each of whose spans is a whole JSON string. In a GLB, the chunk's padding and the two lengths change with them.
+pub(crate) fn encode_names(bytes: &[u8], names: &[(Range<usize>, &str)]) -> Result<Vec<Splice>, Problem> {
+    let json = container::json(bytes)?;
+    let text = TextFile::new(json);
+    let splices = names.iter().map(|(span, name)| text.splice(span.clone(), &quote(name)));
+    let mut splices = splices.collect::<Result<Vec<_>, _>>()?;
+    if !container::is_glb(bytes) {
+        return Ok(splices);
+    }
+    let (chunk, old_length) = (container::json_range(bytes)?, json.trim_ascii_end().len());
+    let length =
+        splices.iter().fold(old_length, |length, splice| length + splice.bytes.len() - splice.range.len());
+    let padded = length.next_multiple_of(4);
+    let after_chunk = container::declared_size(bytes).and_then(|size| size.checked_sub(chunk.end as u64));
+    let after_chunk =
+        after_chunk.ok_or_else(|| container::damaged("its JSON is longer than its header says"))?;
+    let too_large = |_| {
+        Problem::error(
+            Code::Unsupported,
+            "with its new names, the GLB would be over 4 GiB",
+            "Choose shorter names.",
+        )
+    };
+    let file_length = u32::try_from((chunk.start + padded) as u64 + after_chunk).map_err(too_large)?;
+    splices.extend([
+        Splice { range: FILE_LENGTH, bytes: file_length.to_le_bytes().into() },
+        Splice { range: JSON_LENGTH, bytes: (padded as u32).to_le_bytes().into() },
+        Splice { range: chunk.start + old_length..chunk.end, bytes: vec![b' '; padded - length] },
+    ]);
+    Ok(splices)
 }
 
 fn scan_root<'a>(root: Value<'a>, scan: &mut Scan<'a>) {
@@ -78,29 +96,19 @@ fn scan_root<'a>(root: Value<'a>, scan: &mut Scan<'a>) {
 
     // An unknown extension is reported once, where the file first has it.
     let mut unknown = std::collections::BTreeSet::new();
-    let mut visit = |name: &str, payload: Value<'a>| {
+    let mut visit = |name: &str, payload: JsonRef<'a>| {
+        let Some(payload) = payload.as_parsed() else { return };
         let declared = scan.providers.added(&Subject::Extension(name.into())).is_some();
         if declared || !is_known(name) && unknown.insert(name.to_owned()) {
             scan.extension(name, payload);
         }
     };
-    each_extension(root, &mut visit);
+    each_extension(root.into(), &mut visit);
     for used in root.field("extensionsUsed").into_iter().flat_map(Value::items) {
         let name = used.as_str().unwrap_or_default();
-        let met = |(finding, _): &(Finding, _)| matches!(finding, Finding::Extension(it) if *it == name);
+        let met = |(finding, _): &(Finding, _)| matches!(finding, Finding::Extension(met) if *met == name);
         if !name.is_empty() && !is_known(&name) && !unknown.contains(&*name) && !scan.found.iter().any(met) {
             scan.extension(&name, used);
-        }
-    }
-}
-
-pub(crate) fn each_extension<'a>(value: Value<'a>, visit: &mut impl FnMut(&str, Value<'a>)) {
-    for (key, child) in value.entries() {
-        if key == "extensions" {
-            child.members().for_each(|(name, payload)| visit(&name, payload));
-        }
-        if key != "extras" && matches!(child.type_of(), Type::Array | Type::Object) {
-            each_extension(child, visit);
         }
     }
 }

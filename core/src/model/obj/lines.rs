@@ -1,18 +1,34 @@
 //! The text of an OBJ or an MTL, which declares no encoding, as statements.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
-pub(super) use crate::model::loose::decode;
+pub(super) use crate::text::decode;
 
 /// One line, with those that continue it.
 pub(super) struct Statement<'a> {
     pub line: u32,
     text: Cow<'a, str>,
+    /// Where `text` starts in the file's text.
+    start: usize,
+    /// Where each line that continues it starts: in `text`, and in the file's text.
+    continuations: Vec<(usize, usize)>,
 }
 
 impl Statement<'_> {
     pub fn keyword(&self) -> &str {
         self.text.split([' ', '\t']).next().unwrap_or_default()
+    }
+
+    /// Returns where `part`, a slice of this statement, is in the file's text.
+    pub fn range_of(&self, part: &str) -> Range<usize> {
+        let start = offset_of(part, &self.text);
+        let in_file = |at: usize, inside: usize| {
+            let line = self.continuations.iter().rfind(|(joined, _)| *joined <= inside);
+            line.map_or(self.start + at, |(joined, in_file)| in_file + (at - joined))
+        };
+        let end = start + part.len();
+        in_file(start, start)..in_file(end, end.saturating_sub(1).max(start))
     }
 
     /// What follows the keyword. A `#` starts a comment only after a space, since names may hold one.
@@ -42,7 +58,9 @@ pub(super) fn names_map(keyword: &str) -> bool {
 }
 
 fn ends_in_suffix(name: &str) -> bool {
-    let is_suffix = |it: &str| (3..=4).contains(&it.len()) && it.bytes().all(|it| it.is_ascii_alphabetic());
+    let is_suffix = |suffix: &str| {
+        (3..=4).contains(&suffix.len()) && suffix.bytes().all(|byte| byte.is_ascii_alphabetic())
+    };
     name.trim_end_matches('"').rsplit_once('.').is_some_and(|(_, suffix)| is_suffix(suffix))
 }
 
@@ -51,21 +69,30 @@ pub(super) fn statements(text: &str) -> impl Iterator<Item = Statement<'_>> {
     let mut lines = text.split(end).map(str::trim).zip(1..);
     std::iter::from_fn(move || {
         let (first, line) = lines.find(|(text, _)| !text.is_empty() && !text.starts_with('#'))?;
-        let mut text = Cow::from(first);
-        while text.ends_with('\\') {
-            let joined = text.to_mut();
+        let (mut whole, mut continuations) = (Cow::from(first), Vec::new());
+        while whole.ends_with('\\') {
+            let joined = whole.to_mut();
             joined.pop();
-            joined.extend([" ", lines.next().map_or("", |it| it.0)]);
+            joined.push(' ');
+            if let Some((next, _)) = lines.next() {
+                continuations.push((joined.len(), offset_of(next, text)));
+                joined.push_str(next);
+            }
         }
-        Some(Statement { line, text })
+        Some(Statement { line, text: whole, start: offset_of(first, text), continuations })
     })
+}
+
+/// Returns where `part`, a slice of `whole`, starts.
+pub(super) fn offset_of(part: &str, whole: &str) -> usize {
+    part.as_ptr().addr() - whole.as_ptr().addr()
 }
 
 /// A finite number. Some exporters write their locale's decimal comma.
 pub(super) fn number(word: &str) -> Option<f32> {
-    word.parse().or_else(|_| word.replace(',', ".").parse()).ok().filter(|it: &f32| it.is_finite())
+    word.parse().or_else(|_| word.replace(',', ".").parse()).ok().filter(|number: &f32| number.is_finite())
 }
 
 pub(super) fn unquoted(name: &str) -> &str {
-    name.strip_prefix('"').and_then(|it| it.strip_suffix('"')).unwrap_or(name)
+    name.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(name)
 }

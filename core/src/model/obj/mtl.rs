@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::lines::{self, Statement, number};
 use crate::document::AlphaMode;
+use crate::gltf::material::{BASE_COLOR, EMISSIVE, NORMAL, PbrMaterial};
 use crate::json::lfs_pointer;
 use crate::limits::Limits;
-use crate::model::builder::Builder;
-use crate::model::surface::Surface;
-use crate::model::{Sidecars, loose, not_carried};
+use crate::model::builder::ModelBuilder;
+use crate::model::{Sidecars, common, not_carried};
 use crate::path::ProjectPath;
-use crate::reference::{Provider, Reads, Reference, Role, Scan, Subject};
+use crate::reference::{Provider, Reads, Reference, Role, Scan, Subject, TextFile};
 
 pub(crate) struct MtlProvider;
 
@@ -25,10 +25,12 @@ impl Provider for MtlProvider {
 
     fn scan_bytes(&self, bytes: &[u8], scan: &mut Scan<'_>) {
         lfs_pointer(bytes).into_iter().for_each(|problem| scan.problem_in_bytes(problem));
-        for statement in lines::statements(&lines::decode(bytes)) {
+        let file = TextFile::new(bytes);
+        for statement in lines::statements(file.text()) {
             let Some(map) = Map::read(&statement) else { continue };
-            let reference = Reference { or_from_referrer: true, ..loose::reference(map.name, Role::File) };
-            super::note(scan, reference, statement.line);
+            let reference =
+                Reference { or_from_referrer: true, ..common::loose_reference(map.name, Role::File) };
+            super::provider::note(scan, reference, map.name, &statement, &file);
         }
     }
 }
@@ -44,7 +46,7 @@ impl<'a> Map<'a> {
     fn read(statement: &'a Statement<'_>) -> Option<Self> {
         let keyword = statement.keyword().to_ascii_lowercase();
         let rest = lines::names_map(&keyword).then(|| statement.rest())?;
-        let start_of = |word: &str| word.as_ptr().addr() - rest.as_ptr().addr();
+        let start_of = |word: &str| lines::offset_of(word, rest);
         let (mut words, mut name) = (rest.split_whitespace().peekable(), None);
         let mut map = Self { name: "", offset: [0.0; 2], scale: [1.0; 2] };
         let mut is_after_unknown = false;
@@ -52,10 +54,10 @@ impl<'a> Map<'a> {
             match &*word.to_ascii_lowercase() {
                 "-blendu" | "-blendv" | "-clamp" | "-boost" | "-bm" | "-type" | "-texres" | "-imfchan"
                 | "-colorspace" | "-cc" => _ = words.next(),
-                "-mm" => (0..2).for_each(|_| _ = words.next_if(|it| number(it).is_some())),
+                "-mm" => (0..2).for_each(|_| _ = words.next_if(|word| number(word).is_some())),
                 option @ ("-o" | "-s" | "-t") => {
                     let numbers =
-                        std::iter::from_fn(|| words.next_if(|it| number(it).is_some()).and_then(number));
+                        std::iter::from_fn(|| words.next_if(|word| number(word).is_some()).and_then(number));
                     for (axis, number) in numbers.take(3).enumerate() {
                         match (option, axis) {
                             ("-o", ..2) => map.offset[axis] = number,
@@ -82,7 +84,7 @@ impl<'a> Map<'a> {
 pub(super) fn read(
     (path, bytes): (&ProjectPath, &[u8]),
     (sidecars, limits): (&dyn Sidecars, &Limits),
-    builder: &mut Builder,
+    builder: &mut ModelBuilder,
     names: &mut BTreeMap<String, usize>,
 ) {
     builder.problems.extend(lfs_pointer(bytes).map(|problem| problem.in_file(path)));
@@ -90,18 +92,18 @@ pub(super) fn read(
     for statement in lines::statements(&lines::decode(bytes)) {
         let keyword = statement.keyword().to_ascii_lowercase();
         if keyword == "newmtl" {
-            (current, has_roughness, has_opacity) = (Some(builder.surfaces.len()), false, false);
-            names.entry(statement.rest().into()).or_insert(builder.surfaces.len());
-            builder.surfaces.push(plain(statement.rest()));
+            let number = builder.materials.push(named(statement.rest()));
+            (current, has_roughness, has_opacity) = (Some(number), false, false);
+            names.entry(statement.rest().into()).or_insert(number);
         }
-        let Some(at) = current else { continue };
+        let Some(current) = current else { continue };
         if let Some(map) = Map::read(&statement) {
             let slot = match &*keyword {
-                "map_kd" => 0,
-                "norm" | "map_kn" => 1,
+                "map_kd" => BASE_COLOR,
+                "norm" | "map_kn" => NORMAL,
                 // Blender writes its normal maps so. Other programs mean a height map, and give no `-bm`.
-                "map_bump" if statement.rest().starts_with("-bm") => 1,
-                "map_ke" => 4,
+                "map_bump" if statement.rest().starts_with("-bm") => NORMAL,
+                "map_ke" => EMISSIVE,
                 _ => {
                     lost.insert(format!("`{}`", statement.keyword()));
                     continue;
@@ -116,27 +118,28 @@ pub(super) fn read(
             };
             let ([u, v], scale) = (map.offset.map(f64::from), map.scale.map(f64::from));
             // V runs the other way in glTF.
-            let shift = [[u, 1.0 - v - scale[1]], scale];
-            builder.surfaces[at].textures[slot] = texture;
-            builder.surfaces[at].shifts[slot] = (shift != [[0.0; 2], [1.0; 2]]).then_some(shift);
+            let transform = [[u, 1.0 - v - scale[1]], scale];
+            let material = &mut builder.materials.materials[current];
+            material.textures[slot] = texture;
+            material.texture_transforms[slot] = (transform != [[0.0; 2], [1.0; 2]]).then_some(transform);
             continue;
         }
-        let surface = &mut builder.surfaces[at];
+        let material = &mut builder.materials.materials[current];
         let numbers: Vec<_> = statement.rest().split_whitespace().filter_map(number).map(f64::from).collect();
         let Some(first) = numbers.first().copied() else { continue };
-        let colour: [f64; 3] = std::array::from_fn(|at| numbers.get(at).copied().unwrap_or(first));
+        let color: [f64; 3] = std::array::from_fn(|at| numbers.get(at).copied().unwrap_or(first));
         match &*keyword {
-            "kd" => surface.base_color[..3].copy_from_slice(&colour),
-            "ke" => surface.emissive = colour,
-            "d" => (surface.base_color[3], has_opacity) = (first, true),
+            "kd" => material.base_color[..3].copy_from_slice(&color),
+            "ke" => material.emissive = color,
+            "d" => (material.base_color[3], has_opacity) = (first, true),
             // Old exporters write `Tr 1` for an opaque material, and nobody means one that can't be seen.
-            "tr" if !has_opacity && first < 1.0 => surface.base_color[3] = 1.0 - first,
-            "ns" if !has_roughness => surface.roughness = 1.0 - (first.clamp(0.0, 1000.0) / 1000.0).sqrt(),
-            "pr" => (surface.roughness, has_roughness) = (first, true),
-            "pm" => surface.metallic = first,
+            "tr" if !has_opacity && first < 1.0 => material.base_color[3] = 1.0 - first,
+            "ns" if !has_roughness => material.roughness = 1.0 - (first.clamp(0.0, 1000.0) / 1000.0).sqrt(),
+            "pr" => (material.roughness, has_roughness) = (first, true),
+            "pm" => material.metallic = first,
             _ => {}
         }
-        surface.alpha_mode = if surface.base_color[3] < 1.0 { AlphaMode::Blend } else { AlphaMode::Opaque };
+        material.alpha_mode = if material.base_color[3] < 1.0 { AlphaMode::Blend } else { AlphaMode::Opaque };
     }
     if !lost.is_empty() {
         let message =
@@ -146,6 +149,6 @@ pub(super) fn read(
 }
 
 /// A material of which only the name is known.
-pub(super) fn plain(name: &str) -> Surface {
-    Surface { name: Some(name.into()), metallic: 0.0, ..Surface::default() }
+pub(super) fn named(name: &str) -> PbrMaterial {
+    PbrMaterial { name: Some(name.into()), metallic: 0.0, ..PbrMaterial::default() }
 }

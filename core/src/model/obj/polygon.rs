@@ -1,34 +1,64 @@
-//! Cutting a face into triangles.
+//! Triangulating a face.
 
-use glam::Vec3;
+use earcut::Earcut;
+use glam::{DVec3, Vec3};
 
-/// Past this many corners a face is cut as a fan, since clipping takes cubic time at worst.
-const MOST_CLIPPED: usize = 256;
+/// Past this many corners a face is cut as a fan, since ear clipping takes cubic time at worst.
+const MAX_CLIPPED: usize = 256;
 
 /// The direction that a face looks in, at twice its area.
 pub(super) fn normal(corners: &[Vec3]) -> Vec3 {
     corners.windows(2).map(|pair| (pair[0] - corners[0]).cross(pair[1] - corners[0])).sum()
 }
 
-/// The triangles of a face of three or more corners, which may be concave, with its winding.
+/// Returns the triangles of a face of three or more corners, with its winding. There is always at least one.
 pub(super) fn triangles(corners: &[Vec3]) -> Vec<[usize; 3]> {
-    let up = normal(corners);
-    let turn =
-        |a: usize, b: usize, c: usize| (corners[b] - corners[a]).cross(corners[c] - corners[a]).dot(up);
-    let (mut left, mut found) = (Vec::from_iter(0..corners.len()), Vec::new());
-    while (4..=MOST_CLIPPED).contains(&left.len()) {
-        let around = |at: usize| [left[at - 1], left[at % left.len()], left[(at + 1) % left.len()]];
-        let is_ear = |[a, b, c]: [usize; 3]| {
-            let is_inside = |it: &usize| {
-                [a, b, c].iter().all(|corner| corners[*corner] != corners[*it])
-                    && [(a, b), (b, c), (c, a)].iter().all(|(from, to)| turn(*from, *to, *it) >= 0.0)
-            };
-            turn(a, b, c) > 0.0 && !left.iter().any(is_inside)
-        };
-        let Some(ear) = (1..=left.len()).find(|at| is_ear(around(*at))) else { break };
-        found.push(around(ear));
-        left.remove(ear % left.len());
+    let (up, count) = (normal(corners), corners.len());
+    let is_not_convex = |first: usize| {
+        let [a, b, c] = [0, 1, 2].map(|step| corners[(first + step) % count]);
+        (b - a).cross(c - a).dot(up) <= 0.0
+    };
+    let clipped =
+        if count <= MAX_CLIPPED && (0..count).any(is_not_convex) { clip_ears(corners, up) } else { None };
+    clipped.unwrap_or_else(|| (2..count).map(|last| [0, last - 1, last]).collect())
+}
+
+/// Returns `None` if the face has no area.
+fn clip_ears(corners: &[Vec3], up: Vec3) -> Option<Vec<[usize; 3]>> {
+    let (u, v) = up.as_dvec3().try_normalize()?.any_orthonormal_pair();
+    let projected =
+        corners.iter().map(|corner| DVec3::from(*corner)).map(|corner| [corner.dot(u), corner.dot(v)]);
+    let mut indices = Vec::<usize>::new();
+    Earcut::new().earcut(projected, &[], &mut indices);
+    let wound = |&[a, b, c]: &[usize; 3]| {
+        if normal(&[corners[a], corners[b], corners[c]]).dot(up) < 0.0 { [a, c, b] } else { [a, b, c] }
+    };
+    (!indices.is_empty()).then(|| indices.as_chunks().0.iter().map(wound).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The triangles of `outline`, in either direction, must all face as it does and add up to `area`.
+    #[track_caller]
+    fn check(outline: &[[f32; 2]], area: f32) {
+        let mut corners: Vec<_> = outline.iter().map(|[x, y]| Vec3::new(*x, *y, 1.0)).collect();
+        for side in [1.0, -1.0] {
+            let area_of =
+                |triangle: [usize; 3]| normal(&triangle.map(|corner| corners[corner])).z * side / 2.0;
+            let areas: Vec<_> = triangles(&corners).into_iter().map(area_of).collect();
+            assert!(!areas.is_empty() && areas.iter().all(|area| *area >= 0.0), "{areas:?}");
+            assert_eq!(areas.iter().sum::<f32>(), area);
+            corners.reverse();
+        }
     }
-    found.extend(left[1..].windows(2).map(|pair| [left[0], pair[0], pair[1]]));
-    found
+
+    #[test]
+    fn a_face_is_cut_inside_itself() {
+        check(&[[0., 0.], [1., 0.], [1., 1.], [0., 1.]], 1.0);
+        check(&[[2., 1.], [1., 1.], [1., 2.], [0., 2.], [0., 0.], [2., 0.]], 3.0);
+        check(&[[0., 0.], [1., 0.], [2., 0.], [1., 1.]], 1.0);
+        check(&[[0., 0.], [1., 0.], [2., 0.], [3., 0.]], 0.0);
+    }
 }

@@ -1,27 +1,30 @@
-//! A scene as glTF. Each of its nodes is the glTF node of the same number, and models hang below them.
+//! Walks a scene, and adds what each entity draws, lights and animates to the document.
 
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::assembly::Assembly;
-use super::copy::Dress;
-use super::graft::{Graft, Placed, Plan};
-use super::nodes::{self, Indices};
-use super::stock::Stock;
-use crate::json::{Json, Value, quote};
+use super::builder::SceneBuilder;
+use super::instancer::{Instancer, Placed, Plan};
+use super::materials::add_materials;
+use super::nodes::{self, NodeLinks};
+use super::placement::MaterialOverrides;
+use super::prepared::PreparedModel;
+use crate::gltf::animation::AnimationBuilder;
+use crate::gltf::camera::Projection;
+use crate::gltf::light::{PunctualLight, node_extensions};
+use crate::gltf::{Document, JsonBuf, List, object};
+use crate::json::Value;
 use crate::limits::Limit;
-use crate::model::gltf::links::List;
-use crate::model::gltf::optics::{self, Fitted};
-use crate::model::gltf::template::push_indices;
-use crate::model::text::{push_index, push_key, push_member, push_quoted};
+use crate::model::Model;
 use crate::parallel;
 use crate::path::ProjectPath;
 use crate::problem::Problem;
 use crate::scene::format::stem;
+use crate::scene::resolved::{Drawing, ModelPart, Node, Scene};
 use crate::scene::sources::Sources;
 use crate::scene::tracks::tracks;
-use crate::scene::{Drawing, ModelPart, Node, OutputFile, Scene, Settings, record, shapes};
+use crate::scene::{record, shapes};
 
 /// The components that glTF has a place for.
 const CARRIED: [&str; 9] =
@@ -29,107 +32,123 @@ const CARRIED: [&str; 9] =
 
 /// What makes two drawings the same geometry.
 #[derive(PartialEq, Eq, Hash)]
-enum Geometry<'a> {
+enum GeometryKey<'a> {
     Model(&'a ProjectPath),
     Shape(&'static str, [u64; 3]),
     Terrain(Option<&'a ProjectPath>, [u64; 3]),
 }
 
-struct Writer<'a> {
+struct Walker<'a> {
     sources: Sources<'a>,
     source: &'a ProjectPath,
     with_record: bool,
-    assembly: Assembly,
+    output: SceneBuilder,
     /// `None` for what could not be read.
-    grafts: FxHashMap<Geometry<'a>, Option<Graft>>,
-    /// The samplers and channels of each clip.
-    clips: BTreeMap<String, (Vec<String>, Vec<String>)>,
+    instancers: FxHashMap<GeometryKey<'a>, Option<Instancer>>,
+    clips: BTreeMap<String, AnimationBuilder>,
 }
 
-pub(crate) fn write_scene(
+/// Returns `scene`, which is that of the world or prefab at `source`, as a document that is ready to be serialised.
+pub(crate) fn build_document(
     sources: Sources<'_>,
     source: &ProjectPath,
     scene: Scene,
-    name: &str,
-    settings: Settings,
+    with_record: bool,
     problems: &mut Vec<Problem>,
-) -> Result<Vec<OutputFile>, Problem> {
-    let (assembly, grafts, clips) = Default::default();
-    let mut writer = Writer { sources, source, with_record: settings.record, assembly, grafts, clips };
-    let written = writer.write(&scene);
-    let Writer { mut assembly, grafts, .. } = writer;
-    drop(grafts);
+) -> Result<Document, Problem> {
+    let (output, instancers, clips) = Default::default();
+    let mut walker = Walker { sources, source, with_record, output, instancers, clips };
+    let walked = walker.walk(&scene);
+    let Walker { mut output, instancers, .. } = walker;
+    drop(instancers);
     parallel::discard(scene);
-    problems.append(&mut assembly.problems);
-    problems.extend(std::mem::take(&mut assembly.losses).into_problems(source));
-    written.and_then(|()| assembly.finish(name, settings.format))
+    problems.append(&mut output.problems);
+    problems.extend(std::mem::take(&mut output.losses).into_problems(source));
+    walked.map(|()| output.finish())
 }
 
-fn geometry_of(drawing: &Drawing) -> (Geometry<'_>, ModelPart) {
+fn geometry_of(drawing: &Drawing) -> (GeometryKey<'_>, ModelPart) {
     match drawing {
-        Drawing::Model { path, part, .. } => (Geometry::Model(path), *part),
+        Drawing::Model { path, part, .. } => (GeometryKey::Model(path), *part),
         Drawing::Shape { shape, size } => {
-            (Geometry::Shape(shape.as_str(), size.map(f64::to_bits)), ModelPart::Mesh(0))
+            (GeometryKey::Shape(shape.as_str(), size.map(f64::to_bits)), ModelPart::Mesh(0))
         }
         Drawing::Terrain { heightmap, size, .. } => {
-            (Geometry::Terrain(heightmap.as_ref(), size.map(f64::to_bits)), ModelPart::Mesh(0))
+            (GeometryKey::Terrain(heightmap.as_ref(), size.map(f64::to_bits)), ModelPart::Mesh(0))
         }
     }
 }
 
-impl<'a> Writer<'a> {
-    fn write(&mut self, scene: &'a Scene) -> Result<(), Problem> {
+/// Reads or generates what the document at `source` draws.
+fn model_of(drawing: &Drawing, sources: Sources<'_>, source: &ProjectPath) -> Result<Model, Problem> {
+    match drawing {
+        Drawing::Model { path, .. } => sources.model(path),
+        Drawing::Shape { shape, size } => Ok(shapes::shape(*shape, *size, source)),
+        Drawing::Terrain { heightmap, size, .. } => {
+            let path = heightmap.as_ref().unwrap_or(source);
+            let bytes = heightmap.as_ref().map(|path| sources.bytes(path)).transpose()?;
+            shapes::terrain(bytes.as_deref(), *size, path, sources.limits())
+                .map_err(|problem| problem.in_file(path))
+        }
+    }
+}
+
+impl<'a> Walker<'a> {
+    fn walk(&mut self, scene: &'a Scene) -> Result<(), Problem> {
         // Everything is read, checked and counted first, so that nothing is half placed and no refusal comes late.
         let plans: Vec<_> =
-            scene.nodes.iter().flat_map(|node| &node.drawings).map(|it| self.plan(it)).collect();
+            scene.nodes.iter().flat_map(|node| &node.drawings).map(|drawing| self.plan(drawing)).collect();
         let sum = |of: fn(&Plan) -> u64| plans.iter().flatten().map(of).fold(0, u64::saturating_add);
-        let nodes = sum(|it| it.nodes).saturating_add(scene.nodes.len() as u64);
-        self.sources.limits().allow(Limit::Entities, nodes, "nodes, with prefabs and models expanded,")?;
-        self.sources.limits().allow(
-            Limit::DecodedBytes,
-            sum(|it| it.bytes),
-            "bytes of nodes and animations",
-        )?;
+        let (count, limits) =
+            (sum(|plan| plan.nodes).saturating_add(scene.nodes.len() as u64), self.sources.limits());
+        limits.allow(Limit::Entities, count, "nodes, with prefabs and models expanded,")?;
+        limits.allow(Limit::DecodedBytes, sum(|plan| plan.bytes), "bytes of nodes and animations")?;
 
-        self.assembly.add_surfaces(&scene.materials, self.sources);
-        let (mut children, mut roots) = (vec![Vec::new(); scene.nodes.len()], Vec::new());
-        for (at, node) in scene.nodes.iter().enumerate() {
-            node.parent.map_or(&mut roots, |parent| &mut children[parent]).push(at);
+        add_materials(&scene.materials, self.sources, &mut self.output);
+        let (mut links, mut roots) = (vec![NodeLinks::default(); scene.nodes.len()], Vec::new());
+        for (index, node) in scene.nodes.iter().enumerate() {
+            node.parent.map_or(&mut roots, |parent| &mut links[parent].children).push(index);
         }
-        self.assembly.lists[List::Nodes as usize] = vec![String::new(); scene.nodes.len()];
-        let (mut plans, mut indices) = (plans.into_iter(), Indices::default());
-        for (at, children) in children.into_iter().enumerate() {
-            self.node(scene, at, children, &mut plans, &mut indices.text);
-            indices.end_node();
+        let slots = self.output.gltf.items_mut(List::Nodes);
+        slots.reserve_exact(count as usize);
+        slots.resize(scene.nodes.len(), JsonBuf::Absent);
+        let mut plans = plans.into_iter();
+        for (index, (node, links)) in scene.nodes.iter().zip(&mut links).enumerate() {
+            self.draw(node, &mut plans, links);
+            if node.summary.has_light_or_camera() || node.summary.is_hidden {
+                links.rest = Some(self.camera_and_extensions(node).into());
+            }
+            if node.summary.animation {
+                self.animate(index, node);
+            }
         }
-        self.assembly.entities = nodes::write(scene, &indices, self.with_record);
-        for (clip, (samplers, channels)) in std::mem::take(&mut self.clips) {
-            let (name, samplers, channels) = (quote(&clip), samplers.join(","), channels.join(","));
-            self.assembly.push(
-                List::Animations,
-                format!(r#"{{"name":{name},"samplers":[{samplers}],"channels":[{channels}]}}"#),
-            );
+        let document = record::portable(self.sources.graph, self.source)?;
+        let document = document.root();
+        let nodes = nodes::serialize(scene, &links, self.with_record.then_some(document));
+        drop(links);
+        for (slot, node) in self.output.gltf.items_mut(List::Nodes).iter_mut().zip(nodes) {
+            *slot = node;
+        }
+        for animation in
+            std::mem::take(&mut self.clips).into_iter().filter_map(|(name, clip)| clip.finish(&name))
+        {
+            self.output.gltf.push(List::Animations, animation);
         }
 
-        let nothing = Json::null();
-        let document = self.sources.graph.document(self.source).map_or(nothing.value(), |it| it.value());
-        let mut out = self.assembly.scene_extensions.take().unwrap_or_else(|| "{}".into());
-        out.pop();
-        push_key(&mut out, "name");
-        push_quoted(
-            &mut out,
-            &document.get("name").and_then(|it| it.as_str()).unwrap_or(stem(self.source.name()).into()),
+        let mut json = self.output.scene.take().unwrap_or_default();
+        json.set(
+            "name",
+            document.get("name").and_then(Value::as_str).as_deref().unwrap_or(stem(self.source.name())),
         );
-        if !roots.is_empty() {
-            push_key(&mut out, "nodes");
-            push_indices(&mut out, roots);
-        }
+        json.set("nodes", JsonBuf::from(roots).unless_empty());
         if self.with_record {
-            record::push_extras(&mut out, &record::of_scene(scene, document, self.source));
+            let extras = record::scene_extras(scene, document, self.source);
+            json.set("extras", JsonBuf::serialized(extras.as_str().into(), 0..extras.len()));
         } else {
             self.note_unrecorded(scene, document);
         }
-        self.assembly.push(List::Scenes, out + "}");
+        let index = self.output.gltf.push(List::Scenes, json);
+        self.output.gltf.root_mut().set("scene", index);
         Ok(())
     }
 
@@ -137,161 +156,113 @@ impl<'a> Writer<'a> {
     fn note_unrecorded(&mut self, scene: &Scene, document: Value<'_>) {
         let hint = "To read the world back, convert to glb or gltf with the record.";
         for node in &scene.nodes {
-            let components = node.entity().components().into_iter().flat_map(|it| it.value().members());
+            let components = node.entity().components().into_iter().flat_map(|all| all.value().members());
             for (name, _) in
                 components.filter(|(name, value)| !CARRIED.contains(&&**name) && !value.is_null())
             {
-                self.assembly.losses.add(&format!("the component `{name}` is left out"), hint, &node.id);
+                self.output.losses.add(&format!("the component `{name}` is left out"), hint, &node.id);
             }
         }
         for key in ["settings", "extensions"] {
             for (name, _) in document.get(key).into_iter().flat_map(Value::members) {
-                self.assembly.losses.add(&format!("the document's `{key}` are left out"), hint, &name);
+                self.output.losses.add(&format!("the document's `{key}` are left out"), hint, &name);
             }
         }
     }
 
     fn plan(&mut self, drawing: &'a Drawing) -> Option<Plan> {
-        let ((geometry, part), sources, assembly) = (geometry_of(drawing), self.sources, &mut self.assembly);
-        let graft = self.grafts.entry(geometry).or_insert_with(|| {
-            let model = match drawing {
-                Drawing::Model { path, .. } => sources.model(path),
-                Drawing::Shape { shape, size } => shapes::shape(*shape, *size, self.source),
-                Drawing::Terrain { heightmap, size, .. } => {
-                    let (path, bytes) = (
-                        heightmap.as_ref().unwrap_or(self.source),
-                        heightmap.as_ref().map(|it| sources.bytes(it)),
-                    );
-                    let made = bytes
-                        .transpose()
-                        .and_then(|it| shapes::terrain(it.as_deref(), *size, path, sources.limits()));
-                    made.map_err(|it| it.in_file(path))
-                }
-            };
-            let stock =
-                model.and_then(|model| Stock::new(model, self.with_record, sources.limits(), assembly));
-            stock.map(Graft::new).map_err(|problem| assembly.problems.push(problem)).ok()
+        let ((geometry, part), sources, output) = (geometry_of(drawing), self.sources, &mut self.output);
+        let instancer = self.instancers.entry(geometry).or_insert_with(|| {
+            let prepared = model_of(drawing, sources, self.source)
+                .and_then(|model| PreparedModel::new(model, self.with_record, sources.limits(), output));
+            prepared.map(Instancer::new).map_err(|problem| output.problems.push(problem)).ok()
         });
-        graft.as_mut()?.plan(part, &mut assembly.problems)
+        instancer.as_mut()?.plan(part, &mut output.problems)
     }
 
-    fn place(&mut self, node: &Node, drawing: &'a Drawing, plan: Plan) -> Option<Placed> {
-        let graft = self.grafts.get_mut(&geometry_of(drawing).0)?.as_mut()?;
-        let mut dress = Dress { all: node.material, by_name: BTreeMap::new() };
-        match drawing {
-            _ if node.material.is_some() => {}
-            Drawing::Model { materials, path, .. } => {
-                for name in materials.keys().filter(|name| !graft.has_material(name)) {
-                    let what = format!("`{path}` has no material `{name}` for an appearance to replace");
-                    self.assembly.losses.add(&what, "Correct the name in the appearance.", &node.id);
-                }
-                dress.by_name = materials.clone();
-            }
-            Drawing::Terrain { layers, .. } => {
-                dress.all = layers.first().and_then(|layer| layer.material);
-                if layers.len() > 1 {
-                    let what = "materials can't be blended there, so a terrain shows only its bottom layer";
-                    self.assembly.losses.add(
-                        what,
-                        "To see the others there, bake them into that layer's texture.",
-                        &node.id,
-                    );
-                }
-            }
-            Drawing::Shape { .. } => {}
-        }
-        Some(graft.place(plan, dress, &node.id, &mut self.assembly))
-    }
-
-    /// Places what a node draws, and adds the members that point at it to `out`.
-    fn node(
+    /// Places what a node draws.
+    fn draw(
         &mut self,
-        scene: &'a Scene,
-        at: usize,
-        mut children: Vec<usize>,
+        node: &'a Node,
         plans: &mut impl Iterator<Item = Option<Plan>>,
-        out: &mut String,
+        links: &mut NodeLinks,
     ) {
-        let node = &scene.nodes[at];
-        let mut has_mesh = false;
         for (drawing, plan) in node.drawings.iter().zip(plans) {
             match plan.and_then(|plan| self.place(node, drawing, plan)) {
-                Some(Placed::Children(parts)) => children.extend(parts),
-                Some(Placed::Mesh(mesh)) if !std::mem::replace(&mut has_mesh, true) => {
-                    push_key(out, "mesh");
-                    push_index(out, mesh);
-                }
+                Some(Placed::Children(parts)) if links.children.is_empty() => links.children = parts,
+                Some(Placed::Children(parts)) => links.children.extend(parts),
+                Some(Placed::Mesh(mesh)) if links.mesh.is_none() => links.mesh = Some(mesh),
                 Some(Placed::Mesh(mesh)) => {
-                    let mut part = format!(r#"{{"mesh":{mesh}"#);
-                    self.with_record.then(|| record::push_extras(&mut part, &record::of_part(None)));
-                    children.push(self.assembly.push(List::Nodes, part + "}"));
+                    let extras = self.with_record.then(|| object! { (record::KEY): record::of_part(None) });
+                    links
+                        .children
+                        .push(self.output.gltf.push(List::Nodes, object! { "mesh": mesh, "extras": extras }));
                 }
                 None => {}
             }
         }
-        if !children.is_empty() {
-            out.push_str(r#","children":"#);
-            push_indices(out, children);
-        }
-        if node.outline.has_optic() || node.outline.is_hidden {
-            self.push_optics_and_visibility(node, out);
-        }
-        if node.outline.animation {
-            self.animate(at, node);
-        }
     }
 
-    fn push_optics_and_visibility(&mut self, node: &Node, out: &mut String) {
-        let (entity, mut extensions) = (node.entity(), Vec::new());
-        let mut add = |list, Fitted { json, changed }| {
-            if changed {
+    fn place(&mut self, node: &Node, drawing: &'a Drawing, plan: Plan) -> Option<Placed> {
+        let instancer = self.instancers.get_mut(&geometry_of(drawing).0)?.as_mut()?;
+        let mut overrides = MaterialOverrides { all: node.material, by_name: BTreeMap::new() };
+        match drawing {
+            _ if node.material.is_some() => {}
+            Drawing::Model { materials, path, .. } => {
+                for name in materials.keys().filter(|name| !instancer.has_material(name)) {
+                    let what = format!("`{path}` has no material `{name}` for an appearance to replace");
+                    self.output.losses.add(&what, "Correct the name in the appearance.", &node.id);
+                }
+                overrides.by_name = materials.clone();
+            }
+            Drawing::Terrain { layers, .. } => {
+                overrides.all = layers.first().and_then(|layer| layer.material);
+                if layers.len() > 1 {
+                    let what = "materials can't be blended there, so a terrain shows only its bottom layer";
+                    let hint = "To see the others there, bake them into that layer's texture.";
+                    self.output.losses.add(what, hint, &node.id);
+                }
+            }
+            Drawing::Shape { .. } => {}
+        }
+        Some(instancer.place(plan, overrides, &node.id, &mut self.output))
+    }
+
+    /// Adds a node's camera and light, and returns the members that point to those or hide it.
+    fn camera_and_extensions(&mut self, node: &Node) -> JsonBuf {
+        let mut add = |list, (json, is_changed)| {
+            if is_changed {
                 let what = "lights or cameras have values that glTF does not allow, and got the nearest or the default";
-                self.assembly.losses.add(
+                self.output.losses.add(
                     what,
                     "Keep angles, distances and colours within their ranges.",
                     &node.id,
                 );
             }
-            self.assembly.push(list, json)
+            self.output.gltf.push(list, json)
         };
-        let components = entity.components();
-        if let Some(camera) = components.and_then(|it| it.camera()) {
-            push_member(out, "camera", &add(List::Cameras, optics::camera(camera)).to_string());
-        }
-        if let Some(light) = components.and_then(|it| it.light()) {
-            extensions.push(format!(
-                r#""KHR_lights_punctual":{{"light":{}}}"#,
-                add(List::Lights, optics::light(light))
-            ));
-        }
-        if node.outline.is_hidden {
-            self.assembly.used.insert("KHR_node_visibility".into());
-            extensions.push(r#""KHR_node_visibility":{"visible":false}"#.into());
-        }
-        if !extensions.is_empty() {
-            push_member(out, "extensions", &format!("{{{}}}", extensions.join(",")));
-        }
+        let components = node.entity().components();
+        let camera = components.and_then(|all| all.camera());
+        let camera = camera.map(|camera| add(List::Cameras, Projection::from(camera).to_json()));
+        let light = components.and_then(|all| all.light());
+        let light = light.map(|light| add(List::Lights, PunctualLight::from(light).to_json()));
+        let extensions = node_extensions(&mut self.output.gltf, light, node.summary.is_hidden);
+        object! { "camera": camera, "extensions": extensions }
     }
 
-    fn animate(&mut self, at: usize, node: &Node) {
+    fn animate(&mut self, index: usize, node: &Node) {
         let mut taken = Vec::new();
         for keys in tracks(node.entity()) {
-            let Some(keys) = keys.filter(|it| !taken.contains(&(it.clip.clone(), it.property))) else {
+            let Some(keys) = keys.filter(|keys| !taken.contains(&(keys.clip.clone(), keys.property))) else {
                 let what = "tracks are left out that have no valid keys, or repeat a property of their clip";
-                self.assembly.losses.add(what, "Mend or remove them.", &node.id);
+                self.output.losses.add(what, "Correct or remove them.", &node.id);
                 continue;
             };
-            let (input, output) =
-                (self.assembly.floats(&keys.times, 1), self.assembly.floats(&keys.values, keys.width()));
-            let (samplers, channels) = self.clips.entry(keys.clip.clone()).or_default();
-            let (path, interpolation) =
-                (keys.property.as_str(), if keys.is_stepped { "STEP" } else { "LINEAR" });
-            channels.push(format!(
-                r#"{{"sampler":{},"target":{{"node":{at},"path":"{path}"}}}}"#,
-                samplers.len()
-            ));
-            samplers
-                .push(format!(r#"{{"input":{input},"output":{output},"interpolation":"{interpolation}"}}"#));
+            let accessors =
+                [self.output.floats(&keys.times, 1), self.output.floats(&keys.values, keys.width())];
+            let interpolation = if keys.is_stepped { "STEP" } else { "LINEAR" };
+            let clip = self.clips.entry(keys.clip.clone()).or_default();
+            clip.add_channel(index, keys.property.as_str(), accessors, Some(interpolation));
             taken.push((keys.clip, keys.property));
         }
     }

@@ -1,47 +1,80 @@
-//! The text of the entities' nodes. It is most of a large scene, so it is made on several threads and never copied.
+//! The entities' nodes. They are most of a large scene, so they are serialised on several threads and never copied.
 
-use bytes::Bytes;
+use std::sync::Arc;
 
-use crate::model::text::push_quoted;
+use crate::gltf::JsonBuf;
+use crate::gltf::text::{push_array, push_float, push_index, push_key, push_quoted};
+use crate::json::Value;
 use crate::parallel;
-use crate::scene::{Scene, record};
+use crate::scene::record;
+use crate::scene::resolved::Scene;
 
-/// The members of each node that hold indices. They are made one after the other, since each may add to a list.
-#[derive(Default)]
-pub(super) struct Indices {
-    pub text: String,
-    ends: Vec<usize>,
+/// What an entity's node points to. These are made one node after the other, since each may add to a list.
+#[derive(Clone, Default)]
+pub(super) struct NodeLinks {
+    pub mesh: Option<usize>,
+    pub children: Vec<usize>,
+    /// An object with its `camera` and `extensions`, which few nodes have.
+    pub rest: Option<Box<JsonBuf>>,
 }
 
-impl Indices {
-    /// What has been added to `text` since the last call belongs to the next node.
-    pub fn end_node(&mut self) {
-        self.ends.push(self.text.len());
-    }
-
-    fn of(&self, node: usize) -> &str {
-        &self.text[node.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[node]]
-    }
-}
-
-/// The nodes with commas between them, in pieces.
-pub(super) fn write(scene: &Scene, indices: &Indices, with_record: bool) -> Vec<Bytes> {
-    let holdings = record::holdings(scene);
-    parallel::runs(&scene.nodes, |start, run| {
-        let mut out = String::with_capacity(run.len() * if with_record { 512 } else { 160 });
-        let (mut unquoted, mut room) = (String::new(), Vec::new());
-        for (at, node) in (start..).zip(run) {
-            out.push_str(if at == 0 { r#"{"name":"# } else { r#",{"name":"# });
+/// Returns the nodes. They get records if there is a `recorded` document.
+pub(super) fn serialize(
+    scene: &Scene,
+    links: &[NodeLinks],
+    recorded: Option<Value<'_>>,
+) -> impl Iterator<Item = JsonBuf> + use<> {
+    let entities = recorded.and_then(|document| document.get("entities"));
+    let instance_sizes = record::instance_sizes(scene);
+    let batches = parallel::runs(&scene.nodes, |start, run| {
+        let mut out = String::with_capacity(run.len() * if recorded.is_some() { 512 } else { 160 });
+        let (mut ranges, mut unquoted, mut scratch) =
+            (Vec::with_capacity(run.len()), String::new(), Vec::new());
+        for (index, node) in (start..).zip(run) {
+            let node_start = out.len();
+            out.push_str(r#"{"name":"#);
             push_quoted(&mut out, &node.entity().name().or_else(|| node.entity().id()).unwrap_or_default());
-            node.pose.push_members(&mut out);
-            out.push_str(indices.of(at));
-            if with_record {
-                unquoted.clear();
-                record::push_entity(&mut unquoted, scene, at, holdings.get(&at).copied());
-                record::push_extras_in(&mut out, &unquoted, &mut room);
+            for (key, numbers) in node.pose.members() {
+                push_key(&mut out, key);
+                push_array(&mut out, numbers.iter().copied(), push_float);
             }
-            out.push('}');
+            links[index].write(&mut out);
+            if recorded.is_some() {
+                unquoted.clear();
+                record::push_entity(
+                    &mut unquoted,
+                    scene,
+                    entities,
+                    index,
+                    instance_sizes.get(&index).copied(),
+                );
+                push_key(&mut out, "extras");
+                record::push_extras(&mut out, &unquoted, &mut scratch);
+            }
+            out.push_str("},");
+            ranges.push(node_start..out.len() - 1);
         }
-        out.into()
-    })
+        (Arc::<str>::from(out), ranges)
+    });
+    let nodes = |(batch, ranges): (Arc<str>, Vec<_>)| {
+        ranges.into_iter().map(move |range| JsonBuf::serialized(batch.clone(), range))
+    };
+    batches.into_iter().flat_map(nodes)
+}
+
+impl NodeLinks {
+    fn write(&self, out: &mut String) {
+        if let Some(mesh) = self.mesh {
+            out.push_str(r#","mesh":"#);
+            push_index(out, mesh);
+        }
+        if !self.children.is_empty() {
+            out.push_str(r#","children":"#);
+            push_array(out, self.children.iter().copied(), push_index);
+        }
+        for (key, value) in self.rest.iter().flat_map(|rest| rest.view().members()) {
+            push_key(out, &key);
+            value.write(out);
+        }
+    }
 }

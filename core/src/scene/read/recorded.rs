@@ -5,26 +5,27 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::DMat4;
 use serde_json::{Map, Value as Patch, json};
 
-use super::changes::{light_patch, pose_of, same_matrix, same_name, transform_patch};
-use super::foreign::{self, Draft, Ids, light_of};
+use super::edits::{light_patch, pose_of, same_matrix, same_name, transform_patch};
+use super::export::{Export, with_entities};
+use super::ids::random_id;
 use super::rebase::THIS_MODEL;
+use super::third_party::{self, EntityParts, light_of};
 use crate::document::{Entity, Header, Kind};
+use crate::gltf::container::damaged_model;
+use crate::gltf::hierarchy::Hierarchy;
+use crate::gltf::{GENERATOR, JsonBuf, JsonRef, List};
+use crate::hash::Entropy;
 use crate::json::{Json, Tree, Value, merge_patch};
-use crate::model::gltf::forest::Forest;
-use crate::model::gltf::{Fields, GENERATOR};
 use crate::model::pose::matrix_of;
-use crate::model::text::object_with;
-use crate::model::{Model, Pose, damaged, not_carried};
-use crate::path::ProjectPath;
+use crate::model::{Model, Pose, not_carried};
 use crate::problem::{Code, Problem};
 use crate::scene::losses::Losses;
-use crate::scene::record::{self, NodeRecord, SceneRecord, has_optic};
+use crate::scene::record::{self, NodeRecord, SceneRecord, has_component};
 use crate::scene::tracks::first_keys;
 
 pub(super) struct World {
     pub tree: Tree,
-    /// Where the document was when it was exported.
-    pub path: ProjectPath,
+    pub export: Export,
     /// Whether an entity that was added since draws a mesh of the glTF itself.
     pub names_model: bool,
     pub problems: Vec<Problem>,
@@ -50,9 +51,9 @@ struct Found<'a> {
     overrides: Map<String, Patch>,
 }
 
-struct Reading<'a> {
+struct Reader<'a> {
     model: &'a Model,
-    nodes: Vec<Value<'a>>,
+    nodes: Vec<JsonRef<'a>>,
     names: BTreeSet<String>,
     found: Vec<Found<'a>>,
     /// Entities that an exporter left out with all of their kind, by id.
@@ -69,7 +70,12 @@ fn name_of(entity: Entity<'_>) -> String {
     entity.name().or_else(|| entity.id()).unwrap_or_default().into()
 }
 
-pub(super) fn read(model: &Model, forest: &Forest, scene: Value<'_>) -> Result<World, Problem> {
+pub(super) fn read(
+    model: &Model,
+    hierarchy: &Hierarchy,
+    scene: Value<'_>,
+    entropy: Entropy,
+) -> Result<World, Problem> {
     let scene = SceneRecord::new(scene);
     if scene.version().is_some_and(|version| version > record::VERSION) {
         return Err(Problem::error(
@@ -78,63 +84,87 @@ pub(super) fn read(model: &Model, forest: &Forest, scene: Value<'_>) -> Result<W
             "Upgrade Scenekeep.",
         ));
     }
-    let has_entities = |it: &Value<'_>| {
-        Header::new(*it).format().and_then(|it| Kind::from_format(&it)).is_some_and(Kind::has_entities)
+    let has_entities = |document: &Value<'_>| {
+        Header::new(*document)
+            .format()
+            .and_then(|format| Kind::from_format(&format))
+            .is_some_and(Kind::has_entities)
     };
     let (Some(document), Some(Ok(path))) =
-        (scene.document().filter(has_entities), scene.path().map(|it| it.parse()))
+        (scene.document().filter(has_entities), scene.path().map(|path| path.parse()))
     else {
         return Err(Problem::error(Code::Malformed, "it has no world or no path", ""));
     };
-    let (nodes, mut problems) = (model.all("nodes"), Vec::new());
-    let parse = |(at, node): (usize, &Value<'_>)| {
-        let fault = || {
-            damaged(format!("the record of node {at} can't be read"))
+    let (nodes, mut problems) = (Vec::from_iter(model.gltf.items(List::Nodes)), Vec::new());
+    let parse = |(at, node): (usize, &JsonRef<'_>)| {
+        let unreadable = || {
+            damaged_model(format!("the record of node {at} can't be read"))
                 .at(format!("/nodes/{at}"))
                 .in_file(&model.path)
         };
-        record::of(*node)?.map_err(|_| problems.push(fault())).ok()
+        record::of(*node)?.map_err(|_| problems.push(unreadable())).ok()
     };
     let records: Vec<_> = nodes.iter().enumerate().map(parse).collect();
-    let names = nodes.iter().filter_map(|it| it.text("name")).map(String::from).collect();
+    let names = nodes.iter().filter_map(|node| node.text("name")).map(String::from).collect();
     let (found, restored, losses) = Default::default();
-    let mut reading = Reading { model, nodes, names, found, restored, losses, problems };
-    reading.find(forest, &records);
-    reading.restore(scene);
-    reading.give_ids();
+    let mut reader = Reader { model, nodes, names, found, restored, losses, problems };
+    reader.find(hierarchy, &records);
+    reader.restore(scene);
+    reader.give_ids(entropy);
+    let named = |found: &Found<'_>| reader.nodes[found.node].text("name").unwrap_or_default().into_owned();
+    let present = reader.found.iter().filter_map(|found| Some((named(found), found.record?)));
+    let spares = reader.restored.iter().map(|(id, record)| (id.clone(), *record));
+    let export = Export::new(scene, document, path, spares.chain(present))?;
 
     // A copy comes after its original, and what is new after all that was recorded.
-    let mut entities: Vec<_> = (0..reading.found.len()).map(|at| reading.entity(at)).collect();
+    let mut entities: Vec<_> = (0..reader.found.len()).map(|at| reader.entity(at)).collect();
+    let ids = reader.found.iter().map(|found| &found.id).chain(reader.restored.keys());
+    let ids: BTreeSet<_> = ids.map(String::as_str).collect();
+    let restored = reader.restored.values();
     entities.extend(
-        reading.restored.values().map(|it| ((it.index().unwrap_or(0), false), reading.restored_entity(*it))),
+        restored.map(|record| ((record.index().unwrap_or(0), false), restored_entity(*record, &ids))),
     );
     entities.sort_by_key(|(order, _)| *order);
-    let list = format!("[{}]", entities.into_iter().map(|it| it.1).collect::<Vec<_>>().join(","));
-    let text = object_with(document, &Vec::from_iter((list != "[]").then_some(("entities", Some(list)))));
-    let names_model =
-        reading.found.iter().any(|it| it.record.is_none() && reading.nodes[it.node].get("mesh").is_some());
-    reading.problems.extend(reading.losses.into_problems(&model.path));
-    Ok(World { tree: Tree::parse(text)?, path, names_model, problems: reading.problems })
+    let tree = with_entities(document, entities.into_iter().map(|(_, entity)| entity).collect())?;
+    let names_model = reader
+        .found
+        .iter()
+        .any(|found| found.record.is_none() && reader.nodes[found.node].get("mesh").is_some());
+    reader.problems.extend(reader.losses.into_problems(&model.path));
+    Ok(World { tree, export, names_model, problems: reader.problems })
 }
 
-impl<'a> Reading<'a> {
+/// An entity that an exporter left out. `ids` are those of all the entities.
+fn restored_entity(record: NodeRecord<'_>, ids: &BTreeSet<&str>) -> JsonBuf {
+    let entity = entity_of(record);
+    let is_orphan = record.loose().is_none() && entity.parent().is_some_and(|parent| !ids.contains(&*parent));
+    JsonRef::from(entity.value()).without(if is_orphan { &["parent"] } else { &[] })
+}
+
+impl<'a> Reader<'a> {
     /// Sorts the nodes into entities and parts of them.
-    fn find(&mut self, forest: &Forest, records: &'a [Option<Json>]) {
+    fn find(&mut self, hierarchy: &Hierarchy, records: &'a [Option<Json>]) {
         // For each node: its entity, its matrix relative to that, and whether it is a part.
         let mut within = vec![(None, DMat4::IDENTITY, false); self.nodes.len()];
         let joints = BTreeSet::from_iter(
-            self.model.root().list("skins").flat_map(|it| it.list("joints")).filter_map(Value::as_u64),
+            self.model
+                .gltf
+                .root()
+                .list("skins")
+                .flat_map(|skin| skin.list("joints"))
+                .filter_map(JsonRef::as_index),
         );
-        for at in forest.below(&forest.roots, |_| true) {
-            let (node, record) = (self.nodes[at], records[at].as_ref().map(|it| NodeRecord::new(it.value())));
+        for at in hierarchy.preorder(&hierarchy.roots, |_| true) {
+            let (node, record) =
+                (self.nodes[at], records[at].as_ref().map(|record| NodeRecord::new(record.value())));
             let (parent, above, is_in_part) =
-                forest.parents[at].map_or((None, DMat4::IDENTITY, false), |it| within[it]);
+                hierarchy.parents[at].map_or((None, DMat4::IDENTITY, false), |parent| within[parent]);
             let (own, name) = (matrix_of(node), node.text("name").unwrap_or_default());
             let is_entity = match record {
                 Some(record) => record.value().get("entity").is_some(),
                 // An editor splits a node that has more than one of a mesh, a light and a camera, and adds bones.
-                None if joints.contains(&(at as u64))
-                    || parent.is_some_and(|it| self.is_split_from(node, own, it)) =>
+                None if joints.contains(&at)
+                    || parent.is_some_and(|parent| self.is_split_from(node, own, parent)) =>
                 {
                     false
                 }
@@ -164,27 +194,27 @@ impl<'a> Reading<'a> {
             }
             within[at] = (parent, above * own, true);
             let was = record.and_then(NodeRecord::matrix).filter(|was| !same_matrix(*was, own));
-            let Some(owner) = parent.map(|it| &mut self.found[it]) else {
+            let Some(owner) = parent.map(|parent| &mut self.found[parent]) else {
                 let what = "parts of a model or a prefab that were taken out of their entity are left out";
-                (!is_in_part).then(|| {
-                    self.losses.add(what, "Move or duplicate the entity with all its children.", &name)
-                });
+                if !is_in_part {
+                    self.losses.add(what, "Move or duplicate the entity with all its children.", &name);
+                }
                 continue;
             };
             owner.has_parts = true;
-            let is_optic = node.get("camera").or(node.extension("KHR_lights_punctual")).is_some();
-            if let Some((record, inner)) = record.and_then(|it| Some((it, it.inner()?))) {
+            let is_light_or_camera = node.get("camera").or(node.extension("KHR_lights_punctual")).is_some();
+            if let Some((record, inner)) = record.and_then(|record| Some((record, record.inner()?))) {
                 let is_owned =
                     record.of().is_none_or(|of| owner.record.and_then(NodeRecord::index) == Some(of));
                 let is_first = owner.met.insert(inner.to_string());
                 let is_in_place = record.of().is_none()
-                    || forest.parents[at].is_some_and(|parent| match record.under() {
+                    || hierarchy.parents[at].is_some_and(|parent| match record.under() {
                         None => parent == owner.node,
                         under => records[parent]
                             .as_ref()
-                            .is_some_and(|it| NodeRecord::new(it.value()).inner() == under),
+                            .is_some_and(|record| NodeRecord::new(record.value()).inner() == under),
                     });
-                owner.holds += u64::from(!is_optic && is_first);
+                owner.holds += u64::from(!is_light_or_camera && is_first);
                 if !(is_owned && is_first && is_in_place) {
                     owner.overrides.remove(&*inner);
                     let what = "entities of an instance were duplicated or got another parent, and stay as they were";
@@ -213,30 +243,33 @@ impl<'a> Reading<'a> {
     }
 
     /// Whether a node with no record only holds the light or camera of the entity at `parent`.
-    fn is_split_from(&self, node: Value<'_>, matrix: DMat4, parent: usize) -> bool {
-        let Some(entity) = self.found[parent].record.map(|it| entity_of(it).value()) else { return false };
+    fn is_split_from(&self, node: JsonRef<'_>, matrix: DMat4, parent: usize) -> bool {
+        let Some(entity) = self.found[parent].record.map(|record| entity_of(record).value()) else {
+            return false;
+        };
         let holder = self.nodes[self.found[parent].node];
-        let took = |kind, has: fn(Value<'_>) -> bool| has(node) && !has(holder) && has_optic(entity, kind);
+        let took =
+            |kind, has: fn(JsonRef<'_>) -> bool| has(node) && !has(holder) && has_component(entity, kind);
         matrix.w_axis.truncate().length() < 1e-6
-            && (took("light", |it| it.extension("KHR_lights_punctual").is_some())
-                || took("camera", |it| it.get("camera").is_some()))
+            && (took("light", |node| node.extension("KHR_lights_punctual").is_some())
+                || took("camera", |node| node.get("camera").is_some()))
     }
 
     /// Brings back the lights, or the cameras, if the file has none at all.
     fn restore(&mut self, scene: SceneRecord<'a>) {
-        let present = BTreeSet::from_iter(self.found.iter().filter_map(|it| it.record?.index()));
-        let has_lights = self.nodes.iter().any(|it| it.extension("KHR_lights_punctual").is_some());
-        let has_cameras = self.nodes.iter().any(|it| it.get("camera").is_some());
+        let present = BTreeSet::from_iter(self.found.iter().filter_map(|found| found.record?.index()));
+        let has_lights = self.nodes.iter().any(|node| node.extension("KHR_lights_punctual").is_some());
+        let has_cameras = self.nodes.iter().any(|node| node.get("camera").is_some());
         for (kind, option, _) in
             [("light", "Punctual Lights", has_lights), ("camera", "Cameras", has_cameras)]
                 .iter()
-                .filter(|it| !it.2)
+                .filter(|(.., is_present)| !is_present)
         {
             let all: Vec<_> = scene
                 .spares()
                 .iter()
-                .flat_map(|it| it.iter())
-                .filter(|it| has_optic(entity_of(*it).value(), kind))
+                .flat_map(|spares| spares.iter())
+                .filter(|record| has_component(entity_of(*record).value(), kind))
                 .collect();
             if !all.is_empty() {
                 let message = format!(
@@ -246,19 +279,22 @@ impl<'a> Reading<'a> {
                 let hint = format!("To change or delete them in Blender, export with {option} on.");
                 self.problems.push(not_carried(message, hint).in_file(&self.model.path));
             }
-            let gone = all.into_iter().filter(|it| it.index().is_some_and(|index| !present.contains(&index)));
-            self.restored.extend(gone.map(|it| (entity_of(it).id().unwrap_or_default().into(), it)));
+            let gone = all
+                .into_iter()
+                .filter(|record| record.index().is_some_and(|index| !present.contains(&index)));
+            self.restored
+                .extend(gone.map(|record| (entity_of(record).id().unwrap_or_default().into(), record)));
         }
     }
 
     /// Of the nodes that have one record, the likeliest keeps its id, and the others are copies.
-    fn give_ids(&mut self) {
-        let (mut ids, mut alike) = (Ids::default(), BTreeMap::<_, Vec<_>>::new());
-        ids.taken.extend(self.restored.keys().cloned());
+    fn give_ids(&mut self, entropy: Entropy) {
+        let mut alike = BTreeMap::<_, Vec<_>>::new();
         for (at, found) in self.found.iter_mut().enumerate() {
-            let Some((record, entity)) = found.record.map(|it| (it, entity_of(it))) else { continue };
+            let Some((record, entity)) = found.record.map(|record| (record, entity_of(record))) else {
+                continue;
+            };
             found.id = entity.id().unwrap_or_default().into();
-            ids.taken.insert(found.id.clone());
             let name = self.nodes[found.node].text("name").unwrap_or_default();
             let unlikeness =
                 (name != name_of(entity), !same_matrix(pose_of(entity).to_matrix(), found.matrix), name);
@@ -268,38 +304,31 @@ impl<'a> Reading<'a> {
             nodes.sort();
             nodes.iter().skip(1).for_each(|(_, at)| self.found[*at].is_copy = true);
         }
-        for found in self.found.iter_mut().filter(|it| it.is_copy || it.record.is_none()) {
-            found.id = ids.fresh(&if found.is_copy {
-                (&found.id).into()
-            } else {
-                self.nodes[found.node].text("name").unwrap_or_default()
-            });
+        for found in self.found.iter_mut().filter(|found| found.is_copy || found.record.is_none()) {
+            let name = self.nodes[found.node].text("name").unwrap_or_default();
+            found.id =
+                random_id(if found.is_copy { &found.id } else { &name }, entropy.derive(found.node as u64));
         }
     }
 
-    fn restored_entity(&self, record: NodeRecord<'_>) -> String {
-        let entity = entity_of(record);
-        let exists = |id: &str| self.restored.contains_key(id) || self.found.iter().any(|it| it.id == id);
-        let is_orphan = record.loose().is_none() && entity.parent().is_some_and(|it| !exists(&it));
-        object_with(entity.value(), &Vec::from_iter(is_orphan.then_some(("parent", None))))
-    }
-
-    /// An entity's place in the list, and its text.
-    fn entity(&mut self, at: usize) -> ((u64, bool), String) {
+    /// An entity's place in the list, and the entity.
+    fn entity(&mut self, at: usize) -> ((u64, bool), JsonBuf) {
         let found = &self.found[at];
         let (node, mut matrix) = (self.nodes[found.node], found.matrix);
-        let parent = found.parent.map(|it| &*self.found[it].id);
-        let Some((record, entity)) = found.record.map(|it| (it, entity_of(it))) else {
+        let parent = found.parent.map(|parent| &*self.found[parent].id);
+        let Some((record, entity)) = found.record.map(|record| (record, entity_of(record))) else {
             let pose = if matrix == matrix_of(node) { Pose::of_node(node) } else { Pose::of_matrix(matrix) };
-            let draft = Draft { id: &found.id, parent, pose, asset: THIS_MODEL, tracks: &[] };
+            let parts = EntityParts { id: &found.id, parent, pose, asset: THIS_MODEL, tracks: Vec::new() };
             return (
                 (u64::MAX, false),
-                foreign::entity(self.model, found.node, node, draft, &mut self.problems),
+                third_party::entity(self.model, found.node, node, parts, &mut self.problems),
             );
         };
         let (mut patch, mut components) = (Map::new(), Map::new());
         let (was, name) = (name_of(entity), node.text("name").unwrap_or_default());
-        patch.extend(found.is_copy.then(|| ("id".into(), json!(found.id))));
+        if found.is_copy {
+            patch.insert("id".into(), json!(found.id));
+        }
         if node.get("name").is_some() && (found.is_copy || !same_name(&was, &name, &self.names)) {
             patch.insert("name".into(), json!(name));
         }
@@ -309,7 +338,7 @@ impl<'a> Reading<'a> {
             (entity.parent().filter(|_| record.loose().is_none()), DMat4::IDENTITY);
         for _ in 0..self.restored.len() {
             let Some(gone) =
-                expected.as_ref().and_then(|id| self.restored.get(&**id)).map(|it| entity_of(*it))
+                expected.as_ref().and_then(|id| self.restored.get(&**id)).map(|record| entity_of(*record))
             else {
                 break;
             };
@@ -328,22 +357,28 @@ impl<'a> Reading<'a> {
         };
         let light = entity
             .components()
-            .and_then(|it| it.light())
+            .and_then(|all| all.light())
             .zip(light_of(self.model, node))
             .map(|(was, now)| light_patch(was, now));
-        let prefab = Map::from_iter(
-            (!found.overrides.is_empty()).then(|| ("overrides".into(), json!(found.overrides))),
-        );
+        let mut prefab = Map::new();
+        if !found.overrides.is_empty() {
+            prefab.insert("overrides".into(), json!(found.overrides));
+        }
         for (name, changes) in
             [("transform", transform), ("light", light.unwrap_or_default()), ("prefab", prefab)]
         {
-            components.extend((!changes.is_empty()).then(|| (name.into(), changes.into())));
+            if !changes.is_empty() {
+                components.insert(name.into(), changes.into());
+            }
         }
-        patch.extend((!components.is_empty()).then(|| ("components".into(), components.into())));
+        if !components.is_empty() {
+            patch.insert("components".into(), components.into());
+        }
 
         let is_rewritten =
-            self.model.root().get("asset").and_then(|it| it.text("generator")).as_deref() != Some(GENERATOR);
-        let draws = entity.components().is_some_and(|it| it.mesh().is_some() || it.appearance().is_some());
+            self.model.gltf.root().get("asset").and_then(|asset| asset.text("generator")).as_deref()
+                != Some(GENERATOR);
+        let draws = entity.components().is_some_and(|all| all.mesh().is_some() || all.appearance().is_some());
         if is_rewritten && draws && !found.is_copy && !found.has_parts && node.get("mesh").is_none() {
             self.losses.add(
                 "these entities have lost their meshes there, and keep them here",
@@ -355,11 +390,9 @@ impl<'a> Reading<'a> {
             let what = "entities were deleted from these instances, which keep what their prefabs have";
             self.losses.add(what, "Edit the prefab, or hide an entity with an override.", &name);
         }
-        let patch = Some(patch).filter(|it| !it.is_empty()).and_then(|it| Json::new(&it).ok());
-        let text = patch.map_or_else(
-            || entity.value().compact(),
-            |it| merge_patch(entity.value(), it.value()).value().compact(),
-        );
-        ((record.index().unwrap_or(u64::MAX), found.is_copy), text)
+        let patch = Some(patch).filter(|patch| !patch.is_empty()).and_then(|patch| Json::new(&patch).ok());
+        let patched = patch
+            .map_or_else(|| entity.value().to_json(), |patch| merge_patch(entity.value(), patch.value()));
+        ((record.index().unwrap_or(u64::MAX), found.is_copy), JsonBuf::Parsed(patched))
     }
 }

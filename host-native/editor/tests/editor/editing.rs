@@ -59,7 +59,7 @@ fn each_drag_is_one_entry_of_the_history() {
         user.window.event(button(start, true));
         (1..=4).for_each(|step| user.window.hover_at(start + vec2(10. * step as f32, 0.)));
         user.window.event(button(start + vec2(40., 0.), false));
-        user.settle();
+        user.run_frames();
         user.save();
         assert!(!levels.contains(&user.read(LEVEL)));
         levels.push(user.read(LEVEL));
@@ -114,9 +114,9 @@ fn saving_or_closing_in_the_middle_of_typing_keeps_the_text() {
     user.click("Sun");
     let type_in = |user: &mut User, text| {
         user.window.get_by_label("/name").focus();
-        user.settle();
+        user.run_frames();
         user.window.get_by_label("/name").type_text(text);
-        user.settle();
+        user.run_frames();
     };
     type_in(&mut user, "Q1");
     user.save();
@@ -134,7 +134,7 @@ fn saving_or_closing_in_the_middle_of_typing_keeps_the_text() {
         user.window.step();
         let commands = &user.window.output().viewport_output[&ViewportId::ROOT].commands;
         assert_eq!(commands.contains(&ViewportCommand::CancelClose), expected.is_some());
-        assert!(expected.is_none_or(|it| commands.contains(&it)));
+        assert!(expected.is_none_or(|command| commands.contains(&command)));
     }
     assert!(user.read(LEVEL).contains("Q2"));
 }

@@ -94,7 +94,8 @@ fn crash_in_a_save(user: &User) {
     other.edit(Transaction::new("Lengthen").with(longer(LEVEL)).with(longer(STONE))).unwrap();
     let (mut disk, mut step) = (Disk::new(), other.saving(SaveScope::Staged).start(moment()));
     while let Step::Wait(job) = step {
-        let is_fatal = |it: &&Request| matches!(it, Request::Rename { to, .. } if to.name() == "main.world");
+        let is_fatal =
+            |request: &&Request| matches!(request, Request::Rename { to, .. } if to.name() == "main.world");
         if let Some(last) = job.requests().iter().find(is_fatal) {
             return assert!(disk.perform(std::slice::from_ref(last))[0].is_ok());
         }

@@ -51,29 +51,29 @@ impl User {
         user
     }
 
-    pub fn settle(&mut self) {
+    pub fn run_frames(&mut self) {
         self.window.run_steps(4);
     }
 
     /// Clicks the one widget with this label, which may be followed by a shortcut.
     pub fn click(&mut self, label: &str) {
-        let is_it = |found: String| found.split(" Ctrl+").next().map(str::trim) == Some(label);
-        self.window.get_by(|it| it.role() != Role::Label && it.label().is_some_and(is_it)).click();
-        self.settle();
+        let is_wanted = |found: String| found.split(" Ctrl+").next().map(str::trim) == Some(label);
+        self.window.get_by(|node| node.role() != Role::Label && node.label().is_some_and(is_wanted)).click();
+        self.run_frames();
     }
 
     pub fn press(&mut self, modifiers: Modifiers, key: Key) {
         self.window.key_press_modifiers(modifiers, key);
-        self.settle();
+        self.run_frames();
     }
 
     /// Replaces the text of a field, and presses Enter.
     pub fn enter(&mut self, field: &str, text: &str) {
         self.window.get_by_label(field).focus();
-        self.settle();
+        self.run_frames();
         self.press(Modifiers::COMMAND, Key::A);
         self.window.get_by_label(field).type_text(text);
-        self.settle();
+        self.run_frames();
         self.press(Modifiers::NONE, Key::Enter);
     }
 
@@ -110,11 +110,11 @@ impl User {
             std::thread::sleep(Duration::from_millis(50));
             self.window.step();
         }
-        self.settle();
+        self.run_frames();
     }
 
     fn labels(&self) -> Vec<String> {
-        self.window.query_all_by_role(Role::Label).filter_map(|it| it.value()).collect()
+        self.window.query_all_by_role(Role::Label).filter_map(|node| node.value()).collect()
     }
 
     pub fn path(&self, path: &str) -> PathBuf {

@@ -1,5 +1,6 @@
 //! The `scenekeep` program.
 
+mod allocator;
 mod arguments;
 mod commands;
 mod outcome;
@@ -12,27 +13,31 @@ use arguments::Arguments;
 use commands::{Command, Context};
 use outcome::Outcome;
 use progress::Watch;
-use scenekeep::Problem;
+use scenekeep::{Error, Problem};
+use scenekeep_core::problem::finalize;
 
-/// The C library's allocator grows each thread's heap a page at a time, and holds up the other threads while it does.
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static ALLOCATOR: allocator::Allocator = allocator::Allocator;
 
 fn main() -> ExitCode {
     let arguments = match Arguments::from_environment() {
         Ok(arguments) => arguments,
         Err(usage) => return print::usage(&usage),
     };
-    let (watch, json, is_piped) = (Watch::new(), arguments.json, arguments.command.is_piped());
+    let watch =
+        if matches!(arguments.command, Command::Serve(_)) { Watch::for_server() } else { Watch::new() };
+    let (json, is_piped) = (arguments.json, arguments.command.is_piped());
     // A server holds edits that are in no file yet, and a game has a temporary folder.
     if !matches!(arguments.command, Command::Serve(_) | Command::Play(_)) {
         watch.quit_early(move || _ = print::outcome(Problem::cancelled().into(), json, is_piped));
     }
     let mut outcome = Context::new(&arguments, watch.disk())
-        .map_or_else(Outcome::from, |it| arguments.command.run(it, &watch, json));
+        .map_or_else(Outcome::from, |context| arguments.command.run(context, &watch, json));
     watch.finish();
-    if arguments.strict {
-        scenekeep::problem::make_strict(&mut outcome.problems);
+    if !outcome.is_misuse {
+        commands::extend_hints(&arguments, &mut outcome.problems);
     }
+    // A command may add warnings after its job has ended.
+    outcome.problems = finalize(outcome.problems, arguments.strict).unwrap_or_else(Error::into_problems);
     print::outcome(outcome, json, is_piped)
 }

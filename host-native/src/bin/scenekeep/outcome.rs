@@ -1,9 +1,11 @@
 //! What a command came to, before it is printed.
 
-use scenekeep::export::{Excerpt, Report};
+use scenekeep::export::CheckReport;
 use scenekeep::save::SaveError;
 use scenekeep::{Bytes, Error, Problem, Severity};
-use serde_json::{Value, json};
+use scenekeep_core::api;
+use scenekeep_core::api::{CheckResult, SavedFiles};
+use scenekeep_core::check::Excerpt;
 
 #[derive(Default)]
 pub struct Outcome {
@@ -12,11 +14,11 @@ pub struct Outcome {
     pub excerpts: Vec<Option<Excerpt>>,
     /// The result for people, on standard output.
     pub text: String,
-    /// What `--json` adds to `ok` and `problems`.
-    pub fields: Vec<(&'static str, Value)>,
+    /// Writes the object for `--json`, once the problems are final.
+    pub to_json: Option<Box<dyn FnOnce(Vec<Problem>) -> String>>,
     /// A file for standard output, from a command that is piped.
     pub piped: Vec<Bytes>,
-    /// Whether the command line was at fault.
+    /// Whether the command line was wrong.
     pub is_misuse: bool,
 }
 
@@ -25,13 +27,19 @@ impl Outcome {
         Self { problems, text: text.into(), ..Self::default() }
     }
 
-    pub fn with(mut self, key: &'static str, value: Value) -> Self {
-        self.fields.push((key, value));
+    /// Sets what `--json` adds to `ok` and `problems`: one of the types in [`api`].
+    pub fn with(mut self, result: impl serde::Serialize + 'static) -> Self {
+        self.to_json = Some(Box::new(|problems| api::Outcome::new(problems, result).to_json()));
         self
     }
 
+    /// The outcome of a command line that makes no sense.
+    pub fn misuse(problem: Problem) -> Self {
+        Self { is_misuse: true, ..problem.into() }
+    }
+
     /// The outcome of looking at some files, as in "Checked 3 files: 1 error."
-    pub fn of_report(verb: &str, report: Report) -> Self {
+    pub fn of_report(verb: &str, report: CheckReport) -> Self {
         let count = |severity| report.problems.iter().filter(|problem| problem.severity == severity).count();
         let errors = count(Severity::Error);
         let counts =
@@ -48,7 +56,7 @@ impl Outcome {
         } else {
             format!("{verb} {}: {found}.\n", counted(report.files, "file"))
         };
-        Self::new(report.problems, text).with("files", json!(report.files))
+        Self::new(report.problems, text).with(CheckResult { files: report.files })
     }
 }
 
@@ -71,8 +79,7 @@ impl From<Problem> for Outcome {
 
 impl From<SaveError> for Outcome {
     fn from(error: SaveError) -> Self {
-        Self::from(error.error)
-            .with("replaced", json!(error.replaced))
-            .with("unreplaced", json!(error.unreplaced))
+        let files = SavedFiles::from(&error);
+        Self::from(error.error).with(files)
     }
 }

@@ -4,10 +4,10 @@ use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::process::ExitCode;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use scenekeep::export::Excerpt;
-use scenekeep::problem::has_errors;
 use scenekeep::{Problem, Severity};
-use serde_json::json;
+use scenekeep_core::api;
+use scenekeep_core::check::Excerpt;
+use scenekeep_core::problem::has_errors;
 
 use crate::outcome::Outcome;
 
@@ -21,7 +21,7 @@ pub fn plain(text: &str) -> String {
 /// The problem's line, with its place marked.
 fn source(problem: &Problem, excerpt: &Excerpt, colour: bool) -> String {
     let [before, marked, after] =
-        [&excerpt.before, &excerpt.marked, &excerpt.after].map(|it| plain(&it.replace('\t', " ")));
+        [&excerpt.before, &excerpt.marked, &excerpt.after].map(|part| plain(&part.replace('\t', " ")));
     let snippet = Snippet::source([&*before, &marked, &after].concat())
         .line_start(problem.position.map_or(1, |at| at.line as usize))
         .annotation(AnnotationKind::Primary.span(before.len()..before.len() + marked.len()));
@@ -45,10 +45,18 @@ fn problem(problem: &Problem, excerpt: Option<&Excerpt>, colour: bool) -> String
         Severity::Note => paint(34, "Note:"),
     };
     let mut place = problem.path.clone();
-    place.extend(problem.position.map(|at| format!(":{}:{}", at.line, at.column)));
-    place.extend((!problem.pointer.is_empty()).then(|| format!(" at {}", problem.pointer)));
-    let mut place = if place.is_empty() { place } else { format!("  in {}\n", plain(&place)) };
-    place.extend(excerpt.map(|it| source(problem, it, colour)));
+    if let Some(position) = problem.position {
+        place += &format!(":{}:{}", position.line, position.column);
+    }
+    if !problem.pointer.is_empty() {
+        place += &format!(" at {}", problem.pointer);
+    }
+    if !place.is_empty() {
+        place = format!("  in {}\n", plain(&place));
+    }
+    if let Some(excerpt) = excerpt {
+        place += &source(problem, excerpt, colour);
+    }
     format!(
         "{label} {} [{}]\n{place}  {} {}\n",
         plain(&problem.message),
@@ -77,17 +85,16 @@ fn to_stdout(parts: &[impl AsRef<[u8]>]) -> bool {
 pub fn outcome(outcome: Outcome, as_json: bool, is_piped: bool) -> ExitCode {
     let ok = !has_errors(&outcome.problems);
     let text = if as_json {
-        let fields =
-            [("ok", json!(ok)), ("problems", json!(outcome.problems))].into_iter().chain(outcome.fields);
-        format!(
-            "{{{}}}\n",
-            fields.map(|(key, value)| format!("\"{key}\":{value}")).collect::<Vec<_>>().join(",")
-        )
+        let json = match outcome.to_json {
+            Some(to_json) => to_json(outcome.problems),
+            None => api::Outcome::new(outcome.problems, ()).to_json(),
+        };
+        json + "\n"
     } else {
         let colour =
-            io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty());
-        let printed = |(at, it): (usize, _)| {
-            problem(it, outcome.excerpts.get(at).and_then(Option::<Excerpt>::as_ref), colour)
+            io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+        let printed = |(at, found): (usize, _)| {
+            problem(found, outcome.excerpts.get(at).and_then(Option::<Excerpt>::as_ref), colour)
         };
         _ = io::stderr()
             .write_all(outcome.problems.iter().enumerate().map(printed).collect::<String>().as_bytes());

@@ -13,12 +13,37 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 /// Quick work shows no bar.
 const QUIET: Duration = Duration::from_millis(200);
 /// How often a thread looks for a Ctrl-C. A signal's handler may do no more than set a flag.
-const GLANCE: Duration = Duration::from_millis(20);
+const SIGNAL_POLL: Duration = Duration::from_millis(20);
 
+/// The signals that end a process by default, but for SIGPIPE, which Rust ignores, and those that report a crash.
+fn terminating_signals() -> Vec<std::ffi::c_int> {
+    use signal_hook::consts::signal::*;
+
+    let mut signals = vec![SIGINT, SIGTERM, SIGABRT];
+    #[cfg(windows)]
+    signals.push(SIGBREAK);
+    #[cfg(unix)]
+    signals.extend([SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM, SIGVTALRM, SIGPROF, SIGXCPU, SIGXFSZ]);
+    // Linux adds SIGIO, SIGPWR and the real-time signals, whose numbers depend on the processor.
+    #[cfg(target_os = "linux")]
+    {
+        let others = [
+            SIGKILL, SIGSTOP, SIGPIPE, SIGILL, SIGFPE, SIGSEGV, SIGBUS, SIGTRAP, SIGSYS, SIGCHLD, SIGCONT,
+            SIGTSTP, SIGTTIN, SIGTTOU, SIGURG, SIGWINCH,
+        ];
+        let further: Vec<_> =
+            (1..=64).filter(|signal| !others.contains(signal) && !signals.contains(signal)).collect();
+        signals.extend(further);
+    }
+    signals
+}
+
+/// Shows a job's progress and turns signals into cancellation. Jobs must run on the [`disk`](Self::disk) that it returns.
 #[derive(Clone)]
 pub struct Watch {
     start: Instant,
     interrupted: Arc<AtomicBool>,
+    is_signal_new: Arc<AtomicBool>,
     /// Whether the work has begun to change files or to print its result, so that it must be left to end by itself.
     is_underway: Arc<Mutex<bool>>,
     /// It draws only on a terminal.
@@ -28,12 +53,40 @@ pub struct Watch {
 impl Watch {
     /// The first Ctrl-C cancels the job, which cleans up. A second ends the program at once, which recovery allows for.
     pub fn new() -> Self {
-        let interrupted = Arc::new(AtomicBool::new(false));
+        let watch = Self::without_handlers();
         for signal in [SIGINT, SIGTERM] {
-            _ = signal_hook::flag::register_conditional_shutdown(signal, 1, interrupted.clone());
-            _ = signal_hook::flag::register(signal, interrupted.clone());
+            _ = signal_hook::flag::register_conditional_shutdown(signal, 1, watch.interrupted.clone());
+            _ = signal_hook::flag::register(signal, watch.interrupted.clone());
         }
-        Self { start: Instant::now(), interrupted, is_underway: Arc::default(), bar: Arc::default() }
+        watch
+    }
+
+    /// For a program that holds edits which are in no file yet. No signal that can be caught ends it, however often it
+    /// comes: each only asks it to stop.
+    pub fn for_server() -> Self {
+        let watch = Self::without_handlers();
+        for signal in terminating_signals() {
+            _ = signal_hook::flag::register(signal, watch.interrupted.clone());
+            _ = signal_hook::flag::register(signal, watch.is_signal_new.clone());
+        }
+        watch
+    }
+
+    fn without_handlers() -> Self {
+        let (interrupted, is_signal_new, is_underway, bar) = Default::default();
+        Self { start: Instant::now(), interrupted, is_signal_new, is_underway, bar }
+    }
+
+    /// Calls `hurry` on another thread if a server gets a signal from now on.
+    pub fn on_next_signal(&self, hurry: impl FnOnce() + Send + 'static) {
+        let is_new = self.is_signal_new.clone();
+        is_new.store(false, Ordering::Relaxed);
+        _ = std::thread::Builder::new().stack_size(256 << 10).spawn(move || {
+            while !is_new.load(Ordering::Relaxed) {
+                std::thread::sleep(SIGNAL_POLL);
+            }
+            hurry();
+        });
     }
 
     /// Until a file is about to change, Ctrl-C calls `report` and exits. A job could be cancelled only between its
@@ -42,7 +95,7 @@ impl Watch {
         let watch = self.clone();
         _ = std::thread::Builder::new().stack_size(256 << 10).spawn(move || {
             loop {
-                std::thread::sleep(GLANCE);
+                std::thread::sleep(SIGNAL_POLL);
                 let is_underway = watch.is_underway.lock().unwrap_or_else(PoisonError::into_inner);
                 if *is_underway {
                     return;
@@ -60,12 +113,6 @@ impl Watch {
         *self.is_underway.lock().unwrap_or_else(PoisonError::into_inner) = true;
     }
 
-    /// Takes a closed terminal for Ctrl-C too. Other commands must go on under `nohup`.
-    pub fn heed_hangups(&self) {
-        #[cfg(unix)]
-        let _ = signal_hook::flag::register(signal_hook::consts::SIGHUP, self.interrupted.clone());
-    }
-
     pub fn disk(&self) -> Disk {
         let (watch, warned) = (self.clone(), self.clone());
         Disk::new().before_change(move || warned.set_underway()).on_progress(move |progress| {
@@ -80,7 +127,9 @@ impl Watch {
             return;
         }
         if shown.as_ref().is_none_or(|(_, stage)| *stage != progress.stage) {
-            shown.take().into_iter().for_each(|(bar, _)| bar.finish_and_clear());
+            if let Some((bar, _)) = shown.take() {
+                bar.finish_and_clear();
+            }
             let template = match progress.stage {
                 Stage::Reading => "Reading {wide_bar} {pos}/{len} files",
                 Stage::Hashing if progress.total > 0 => "Hashing {wide_bar} {bytes}/{total_bytes}",
@@ -111,11 +160,8 @@ impl Watch {
     }
 
     fn clear_bar(&self) {
-        self.bar
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .take()
-            .into_iter()
-            .for_each(|(bar, _)| bar.finish_and_clear());
+        if let Some((bar, _)) = self.bar.lock().unwrap_or_else(PoisonError::into_inner).take() {
+            bar.finish_and_clear();
+        }
     }
 }

@@ -1,9 +1,11 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use scenekeep::save::SaveError;
-use scenekeep::save::checkpoint::{self, Checkpoints, Difference};
 use scenekeep::{host_path, moment};
-use serde_json::{Value, json};
+use scenekeep_core::api::{
+    CheckpointCreateResult, CheckpointListResult, CheckpointPruneResult, CheckpointRestoreResult,
+};
+use scenekeep_core::history::{Checkpoints, Difference};
 
 use super::Context;
 use crate::outcome::{Outcome, counted};
@@ -48,25 +50,23 @@ pub enum Checkpoint {
     },
 }
 
-fn line(it: &checkpoint::Checkpoint) -> String {
-    let name = it.name.as_deref().map_or("(automatic)".into(), plain);
-    format!("{}  {} UTC  {}  {name}\n", plain(&it.id), it.time, counted(it.files.len(), "document"))
+fn line(checkpoint: &scenekeep_core::save::Checkpoint) -> String {
+    let name = match &checkpoint.name {
+        Some(name) => plain(name),
+        None => format!("({})", plain(checkpoint.reason.as_deref().unwrap_or("automatic"))),
+    };
+    let documents = counted(checkpoint.files.len(), "document");
+    format!("{}  {} UTC  {documents}  {name}\n", plain(&checkpoint.id), checkpoint.time)
 }
 
-fn object(it: &checkpoint::Checkpoint) -> Value {
-    json!({"id": it.id, "name": it.name, "time": it.time, "documents": it.files.len()})
-}
-
-fn differing(difference: &Difference) -> Outcome {
+fn difference_lines(difference: &Difference) -> String {
     let lists =
         [("added", &difference.added), ("changed", &difference.changed), ("removed", &difference.removed)];
     let text: String = lists
         .iter()
         .flat_map(|(verb, paths)| paths.iter().map(move |path| format!("{verb:8}{}\n", plain(path.as_str()))))
         .collect();
-    let outcome =
-        Outcome::new(Vec::new(), if text.is_empty() { "No document differs.\n".into() } else { text });
-    lists.into_iter().fold(outcome, |outcome, (key, paths)| outcome.with(key, json!(paths)))
+    if text.is_empty() { "No document differs.\n".into() } else { text }
 }
 
 impl Checkpoint {
@@ -74,17 +74,21 @@ impl Checkpoint {
         self.attempt(context).unwrap_or_else(Outcome::from)
     }
 
-    fn attempt(&self, Context { mut disk, options }: Context) -> Result<Outcome, SaveError> {
+    pub(super) fn dir(&self) -> &Path {
         let (Self::Create { dir, .. }
         | Self::List { dir }
         | Self::Compare { dir, .. }
         | Self::Restore { dir, .. }
         | Self::Prune { dir, .. }) = self;
-        let (all, now) = (Checkpoints::new(host_path(dir)?, options), moment());
+        dir
+    }
+
+    fn attempt(&self, Context { mut disk, options }: Context) -> Result<Outcome, SaveError> {
+        let (all, now) = (Checkpoints::new(host_path(self.dir())?, options), moment());
         Ok(match self {
             Self::Create { name, .. } => {
                 let made = disk.run(all.create(name.as_deref(), now))?;
-                Outcome::new(Vec::new(), line(&made)).with("checkpoint", object(&made))
+                Outcome::new(Vec::new(), line(&made)).with(CheckpointCreateResult::from(&made))
             }
             Self::List { .. } => {
                 let listing = disk.run(all.list())?;
@@ -93,25 +97,29 @@ impl Checkpoint {
                     listing.problems,
                     if text.is_empty() { "There are no checkpoints.\n".into() } else { text },
                 )
-                .with("checkpoints", listing.checkpoints.iter().map(object).collect())
+                .with(CheckpointListResult::from(&listing.checkpoints[..]))
             }
             Self::Compare { earlier, later, .. } => {
-                differing(&disk.run(all.compare(earlier, later.as_deref()))?)
+                let difference = disk.run(all.compare(earlier, later.as_deref()))?;
+                Outcome::new(Vec::new(), difference_lines(&difference)).with(difference)
             }
             Self::Restore { checkpoint, .. } => {
                 let restoration = disk.run(all.restore(checkpoint, now))?;
-                let mut outcome = differing(&restoration.difference);
-                outcome.text += &format!(
-                    "The documents as they were before are in the checkpoint {}.\n",
+                let result = CheckpointRestoreResult::from(&restoration);
+                let text = format!(
+                    "{}The documents as they were before are in the checkpoint {}.\n",
+                    difference_lines(&restoration.difference),
                     plain(&restoration.before.id)
                 );
-                outcome.with("before", object(&restoration.before))
+                let mut outcome = Outcome::of_report("Checked", restoration.check);
+                outcome.text.insert_str(0, &text);
+                outcome.with(result)
             }
             Self::Prune { checkpoints, .. } => {
-                let gone = disk
-                    .run(all.prune(&checkpoints.iter().map(String::as_str).collect::<Vec<_>>(), now.time))?;
-                Outcome::new(Vec::new(), format!("Removed {}.\n", counted(gone.len(), "checkpoint")))
-                    .with("removed", gone.iter().map(object).collect())
+                let named: Vec<_> = checkpoints.iter().map(String::as_str).collect();
+                let removed = disk.run(all.prune(&named, now.time))?;
+                Outcome::new(Vec::new(), format!("Removed {}.\n", counted(removed.len(), "checkpoint")))
+                    .with(CheckpointPruneResult::from(&removed[..]))
             }
         })
     }

@@ -3,9 +3,9 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use indicatif::HumanBytes;
-use scenekeep::scene::{self, Converted, Format, Input, Output, OutputFile, Settings};
-use scenekeep::{Code, Problem, entropy, host_path};
-use serde_json::json;
+use scenekeep::scene::{self, Changes, ConvertInput, Converted, Format, Output, OutputFile, Settings};
+use scenekeep::{Code, Problem, host_path, moment};
+use scenekeep_core::api::ConvertResult;
 
 use super::Context;
 use super::depfile::Depfile;
@@ -17,7 +17,7 @@ use crate::print::plain;
 pub struct Convert {
     /// A world, a prefab or a model, or - for standard input
     #[arg(value_name = "IN")]
-    input: PathBuf,
+    pub(super) input: PathBuf,
     /// The file to write, with any sidecars beside it, or - for standard output
     #[arg(value_name = "OUT")]
     pub(super) output: PathBuf,
@@ -29,15 +29,18 @@ pub struct Convert {
     no_record: bool,
     /// Write an empty node for a model that is missing or damaged, and only warn
     #[arg(long)]
-    keep_going: bool,
-    /// Replace files that exist
+    pub(super) keep_going: bool,
+    /// Replace files that exist. A world is merged into the document that it was exported from
     #[arg(long)]
-    overwrite: bool,
+    pub(super) overwrite: bool,
+    /// As --overwrite, but a world replaces the document with no merge, and still with a backup
+    #[arg(long)]
+    pub(super) force: bool,
     /// Where standard input lies, so that its references resolve
     #[arg(long = "as", value_name = "PATH")]
-    lies_at: Option<PathBuf>,
+    pub(super) lies_at: Option<PathBuf>,
     #[command(flatten)]
-    depfile: Depfile,
+    pub(super) depfile: Depfile,
 }
 
 fn formats() -> impl TypedValueParser<Value = Format> {
@@ -48,8 +51,10 @@ fn formats() -> impl TypedValueParser<Value = Format> {
 impl Convert {
     pub fn run(&self, context: Context) -> Outcome {
         match self.format() {
-            Ok(format) => self.convert(format, context).map_or_else(Outcome::from, |it| self.worded(it)),
-            Err(problem) => Outcome { is_misuse: true, ..problem.into() },
+            Ok(format) => {
+                self.convert(format, context).map_or_else(Outcome::from, |converted| self.outcome(converted))
+            }
+            Err(problem) => Outcome::misuse(problem),
         }
     }
 
@@ -81,49 +86,74 @@ impl Convert {
         format: Format,
         Context { mut disk, options }: Context,
     ) -> scenekeep::Result<Converted> {
-        let place = match is_stream(&self.input) {
-            true => host_path(self.lies_at.as_deref().unwrap_or(Path::new("standard input")))?,
-            false => host_path(&self.input)?,
+        let place = if is_stream(&self.input) {
+            host_path(self.lies_at.as_deref().unwrap_or(Path::new("standard input")))?
+        } else {
+            host_path(&self.input)?
         };
-        let output = match (is_stream(&self.output), self.overwrite) {
-            (true, _) => Output::Unsaved(place.join(&format!("../scene.{}", format.as_str()))),
-            (false, true) => Output::Overwrite(host_path(&self.output)?),
-            (false, false) => Output::New(host_path(&self.output)?),
+        let output = if is_stream(&self.output) {
+            Output::Unsaved(place.join(&format!("../scene.{}", format.as_str())))
+        } else if self.force {
+            Output::Force(host_path(&self.output)?)
+        } else if self.overwrite {
+            Output::Overwrite(host_path(&self.output)?)
+        } else {
+            Output::New(host_path(&self.output)?)
         };
         let input = if is_stream(&self.input) {
             let bytes = standard_input()?;
             match self.lies_at {
-                Some(_) => Input::Bytes(place, bytes),
-                None => Input::Stream(place, bytes),
+                Some(_) => ConvertInput::Bytes(place, bytes),
+                None => ConvertInput::Stream(place, bytes),
             }
         } else {
-            Input::File(place)
+            ConvertInput::File(place)
         };
         let settings = Settings::new(format).record(!self.no_record).keep_going(self.keep_going);
-        disk.run(scene::convert(input, output, settings, options, entropy()))
+        disk.run(scene::convert(input, output, settings, options, moment()))
     }
 
-    fn worded(&self, Converted { mut files, mut problems, ours, inputs, .. }: Converted) -> Outcome {
-        problems.extend(self.depfile.write(&self.output, &inputs));
-        let (size, sidecars) = (files.iter().map(OutputFile::size).sum(), files.len() - 1);
-        let names: Vec<_> =
-            files.iter().map(|file| self.output.with_file_name(&file.name).display().to_string()).collect();
-        let outcome = match (is_stream(&self.output), sidecars) {
-            (true, 0) => Outcome { piped: files.remove(0).parts, ..Outcome::new(problems, "") },
-            (true, _) => {
-                let message = format!("the result is {} files, and standard output takes one", files.len());
+    fn outcome(&self, mut converted: Converted) -> Outcome {
+        let mut problems = std::mem::take(&mut converted.problems);
+        problems.extend(self.depfile.write(&self.output, &converted.inputs));
+        let count = converted.files.len();
+        if is_stream(&self.output) {
+            if count > 1 {
+                let message = format!("the result is {count} files, and standard output takes one");
                 return Problem::error(Code::Unsupported, message, "Use `--to glb`, or name a file.").into();
             }
-            (false, _) => {
-                let more = if sidecars > 0 {
-                    format!(" and {}", counted(sidecars, "sidecar"))
-                } else {
-                    String::new()
-                };
-                Outcome::new(problems, format!("Wrote {}{more} ({}).\n", plain(&names[0]), HumanBytes(size)))
-                    .with("files", json!(names))
-            }
+            let result = ConvertResult::<String>::new(&converted, Vec::new());
+            let piped = converted.files.remove(0).parts;
+            return Outcome { piped, ..Outcome::new(problems, "").with(result) };
+        }
+        let path = |file: &OutputFile| self.output.with_file_name(&file.name).display().to_string();
+        let main = plain(&path(&converted.files[0]));
+        let result = ConvertResult::new(&converted, converted.files.iter().map(path).collect());
+        let size = HumanBytes(result.size);
+        let text = match &converted.changes {
+            Some(changes) => summary(changes, &main),
+            None if count > 1 => format!("Wrote {main} and {} ({size}).\n", counted(count - 1, "sidecar")),
+            None => format!("Wrote {main} ({size}).\n"),
         };
-        outcome.with("size", json!(size)).with("ours", json!(ours))
+        Outcome::new(problems, text).with(result)
     }
+}
+
+/// A line for each change to the document called `name`, and where to find it as it was.
+fn summary(changes: &Changes, name: &str) -> String {
+    let Some(checkpoint) = &changes.checkpoint else {
+        return format!("Nothing changed in {name}.\n");
+    };
+    let line = |verb: &str, subject: &str| format!("{verb:8}{}\n", plain(subject));
+    let fields = changes.fields.iter().map(|field| line("changed", field));
+    let added = changes.added.iter().map(|id| line("added", id));
+    let changed = changes
+        .changed
+        .iter()
+        .map(|entity| line("changed", &format!("{}: {}", entity.id, entity.fields.join(", "))));
+    let removed = changes.removed.iter().map(|id| line("removed", id));
+    let lines: String = fields.chain(added).chain(changed).chain(removed).collect();
+    format!(
+        "{lines}Saved {name}. As it was before, it is in its backup and in the checkpoint {checkpoint}.\n"
+    )
 }

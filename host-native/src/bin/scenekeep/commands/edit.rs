@@ -2,9 +2,9 @@ use std::io::Read;
 use std::path::PathBuf;
 
 use scenekeep::save::SaveError;
-use scenekeep::workspace::Command;
 use scenekeep::{Code, Problem, Workspace, entropy};
-use serde_json::json;
+use scenekeep_core::api::SavedFiles;
+use scenekeep_core::workspace::Command;
 
 use super::Context;
 use crate::outcome::Outcome;
@@ -19,7 +19,7 @@ const EXAMPLE: &str = r#"An envelope holds a JSON Patch for each file that it ch
 #[command(after_help = EXAMPLE)]
 pub struct Edit {
     /// The document to open. Paths in the edits start from its folder
-    document: PathBuf,
+    pub(super) document: PathBuf,
     /// A JSON file with one envelope or an array of them, or `-` for standard input
     edits: PathBuf,
 }
@@ -47,11 +47,14 @@ impl Edit {
             problems.extend(workspace.perform(command)?.problems);
         }
         // A later envelope may have taken back what an earlier one was warned of.
-        let standing = if problems.is_empty() { Vec::new() } else { workspace.graph().problems() };
-        problems.retain(|it| {
-            it.code != Code::DuplicateId || standing.iter().any(|other| other.message == it.message)
-        });
+        let remaining = if problems.is_empty() { Vec::new() } else { workspace.graph().problems() };
+        let remains = |problem: &Problem| {
+            let place = (problem.code, &problem.path, &problem.pointer);
+            remaining.iter().any(|other| (other.code, &other.path, &other.pointer) == place)
+        };
+        problems.retain(|problem| problem.code != Code::DuplicateId || remains(problem));
         let receipt = workspace.save_all()?;
+        problems.extend_from_slice(receipt.problems());
         let verb = |path| if workspace.content(path).is_some() { "Saved" } else { "Deleted" };
         let lines: String = receipt
             .replaced()
@@ -59,8 +62,7 @@ impl Edit {
             .map(|path| format!("{} {}\n", verb(path), plain(path.as_str())))
             .collect();
         let text = if lines.is_empty() { "Nothing changed.\n".into() } else { lines };
-        Ok(Outcome::new(problems, text)
-            .with("replaced", json!(receipt.replaced()))
-            .with("unreplaced", json!([])))
+        let saved = SavedFiles { replaced: receipt.replaced().to_vec(), unreplaced: Vec::new() };
+        Ok(Outcome::new(problems, text).with(saved))
     }
 }

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use indicatif::HumanBytes;
-use serde_json::json;
+use scenekeep_core::api::{CollectResult, ExportResult};
 
 use super::Context;
 use super::package::Bases;
@@ -12,16 +12,16 @@ use crate::print::plain;
 #[derive(clap::Args)]
 pub struct Collect {
     /// A plan, a document, a model or a project's folder
-    source: PathBuf,
+    pub(super) source: PathBuf,
 }
 
 #[derive(clap::Args)]
 pub struct Export {
     /// A plan, a document, a model or a project's folder
-    source: PathBuf,
+    pub(super) source: PathBuf,
     /// The folder to make, or a name that ends in .zip; it must not exist
     #[arg(value_parser = file_only)]
-    dest: PathBuf,
+    pub(super) dest: PathBuf,
 }
 
 #[derive(clap::Args)]
@@ -36,8 +36,8 @@ pub struct Verify {
 impl Collect {
     pub fn run(&self, Context { mut disk, options }: Context) -> Outcome {
         disk.collect(&self.source, options).map_or_else(Outcome::from, |collected| {
-            Outcome::new(collected.problems, collected.manifest.to_json())
-                .with("manifest", json!(collected.manifest))
+            let result = CollectResult::from(collected.manifest);
+            Outcome::new(collected.problems, &result.text).with(result)
         })
     }
 }
@@ -45,27 +45,34 @@ impl Collect {
 impl Export {
     pub fn run(&self, Context { mut disk, options }: Context) -> Outcome {
         disk.export(&self.source, &self.dest, options).map_or_else(Outcome::from, |exported| {
-            let (count, size) =
-                (exported.manifest.files.len(), exported.manifest.files.iter().map(|file| file.size).sum());
+            let result = ExportResult::from(&exported.manifest);
             let text = format!(
                 "Exported {} ({}) to {}.\n",
-                counted(count, "file"),
-                HumanBytes(size),
+                counted(result.files, "file"),
+                HumanBytes(result.size),
                 plain(&self.dest.to_string_lossy())
             );
-            Outcome::new(exported.problems, text).with("files", json!(count)).with("size", json!(size))
+            Outcome::new(exported.problems, text).with(result)
         })
     }
 }
 
 impl Verify {
+    fn is_for_package(&self) -> bool {
+        let has_suffix =
+            self.dest.extension().is_some_and(|suffix| suffix == "skpack") && !self.dest.is_dir();
+        has_suffix || is_stream(&self.dest) || self.dest.is_file() || !self.bases.is_empty()
+    }
+
     pub fn run(&self, Context { mut disk, options }: Context) -> Outcome {
-        let is_named_so = self.dest.extension().is_some_and(|it| it == "skpack") && !self.dest.is_dir();
-        if !(is_named_so || is_stream(&self.dest) || self.dest.is_file() || !self.bases.is_empty()) {
+        if !self.is_for_package() {
             return Outcome::of_report("Verified", disk.verify(&self.dest, options));
         }
         self.bases.below(&self.dest).map_or_else(Outcome::from, |packages| {
-            Outcome::of_report("Verified", disk.run(scenekeep::package::verify(packages, options)))
+            Outcome::of_report(
+                "Verified",
+                disk.run(scenekeep_core::check::verify_packages(packages, options)),
+            )
         })
     }
 }

@@ -1,8 +1,7 @@
 use std::path::PathBuf;
 
-use scenekeep::json::Json;
-use scenekeep::workspace::{Conflict, Versions};
-use serde_json::json;
+use scenekeep_core::api::MergeResult;
+use scenekeep_core::merge::Versions;
 
 use super::Context;
 use crate::outcome::Outcome;
@@ -24,19 +23,7 @@ impl Merge {
     pub fn run(&self, Context { mut disk, options }: Context) -> Outcome {
         let files = Versions { base: &*self.base, ours: &*self.ours, theirs: &*self.theirs };
         disk.merge_files(files, self.path.as_deref(), options).map_or_else(Outcome::from, |merged| {
-            Outcome::new(merged.problems, "")
-                .with("conflicts", merged.conflicts.iter().map(described).collect())
+            Outcome::new(merged.problems, "").with(MergeResult::from(&merged.conflicts[..]))
         })
     }
-}
-
-/// Each value is given as its text, so that numbers stay exact and an absent value differs from `null`.
-fn described(conflict: &Conflict) -> serde_json::Value {
-    let text = |value: &Option<Json>| value.as_ref().map(|it| it.value().compact());
-    json!({
-        "entity": conflict.entity,
-        "field": conflict.field.to_string(),
-        "ours": text(&conflict.ours),
-        "theirs": text(&conflict.theirs),
-    })
 }

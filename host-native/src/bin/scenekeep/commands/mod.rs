@@ -8,6 +8,7 @@ mod depfile;
 mod deps;
 mod edit;
 mod export;
+mod hints;
 mod merge;
 mod mv;
 mod new;
@@ -23,6 +24,8 @@ use scenekeep::{Disk, Options, Problem, host_path};
 use crate::arguments::Arguments;
 use crate::outcome::Outcome;
 use crate::progress::Watch;
+
+pub use hints::extend_hints;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -42,11 +45,11 @@ pub enum Command {
     ///
     /// The result replaces OURS. A conflict gets markers around both values, and exit status 1.
     Merge(merge::Merge),
-    /// Settle an interrupted save
+    /// Finish or roll back an interrupted save
     ///
     /// With no direction it only reports one. Having nothing to recover is success.
     Recover(recover::Recover),
-    /// Restore unreadable documents from their backups, and check the project again
+    /// Restore unreadable documents from their newest good versions, and check the project again
     Repair(repair::Repair),
     /// Take, list, compare, restore and prune local versions of the documents
     #[command(subcommand)]

@@ -1,9 +1,10 @@
 use std::path::PathBuf;
 
 use scenekeep::host_path;
-use scenekeep::project::{Created, DescriptorFormat, MERGE_DRIVER_SETUP, Scaffold};
+use scenekeep::project::{Created, DescriptorFormat, Scaffold};
 use scenekeep::save::SaveError;
-use serde_json::json;
+use scenekeep_core::api::NewResult;
+use scenekeep_core::project::MERGE_DRIVER_SETUP;
 
 use super::Context;
 use crate::outcome::{Outcome, counted};
@@ -20,10 +21,10 @@ enum Format {
 #[derive(clap::Args)]
 pub struct New {
     /// The project's folder. It may exist, and nothing in it is replaced
-    dir: PathBuf,
+    pub(super) dir: PathBuf,
     /// Start from a copy of a level and what it uses, or of a whole project
     #[arg(long, value_name = "WORLD")]
-    from: Option<PathBuf>,
+    pub(super) from: Option<PathBuf>,
     /// The descriptor's format [default: json, or that of the project which is copied]
     #[arg(long, value_name = "FORMAT")]
     descriptor: Option<Format>,
@@ -51,10 +52,8 @@ impl New {
             let text = format!(
                 "Made a project in {folder} ({files}).\nFor git to merge documents, run this once in each clone:\n  {MERGE_DRIVER_SETUP}\n"
             );
-            Outcome::new(created.problems, text)
-                .with("descriptor", json!(created.descriptor.name()))
-                .with("created", json!(created.files))
-                .with("gitConfig", json!(MERGE_DRIVER_SETUP))
+            let result = NewResult::from(&created);
+            Outcome::new(created.problems, text).with(result)
         })
     }
 }

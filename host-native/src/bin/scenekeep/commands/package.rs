@@ -2,10 +2,12 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use indicatif::HumanBytes;
-use scenekeep::graph::MANIFEST_NAME;
-use scenekeep::package::{self, Entry, Input, Output, Settings, Stack};
+use scenekeep::package::{Settings, Stack};
 use scenekeep::{Code, Problem, Result, entropy, host_path};
-use serde_json::json;
+use scenekeep_core::api::{CatResult, ExportResult, LsResult, PackResult};
+use scenekeep_core::output::OutputTarget;
+use scenekeep_core::package;
+use scenekeep_core::package::PackageInput;
 
 use super::Context;
 use super::depfile::Depfile;
@@ -23,7 +25,7 @@ pub struct Bases {
 #[derive(clap::Args)]
 pub struct Pack {
     /// A plan, a document, a model or a project's folder
-    source: PathBuf,
+    pub(super) source: PathBuf,
     /// The .skpack to write, or - for standard output
     pub(super) out: PathBuf,
     /// Compress nothing, so that every entry can be used where it lies
@@ -36,9 +38,9 @@ pub struct Pack {
     bases: Bases,
     /// Replace OUT if it exists
     #[arg(long)]
-    overwrite: bool,
+    pub(super) overwrite: bool,
     #[command(flatten)]
-    depfile: Depfile,
+    pub(super) depfile: Depfile,
 }
 
 #[derive(clap::Args)]
@@ -75,16 +77,17 @@ impl Bases {
         self.base.is_empty()
     }
 
-    fn files(&self) -> Result<Vec<Input>, Problem> {
-        self.base.iter().map(|path| host_path(path).map(Input::File)).collect()
+    fn files(&self) -> Result<Vec<PackageInput>, Problem> {
+        self.base.iter().map(|path| host_path(path).map(PackageInput::File)).collect()
     }
 
     /// The bases, and then `pack`.
-    pub fn below(&self, pack: &Path) -> Result<Vec<Input>, Problem> {
+    pub fn below(&self, pack: &Path) -> Result<Vec<PackageInput>, Problem> {
         let mut inputs = self.files()?;
-        inputs.push(match is_stream(pack) {
-            true => Input::Bytes(host_path("standard input")?, standard_input()?),
-            false => Input::File(host_path(pack)?),
+        inputs.push(if is_stream(pack) {
+            PackageInput::Bytes(host_path("standard input")?, standard_input()?)
+        } else {
+            PackageInput::File(host_path(pack)?)
         });
         Ok(inputs)
     }
@@ -92,23 +95,28 @@ impl Bases {
 
 impl Pack {
     pub fn run(&self, context: Context) -> Outcome {
-        let is_for_a_terminal = is_stream(&self.out) && io::stdout().is_terminal();
-        let misuse = is_for_a_terminal.then(|| {
-            let message = "a package is binary, and standard output is a terminal";
-            Problem::error(Code::Unsupported, message, "Redirect it, or name a file.")
-        });
-        match misuse.or(self.depfile.misuse(&self.out)) {
-            Some(problem) => Outcome { is_misuse: true, ..problem.into() },
-            None if is_stream(&self.out) => to_standard_output(|output| self.pack(output, context)),
-            None => (host_path(&self.out).map_err(Into::into))
-                .and_then(|out| {
-                    self.pack(if self.overwrite { Output::Overwrite(out) } else { Output::New(out) }, context)
-                })
-                .unwrap_or_else(Outcome::from),
+        if let Some(problem) = self.misuse() {
+            Outcome::misuse(problem)
+        } else if is_stream(&self.out) {
+            to_standard_output(|output| self.pack(output, context))
+        } else {
+            let output = if self.overwrite { OutputTarget::Overwrite } else { OutputTarget::New };
+            match host_path(&self.out) {
+                Ok(file) => self.pack(output(file), context).unwrap_or_else(Outcome::from),
+                Err(problem) => problem.into(),
+            }
         }
     }
 
-    fn pack(&self, output: Output, Context { mut disk, options }: Context) -> Result<Outcome> {
+    fn misuse(&self) -> Option<Problem> {
+        if is_stream(&self.out) && io::stdout().is_terminal() {
+            let message = "a package is binary, and standard output is a terminal";
+            return Some(Problem::error(Code::Unsupported, message, "Redirect it, or name a file."));
+        }
+        self.depfile.misuse(&self.out)
+    }
+
+    fn pack(&self, output: OutputTarget, Context { mut disk, options }: Context) -> Result<Outcome> {
         let mut settings = self.bases.files()?.into_iter().fold(Settings::default(), Settings::base);
         if let Some(prefix) = &self.prefix {
             settings = settings.prefix(prefix);
@@ -127,12 +135,8 @@ impl Pack {
         let same = if packed.base == Some(packed.build) { " It changes nothing." } else { "" };
         let (out, size) = (plain(&self.out.to_string_lossy()), HumanBytes(packed.size));
         let text = format!("Packed {files} ({content}) into {what}{out} ({size}).{same}\n");
-        Ok(Outcome::new(packed.problems, if is_stream(&self.out) { "" } else { &text })
-            .with("files", json!(packed.files))
-            .with("contentSize", json!(packed.content_size))
-            .with("size", json!(packed.size))
-            .with("build", json!(packed.build))
-            .with("base", json!(packed.base)))
+        let result = PackResult::from(&packed);
+        Ok(Outcome::new(packed.problems, if is_stream(&self.out) { "" } else { &text }).with(result))
     }
 }
 
@@ -140,27 +144,26 @@ impl Ls {
     pub fn run(&self, Context { mut disk, options }: Context) -> Outcome {
         let listed = self.bases.below(&self.pack).map_err(Into::into);
         listed
-            .and_then(|it| disk.run(package::list(it, options)))
-            .map_or_else(Outcome::from, |it| listing(&it))
+            .and_then(|packages| disk.run(package::list(packages, options)))
+            .map_or_else(Outcome::from, |stack| listing(&stack))
     }
 }
 
 fn listing(stack: &Stack) -> Outcome {
-    let (entries, removed) = (stack.entries(), Vec::from_iter(stack.top().removed()));
+    let entries = stack.entries();
     let prefix = if stack.prefix() == "/" { "" } else { stack.prefix() };
     let kinds = entries.iter().map(|entry| entry.kind().chars().count()).max().unwrap_or(0).min(32);
     let line = |size: &str, storage: &str, kind: &str, path: &str| {
         plain(&format!("{size:>11}  {storage:10}  {kind:kinds$}  {prefix}{path}")) + "\n"
     };
-    let held =
-        entries.iter().map(|it| line(&it.size().to_string(), it.storage().as_str(), it.kind(), it.path()));
-    let gone = removed.iter().filter(|_| stack.layers().len() == 1).map(|path| line("", "removed", "", path));
-    Outcome::new(Vec::new(), held.chain(gone).collect::<String>())
-        .with("prefix", json!(stack.prefix()))
-        .with("build", json!(stack.top().build()))
-        .with("base", json!(stack.top().base()))
-        .with("entries", json!(entries))
-        .with("removed", json!(removed))
+    let mut text = String::new();
+    for entry in &entries {
+        text += &line(&entry.size().to_string(), entry.storage().as_str(), entry.kind(), entry.path());
+    }
+    if stack.layers().len() == 1 {
+        text.extend(stack.top().removed().map(|path| line("", "removed", "", path)));
+    }
+    Outcome::new(Vec::new(), text).with(LsResult::from(stack))
 }
 
 impl Cat {
@@ -168,7 +171,7 @@ impl Cat {
         to_standard_output(|output| {
             let job =
                 package::cat(self.bases.below(&self.pack)?, self.path.clone(), output, options, entropy());
-            Ok(Outcome::default().with("size", json!(disk.run(job)?)))
+            Ok(Outcome::default().with(CatResult::new(disk.run(job)?)))
         })
     }
 }
@@ -180,11 +183,9 @@ impl Unpack {
 
     fn unpack(&self, Context { mut disk, options }: Context) -> Result<Outcome> {
         let job = package::unpack(self.bases.below(&self.pack)?, host_path(&self.dest)?, options, entropy());
-        let stack = disk.run(job)?;
-        let sizes: Vec<_> =
-            stack.entries().iter().filter(|it| it.path() != MANIFEST_NAME).map(Entry::size).collect();
-        let (size, dest) = (sizes.iter().sum(), plain(&self.dest.to_string_lossy()));
-        let text = format!("Unpacked {} ({}) to {dest}.\n", counted(sizes.len(), "file"), HumanBytes(size));
-        Ok(Outcome::new(Vec::new(), text).with("files", json!(sizes.len())).with("size", json!(size)))
+        let result = ExportResult::from(&disk.run(job)?);
+        let (files, size) = (counted(result.files, "file"), HumanBytes(result.size));
+        let text = format!("Unpacked {files} ({size}) to {}.\n", plain(&self.dest.to_string_lossy()));
+        Ok(Outcome::new(Vec::new(), text).with(result))
     }
 }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use scenekeep::job::{Failure, FailureKind};
-use scenekeep::package::Output;
 use scenekeep::{Bytes, Code, Problem, Result};
+use scenekeep_core::output::OutputTarget;
 
 use crate::outcome::Outcome;
 
@@ -29,15 +29,17 @@ pub fn standard_input() -> Result<Bytes, Problem> {
 }
 
 /// Runs work that streams its result. If the reader goes away, the work stops and that is no failure.
-pub fn to_standard_output(work: impl FnOnce(Output) -> Result<Outcome>) -> Outcome {
+pub fn to_standard_output(work: impl FnOnce(OutputTarget) -> Result<Outcome>) -> Outcome {
     let is_closed = Arc::new(AtomicBool::new(false));
     let seen = is_closed.clone();
-    let result = work(Output::Stream(Box::new(move |pieces| {
+    let result = work(OutputTarget::Stream(Box::new(move |pieces| {
         let mut stdout = io::stdout().lock();
-        pieces.iter().try_for_each(|it| stdout.write_all(it)).and_then(|()| stdout.flush()).map_err(|error| {
-            seen.store(error.kind() == ErrorKind::BrokenPipe, Ordering::Relaxed);
-            Failure::new(FailureKind::Other, error.to_string())
-        })
+        pieces.iter().try_for_each(|piece| stdout.write_all(piece)).and_then(|()| stdout.flush()).map_err(
+            |error| {
+                seen.store(error.kind() == ErrorKind::BrokenPipe, Ordering::Relaxed);
+                Failure::new(FailureKind::Other, error.to_string())
+            },
+        )
     })));
     if is_closed.load(Ordering::Relaxed) { Outcome::default() } else { result.unwrap_or_else(Outcome::from) }
 }

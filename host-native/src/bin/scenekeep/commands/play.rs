@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use scenekeep::save::SaveError;
 use scenekeep::{Code, Problem, Workspace, data_folder};
-use serde_json::json;
+use scenekeep_core::api::PlayResult;
 
 use super::Context;
 use crate::outcome::Outcome;
@@ -14,7 +14,7 @@ use crate::progress::Watch;
 #[derive(clap::Args)]
 pub struct Play {
     /// The world to play
-    world: PathBuf,
+    pub(super) world: PathBuf,
     /// The folder for engine.log [default: Scenekeep's data folder]
     #[arg(long, value_name = "DIR")]
     logs: Option<PathBuf>,
@@ -65,8 +65,7 @@ impl Play {
             }
         };
         let problems = playing.problems().iter().cloned().chain(ended.err()).collect();
-        Ok(Outcome::new(problems, "")
-            .with("revision", json!(playing.revision()))
-            .with("log", json!(playing.log().to_string_lossy())))
+        let result = PlayResult { revision: playing.revision(), log: playing.log().to_string_lossy().into() };
+        Ok(Outcome::new(problems, "").with(result))
     }
 }

@@ -1,7 +1,6 @@
 use std::path::PathBuf;
 
 use scenekeep::save::{Direction, Recovery};
-use serde_json::json;
 
 use super::Context;
 use crate::outcome::{Outcome, counted};
@@ -10,13 +9,13 @@ use crate::print::plain;
 #[derive(clap::Args)]
 pub struct Recover {
     /// The project's folder
-    dir: PathBuf,
-    /// How to settle the save
-    direction: Option<Way>,
+    pub(super) dir: PathBuf,
+    /// What to do with the save
+    direction: Option<DirectionArgument>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Way {
+enum DirectionArgument {
     /// Make every file of the save old
     Rollback,
     /// Make every file of the save new
@@ -27,10 +26,10 @@ enum Way {
 
 impl Recover {
     pub fn run(&self, Context { mut disk, options }: Context) -> Outcome {
-        let direction = self.direction.map(|way| match way {
-            Way::Rollback => Direction::Rollback,
-            Way::Finish => Direction::Finish,
-            Way::Keep => Direction::Keep,
+        let direction = self.direction.map(|direction| match direction {
+            DirectionArgument::Rollback => Direction::Rollback,
+            DirectionArgument::Finish => Direction::Finish,
+            DirectionArgument::Keep => Direction::Keep,
         });
         disk.recover(&self.dir, direction, options).map_or_else(Outcome::from, |recovered| {
             let text = match recovered.outcome {
@@ -47,11 +46,7 @@ impl Recover {
                     .collect(),
                 _ => "Nothing to recover.\n".into(),
             };
-            Outcome::new(recovered.problems, text)
-                .with("outcome", json!(recovered.outcome))
-                .with("replaced", json!(recovered.replaced))
-                .with("unreplaced", json!(recovered.unreplaced))
-                .with("kept", json!(recovered.kept))
+            Outcome::new(recovered.problems.clone(), text).with(recovered)
         })
     }
 }

@@ -6,7 +6,7 @@ use std::thread;
 use std::time::Duration;
 
 use scenekeep::Server;
-use scenekeep::live::{Message, Transport};
+use scenekeep_core::live::{Message, Transport};
 
 use super::Context;
 use crate::outcome::Outcome;
@@ -18,7 +18,7 @@ const LONGEST_LINE: u64 = 1 << 30;
 #[derive(clap::Args)]
 pub struct Serve {
     /// The document to open, or a project's folder to begin with none
-    document: PathBuf,
+    pub(super) document: PathBuf,
     /// Save only when a client asks
     #[arg(long)]
     no_autosave: bool,
@@ -47,19 +47,20 @@ fn own_output() -> io::Result<File> {
 
 impl Serve {
     pub fn run(&self, Context { options, .. }: Context, watch: &Watch) -> Outcome {
-        Server::open(&self.document, options).map_or_else(Outcome::from, |it| self.serve(it, watch))
+        Server::open(&self.document, options).map_or_else(Outcome::from, |server| self.serve(server, watch))
     }
 
     fn serve(&self, server: Server, watch: &Watch) -> Outcome {
-        watch.heed_hangups();
         server.session().set_autosave(!self.no_autosave);
-        self.rescue.iter().for_each(|folder| server.rescue_to(folder));
+        if let Some(folder) = &self.rescue {
+            server.rescue_to(folder);
+        }
 
         // Each end of the pipe has a thread, so a client that stops reading or writing never holds a save up.
         let (outgoing, messages) = channel::<Message>();
         let writer = thread::spawn(move || {
             let mut output = own_output()?;
-            messages.iter().try_for_each(|it| output.write_all((it.text + "\n").as_bytes()))
+            messages.iter().try_for_each(|message| output.write_all((message.text + "\n").as_bytes()))
         });
         let (incoming, lines) = sync_channel(0);
         thread::spawn(move || std::iter::from_fn(next_line).try_for_each(|line| incoming.send(line)));
@@ -72,10 +73,13 @@ impl Serve {
                 Err(RecvTimeoutError::Disconnected) => break,
             }
         }
+        // Whoever asks again must not have to wait for an export, and may send SIGKILL next.
+        let session = server.session().clone();
+        watch.on_next_signal(move || session.cancel_unclaimed());
         let problems = server.finish();
         // A client that has stopped reading must not keep a program that was told to end.
-        let mut patience = 0..100;
-        while !writer.is_finished() && (!watch.is_interrupted() || patience.next().is_some()) {
+        let mut waits = 0..100;
+        while !writer.is_finished() && (!watch.is_interrupted() || waits.next().is_some()) {
             thread::sleep(Duration::from_millis(10));
         }
         Outcome::new(problems, "")

@@ -1,0 +1,229 @@
+//! The files that nothing uses. People delete files by this answer, so it is refused unless every user could be read.
+
+use std::collections::BTreeSet;
+
+use super::Dependencies;
+use crate::document::Kind;
+use crate::export::{ExportPlan, ExportSource, PLAN_FORMATS, Plan};
+use crate::graph::{Body, Finder, Graph, Options, Purpose, Root};
+use crate::job::Io;
+use crate::model::media::is_media_name;
+use crate::output::BATCH_FILES;
+use crate::path::{HostPath, ProjectPath, fold, has_suffix};
+use crate::problem::{self, Code, Error, Problem, Result, Severity};
+use crate::project::Everything;
+use crate::reference::{Reads, Role};
+use crate::save::ReadLock;
+use crate::workspace::ProjectScan;
+
+/// A plan states its `format` within this many bytes.
+const PLAN_HEAD: u64 = 64 << 10;
+
+/// What is known to be in use, and what keeps the rest from being known.
+#[derive(Default)]
+struct Usage {
+    files: BTreeSet<ProjectPath>,
+    /// Names that find no one file, folded. Where two files differ only in case, either may be meant.
+    unresolved: BTreeSet<String>,
+    unreadable: Vec<Problem>,
+}
+
+/// Whether a file with this problem may name files that were not seen.
+fn hides_names(problem: &Problem) -> bool {
+    match problem.code {
+        Code::UnknownExtension | Code::UndeclaredSidecars => true,
+        Code::Malformed
+        | Code::NewerFormat
+        | Code::Unsupported
+        | Code::LimitExceeded
+        | Code::Io
+        | Code::Locked => problem.is_error(),
+        _ => false,
+    }
+}
+
+impl Usage {
+    /// Adds `files` of `graph` and all that they name. The graph's root is at `prefix` in the project.
+    fn add(&mut self, graph: &Graph, files: &BTreeSet<ProjectPath>, prefix: &ProjectPath) {
+        let prefixed = |path: &ProjectPath| prefix.child(path.as_str());
+        // What a missing document or model uses is unknown too. It may only have been renamed.
+        let mut lost = BTreeSet::new();
+        for (path, node) in files.iter().filter_map(|path| graph.node(path).map(|node| (path, node))) {
+            self.files.insert(prefixed(path));
+            for (reference, link) in node.links.iter() {
+                self.files.extend(link.target.iter().map(prefixed));
+                let Some(wanted) = link.wanted.as_ref().filter(|_| link.target.is_none()) else { continue };
+                self.unresolved.insert(fold(prefixed(wanted).as_str()).into());
+                let names_files =
+                    matches!(reference.role, Role::Document | Role::Model | Role::MaterialLibrary)
+                        || graph.root.rules.providers.for_file(wanted).is_some();
+                if let Some(problem) = link.problem.as_ref().filter(|_| names_files) {
+                    lost.insert((path.as_str(), problem.message.as_str()));
+                }
+            }
+        }
+        let is_unreadable = |problem: &Problem| {
+            hides_names(problem) && files.contains(problem.path.as_str())
+                || lost.contains(&(problem.path.as_str(), problem.message.as_str()))
+        };
+        let unreadable: Vec<_> = graph.problems().into_iter().filter(is_unreadable).collect();
+        for problem in unreadable {
+            let path = prefix.child(&problem.path);
+            self.unreadable.push(problem.in_file(path));
+        }
+    }
+
+    /// Adds all that `plan` ships. Its root is at `prefix` in the project.
+    fn add_export(&mut self, plan: &ExportPlan, prefix: &ProjectPath) {
+        self.add(&plan.graph, &plan.closure, prefix);
+        self.files.extend(plan.provenance.listed.iter().map(|path| prefix.child(path.as_str())));
+        // A line of the plan that finds nothing may be meant for any file.
+        let root = &plan.graph.root;
+        let file = plan.provenance.plan.as_ref().map(|(_, file)| file.as_str());
+        let is_in_plan = |problem: &&Problem| Some(problem.path.as_str()) == file && problem.is_error();
+        let is_ambiguous = |problem: &&Problem| {
+            hides_names(problem)
+                || matches!(problem.code, Code::MissingFile | Code::CaseMismatch | Code::CaseCollision)
+        };
+        self.unreadable.extend(plan.problems.iter().filter(is_in_plan).filter(is_ambiguous).cloned());
+        self.unreadable.extend(root.problems.iter().filter(|problem| problem.is_error()).cloned());
+    }
+}
+
+/// Whether a file is in use though nothing names it: a level, the descriptor, or a document of somebody else's format,
+/// which may be a level. One that can't be read is judged by its name.
+fn is_entry_point(graph: &Graph, path: &ProjectPath) -> bool {
+    let is_named_as_resource =
+        || Kind::ALL.iter().any(|kind| *kind != Kind::World && has_suffix(path.name(), kind.suffix()));
+    match &graph.known(path).body {
+        Body::Document(document) => match document.kind() {
+            Some(kind) => kind == Kind::World || has_suffix(path.name(), Kind::World.suffix()),
+            None => !is_named_as_resource(),
+        },
+        Body::Scanned { .. } => {
+            let provider = graph.root.rules.providers.for_file(path);
+            let is_document = provider.is_none_or(|provider| provider.reads() == Reads::Document);
+            is_document && !is_named_as_resource()
+        }
+        Body::Media { .. } => false,
+    }
+}
+
+/// Those of `files` that mention a plan's format.
+async fn plan_candidates(io: &Io, root: &Root, files: &[ProjectPath]) -> Result<Vec<ProjectPath>, Problem> {
+    let mut candidates = Vec::new();
+    for batch in files.chunks(BATCH_FILES) {
+        let heads =
+            io.read(batch.iter().map(|path| (root.location.folder.at(path), 0..PLAN_HEAD)).collect()).await;
+        for (path, reply) in batch.iter().zip(heads) {
+            let (head, _) = reply.map_err(|failure| failure.problem("read the file", path))?;
+            let text = String::from_utf8_lossy(&head).replace('\0', "");
+            if PLAN_FORMATS.iter().any(|format| text.contains(format)) {
+                candidates.push(path.clone());
+            }
+        }
+    }
+    Ok(candidates)
+}
+
+/// Adds the file at `path` and what it ships, if it is a plan.
+async fn add_plan(
+    io: &Io,
+    usage: &mut Usage,
+    root: &Root,
+    path: &ProjectPath,
+    options: &Options,
+) -> Result<()> {
+    let (file, mut options) = (root.location.folder.at(path), options.clone());
+    let given_root = options.root.take();
+    let (ExportSource::Plan(_, tree), mut folder) = ExportSource::identify(io, &file, &options).await? else {
+        return Ok(());
+    };
+    usage.files.insert(path.clone());
+    if Plan::new(tree.root()).project_root().is_none() {
+        folder = given_root.unwrap_or(folder);
+    }
+    match folder.inside(&root.location.folder) {
+        Some(prefix) => {
+            usage.add_export(&ExportPlan::for_export(io, &file, &options.root(folder)).await?, &prefix)
+        }
+        None if root.location.folder.inside(&folder).is_some() => {
+            let message = "the plan's root is above the project's, so what it ships is not read";
+            let hint = "Choose that folder as the root, or add the plan to the descriptor's `ignore`.";
+            usage.unreadable.push(Problem::error(Code::OutsideRoot, message, hint).in_file(path));
+        }
+        None => {}
+    }
+    Ok(())
+}
+
+fn refusal(folder: &HostPath, causes: Vec<Problem>) -> Error {
+    let mut causes: Vec<_> = causes.into_iter().map(|problem| problem.as_a(Severity::Error)).collect();
+    problem::sort(&mut causes);
+    let code = causes.first().map_or(Code::Malformed, |cause| cause.code);
+    let message = "no file is listed as unused, because what some files use could not be read";
+    let hint =
+        "Fix the other errors, or add a level or plan that no longer matters to the descriptor's `ignore`.";
+    Error::from(Problem::error(code, message, hint).in_file(folder)).and(causes)
+}
+
+/// The files of the project that `source`, the descriptor, every level and every plan all do without.
+pub(super) async fn unused(io: &Io, source: &HostPath, options: &Options) -> Result<Dependencies> {
+    let export = ExportPlan::for_export(io, source, options).await?;
+    let folder = &export.graph.root.location.folder;
+    let read = || async {
+        let root = Root::open(io, folder.clone(), options).await?;
+        let mut finder = Finder::new(&root, Purpose::Edit);
+        let (files, blocked) =
+            finder.walk(io, &Everything { other_projects: false }, &root.rules.ignore).await;
+        // `format` decides what a file is, so a level or a plan may have any name.
+        let is_unclassified = |path: &&ProjectPath| {
+            !path.is_hidden() && !is_media_name(path.name()) && root.rules.providers.for_file(path).is_none()
+        };
+        let others: Vec<_> = files.iter().filter(is_unclassified).cloned().collect();
+        let plans = plan_candidates(io, &root, &others).await?;
+        // The source may be a plan outside the project, whose providers count too.
+        let mut graph = ProjectScan::read(io, (*export.graph.root).clone(), &mut finder, &[]).await?.graph;
+        graph.add_roots(io, &mut finder, others).await?;
+        Ok::<_, Problem>((finder, files, blocked, plans, graph))
+    };
+    let (mut finder, mut files, blocked, plans, graph) = ReadLock::around(io, folder, read).await??;
+
+    let (mut usage, top) = (Usage::default(), ProjectPath::root());
+    usage
+        .unreadable
+        .extend(blocked.into_iter().filter(|problem| matches!(problem.code, Code::Io | Code::Locked)));
+    usage.add_export(&export, &top);
+    usage.files.insert(graph.root.descriptor_path.clone());
+    let entry_points = graph.files().filter(|path| is_entry_point(&graph, path));
+    usage.add(&graph, &graph.closure(entry_points), &top);
+
+    let own_plan = export.provenance.plan.as_ref().map(|(_, file)| file.as_str());
+    usage.files.extend(own_plan.and_then(|file| ProjectPath::new(file).ok()));
+    // The descriptor's plan may have any name and be anywhere, and it must be there.
+    let named_plan = graph.root.descriptor().and_then(|descriptor| descriptor.export());
+    if named_plan.is_some() && named_plan.as_deref() != own_plan {
+        usage.add_export(&ExportPlan::for_export(io, folder, options).await?, &top);
+    }
+    for path in plans.iter().filter(|path| Some(path.as_str()) != own_plan) {
+        add_plan(io, &mut usage, &graph.root, path, options).await?;
+    }
+    if !usage.unreadable.is_empty() {
+        return Err(refusal(folder, usage.unreadable));
+    }
+
+    // A link needs its target, and perhaps other links on the way there.
+    let used = Vec::from_iter(usage.files.iter().cloned());
+    finder.kinds(io, &used).await;
+    let linked: BTreeSet<_> = used.iter().filter_map(|path| finder.link_target(path)).collect();
+    files.retain(|path| {
+        !usage.files.contains(path)
+            && !linked.contains(finder.link_target(path).unwrap_or(path))
+            && !usage.unresolved.contains(&*fold(path.as_str()))
+            && !path.name().starts_with('.')
+    });
+    let mut problems = export.problems;
+    problems.retain(|problem| problem.code != Code::NotCarried);
+    let among = Dependencies::among(&graph, &files.iter().cloned().collect(), false);
+    Ok(Dependencies { starts: files, problems, ..among })
+}

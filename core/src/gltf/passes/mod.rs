@@ -1,0 +1,21 @@
+//! Transformations of a whole [`Document`](super::Document), one to a file.
+//!
+//! A pass is a function that is named for what it does. It takes the document, then any options, and returns a
+//! [`Problem`](crate::Problem) for whatever it loses. It leaves a valid document valid, and what it does not understand
+//! as it was. Passes are composed by calling one after the other:
+//!
+//! ```text
+//! problems.extend(passes::pack_buffers(&mut document));
+//! passes::embed_images(&mut document);
+//! let glb = serialize::to_glb(&mut document)?;
+//! ```
+
+mod embed_images;
+mod pack_buffers;
+mod remove_extensions;
+mod remove_extras;
+
+pub(crate) use embed_images::embed_images;
+pub(crate) use pack_buffers::pack_buffers;
+pub(crate) use remove_extensions::remove_extensions;
+pub(crate) use remove_extras::remove_extras;

@@ -1,0 +1,83 @@
+//! What a caller says about opening a project.
+
+use std::sync::Arc;
+
+use crate::json::{Operation, Value};
+use crate::path::HostPath;
+use crate::reference::{Migrations, Provider};
+
+/// What a caller can choose about opening a project.
+///
+/// ```
+/// use scenekeep_core::{HostPath, Options};
+///
+/// let options = Options::default().root(HostPath::new("/work/town")).strict(true);
+/// ```
+#[derive(Clone, Default)]
+pub struct Options {
+    pub(crate) root: Option<HostPath>,
+    pub(crate) strict: bool,
+    pub(super) providers: Vec<Arc<dyn Provider>>,
+    pub(super) migrations: Migrations,
+}
+
+crate::debug_by_name!(Options);
+
+impl Options {
+    /// Sets the root. Otherwise it is the nearest folder at or above the given file that holds a descriptor or a
+    /// manifest, or else the file's own folder.
+    #[must_use]
+    pub fn root(mut self, root: HostPath) -> Self {
+        self.root = Some(root);
+        self
+    }
+
+    /// Makes warnings errors.
+    #[must_use]
+    pub fn strict(mut self, strict: bool) -> Self {
+        self.strict = strict;
+        self
+    }
+
+    /// Adds a provider. Those that the project declares win over it.
+    #[must_use]
+    pub fn provider(mut self, provider: impl Provider + 'static) -> Self {
+        self.providers.push(Arc::new(provider));
+        self
+    }
+
+    /// Adds the step that takes documents of your own `format` from the version `from` to the next. It returns a patch,
+    /// or says why it can't; `version` is set for it. The format also needs a provider, for its current version.
+    ///
+    /// Older documents are then migrated step by step as they are read. One that is newer than the last step's
+    /// result is refused.
+    ///
+    /// ```
+    /// use scenekeep_core::Options;
+    /// use scenekeep_core::json::{Operation, Pointer};
+    ///
+    /// let options = Options::default().migration("acme.quest", 1, |_quest| {
+    ///     Ok(vec![Operation::Move { from: Pointer::root().child("audio"), path: Pointer::root().child("voice") }])
+    /// });
+    /// ```
+    #[must_use]
+    pub fn migration(
+        mut self,
+        format: &str,
+        from: u64,
+        step: impl Fn(Value<'_>) -> Result<Vec<Operation>, String> + Send + Sync + 'static,
+    ) -> Self {
+        self.migrations.add(format, from, Arc::new(step));
+        self
+    }
+}
+
+/// Why a graph is being read, which decides how grave some problems are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Purpose {
+    /// To check, export or pack it. Whatever would break on another machine is an error.
+    Ship,
+    /// To work on it. What only stops an export is a warning.
+    Edit,
+}

@@ -1,0 +1,15 @@
+//! Going back to earlier versions of a project's documents: on request with [`Checkpoints`], and after damage with
+//! [`repair`].
+//!
+//! [`save`](crate::save) stores the versions. Restoring one brings its names up to date with the moves that it has
+//! missed, is one commit, and ends with a check of the project.
+
+mod checkpoints;
+mod difference;
+mod repair;
+mod restore;
+
+pub use checkpoints::Checkpoints;
+pub use difference::Difference;
+pub use repair::{Repaired, Restored, repair};
+pub use restore::Restoration;

@@ -1,0 +1,75 @@
+//! The table of methods.
+
+use super::call::{Method, method};
+use super::{checkpoints, drafts, editing, handshake, packages, project, reading, saving, tools};
+use crate::api::*;
+use crate::history::Difference;
+use crate::save::Recovered;
+
+macro_rules! methods {
+    ($($name:literal $access:ident $request:ty => $result:ty, $handler:path;)*) => {
+        pub(super) static METHODS: &[Method] = &[$(method!($name, $access, $request, $result, $handler)),*];
+
+        /// Returns the JSON Schema of every method's parameters and result, and of every notification.
+        #[cfg(feature = "schema")]
+        pub fn schema() -> serde_json::Value {
+            let mut builder = schema::SchemaBuilder::new();
+            $(builder.add_method::<$request, $result>($name);)*
+            builder.finish()
+        }
+    };
+}
+
+// The name, who may ask (an `Access`), the request, the result and the handler.
+methods! {
+    "hello" ReadOnly HelloRequest => HelloResult, handshake::hello;
+    "claim" AnyClient ClaimRequest => ClaimResult, handshake::claim;
+    "release" ClaimHolder NoParams => NoResult, handshake::release;
+    "cancel" ReadOnly CancelRequest => CancelResult, handshake::cancel;
+
+    "check" ReadOnly SourceRequest => CheckResult, tools::check;
+    "collect" AnyClient SourceRequest => CollectResult, tools::collect;
+    "convert" AnyClient ConvertRequest => ConvertResult<ConvertedFile>, tools::convert;
+    "export" AnyClient ExportRequest => ExportResult, tools::export;
+    "deps" ReadOnly DepsRequest => DepsResult, tools::deps;
+    "verify" ReadOnly VerifyRequest => CheckResult, tools::verify;
+
+    "pack" AnyClient PackRequest => PackResult, packages::pack;
+    "ls" ReadOnly LsRequest => LsResult, packages::ls;
+    "cat" ReadOnly CatRequest => CatResult, packages::cat;
+    "unpack" AnyClient UnpackRequest => ExportResult, packages::unpack;
+
+    "open" ClaimHolder OpenRequest => Opened, editing::open;
+    "close" ClaimHolder CloseRequest => NoResult, editing::close;
+    "edit" ClaimHolder EditRequest => Revised, editing::edit;
+    "undo" ClaimHolder PreviewRequest => Revised, editing::undo;
+    "redo" ClaimHolder PreviewRequest => Revised, editing::redo;
+    "resolve" ClaimHolder ResolveRequest => Revised, editing::resolve;
+    "refresh" AnyClient NoParams => RefreshResult, editing::refresh;
+
+    "status" ReadOnly NoParams => Opened, reading::status;
+    "report" ReadOnly NoParams => ReportResult, reading::report;
+    "read" ReadOnly ReadRequest => ReadResult, reading::read;
+    "snapshot" ReadOnly SnapshotRequest => SnapshotResult, reading::snapshot;
+
+    "draft.open" ClaimHolder DraftOpenRequest => DraftOpenResult, drafts::open;
+    "draft.edit" ClaimHolder DraftEditRequest => Revised, drafts::edit;
+    "draft.scope" ClaimHolder DraftScopeRequest => Revised, drafts::scope;
+    "draft.apply" ClaimHolder DraftApplyRequest => Revised, drafts::apply;
+    "draft.close" ClaimHolder DraftCloseRequest => Revised, drafts::close;
+
+    "save" ClaimHolder SaveRequest => SaveResult, saving::save;
+    "saveAs" ClaimHolder SaveAsRequest => SaveResult, saving::save_as;
+    "autosave" ClaimHolder AutosaveRequest => NoResult, saving::set_autosave;
+    "flush" ClaimHolder NoParams => FlushResult, saving::flush_all;
+
+    "recover" AnyClient RecoverRequest => Recovered, project::recover;
+    "repair" ClaimHolder NoParams => RepairResult, project::repair;
+    "fix" ClaimHolder FixRequest => FixResult, project::fix;
+    "mv" ClaimHolder MvRequest => MvResult, project::mv;
+    "checkpoint.list" ReadOnly NoParams => CheckpointListResult, checkpoints::list;
+    "checkpoint.compare" ReadOnly CheckpointCompareRequest => Difference, checkpoints::compare;
+    "checkpoint.create" ClaimHolder CheckpointCreateRequest => CheckpointCreateResult, checkpoints::create;
+    "checkpoint.restore" ClaimHolder CheckpointRestoreRequest => CheckpointRestoreResult, checkpoints::restore;
+    "checkpoint.prune" ClaimHolder CheckpointPruneRequest => CheckpointPruneResult, checkpoints::prune;
+}

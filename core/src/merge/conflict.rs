@@ -1,0 +1,112 @@
+//! A value that both sides changed, and how it is worded.
+
+use crate::json::{Json, Pointer};
+use crate::path::ProjectPath;
+use crate::problem::{Code, Problem};
+
+/// One value that two sides changed in different ways. A value that is `None` is absent on that side.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Conflict {
+    /// The file.
+    pub path: ProjectPath,
+    /// The value's place in the merged document, or its list's if it is a whole item.
+    pub pointer: Pointer,
+    /// The id of the entity, or other item of a list, that holds the value.
+    pub entity: Option<String>,
+    /// The value's place in that entity, or else in the document.
+    pub field: Pointer,
+    /// What it was.
+    pub base: Option<Json>,
+    /// Our value. If the two sides put a list in different orders, it is our order of ids. If they changed
+    /// the same items of a list with no key, it is our version of those items.
+    pub ours: Option<Json>,
+    /// Their value.
+    pub theirs: Option<Json>,
+    pub(super) extent: Extent,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Extent {
+    Value,
+    Order,
+    /// A list with no key, in which both sides changed the same items.
+    Items,
+    /// An id that each side gave to a different item.
+    Id,
+    /// A whole file, which each side has or has deleted.
+    File([bool; 2]),
+}
+
+fn describe(value: &Option<Json>) -> String {
+    let Some(text) = value.as_ref().map(|json| json.value().compact()) else { return "removed it".into() };
+    format!(
+        "has {}",
+        text.char_indices().nth(60).map_or(text.clone(), |(cut, _)| format!("{}…", &text[..cut]))
+    )
+}
+
+impl Conflict {
+    pub(super) fn of_file(path: &ProjectPath, ours: bool, theirs: bool) -> Self {
+        let (pointer, entity, field, base) = Default::default();
+        let extent = Extent::File([ours, theirs]);
+        Self { path: path.clone(), pointer, entity, field, base, ours: None, theirs: None, extent }
+    }
+
+    /// `id`, which is at `pointer`, was given to one item by us and to another by them.
+    pub(super) fn of_id(path: &ProjectPath, pointer: Pointer, id: Json) -> Self {
+        let (field, ours, theirs) = (pointer.clone(), Some(id.clone()), Some(id));
+        Self {
+            path: path.clone(),
+            pointer,
+            entity: None,
+            field,
+            base: None,
+            ours,
+            theirs,
+            extent: Extent::Id,
+        }
+    }
+
+    /// Whether it may come only from how items were matched, as when one side renamed what the other edited.
+    pub(super) fn depends_on_matching(&self) -> bool {
+        match self.extent {
+            Extent::Order | Extent::Items => true,
+            Extent::Value => self.ours.is_none() || self.theirs.is_none(),
+            Extent::Id | Extent::File(_) => false,
+        }
+    }
+
+    /// What both changed, in words.
+    pub(crate) fn subject(&self) -> String {
+        let order = match self.extent {
+            Extent::Order => "the order of ",
+            Extent::Items => "the same items of ",
+            _ => "",
+        };
+        match (&self.entity, self.field.steps().is_empty()) {
+            (Some(entity), true) => format!("the entity `{entity}`"),
+            (Some(entity), false) => format!("{order}`{}` of the entity `{entity}`", self.field),
+            (None, true) => format!("{order}the file"),
+            (None, false) => format!("{order}`{}`", self.field),
+        }
+    }
+
+    /// The conflict as an error, given what to call our side and theirs.
+    pub(crate) fn problem(&self, [us, them]: [&str; 2], hint: &str) -> Problem {
+        let [ours, theirs] = match self.extent {
+            Extent::Id => {
+                let id = self.ours.as_ref().map(|id| id.value().compact()).unwrap_or_default();
+                let key = self.field.steps().last().map_or("id", |key| key);
+                let message = format!(
+                    "{us} and {them} each have a different item whose `{key}` is {id}, and only one can"
+                );
+                return Problem::error(Code::Conflict, message, hint).in_file(&self.path).at(&self.pointer);
+            }
+            Extent::File(has) => has.map(|has| if has { "has new content" } else { "deleted it" }.into()),
+            _ => [describe(&self.ours), describe(&self.theirs)],
+        };
+        let message = format!("both sides changed {}: {us} {ours}, and {them} {theirs}", self.subject());
+        Problem::error(Code::Conflict, message, hint).in_file(&self.path).at(&self.pointer)
+    }
+}

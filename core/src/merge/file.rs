@@ -1,0 +1,250 @@
+//! Merges three versions of a file: by structure where that works, and by lines where it doesn't.
+
+use bytes::Bytes;
+
+use super::conflict::{Conflict, Extent};
+use super::contents::merge_contents;
+use super::ids::duplicate_ids;
+use super::lines::{LineMerge, keep_side, merge_lines, with_markers};
+use super::renames::agrees;
+use super::validate::new_errors;
+use super::versions::{Side, Versions};
+use crate::document::{Document, check_version};
+use crate::graph::Content;
+use crate::json::{Tree, decode_text};
+use crate::path::ProjectPath;
+use crate::problem::{Code, Problem, Result, Severity};
+use crate::reference::Providers;
+use crate::text::Encoding;
+
+const KEEP_ONE: &str = "Keep one of the two between the markers, then `git add` the file.";
+const FIT_TOGETHER: &str = "Resolve the markers so that this error is gone too, then `git add` the file.";
+const RENUMBER: &str =
+    "Keep the same side of every pair of markers, then add the other side's item again in its editor.";
+const BINARY: &str = "The file is binary, so it now only shows the two sides as text. Take one with `git checkout --ours` or `--theirs`, then make the other's change again.";
+
+/// What came of merging one document.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct MergedFile {
+    /// The result, in our layout and encoding. If there is an error, it has both sides between conflict markers.
+    pub bytes: Bytes,
+    /// The values that both sides changed. Lines that conflict are not among them.
+    pub conflicts: Vec<Conflict>,
+    /// An error for each conflict, and for each error that only the two sides' changes together make. The merge is
+    /// clean if there is no error.
+    pub problems: Vec<Problem>,
+}
+
+/// Merges three versions of the document at `path`, by key, by id and by position. An empty base means that both sides
+/// added it. If a version can't be read as a document, they are merged by lines.
+///
+/// ```
+/// use scenekeep_core::reference::Providers;
+/// use scenekeep_core::merge::{Versions, merge_documents};
+///
+/// let versions = Versions { base: r#"{"a": 1, "b": 1}"#, ours: r#"{"a": 2, "b": 1}"#, theirs: r#"{"a": 1, "b": 2}"# };
+/// let merged = merge_documents(&"tuning.json".parse()?, versions, &Providers::built_in())?;
+/// assert_eq!(merged.bytes, r#"{"a": 2, "b": 2}"#);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn merge_documents(
+    path: &ProjectPath,
+    versions: Versions<impl Into<Vec<u8>>>,
+    providers: &Providers,
+) -> Result<MergedFile> {
+    let files = versions.map(Into::<Vec<u8>>::into);
+    let trees = files.as_ref().map(|bytes| Tree::parse(bytes.clone()));
+    let documents = trees.map(|tree| tree.map(|tree| Document::new(path, tree, providers)));
+    let merge = FileMerge { path, providers, files, documents };
+    Ok(merge.by_structure().unwrap_or_else(|cause| merge.by_lines(*cause)))
+}
+
+struct FileMerge<'a> {
+    path: &'a ProjectPath,
+    providers: &'a Providers,
+    files: Versions<Vec<u8>>,
+    documents: Versions<Result<Document, Problem>>,
+}
+
+/// Why a merge by structure had no result.
+enum Fallback {
+    /// Its result was invalid.
+    Invalid(Vec<Conflict>, Vec<Problem>),
+    /// It could not be done.
+    Impossible(Problem),
+}
+
+/// A file's text as UTF-8, or its bytes if it has none.
+fn text_of(file: &[u8]) -> (Vec<u8>, Encoding) {
+    decode_text(file.to_vec())
+        .map_or_else(|_| (file.to_vec(), Encoding::Utf8), |(text, encoding)| (text.into(), encoding))
+}
+
+fn clean(bytes: impl Into<Bytes>) -> MergedFile {
+    MergedFile { bytes: bytes.into(), conflicts: Vec::new(), problems: Vec::new() }
+}
+
+/// The document, unless it is unreadable or of a newer format. `name` is what to call it.
+fn readable(name: &str, document: &Result<Document, Problem>) -> Result<Content, Box<Fallback>> {
+    let checked = document.clone().and_then(|document| match check_version(document.value()) {
+        Err((_, problem)) if problem.code == Code::NewerFormat && document.kind().is_some() => Err(problem),
+        _ => Ok(Content::Document(document)),
+    });
+    checked.map_err(|mut problem| {
+        problem.message =
+            format!("the file was merged by lines, because {name} can't be read: {}", problem.message);
+        problem.hint = "Check the project after the merge.".into();
+        // The place is in that version, not in the result.
+        Box::new(Fallback::Impossible(problem.on(None)))
+    })
+}
+
+impl FileMerge<'_> {
+    fn by_structure(&self) -> Result<MergedFile, Box<Fallback>> {
+        let ours = readable("our side", &self.documents.ours)?;
+        let theirs = readable("their side", &self.documents.theirs)?;
+        let from =
+            |base: Option<&Content>| self.merge(Versions { base, ours: Some(&ours), theirs: Some(&theirs) });
+        let cause = match readable("the base", &self.documents.base) {
+            Ok(base) => return from(Some(&base)),
+            Err(cause) => cause,
+        };
+        let (text, _) = text_of(&self.files.base);
+        if text.trim_ascii().is_empty() {
+            return from(None);
+        }
+        // In a criss-cross merge, git makes the base by merging the common ancestors, and leaves their conflicts in it.
+        // If the result is the same whichever side of those is taken, they don't matter.
+        let [first, second] = [Side::Ours, Side::Theirs].map(|side| {
+            let base = Document::parse(self.path, keep_side(&text, side), self.providers);
+            from(Some(&readable("the base", &base).ok()?)).ok()
+        });
+        first
+            .zip(second)
+            .filter(|(first, second)| first.bytes == second.bytes)
+            .map(|(first, _)| first)
+            .ok_or(cause)
+    }
+
+    fn merge(&self, versions: Versions<Option<&Content>>) -> Result<MergedFile, Box<Fallback>> {
+        let run = |winner| merge_contents(self.path, versions, winner).map_err(Fallback::Impossible);
+        let merged = run(Side::Ours)?;
+        let mut problems = self.problems_of(&merged.conflicts);
+        problems.extend(merged.new_errors(self.path, versions, FIT_TOGETHER));
+        if problems.is_empty() {
+            return Ok(clean(merged.content.map(|content| content.to_bytes()).unwrap_or_default()));
+        }
+        if merged.conflicts.is_empty()
+            || merged.conflicts.iter().any(|conflict| conflict.extent == Extent::Id)
+        {
+            return Err(Fallback::Invalid(merged.conflicts, problems).into());
+        }
+        let other = run(Side::Theirs)?.content;
+        let outcomes = [&merged.content, &other].map(|content| content.as_ref().and_then(Content::document));
+        let [Some(ours), Some(theirs)] = outcomes else {
+            return Err(Fallback::Invalid(merged.conflicts, problems).into());
+        };
+        if merged.conflicts.iter().all(Conflict::depends_on_matching)
+            && let Some(base) = versions.base.and_then(Content::document)
+            && let LineMerge::Clean(text) = self.merge_lines()
+            && let Ok(by_lines) = self.validate(&text)
+            && agrees(base, [ours, theirs], &by_lines)
+        {
+            return Ok(clean(self.encode(text)));
+        }
+        let [ours, theirs] = [ours, theirs].map(|document| document.tree().to_text());
+        if ours == theirs {
+            return Err(Fallback::Invalid(merged.conflicts, problems).into());
+        }
+        Ok(self.conflicted(with_markers(ours.as_bytes(), theirs.as_bytes()), merged.conflicts, problems))
+    }
+
+    fn by_lines(&self, cause: Fallback) -> MergedFile {
+        let (conflicts, mut problems) = match cause {
+            Fallback::Invalid(conflicts, problems) => (conflicts, problems),
+            Fallback::Impossible(problem) => {
+                (Vec::new(), vec![problem.as_a(Severity::Warning).in_file(self.path)])
+            }
+        };
+        let [ours, theirs] = [&self.files.ours, &self.files.theirs].map(|file| text_of(file).0);
+        if ours == theirs {
+            return clean(self.files.ours.clone());
+        }
+        let error = |message| Problem::error(Code::Conflict, message, KEEP_ONE).in_file(self.path);
+        let is_invalid = problems.iter().any(Problem::is_error);
+        let text = match self.merge_lines() {
+            LineMerge::Conflicted(text) if is_invalid => text,
+            LineMerge::Clean(_) if is_invalid => with_markers(&ours, &theirs),
+            LineMerge::Conflicted(text) => {
+                problems.push(error("both sides changed the same lines"));
+                text
+            }
+            LineMerge::Clean(text) => {
+                // A file that never was JSON is merged as git would merge it.
+                let is_plain_text = self.documents.as_ref().all().iter().all(|document| document.is_err())
+                    && !self.is_binary();
+                match self.validate(&text) {
+                    Err(errors) if !is_plain_text => problems.extend(errors),
+                    _ => return MergedFile { problems, ..clean(self.encode(text)) },
+                }
+                with_markers(&ours, &theirs)
+            }
+        };
+        self.conflicted(text, conflicts, problems)
+    }
+
+    fn merge_lines(&self) -> LineMerge {
+        let texts = self.files.as_ref().map(|file| text_of(file).0);
+        merge_lines(texts.as_ref().map(Vec::as_slice))
+    }
+
+    /// The document that a clean merge by lines produced, or what is wrong with it and with neither side.
+    fn validate(&self, text: &[u8]) -> Result<Document, Vec<Problem>> {
+        let invalid = |cause: &str| {
+            let message = format!("the two sides' lines don't make a valid file: {cause}");
+            vec![Problem::error(Code::Conflict, message, FIT_TOGETHER).in_file(self.path)]
+        };
+        if self.is_binary() {
+            return Err(invalid("it is binary"));
+        }
+        let merged =
+            Document::parse(self.path, text, self.providers).map_err(|problem| invalid(&problem.message))?;
+        let sides: Vec<_> = [&self.documents.ours, &self.documents.theirs].into_iter().flatten().collect();
+        let mut errors = new_errors(self.path, &merged, sides.iter().copied(), FIT_TOGETHER);
+        errors.extend(self.problems_of(&duplicate_ids(self.path, &merged, sides)));
+        if errors.is_empty() { Ok(merged) } else { Err(errors) }
+    }
+
+    fn problems_of(&self, conflicts: &[Conflict]) -> Vec<Problem> {
+        let hint = |conflict: &Conflict| if conflict.extent == Extent::Id { RENUMBER } else { KEEP_ONE };
+        conflicts.iter().map(|conflict| conflict.problem(["ours", "theirs"], hint(conflict))).collect()
+    }
+
+    /// Whether our side is a binary VGE descriptor, or other bytes that are no text.
+    fn is_binary(&self) -> bool {
+        match &self.documents.ours {
+            Ok(document) => document.tree().is_binary(),
+            Err(_) => text_of(&self.files.ours).0.contains(&0),
+        }
+    }
+
+    /// `text` in our side's encoding, or as UTF-8 if that is binary.
+    fn encode(&self, text: Vec<u8>) -> Vec<u8> {
+        let (_, encoding) = text_of(&self.files.ours);
+        match String::from_utf8(text) {
+            Ok(text) => [encoding.bom(), &encoding.encode(&text)].concat(),
+            Err(error) => error.into_bytes(),
+        }
+    }
+
+    fn conflicted(&self, text: Vec<u8>, conflicts: Vec<Conflict>, mut problems: Vec<Problem>) -> MergedFile {
+        if self.is_binary() {
+            problems
+                .iter_mut()
+                .filter(|problem| problem.is_error())
+                .for_each(|error| error.hint = BINARY.into());
+        }
+        MergedFile { bytes: self.encode(text).into(), conflicts, problems }
+    }
+}

@@ -1,0 +1,9 @@
+//! The sRGB transfer function.
+
+pub(crate) fn srgb_to_linear(srgb: f64) -> f64 {
+    if srgb <= 0.04045 { srgb / 12.92 } else { libm::pow((srgb + 0.055) / 1.055, 2.4) }
+}
+
+pub(crate) fn linear_to_srgb(linear: f64) -> f64 {
+    if linear <= 0.003_130_8 { linear * 12.92 } else { 1.055 * libm::pow(linear, 1.0 / 2.4) - 0.055 }
+}

@@ -1,0 +1,32 @@
+//! The files that an FBX names.
+
+use ufbx::LoadOpts;
+
+use super::load::{load, name_of};
+use crate::json::Place;
+use crate::model::common;
+use crate::path::has_suffix;
+use crate::reference::{Role, Scan};
+
+pub(crate) fn scan(bytes: &[u8], scan: &mut Scan<'_>) {
+    let options = LoadOpts { ignore_geometry: true, ignore_animation: true, ..Default::default() };
+    let scene = match load(bytes, options, scan.limits) {
+        Ok(scene) => scene,
+        Err(problem) => return scan.problem_in_bytes(problem),
+    };
+    let mut note = |name: &str, role| {
+        if !name.is_empty() {
+            scan.file_in_bytes(common::loose_reference(name, role), Place::default());
+        }
+    };
+    for file in scene.texture_files.iter().filter(|file| file.content.is_empty()) {
+        note(name_of(&file.relative_filename, &file.absolute_filename), Role::File);
+    }
+    for clip in scene.audio_clips.iter().filter(|clip| clip.content.is_empty()) {
+        note(name_of(&clip.relative_filename, &clip.absolute_filename), Role::File);
+    }
+    for cache in &scene.cache_files {
+        let name = name_of(&cache.relative_filename, &cache.absolute_filename);
+        note(name, if has_suffix(name, ".xml") { Role::GeometryCache } else { Role::File });
+    }
+}

@@ -1,0 +1,102 @@
+//! The files that other tools have moved, as their ids show.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::duplicate_ids::Claim;
+use crate::graph::{Address, Graph, Link};
+use crate::path::ProjectPath;
+use crate::problem::{Code, Problem, Severity};
+use crate::reference::{Reads, Reference, ResourceId};
+
+/// Each file that a name may stand for. `None` is one whose id nothing has.
+type Candidates = BTreeSet<Option<ProjectPath>>;
+
+#[derive(Default)]
+pub(super) struct MovedFiles {
+    /// What a name in a file stands for.
+    by_name: BTreeMap<(ProjectPath, String), Candidates>,
+    /// Where what was at a path is now.
+    by_path: BTreeMap<ProjectPath, Candidates>,
+    /// The folders that a file is said to have been in.
+    origins: BTreeMap<ProjectPath, BTreeSet<ProjectPath>>,
+}
+
+fn only<T>(all: impl IntoIterator<Item = T>) -> Option<T> {
+    let mut all = all.into_iter();
+    all.next().filter(|_| all.next().is_none())
+}
+
+fn suffix(path: &ProjectPath) -> String {
+    path.name().rsplit('.').next().unwrap_or_default().to_lowercase()
+}
+
+pub(super) fn is_lost(link: &Link) -> bool {
+    link.target.is_none()
+        && link
+            .problem
+            .as_ref()
+            .is_none_or(|problem| matches!(problem.code, Code::MissingFile | Code::OutsideRoot))
+}
+
+impl MovedFiles {
+    pub fn of(
+        graph: &Graph,
+        claims: &[Claim],
+        copies: &BTreeMap<Address, (ResourceId, Address)>,
+        notes: &mut Vec<Problem>,
+    ) -> Self {
+        let is_document = |path| {
+            graph
+                .root
+                .rules
+                .providers
+                .for_file(path)
+                .is_some_and(|provider| provider.reads() == Reads::Document)
+        };
+        let unreadable = graph.files().filter(|path| graph.document(path).is_none() && is_document(path));
+        let unreadable: BTreeMap<_, _> = unreadable.map(|path| (suffix(path), path)).collect();
+
+        let mut moves = Self::default();
+        for Claim { holder, name, id, .. } in claims.iter().filter(|claim| claim.target.is_none()) {
+            let links = graph.known(holder).links.range(Reference::new(name, Default::default())..);
+            let mut links = links.take_while(|(reference, _)| reference.name == *name).map(|(_, link)| link);
+            let Some(link) = links.find(|link| is_lost(link)) else { continue };
+            let owner = only(graph.definitions(*id).filter(|address| !copies.contains_key(address)));
+            let mut owner =
+                owner.filter(|address| address.aliases.is_empty()).map(|address| address.path.clone());
+            // The file that was meant may be the one that can't be read, and this one a copy of it.
+            if let Some(rival) = owner.as_ref().and_then(|owner| unreadable.get(&suffix(owner)))
+                && let Some(owner) = owner.take()
+            {
+                let message =
+                    format!("`{owner}` has the id that is expected of `{name}`, but `{rival}` may too");
+                let hint = format!("Correct `{rival}`, which can't be read, and run this again.");
+                notes.push(Problem::new(Severity::Note, Code::MissingFile, message, hint).in_file(holder));
+            }
+            moves.by_name.entry((holder.clone(), name.clone())).or_default().insert(owner.clone());
+            if let Some(old) = &link.wanted {
+                moves.by_path.entry(old.clone()).or_default().insert(owner.clone());
+                owner
+                    .into_iter()
+                    .for_each(|new| _ = moves.origins.entry(new).or_default().insert(old.folder()));
+            }
+        }
+        moves
+    }
+
+    /// The file that `holder` means by a name which finds nothing, if only one is possible.
+    pub fn place(&self, holder: &ProjectPath, name: &str, link: &Link) -> Option<&ProjectPath> {
+        let named = self.by_name.get(&(holder.clone(), name.into()));
+        only(named.or_else(|| self.by_path.get(link.wanted.as_ref()?))?)?.as_ref()
+    }
+
+    /// The folder that a file was moved from, if all agree.
+    pub fn origin(&self, path: &ProjectPath) -> Option<&ProjectPath> {
+        only(self.origins.get(path)?)
+    }
+
+    /// The files that have been found by their ids.
+    pub fn files(&self) -> impl Iterator<Item = &ProjectPath> {
+        self.by_name.values().flatten().flatten()
+    }
+}

@@ -1,0 +1,159 @@
+//! What an input stood for when it was last converted onto a document.
+//!
+//! An artist sends one Blender scene back many times, and its record is the first export's each time. Without this, a
+//! crate that is moved twice would conflict with its own first move, and a duplicate would arrive twice.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
+
+use crate::document::{Document, Entity};
+use crate::gltf::JsonBuf;
+use crate::graph::{Root, STATE_FOLDER, read_whole};
+use crate::hash::Digest;
+use crate::job::{Io, Part, Request};
+use crate::json::{Json, Operation, Pointer, Tree, Type, Value};
+use crate::limits::Limits;
+use crate::path::HostPath;
+use crate::problem::Problem;
+use crate::scene::entities::Entities;
+use crate::scene::read::Export;
+
+/// A file in the state folder: the SHA-256 of the scene's record, a line feed, and the document.
+///
+/// It is no part of the commit. If it is lost or damaged, the next import of that scene conflicts or adds an entity again.
+pub(super) struct LastImport {
+    file: HostPath,
+    limits: Limits,
+}
+
+impl LastImport {
+    pub fn of(root: &Root, document: &Document, input: &HostPath) -> Self {
+        let key =
+            Digest::of(format!("{:?} {input}", document.header().id().map(|id| id.to_string())).as_bytes());
+        Self {
+            file: root.location.folder.child(STATE_FOLDER).child(&format!("import-{key}")),
+            limits: *root.limits(),
+        }
+    }
+
+    /// The document that was imported, if it came from the same export.
+    pub async fn read(&self, io: &Io, export: &Export) -> Option<Tree> {
+        io.inspect(vec![self.file.clone()]).await.remove(0).ok()??;
+        let bytes = read_whole(io, self.file.clone(), &self.limits).await.ok()?;
+        Tree::parse(bytes.strip_prefix(format!("{}\n", export.digest).as_bytes())?).ok()
+    }
+
+    /// Remembers `imported`, for no more readers than `document` has.
+    pub async fn write(&self, io: &Io, export: &Export, imported: &Tree, document: HostPath) {
+        let text = format!("{}\n{}", export.digest, imported.root().compact());
+        _ = io.one(Request::Remove(self.file.clone())).await;
+        let parts = vec![Part::Bytes(text.into())];
+        _ = io.one(Request::Write { path: self.file.clone(), parts, like: Some(document) }).await;
+    }
+}
+
+/// The four versions of a document, or of something in it.
+#[derive(Clone, Copy)]
+pub(super) struct History<T> {
+    /// As it was exported.
+    pub base: T,
+    /// As the input had it last time.
+    pub previous: T,
+    /// As it is saved.
+    pub current: T,
+    /// As the input has it.
+    pub incoming: T,
+}
+
+impl<T> History<T> {
+    fn map<U>(self, mut convert: impl FnMut(T) -> U) -> History<U> {
+        let Self { base, previous, current, incoming } = self;
+        History {
+            base: convert(base),
+            previous: convert(previous),
+            current: convert(current),
+            incoming: convert(incoming),
+        }
+    }
+}
+
+impl History<&Tree> {
+    /// The incoming document, in which each new entity that the previous import added under the same name has the id
+    /// that it got then. One that the document lacks, as on another branch, keeps its fresh id.
+    pub fn with_known_ids(self) -> Result<Tree, Problem> {
+        let History { base, previous, current, incoming } = self.map(|tree| Entities::of(tree.root()));
+        let arrived = previous.not_in(&base).filter(|(id, _)| current.get(id).is_some());
+        let mut by_name: FxHashMap<_, _> =
+            arrived.filter_map(|(id, entity)| Some((Entity::new(entity).name()?, id))).collect();
+        let known: FxHashMap<_, _> = incoming
+            .not_in(&base)
+            .filter_map(|(id, entity)| Some((id, by_name.remove(&Entity::new(entity).name()?)?)))
+            .collect();
+        let mut patch = Vec::new();
+        for (index, (_, entity)) in incoming.iter().enumerate() {
+            for key in ["id", "parent"] {
+                if let Some(id) = entity.get(key).and_then(Value::as_str).and_then(|id| known.get(&*id)) {
+                    let path = Pointer::root().child("entities").child(index).child(key);
+                    patch.push(Operation::Replace { path, value: Json::string(id) });
+                }
+            }
+        }
+        self.incoming.patched(&patch)
+    }
+
+    /// The base, brought forward by what the previous import changed and the document still has.
+    pub fn later_base(self) -> Result<Tree, Problem> {
+        let History { base, previous, current, incoming } = self.map(|tree| Entities::of(tree.root()));
+        let (mut followers, mut leader) = (FxHashMap::<_, Vec<_>>::default(), None);
+        for (id, entity) in previous.iter() {
+            if base.get(id).is_some() {
+                leader = Some(id);
+            } else if current.get(id).and(incoming.get(id)).is_some() {
+                followers.entry(leader).or_default().push(JsonBuf::from(entity));
+            }
+        }
+        let mut entities = followers.remove(&None).unwrap_or_default();
+        for (id, entity) in base.iter() {
+            let (previous, current, incoming) = (previous.get(id), current.get(id), incoming.get(id));
+            entities.extend(History { base: Some(entity), previous, current, incoming }.later_value());
+            entities.extend(followers.remove(&Some(id)).unwrap_or_default());
+        }
+        Tree::parse(JsonBuf::from(self.base.root()).with("entities", entities).to_text())
+    }
+
+    /// The entities that the previous import added, changed or removed, and that the input has as they were exported.
+    ///
+    /// That may be an undo in Blender, but it may as well be a fresh import of the same export, so it takes nothing back.
+    pub fn taken_back(self) -> Vec<String> {
+        let History { base, previous, current, incoming } = self.map(|tree| Entities::of(tree.root()));
+        let ids = base.iter().chain(previous.not_in(&base)).map(|(id, _)| id);
+        let is_taken_back = |id: &&str| {
+            let (base, previous) = (base.get(id), previous.get(id));
+            let is_still_there =
+                if base.is_none() { current.get(id).is_some() } else { current.get(id) == previous };
+            previous != base && incoming.get(id) == base && is_still_there
+        };
+        ids.filter(is_taken_back).map(Into::into).collect()
+    }
+}
+
+impl History<Option<Value<'_>>> {
+    fn later_value(self) -> Option<JsonBuf> {
+        let Self { base, previous, current, incoming } = self;
+        if previous == base || incoming == base {
+            return base.map(Into::into);
+        }
+        let is_object = |value: Option<Value<'_>>| value.is_some_and(|value| value.type_of() == Type::Object);
+        if ![previous, current, incoming].into_iter().all(is_object) {
+            return if current == previous { previous } else { base }.map(Into::into);
+        }
+        let keys: BTreeSet<_> =
+            base.into_iter().chain(previous).flat_map(Value::members).map(|(key, _)| key).collect();
+        let members = keys.into_iter().filter_map(|key| {
+            let value = self.map(|object| object?.get(&key)).later_value()?;
+            Some((key.into_owned().into(), value))
+        });
+        Some(JsonBuf::Object(members.collect()))
+    }
+}
