@@ -52,11 +52,17 @@ pub mod job;
 
 pub mod reference;
 
+mod mention;
+
 pub mod document;
 
 mod gltf;
 
 mod model;
+
+mod godot;
+
+mod maps;
 
 pub mod graph;
 

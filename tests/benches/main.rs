@@ -4,6 +4,7 @@
 
 mod check;
 mod export;
+mod godot;
 mod package;
 mod save;
 mod scale;
@@ -12,9 +13,10 @@ mod texture;
 mod wasm;
 mod workspace;
 
-const BENCHMARKS: [(&str, fn()); 9] = [
+const BENCHMARKS: [(&str, fn()); 10] = [
     ("check", check::run),
     ("export", export::run),
+    ("godot", godot::run),
     ("package", package::run),
     ("save", save::run),
     ("scale", scale::run),

@@ -4,8 +4,12 @@ mod projects {
     mod checking;
     mod deps;
     mod fixing;
+    mod godot;
+    mod godot_edits;
     mod leaks;
+    mod maps;
     mod media;
+    mod mentions;
     mod models;
     mod new;
     mod registry;

@@ -8,9 +8,9 @@ use crate::document::{Descriptor, DescriptorProvider, Kind, List, VgeLevel};
 use crate::hash::Digest;
 use crate::json::Value;
 use crate::limits::{Limit, Limits};
-use crate::model;
 use crate::path::ProjectPath;
 use crate::reference::{Declaration, Glob, GlobSet, Migrations, Provider, Providers, Subject};
+use crate::{godot, maps, model};
 
 /// How a project's files are read: what the caller's [`Options`], the descriptor, a plan and a manifest say together.
 #[derive(Clone, Default)]
@@ -40,7 +40,9 @@ impl Providers {
         Self::from_built_in(
             kinds
                 .chain([Arc::new(DescriptorProvider) as _, Arc::new(VgeLevel) as _])
-                .chain(model::providers()),
+                .chain(model::providers())
+                .chain(godot::providers())
+                .chain(maps::providers()),
         )
     }
 }

@@ -8,6 +8,7 @@ mod fixes;
 mod git;
 mod lists;
 mod merge_driver;
+mod merge_setup;
 mod move_checks;
 mod move_sources;
 mod moved_files;

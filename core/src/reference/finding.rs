@@ -1,6 +1,6 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Reference, ResourceId};
+use super::{Reference, ResourceId, Uid};
 use crate::problem::Problem;
 
 /// The aliases that lead from a file's own document down to an embedded one. It is empty for the file's own.
@@ -43,6 +43,17 @@ pub(crate) enum Finding {
     EngineShader(String),
     /// An extension that a provider covers.
     Extension(String),
+    /// The uid of this Godot file, or in a `.import` or `.uid` file that of the file beside it. Its place is where it is written.
+    Uid(Uid),
+    /// Where a uid is written beside the path `name`, which is a reference of its own.
+    UidBeside {
+        name: String,
+        uid: Uid,
+    },
+    /// A name that any script may use for this file, as GDScript's `class_name` declares.
+    GlobalName(String),
+    /// The identifiers in this file's code that may be [global names](Self::GlobalName).
+    Identifiers(BTreeSet<String>),
     /// Something is wrong with the content.
     Problem(Problem),
     /// A problem that stops an export but not editing.

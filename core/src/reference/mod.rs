@@ -8,6 +8,7 @@
 //! fixing and exporting then work on it.
 
 mod declared;
+mod declared_text;
 mod finding;
 mod glob;
 mod glob_set;
@@ -20,6 +21,7 @@ mod provider;
 mod rewrite;
 mod scan;
 mod text_file;
+mod uid;
 
 pub use declared::Declaration;
 pub(crate) use finding::{Finding, Findings, Scope, tally};
@@ -34,3 +36,4 @@ pub use rewrite::Splice;
 pub(crate) use rewrite::{NameLocation, Rewrite, unwritable};
 pub use scan::Scan;
 pub use text_file::TextFile;
+pub(crate) use uid::Uid;

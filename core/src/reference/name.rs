@@ -1,6 +1,7 @@
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 
+use super::Uid;
 use crate::path::{ProjectPath, is_absolute};
 
 /// A file's name as another file writes it.
@@ -19,6 +20,8 @@ pub struct Reference {
     pub read_only: bool,
     /// Whether a name that finds nothing from its base is tried from the referrer's folder too.
     pub(crate) or_from_referrer: bool,
+    /// The uid that is written beside the name, or as the name. If a file has it, that file is meant.
+    pub(crate) uid: Option<Uid>,
 }
 
 /// What a reference expects to find.
@@ -42,6 +45,12 @@ pub enum Role {
     MaterialLibrary,
     /// The description of a Maya geometry cache, which implies the files that hold its data.
     GeometryCache,
+    /// A string that is a file's path if there is such a file, from its base or else from the root. It then ships and is
+    /// rewritten like any other name. If it finds nothing, that is no problem.
+    Mention,
+    /// The start of paths that code builds, such as `res://levels/` or `sounds/step_`. Every file whose path starts so may be
+    /// needed. It is never rewritten.
+    Prefix,
 }
 
 /// The folder that a relative name starts from.
@@ -70,6 +79,9 @@ pub enum Syntax {
     /// A path in an older model format. Wrong case is only a warning, and the last resort is the base name
     /// beside the model.
     LegacyPath,
+    /// A name in a Godot project: `uid://…`, `res://…` or a relative path. Both `res://` and [`Base::Root`] stand for the nearest
+    /// folder above the file that has a `project.godot`.
+    Godot,
 }
 
 const ESCAPED_IN_URIS: &AsciiSet =

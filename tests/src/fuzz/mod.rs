@@ -3,7 +3,11 @@
 //! `tests/fuzz` compiles this folder by itself, so it may use only the core and what that package depends on.
 
 mod documents;
+mod godot;
+mod godot_merge;
+mod maps;
 mod media;
+mod mentions;
 mod models;
 pub mod packages;
 mod vge;

@@ -1,0 +1,1 @@
+//! Regular expressions that find names in any text format.

@@ -1,0 +1,3 @@
+//! `check` of a Godot project.
+
+pub fn run() {}

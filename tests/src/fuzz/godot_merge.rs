@@ -1,0 +1,1 @@
+//! Merging Godot's text files.

@@ -1,0 +1,1 @@
+//! The search for paths in strings and unknown files.

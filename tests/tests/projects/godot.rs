@@ -1,0 +1,1 @@
+//! Checking, listing and exporting a Godot project.

@@ -1,0 +1,1 @@
+//! `mv` and `check --fix` in a Godot project.

@@ -1,0 +1,1 @@
+//! Tiled's and LDtk's files, with no configuration.

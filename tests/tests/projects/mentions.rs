@@ -1,0 +1,1 @@
+//! Paths in scripts, settings and unknown files.

@@ -1,0 +1,1 @@
+//! An artist's edits in Blender, read back.

@@ -1,0 +1,1 @@
+//! Other tools' glTF: compressed, extended or slightly invalid.
