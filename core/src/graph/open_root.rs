@@ -1,10 +1,10 @@
-//! Finding and opening a root: the nearest folder with a descriptor of either format, or a manifest.
+//! Finding and opening a root: the nearest folder with a descriptor of either format or a manifest, else an engine's project.
 
-use super::{Allowed, Finder, MANIFEST_NAME, Options, Purpose, Root, read_whole};
+use super::{Allowed, Engine, Finder, MANIFEST_NAME, Options, Purpose, Root, read_whole};
 use crate::document::{
     DESCRIPTOR_NAME, Descriptor, Read, is_descriptor_name, is_vge_name, not_binary, problems_in,
 };
-use crate::job::{Entry, EntryKind, FailureKind, Io};
+use crate::job::{Entry, EntryKind, Io};
 use crate::json::Tree;
 use crate::path::{HostPath, ProjectPath};
 use crate::problem::{Code, Problem};
@@ -20,11 +20,46 @@ pub(super) fn has_descriptor(entries: &[Entry]) -> bool {
     entries.iter().any(|entry| entry.kind != EntryKind::Folder && is_descriptor_name(&entry.name))
 }
 
+/// The top of the git work tree that holds `folder`. In a submodule or a linked work tree, `.git` is a file.
+async fn work_tree(io: &Io, folder: &HostPath) -> Option<HostPath> {
+    let folders: Vec<_> = std::iter::successors(Some(folder.clone()), HostPath::folder).collect();
+    let listed = io.list_if_allowed(folders.clone()).await;
+    let top = listed.iter().position(|entries| entries.iter().any(|entry| entry.name == ".git"))?;
+    folders.into_iter().nth(top)
+}
+
 impl Root {
-    /// The root for what lies in `folder`.
+    /// The root for what lies in `folder`. Outside any project, that is the folder itself.
     pub(crate) async fn find(io: &Io, folder: HostPath, options: &Options) -> HostPath {
+        Self::find_project(io, &folder, options).await.unwrap_or(folder)
+    }
+
+    /// The root for work that must know every user of a file. Outside any project, that is git's work tree if there is one.
+    pub(crate) async fn find_for_users(io: &Io, folder: HostPath, options: &Options) -> HostPath {
+        match Self::find_project(io, &folder, options).await {
+            Some(root) => root,
+            None => work_tree(io, &folder).await.unwrap_or(folder),
+        }
+    }
+
+    /// Refuses to say who uses what is in `folder`, if that lies in the project of an engine whose references are not read.
+    pub(crate) async fn refuse_unread_engine(&self, io: &Io, folder: &ProjectPath) -> Result<(), Problem> {
+        let top = &self.location.folder;
+        // A descriptor makes its folder a project of its own, whatever is above it.
+        let is_own_project = self.root_files().next().is_some();
+        let folders: Vec<_> = std::iter::successors(Some(top.at(folder)), HostPath::folder)
+            .take_while(|folder| !is_own_project || folder.inside(top).is_some())
+            .collect();
+        let listed = io.list_if_allowed(folders.clone()).await;
+        let refusal = |(folder, entries): (&HostPath, &Vec<Entry>)| {
+            Some(Engine::of_folder(entries)?.refusal()?.in_file(folder))
+        };
+        folders.iter().zip(&listed).find_map(refusal).map_or(Ok(()), Err)
+    }
+
+    async fn find_project(io: &Io, folder: &HostPath, options: &Options) -> Option<HostPath> {
         if let Some(root) = &options.root {
-            return root.clone();
+            return Some(root.clone());
         }
         let folders: Vec<_> = std::iter::successors(Some(folder.clone()), HostPath::folder).collect();
         let root_files = folders
@@ -36,25 +71,15 @@ impl Root {
             .iter()
             .position(|found| matches!(found, Ok(Some(metadata)) if metadata.kind != EntryKind::Folder))
             .map(|at| at / 2);
-        // A VGE descriptor may have any name, so the nearer folders are listed.
-        let listed = io.list(folders[..by_name.unwrap_or(folders.len())].to_vec()).await;
-        let by_suffix = listed
-            .iter()
-            .position(|listing| listing.as_ref().is_ok_and(|entries| vge_names(entries).next().is_some()));
-
-        // What could not be seen further up makes no difference, nor does a folder that may only be passed through.
-        let first = by_suffix.or(by_name);
-        let nearer = first.unwrap_or(folders.len());
-        let is_harmless =
-            |kind| matches!(kind, FailureKind::NotFound | FailureKind::WrongKind | FailureKind::Denied);
-        if found[..nearer * 2].iter().all(Result::is_ok)
-            && listed[..nearer]
-                .iter()
-                .all(|listing| listing.as_ref().err().is_none_or(|failure| is_harmless(failure.kind)))
-        {
+        // What could not be seen further up makes no difference.
+        if found[..by_name.unwrap_or(folders.len()) * 2].iter().all(Result::is_ok) {
             io.take_failed_read();
         }
-        first.map_or(folder, |at| folders[at].clone())
+        // A VGE descriptor may have any name, so the nearer folders are listed.
+        let listed = io.list_if_allowed(folders[..by_name.unwrap_or(folders.len())].to_vec()).await;
+        let by_suffix = listed.iter().position(|entries| vge_names(entries).next().is_some());
+        let by_engine = || listed.iter().position(|entries| Engine::of_folder(entries).is_some());
+        folders.into_iter().nth(by_suffix.or(by_name).or_else(by_engine)?)
     }
 
     /// The names of the descriptors in `folder`. Where there is a `scenekeep.json`, no other counts.

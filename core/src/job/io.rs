@@ -167,6 +167,21 @@ impl Io {
         self.0.open().failed_read.take()
     }
 
+    /// Lists folders that need not be open to this user, such as those above a project. One that is missing or closed counts as
+    /// empty, and not as a failed read.
+    pub async fn list_if_allowed(&self, folders: Vec<HostPath>) -> Vec<Vec<Entry>> {
+        let earlier = self.take_failed_read();
+        let listed = self.list(folders).await;
+        let is_closed = |failure: &Failure| {
+            matches!(failure.kind, FailureKind::NotFound | FailureKind::WrongKind | FailureKind::Denied)
+        };
+        let failed = self
+            .take_failed_read()
+            .filter(|_| !listed.iter().filter_map(|listing| listing.as_ref().err()).all(is_closed));
+        self.0.open().failed_read = earlier.or(failed);
+        listed.into_iter().map(Result::unwrap_or_default).collect()
+    }
+
     /// Whether this user may not read a file. Asking does not count as a failed read.
     pub async fn is_denied(&self, file: &HostPath) -> bool {
         let earlier = self.take_failed_read();

@@ -64,14 +64,23 @@ pub fn recover(
     })
 }
 
-/// The save may have been making or deleting the descriptor, so a folder that holds a journal is a root by itself.
+/// The save may have been making or deleting the descriptor, so a folder that holds a journal is a root by itself. And outside
+/// any project, a move keeps its journal at the top of git's work tree.
 async fn root_of(io: &Io, folder: HostPath, options: &Options) -> Result<HostPath, Problem> {
     let root = Root::of_folder(io, folder.clone(), options).await?;
-    let store = Store::new(io, &folder).await;
-    let has_own = root != folder
-        && options.root.is_none()
-        && store.journal_files().await.is_ok_and(|files| files.journal.is_some());
-    Ok(if has_own { folder } else { root })
+    if options.root.is_some() {
+        return Ok(root);
+    }
+    let for_moves = Root::find_for_users(io, folder.clone(), options).await;
+    if for_moves == folder {
+        return Ok(folder);
+    }
+    for candidate in [folder, for_moves] {
+        if Store::new(io, &candidate).await.journal_files().await.is_ok_and(|files| files.journal.is_some()) {
+            return Ok(candidate);
+        }
+    }
+    Ok(root)
 }
 
 /// The operations that can't reach `goal` with the files that the journal's folder `held`.
