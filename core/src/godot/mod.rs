@@ -1,5 +1,8 @@
 //! Godot's files, and what they name.
 
+pub(crate) mod syntax;
+pub(crate) mod value;
+
 use std::sync::Arc;
 
 use crate::reference::Provider;
