@@ -17,6 +17,7 @@ use crate::reference::{Migrations, Provider};
 pub struct Options {
     pub(crate) root: Option<HostPath>,
     pub(crate) strict: bool,
+    pub(crate) force: bool,
     pub(super) providers: Vec<Arc<dyn Provider>>,
     pub(super) migrations: Migrations,
 }
@@ -25,7 +26,7 @@ crate::debug_by_name!(Options);
 
 impl Options {
     /// Sets the root. Otherwise it is the nearest folder at or above the given file that holds a descriptor or a
-    /// manifest, or else the file's own folder.
+    /// manifest, or else an engine's project, or else the file's own folder.
     #[must_use]
     pub fn root(mut self, root: HostPath) -> Self {
         self.root = Some(root);
@@ -36,6 +37,13 @@ impl Options {
     #[must_use]
     pub fn strict(mut self, strict: bool) -> Self {
         self.strict = strict;
+        self
+    }
+
+    /// Lets a move go on although a binary file in an unknown format holds the name of what moves. Each such error is then a warning.
+    #[must_use]
+    pub fn force(mut self, force: bool) -> Self {
+        self.force = force;
         self
     }
 

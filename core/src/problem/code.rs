@@ -38,7 +38,7 @@ codes! {
     CaseCollision "case-collision",
     /// A name can't be held, or does not mean the same, on every system.
     NonPortableName "non-portable-name",
-    /// Two documents, or two entities of one document, have one id.
+    /// Two documents, or two entities of one document, have one id, or two Godot files one uid.
     DuplicateId "duplicate-id",
     /// A resource's file does not have the id that its entry expects.
     IdMismatch "id-mismatch",
@@ -82,6 +82,12 @@ codes! {
     Internal "internal",
     /// A reference or a link leads to a dot-file or into a dot-folder, and no plan spells its name.
     HiddenFile "hidden-file",
+    /// A Godot reference finds its file by the uid, and the path beside that is out of date.
+    StalePath "stale-path",
+    /// A Godot reference finds its file by the path, because no file has the uid beside that.
+    StaleUid "stale-uid",
+    /// A `.import` or `.uid` file has no file beside it to describe.
+    OrphanCompanion "orphan-companion",
 }
 
 impl Code {

@@ -54,10 +54,23 @@ pub(crate) enum Finding {
     GlobalName(String),
     /// The identifiers in this file's code that may be [global names](Self::GlobalName).
     Identifiers(BTreeSet<String>),
+    /// What a `.import` file says of the file beside it, if that is out of the ordinary.
+    Import(ImportMode),
     /// Something is wrong with the content.
     Problem(Problem),
     /// A problem that stops an export but not editing.
     ShippingProblem(Problem),
+}
+
+/// How Godot treats a file that it does not simply import.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum ImportMode {
+    /// It ships as it is.
+    Keep,
+    /// It ships in no preset.
+    Skip,
+    /// It is an image that Godot extracted from a model beside it.
+    Extracted,
 }
 
 impl Finding {

@@ -24,11 +24,12 @@ mod text_file;
 mod uid;
 
 pub use declared::Declaration;
-pub(crate) use finding::{Finding, Findings, Scope, tally};
+pub(crate) use finding::{Finding, Findings, ImportMode, Scope, tally};
 pub(crate) use glob::Glob;
 pub(crate) use glob_set::GlobSet;
 pub use id::ResourceId;
 pub(crate) use migration::Migrations;
+pub(crate) use name::RES;
 pub use name::{Base, Reference, Role, Syntax};
 pub use pattern::Pattern;
 pub use provider::{Provider, Providers, Reads, Subject};

@@ -22,6 +22,8 @@ pub struct Reference {
     pub(crate) or_from_referrer: bool,
     /// The uid that is written beside the name, or as the name. If a file has it, that file is meant.
     pub(crate) uid: Option<Uid>,
+    /// A longer name that ends in this one. If that finds a file, this is no mention.
+    pub(crate) part_of: Option<String>,
 }
 
 /// What a reference expects to find.
@@ -84,13 +86,16 @@ pub enum Syntax {
     Godot,
 }
 
+/// What a path from the folder of a Godot project starts with.
+pub(crate) const RES: &str = "res://";
+
 const ESCAPED_IN_URIS: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 impl Role {
     /// Whether the file becomes part of the closure.
     pub(crate) fn is_followed(self) -> bool {
-        !matches!(self, Self::Source | Self::Guess)
+        !matches!(self, Self::Source | Self::Guess | Self::Prefix)
     }
 }
 
@@ -106,6 +111,22 @@ impl Reference {
     /// A path relative to the file that holds it.
     pub fn new(name: impl Into<String>, role: Role) -> Self {
         Self { name: name.into(), role, ..Self::default() }
+    }
+
+    /// Whether the name starts with `res://`.
+    pub(crate) fn is_res_path(&self) -> bool {
+        self.name.starts_with(RES)
+    }
+
+    /// Whether the name is a uid alone, with no path to fall back on.
+    pub(crate) fn is_uid(&self) -> bool {
+        self.name.starts_with("uid://")
+    }
+
+    /// How `target` is written in place of this name, which starts from `base`.
+    pub(crate) fn spell(&self, target: &ProjectPath, base: &ProjectPath) -> String {
+        let path = self.syntax.format_path(target, base);
+        if self.is_res_path() { format!("{RES}{path}") } else { path }
     }
 
     /// Whether the name is an absolute path on any system, or a `file:` URL.
