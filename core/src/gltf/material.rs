@@ -1,5 +1,6 @@
 //! Making materials from the values of a world's material, an MTL or an FBX.
 
+use glam::{DAffine2, DVec2};
 use rustc_hash::FxHashMap;
 
 use super::document::Document;
@@ -52,24 +53,84 @@ impl Default for PbrMaterial {
     }
 }
 
-fn saturate(number: f64) -> f32 {
+/// Returns `number` within 0 and 1.
+pub(crate) fn saturate(number: f64) -> f32 {
     if number.is_nan() { 0.0 } else { number.clamp(0.0, 1.0) as f32 }
 }
 
+/// The values of KHR_texture_transform.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct TextureTransform {
+    offset: DVec2,
+    rotation: f64,
+    scale: DVec2,
+}
+
+impl TextureTransform {
+    const IDENTITY: Self = Self { offset: DVec2::ZERO, rotation: 0.0, scale: DVec2::ONE };
+
+    /// Returns the values that make `matrix`, unless it shears.
+    pub fn of(matrix: DAffine2) -> Option<Self> {
+        let (x, y, offset) = (matrix.x_axis, matrix.y_axis, matrix.translation);
+        if x.y == 0.0 && y.x == 0.0 {
+            return Some(Self { offset, rotation: 0.0, scale: DVec2::new(x.x, y.y) });
+        }
+        let along = x.try_normalize()?;
+        let scale = DVec2::new(x.length(), along.perp_dot(y));
+        (along.dot(y).abs() <= 1e-6 * y.length()).then(|| Self {
+            offset,
+            rotation: libm::atan2(-x.y, x.x),
+            scale,
+        })
+    }
+}
+
+/// A material's use of a texture.
+#[derive(Clone, Copy)]
+pub(crate) struct TextureInfo {
+    pub index: usize,
+    pub uv_set: usize,
+    pub transform: TextureTransform,
+    /// Of a map of normals or of occlusion.
+    pub strength: f64,
+}
+
+impl TextureInfo {
+    pub fn new(index: usize) -> Self {
+        Self { index, uv_set: 0, transform: TextureTransform::IDENTITY, strength: 1.0 }
+    }
+
+    /// `strength_key` is what the slot calls the strength, if it has one.
+    pub fn to_json(self, strength_key: Option<&'static str>, document: &mut Document) -> JsonBuf {
+        let mut json = object! { "index": self.index };
+        if let Some(key) = strength_key {
+            json.set(key, self.strength);
+        }
+        json.set("texCoord", self.uv_set);
+        if self.transform != TextureTransform::IDENTITY {
+            let TextureTransform { offset, rotation, scale } = self.transform;
+            let payload = object! {
+                "offset": offset.to_array(),
+                "rotation": (rotation != 0.0).then_some(rotation),
+                "scale": scale.to_array(),
+            };
+            document.use_extension("KHR_texture_transform");
+            json.set("extensions", object! { "KHR_texture_transform": payload });
+        }
+        json
+    }
+}
+
 impl PbrMaterial {
-    /// Adds it to `document` with `textures` in place of its own, and returns its index.
-    fn write(&self, textures: Textures, document: &mut Document) -> usize {
+    /// Returns it with `textures` in place of its own, and lists the extensions that it uses in `document`.
+    pub fn to_json(&self, textures: [Option<TextureInfo>; SLOTS.len()], document: &mut Document) -> JsonBuf {
         let mut texture_info = |slot: usize| {
-            let index = textures[slot]?;
-            let extensions = self.texture_transforms[slot].map(|[offset, scale]| {
-                document.use_extension("KHR_texture_transform");
-                object! { "KHR_texture_transform": object! { "offset": offset, "scale": scale } }
-            });
-            Some(match slot {
-                NORMAL => object! { "index": index, "scale": 1.0, "texCoord": 0, "extensions": extensions },
-                OCCLUSION => object! { "index": index, "strength": 1.0, "texCoord": 0 },
-                _ => object! { "index": index, "texCoord": 0, "extensions": extensions },
-            })
+            let strength_key = match slot {
+                NORMAL => Some("scale"),
+                OCCLUSION => Some("strength"),
+                _ => None,
+            };
+            Some(textures[slot]?.to_json(strength_key, document))
         };
         let strength = self.emissive.into_iter().filter(|channel| channel.is_finite()).fold(1.0, f64::max);
         let (alpha_mode, cutoff) = match self.alpha_mode {
@@ -104,7 +165,7 @@ impl PbrMaterial {
         } else if strength > 1.0 {
             extend("KHR_materials_emissive_strength", object! { "emissiveStrength": strength });
         }
-        document.push(List::Materials, json)
+        json
     }
 }
 
@@ -134,8 +195,16 @@ impl MaterialSet {
         if !has("NORMAL") {
             textures[NORMAL] = None;
         }
-        let index =
-            *self.written.entry((number, textures)).or_insert_with(|| material.write(textures, document));
+        let index = *self.written.entry((number, textures)).or_insert_with(|| {
+            let infos = std::array::from_fn(|slot| {
+                let [offset, scale] = material.texture_transforms[slot].unwrap_or([[0.0; 2], [1.0; 2]]);
+                let transform =
+                    TextureTransform { offset: offset.into(), rotation: 0.0, scale: scale.into() };
+                Some(TextureInfo { transform, ..TextureInfo::new(textures[slot]?) })
+            });
+            let json = material.to_json(infos, document);
+            document.push(List::Materials, json)
+        });
         primitive.set("material", index);
         textures == material.textures
     }

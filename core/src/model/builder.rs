@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use bytes::Bytes;
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
 use super::loaded::{Model, not_carried};
+use super::material::{Converter, SourceMaterial};
 use super::pixels;
 use crate::gltf::accessor::{self, ComponentType, Format, Target};
 use crate::gltf::material::MaterialSet;
@@ -27,12 +28,22 @@ pub(crate) enum Topology {
 pub(crate) struct Geometry {
     pub positions: Vec<[f32; 3]>,
     pub normals: Vec<[f32; 3]>,
+    pub tangents: Vec<[f32; 4]>,
     pub uvs: Vec<[f32; 2]>,
+    /// The sets after `uvs`.
+    pub more_uvs: Vec<Vec<[f32; 2]>>,
     pub colors: Vec<[f32; 4]>,
+    /// The sets after `colors`.
+    pub more_colors: Vec<Vec<[f32; 4]>>,
     pub joints: Vec<[u16; 4]>,
     pub weights: Vec<[f32; 4]>,
+    /// The sets after `joints`, for vertices that follow more than four.
+    pub more_joints: Vec<Vec<[u16; 4]>>,
+    pub more_weights: Vec<Vec<[f32; 4]>>,
     /// How far each morph target moves each vertex.
     pub targets: Vec<Vec<[f32; 3]>>,
+    /// What each morph target adds to each normal. It may be shorter than `targets`.
+    pub target_normals: Vec<Vec<[f32; 3]>>,
     pub indices: Vec<u32>,
 }
 
@@ -42,6 +53,7 @@ pub(crate) struct ModelBuilder {
     pub gltf: Document,
     pub materials: MaterialSet,
     pub problems: Vec<Problem>,
+    converter: Converter,
     /// The texture that was made of each image file.
     textures: BTreeMap<Bytes, Option<usize>>,
     /// The materials that have been warned of for losing a texture.
@@ -57,6 +69,7 @@ impl Default for ModelBuilder {
             gltf,
             materials: MaterialSet::default(),
             problems: Vec::new(),
+            converter: Converter::default(),
             textures: BTreeMap::new(),
             reported: BTreeSet::new(),
         }
@@ -64,6 +77,29 @@ impl Default for ModelBuilder {
 }
 
 impl ModelBuilder {
+    /// Returns the material's number, which counts from 0. It and its images reach the model only if a primitive uses it.
+    pub(super) fn add_material(&mut self, material: SourceMaterial, limits: &Limits) -> usize {
+        self.converter.push(material, limits)
+    }
+
+    /// Returns the indices that a material has in `gltf` so far: one for each variant that a primitive needed.
+    pub fn material_indices(&self, number: usize) -> Vec<usize> {
+        self.converter.indices(number)
+    }
+
+    /// Returns the index of a material as `geometry` can use it, and adds any UV sets that it needs.
+    fn material(&mut self, number: usize, geometry: &mut Geometry) -> usize {
+        let uv_sets = if geometry.uvs.is_empty() { 0 } else { 1 + geometry.more_uvs.len() };
+        let converted = self.converter.convert(number, uv_sets, !geometry.normals.is_empty(), &mut self.gltf);
+        for (set, transform) in &converted.baked_uvs {
+            let uvs = set.checked_sub(1).map_or(&geometry.uvs, |at| &geometry.more_uvs[at]);
+            let baked =
+                uvs.iter().map(|uv| transform.transform_point2(Vec2::from(*uv).into()).as_vec2().into());
+            geometry.more_uvs.push(baked.collect());
+        }
+        converted.index
+    }
+
     /// Returns the texture of an image file's bytes, unless they can't be read.
     pub fn texture(&mut self, name: &str, bytes: Bytes, limits: &Limits) -> Option<usize> {
         if let Some(known) = self.textures.get(&bytes) {
@@ -83,7 +119,7 @@ impl ModelBuilder {
         *self.textures.entry(bytes).or_insert(texture)
     }
 
-    /// Returns a primitive of `geometry`, which must have indices. `material` is a number in `materials`.
+    /// Returns a primitive of `geometry`, which must have indices. `material` is from [`add_material`](Self::add_material).
     pub fn primitive(
         &mut self,
         mut geometry: Geometry,
@@ -93,17 +129,26 @@ impl ModelBuilder {
         for normal in &mut geometry.normals {
             *normal = Vec3::from(*normal).try_normalize().unwrap_or(Vec3::Y).into();
         }
-        for channel in geometry.colors.as_flattened_mut() {
+        let converted = material
+            .filter(|_| !self.converter.is_empty())
+            .map(|number| self.material(number, &mut geometry));
+        let material = material.filter(|_| converted.is_none());
+        for channel in geometry.colors.iter_mut().chain(geometry.more_colors.iter_mut().flatten()).flatten() {
             *channel = channel.clamp(0.0, 1.0);
         }
         let mut attributes = object! {
             "POSITION": self.attribute(&geometry.positions, ComponentType::F32),
             "NORMAL": self.attribute(&geometry.normals, ComponentType::F32),
+            "TANGENT": self.attribute(&geometry.tangents, ComponentType::F32),
             "TEXCOORD_0": self.attribute(&geometry.uvs, ComponentType::F32),
             "COLOR_0": self.attribute(&geometry.colors, ComponentType::F32),
             "WEIGHTS_0": self.attribute(&geometry.weights, ComponentType::F32),
             "JOINTS_0": self.attribute(&geometry.joints, ComponentType::U16),
         };
+        self.more_sets("TEXCOORD", &geometry.more_uvs, ComponentType::F32, &mut attributes);
+        self.more_sets("COLOR", &geometry.more_colors, ComponentType::F32, &mut attributes);
+        self.more_sets("WEIGHTS", &geometry.more_weights, ComponentType::F32, &mut attributes);
+        self.more_sets("JOINTS", &geometry.more_joints, ComponentType::U16, &mut attributes);
         attributes.members_mut().sort_by(|(one, _), (other, _)| one.cmp(other));
         let component =
             if geometry.positions.len() < 0xffff { ComponentType::U16 } else { ComponentType::U32 };
@@ -113,8 +158,7 @@ impl ModelBuilder {
             Format::new(component, 1),
             Some(Target::Indices),
         );
-        let mut primitive =
-            object! { "attributes": attributes, "indices": indices, "mode": topology as usize };
+        let mut primitive = object! { "attributes": attributes, "indices": indices, "mode": topology as usize, "material": converted };
 
         if let Some(material) = material
             && !self.materials.assign(material, &mut primitive, &mut self.gltf)
@@ -126,10 +170,29 @@ impl ModelBuilder {
             );
             self.problems.push(not_carried(message, "Export the model with both."));
         }
-        let targets = geometry.targets.iter();
-        let targets =
-            targets.map(|deltas| object! { "POSITION": self.attribute(deltas, ComponentType::F32) });
+        let targets = geometry.targets.iter().enumerate().map(|(at, positions)| {
+            let normals = geometry.target_normals.get(at).filter(|_| !geometry.normals.is_empty());
+            object! {
+                "POSITION": self.attribute(positions, ComponentType::F32),
+                "NORMAL": normals.and_then(|normals| self.attribute(normals, ComponentType::F32)),
+            }
+        });
         primitive.with("targets", targets.collect::<JsonBuf>().unless_empty())
+    }
+
+    /// Adds `sets` to `attributes` as `name_1`, `name_2` and so on.
+    fn more_sets<T: Copy + Into<f64>, const N: usize>(
+        &mut self,
+        name: &str,
+        sets: &[Vec<[T; N]>],
+        component: ComponentType,
+        attributes: &mut JsonBuf,
+    ) {
+        for (elements, set) in sets.iter().zip(1..) {
+            if let Some(accessor) = self.attribute(elements, component) {
+                attributes.members_mut().push((format!("{name}_{set}").into(), accessor.into()));
+            }
+        }
     }
 
     fn attribute<T: Copy + Into<f64>, const N: usize>(
@@ -151,6 +214,7 @@ impl ModelBuilder {
         self.gltf.set_alignment(Document::DEFAULT_ALIGNMENT);
         self.gltf.update_buffer_lengths();
         self.gltf.sort_root();
+        self.problems.extend(self.converter.into_problems());
         Model::new(path, self.gltf, self.problems)
     }
 }

@@ -4,7 +4,7 @@ use std::io::Cursor;
 
 use bytes::Bytes;
 use image::codecs::png::PngEncoder;
-use image::{DynamicImage, ImageError, ImageFormat, ImageReader};
+use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 
 use super::color::{linear_to_srgb, srgb_to_linear};
 use crate::gltf::Image;
@@ -38,6 +38,13 @@ pub(crate) fn decode(
     })
 }
 
+/// Whether an image's header says that it has alpha.
+pub(crate) fn has_alpha(bytes: &[u8]) -> bool {
+    let format = image::guess_format(bytes).unwrap_or(ImageFormat::Tga);
+    let decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder();
+    decoder.is_ok_and(|decoder| decoder.color_type().has_alpha())
+}
+
 /// Returns an image file as a PNG or a JPEG, encoded again only if it is neither.
 pub(crate) fn to_png_or_jpeg(bytes: Bytes, limits: &Limits) -> Result<Image, Problem> {
     match Image::new(bytes.clone(), None).filter(Image::is_png_or_jpeg) {
@@ -62,7 +69,7 @@ pub(crate) fn one_pixel(color: [u8; 3]) -> Image {
     encode_png(&image::RgbImage::from_pixel(1, 1, color.into()).into())
 }
 
-fn encode_png(pixels: &DynamicImage) -> Image {
+pub(crate) fn encode_png(pixels: &DynamicImage) -> Image {
     let mut bytes = Vec::new();
     // Writing to memory can't fail, and PNG holds every colour type that `decode` returns.
     _ = pixels.write_with_encoder(PngEncoder::new(&mut bytes));

@@ -1,0 +1,374 @@
+//! Which glTF value, texture and extension each part of a [`SourceMaterial`] becomes.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use glam::DAffine2;
+use rustc_hash::FxHashMap;
+
+use super::inspect::Coverage;
+use super::packing;
+use super::source::{Bump, Channel, Input, Map, SourceMaterial};
+use super::textures::{Fill, Textures};
+use crate::document::AlphaMode;
+use crate::gltf::material::{PbrMaterial, TextureInfo, TextureTransform, saturate};
+use crate::gltf::{Document, JsonBuf, List, object};
+use crate::limits::Limits;
+use crate::model::not_carried;
+use crate::problem::Problem;
+
+/// A material in the document.
+pub(crate) struct Converted {
+    pub index: usize,
+    /// The UV sets that a primitive must add to its own, for transforms that KHR_texture_transform can't hold. Each
+    /// is one of its own, transformed.
+    pub baked_uvs: Vec<(usize, DAffine2)>,
+}
+
+/// A model's materials. Each is converted when a primitive first uses it.
+#[derive(Default)]
+pub(crate) struct Converter {
+    sources: Vec<SourceMaterial>,
+    /// By the source's number, how many UV sets the primitive has, and whether it has normals.
+    converted: FxHashMap<(usize, usize, bool), Converted>,
+    /// By the source's number and the JSON, since most variants come out the same.
+    written: BTreeMap<(usize, String), usize>,
+    warnings: BTreeSet<(String, &'static str)>,
+    textures: Textures,
+}
+
+impl Converter {
+    pub fn is_empty(&self) -> bool {
+        self.sources.is_empty()
+    }
+
+    pub fn push(&mut self, source: SourceMaterial, limits: &Limits) -> usize {
+        self.textures.limits = *limits;
+        self.sources.push(source);
+        self.sources.len() - 1
+    }
+
+    /// Returns a material as a primitive with so many UV sets, and with or without normals, can use it.
+    pub fn convert(
+        &mut self,
+        number: usize,
+        uv_sets: usize,
+        has_normals: bool,
+        document: &mut Document,
+    ) -> &Converted {
+        self.converted.entry((number, uv_sets, has_normals)).or_insert_with(|| {
+            let source = &self.sources[number];
+            let mut conversion = Conversion {
+                name: &source.name,
+                uv_sets,
+                has_normals,
+                baked_uvs: Vec::new(),
+                textures: &mut self.textures,
+                warnings: &mut self.warnings,
+                document,
+            };
+            let (json, baked_uvs) = (conversion.material(source), conversion.baked_uvs);
+            let known = self.written.entry((number, json.to_text()));
+            let index = *known.or_insert_with(|| document.push(List::Materials, json));
+            Converted { index, baked_uvs }
+        })
+    }
+
+    /// Returns the index of each variant of a material that has been written.
+    pub fn indices(&self, number: usize) -> Vec<usize> {
+        self.written
+            .range((number, String::new())..(number + 1, String::new()))
+            .map(|(_, index)| *index)
+            .collect()
+    }
+
+    pub fn into_problems(self) -> impl Iterator<Item = Problem> {
+        let warnings = self.warnings.into_iter().map(|(message, hint)| not_carried(message, hint));
+        self.textures.problems.into_iter().chain(warnings)
+    }
+}
+
+struct Conversion<'a> {
+    name: &'a str,
+    uv_sets: usize,
+    has_normals: bool,
+    baked_uvs: Vec<(usize, DAffine2)>,
+    textures: &'a mut Textures,
+    warnings: &'a mut BTreeSet<(String, &'static str)>,
+    document: &'a mut Document,
+}
+
+/// Splits a map's levels into those that its pixels must get, and a factor that glTF can apply.
+fn split_levels(map: &Map) -> ([f64; 2], f64) {
+    match map.levels {
+        [0.0, white] if white <= 1.0 => ([0.0, 1.0], white),
+        levels => (levels, 1.0),
+    }
+}
+
+/// Returns what fills one channel with a map of one value, and its factor.
+fn scalar_fill(map: &Map) -> (Fill<'_>, f64) {
+    let (levels, factor) = split_levels(map);
+    (Fill::From(map, map.channel, levels), factor)
+}
+
+/// Returns what fills red, green and blue with a map of colours, and its factor.
+fn color_fills(map: &Map) -> ([Fill<'_>; 4], [f64; 3]) {
+    let (levels, factor) = split_levels(map);
+    let from = |channel| Fill::From(map, channel, levels);
+    let fills = [from(Channel::Red), from(Channel::Green), from(Channel::Blue), Fill::Unused];
+    (fills, map.tint.map(|channel| channel * factor))
+}
+
+impl Conversion<'_> {
+    /// Returns whether the primitive `has` what a map needs, and warns if not.
+    fn requires(&mut self, has: bool) -> bool {
+        if !has {
+            let name = self.name;
+            let message = format!(
+                "a texture of `{name}` is left off a mesh that has no texture coordinates or normals"
+            );
+            self.warnings.insert((message, "Export the model with both."));
+        }
+        has
+    }
+
+    fn info(&mut self, image: usize, map: &Map) -> TextureInfo {
+        let index = self.textures.texture(image, map.placement.clamp, self.document);
+        let uv_set = Some(map.placement.uv_set).filter(|set| *set < self.uv_sets).unwrap_or(0);
+        let matrix = Some(packing::flip_v(map.placement.transform)).filter(DAffine2::is_finite);
+        let matrix = matrix.unwrap_or(DAffine2::IDENTITY);
+        if let Some(transform) = TextureTransform::of(matrix) {
+            return TextureInfo { uv_set, transform, ..TextureInfo::new(index) };
+        }
+        let known = self.baked_uvs.iter().position(|baked| *baked == (uv_set, matrix));
+        let at = known.unwrap_or_else(|| {
+            self.baked_uvs.push((uv_set, matrix));
+            self.baked_uvs.len() - 1
+        });
+        TextureInfo { uv_set: self.uv_sets + at, ..TextureInfo::new(index) }
+    }
+
+    /// Returns a texture of `fills`, unless none is from a map, or a map can't be used.
+    fn texture(&mut self, fills: [Fill<'_>; 4]) -> Option<(TextureInfo, Coverage)> {
+        let maps =
+            fills.iter().filter_map(|fill| if let Fill::From(map, ..) = fill { Some(*map) } else { None });
+        let maps: Vec<_> = maps.collect();
+        let first = *maps.first()?;
+        self.requires(self.uv_sets > 0).then_some(())?;
+        let misfit = |frame: &Map| maps.iter().find(|map| !packing::fits(&map.placement, &frame.placement));
+        let frame = maps.iter().copied().find(|frame| misfit(frame).is_none()).unwrap_or(first);
+        let added = self.textures.packed(fills, frame, self.document)?;
+        if let Some(other) = misfit(frame) {
+            let message = format!(
+                "glTF has one texture for `{}` and `{}` of `{}`, so the second now has the UV set of the first, and repeats with it",
+                frame.name, other.name, self.name
+            );
+            self.warnings.insert((message, "Give both maps one placement."));
+        }
+        Some((self.info(added.image, frame), added.coverage))
+    }
+
+    /// Returns the factor and the texture of a value that glTF reads from the channel at `at`.
+    fn scalar(
+        &mut self,
+        input: &Input<f64>,
+        at: usize,
+        fills: [Fill<'static>; 4],
+    ) -> (f64, Option<TextureInfo>) {
+        let textured = input.map.as_ref().and_then(|map| {
+            let (mut fills, (fill, factor)) = (fills, scalar_fill(map));
+            fills[at] = fill;
+            Some((factor, Some(self.texture(fills)?.0)))
+        });
+        textured.unwrap_or((input.value, None))
+    }
+
+    fn color(&mut self, input: &Input<[f64; 3]>) -> ([f64; 3], Option<TextureInfo>) {
+        let textured = input.map.as_ref().map(color_fills);
+        let textured = textured.and_then(|(fills, factor)| Some((factor, Some(self.texture(fills)?.0))));
+        textured.unwrap_or((input.value, None))
+    }
+
+    fn normals(&mut self, bump: Option<&Bump>) -> Option<TextureInfo> {
+        let bump = bump.filter(|_| self.requires(self.uv_sets > 0 && self.has_normals))?;
+        let image = self.textures.normals(bump, self.document)?;
+        let strength = if (bump.strength as f32).is_finite() { bump.strength } else { 1.0 };
+        Some(TextureInfo { strength, ..self.info(image, &bump.map) })
+    }
+
+    /// Returns what goes into the alpha of the colour texture, and its factor.
+    fn alpha_fill<'s>(&mut self, source: &'s SourceMaterial) -> Option<(Fill<'s>, f64)> {
+        let color = source.base_color.map.as_ref();
+        let alpha_of = |map| Fill::From(map, Channel::Alpha, [0.0, 1.0]);
+        let Some(map) = &source.opacity.map else {
+            // Alpha that nothing names may be gloss or a mask for tinting, which is seldom all or nothing.
+            let (color, opacity) = (color?, source.opacity.value);
+            return match self.textures.coverage(color) {
+                Coverage::CutOut => Some((alpha_of(color), opacity)),
+                Coverage::Translucent if opacity < 1.0 => Some((alpha_of(color), opacity)),
+                Coverage::Empty if opacity < 1.0 => Some((Fill::Constant(u8::MAX), opacity)),
+                _ => None,
+            };
+        };
+        if map.channel != Channel::AlphaOrLuminance {
+            return Some(scalar_fill(map));
+        }
+        if matches!(self.textures.coverage(map), Coverage::CutOut | Coverage::Translucent) {
+            return Some((alpha_of(map), split_levels(map).1));
+        }
+        // A colour map is named here for its alpha, and never so that its dark parts vanish.
+        let is_color = color.is_some_and(|color| self.textures.file(color) == self.textures.file(map));
+        Some(if is_color { (Fill::Unused, split_levels(map).1) } else { scalar_fill(map) })
+    }
+
+    /// Returns the base colour's factor and texture, and the alpha mode.
+    fn base_color(&mut self, source: &SourceMaterial) -> ([f64; 4], Option<TextureInfo>, AlphaMode) {
+        let plain = ([Fill::Constant(u8::MAX); 4], source.base_color.value);
+        let (color, alpha) = (source.base_color.map.as_ref().map(color_fills), self.alpha_fill(source));
+        let no_alpha = (Fill::Unused, source.opacity.value);
+        // If the two maps can't both be used, one may.
+        let choices =
+            [color.zip(alpha), color.map(|color| (color, no_alpha)), alpha.map(|alpha| (plain, alpha))];
+        let textured = choices.into_iter().flatten().find_map(|((mut fills, color), (fill, opacity))| {
+            fills[3] = fill;
+            let (texture, coverage) = self.texture(fills)?;
+            Some((color, opacity, Some(texture), coverage))
+        });
+        let ([red, green, blue], opacity, texture, coverage) =
+            textured.unwrap_or((plain.1, no_alpha.1, None, Coverage::Opaque));
+        let mode = match coverage {
+            _ if saturate(opacity) < 1.0 => AlphaMode::Blend,
+            Coverage::Opaque => AlphaMode::Opaque,
+            Coverage::CutOut | Coverage::Empty => AlphaMode::Mask,
+            Coverage::Translucent => AlphaMode::Blend,
+        };
+        ([red, green, blue, opacity], texture, mode)
+    }
+
+    /// Returns the factors of roughness and metal, and their one texture.
+    fn roughness_and_metal(&mut self, source: &SourceMaterial) -> ([f64; 2], Option<TextureInfo>) {
+        let inputs = [&source.roughness, &source.metallic];
+        let plain = inputs.map(|input| {
+            (if input.value > 0.0 { Fill::Constant(u8::MAX) } else { Fill::Unused }, input.value)
+        });
+        let [roughness, metal] = inputs.map(|input| input.map.as_ref().map(scalar_fill));
+        let choices = [roughness.zip(metal), roughness.zip(Some(plain[1])), Some(plain[0]).zip(metal)];
+        let textured = choices.into_iter().flatten().find_map(|(roughness, metal)| {
+            let (texture, _) = self.texture([Fill::Unused, roughness.0, metal.0, Fill::Unused])?;
+            Some(([roughness.1, metal.1], Some(texture)))
+        });
+        textured.unwrap_or((inputs.map(|input| input.value), None))
+    }
+
+    fn material(&mut self, source: &SourceMaterial) -> JsonBuf {
+        let (base_color, color_texture, alpha_mode) = self.base_color(source);
+        let normal = self.normals(source.normal.as_ref());
+        let ([roughness, metallic], packed) = self.roughness_and_metal(source);
+        let occlusion = Input { value: 1.0, map: source.occlusion.clone() };
+        let (strength, occlusion) = self.scalar(&occlusion, 0, [Fill::Unused; 4]);
+        let occlusion = occlusion.map(|info| TextureInfo { strength: saturate(strength).into(), ..info });
+        let (emission, emissive) = self.color(&source.emission);
+        let material = PbrMaterial {
+            name: Some(source.name.clone()),
+            base_color,
+            metallic,
+            roughness,
+            emissive: emission.map(|channel| channel * source.emission_strength),
+            alpha_mode,
+            double_sided: source.double_sided,
+            unlit: source.unlit,
+            ..PbrMaterial::default()
+        };
+        let mut json = material.to_json([color_texture, normal, packed, occlusion, emissive], self.document);
+        // glTF allows an unlit material no other extension.
+        if !source.unlit {
+            for (name, payload) in self.extensions(source) {
+                self.document.use_extension(name);
+                json.entry("extensions").set(name, payload);
+            }
+        }
+        json
+    }
+
+    /// Returns the factor and the texture of an extension's value as JSON.
+    fn scalar_json(
+        &mut self,
+        input: &Input<f64>,
+        at: usize,
+        fills: [Fill<'static>; 4],
+    ) -> (f32, Option<JsonBuf>) {
+        let (factor, texture) = self.scalar(input, at, fills);
+        (saturate(factor), texture.map(|info| info.to_json(None, self.document)))
+    }
+
+    fn color_json(&mut self, input: &Input<[f64; 3]>) -> ([f64; 3], Option<JsonBuf>) {
+        let (factor, texture) = self.color(input);
+        (factor, texture.map(|info| info.to_json(None, self.document)))
+    }
+
+    /// Returns the extensions whose values are not glTF's defaults.
+    fn extensions(&mut self, source: &SourceMaterial) -> Vec<(&'static str, JsonBuf)> {
+        const NONE: [Fill<'_>; 4] = [Fill::Unused; 4];
+        let mut extensions = Vec::new();
+        let (factor, texture) = self.scalar_json(&source.specular, 3, NONE);
+        let (color, color_texture) = self.color_json(&source.specular_color);
+        // Only the colour's factor can make a reflection stronger.
+        let gain = if texture.is_some() { 1.0 } else { source.specular.value.max(1.0) };
+        let color = color.map(|channel| saturate(channel * gain / 64.0) * 64.0);
+        if factor < 1.0 || color != [1.0; 3] || texture.is_some() || color_texture.is_some() {
+            let payload = object! {
+                "specularFactor": factor,
+                "specularTexture": texture,
+                "specularColorFactor": color,
+                "specularColorTexture": color_texture,
+            };
+            extensions.push(("KHR_materials_specular", payload));
+        }
+        if source.ior != 1.5 && (1.0..1e6).contains(&source.ior) {
+            extensions.push(("KHR_materials_ior", object! { "ior": source.ior as f32 }));
+        }
+        let (factor, texture) = self.scalar_json(&source.transmission, 0, NONE);
+        if factor > 0.0 {
+            let payload = object! { "transmissionFactor": factor, "transmissionTexture": texture };
+            extensions.push(("KHR_materials_transmission", payload));
+        }
+        let (factor, texture) = self.scalar_json(&source.clearcoat, 0, NONE);
+        if factor > 0.0 {
+            let (roughness, roughness_texture) = self.scalar_json(&source.clearcoat_roughness, 1, NONE);
+            let normals = self.normals(source.clearcoat_normal.as_ref());
+            let payload = object! {
+                "clearcoatFactor": factor,
+                "clearcoatTexture": texture,
+                "clearcoatRoughnessFactor": roughness,
+                "clearcoatRoughnessTexture": roughness_texture,
+                "clearcoatNormalTexture": normals.map(|info| info.to_json(Some("scale"), self.document)),
+            };
+            extensions.push(("KHR_materials_clearcoat", payload));
+        }
+        let (color, texture) = self.color_json(&source.sheen_color);
+        if color.map(saturate) != [0.0; 3] {
+            let (roughness, roughness_texture) = self.scalar_json(&source.sheen_roughness, 3, NONE);
+            let payload = object! {
+                "sheenColorFactor": color.map(saturate),
+                "sheenColorTexture": texture,
+                "sheenRoughnessFactor": roughness,
+                "sheenRoughnessTexture": roughness_texture,
+            };
+            extensions.push(("KHR_materials_sheen", payload));
+        }
+        // Red and green are a direction, which is that of the tangent.
+        let along_tangent = [Fill::Constant(u8::MAX), Fill::Constant(128), Fill::Unused, Fill::Unused];
+        let (strength, texture) = self.scalar_json(&source.anisotropy, 2, along_tangent);
+        // Without coordinates and normals there is no tangent.
+        if strength > 0.0 && self.uv_sets > 0 && self.has_normals {
+            let payload = object! {
+                "anisotropyStrength": strength,
+                "anisotropyRotation": Some(source.anisotropy_rotation as f32).filter(|angle| angle.is_finite()),
+                "anisotropyTexture": texture,
+            };
+            extensions.push(("KHR_materials_anisotropy", payload));
+        }
+        extensions.extend(source.extensions.iter().cloned());
+        extensions
+    }
+}

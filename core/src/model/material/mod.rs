@@ -1,0 +1,22 @@
+//! Materials of formats that are older than glTF.
+//!
+//! A reader says what the file means in a [`SourceMaterial`], and a [`Converter`] makes glTF of that.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `source` | The description. |
+//! | `convert` | Which glTF value, texture and extension each part of it becomes. |
+//! | `textures` | Adding each image, sampler and texture once. |
+//! | `packing` | Putting the channels of several maps into one image. |
+//! | `inspect` | What an image's pixels say about its use. |
+//! | `height` | Normals from heights. |
+
+mod convert;
+mod height;
+mod inspect;
+mod packing;
+mod source;
+mod textures;
+
+pub(super) use convert::Converter;
+pub(super) use source::{Bump, Channel, Input, Map, Placement, SourceMaterial};
