@@ -11,7 +11,7 @@ use super::read::{ReadWorld, read_world};
 use super::save::{Mode, Target};
 use super::sources::Sources;
 use super::write::write_resolved;
-use super::{Converted, Files, Format, OutputFile, Scene, Settings};
+use super::{Converted, Files, OutputFile, Scene, Settings};
 use crate::graph::{Graph, Options, Purpose, Root};
 use crate::hash::Entropy;
 use crate::job::{EntryKind, Io, MemoryHost, Step};
@@ -306,7 +306,7 @@ async fn convert_in_memory(
     let load = || async {
         let (graph, source, files) = open(io, input, folder.clone(), options).await?;
         let is_document = graph.document(&source).is_some();
-        let scene = (is_document && settings.format != Format::World)
+        let scene = (is_document && !settings.format.is_document())
             .then(|| Scene::resolve(&graph, &source))
             .transpose()?;
         let wanted = scene
@@ -320,7 +320,7 @@ async fn convert_in_memory(
     let warnings = graph.root.problems.iter().map(|problem| problem.clone().as_a(Severity::Warning));
     let warnings: Vec<_> = warnings.chain(fetched.problems.iter().cloned()).collect();
     let with_cause = |error: Error| error.and(fetched.problems.clone());
-    let (converted, world) = if settings.format == Format::World {
+    let (converted, world) = if settings.format.is_document() {
         let read = read_for(io, sources, (input, &source), destination, options, entropy).await;
         let (mut world, place) = read.map_err(with_cause)?;
         world.problems.splice(..0, warnings);

@@ -57,7 +57,7 @@ impl Origin {
         let used = self.graph.closure(&BTreeSet::from([self.source.clone()]));
         let inputs = std::iter::once(&self.source).chain(used.iter()).chain(&self.fetched);
         let inputs = io.locate(inputs.map(|path| self.graph.root.location.folder.at(path)).collect()).await;
-        let keeps_kind = self.graph.document(&self.source).is_some() == (format == Format::World);
+        let keeps_kind = self.graph.document(&self.source).is_some() == format.is_document();
         if keeps_kind && matches!((&inputs[0], &replaced[0]), (Ok(source), Ok(target)) if source == target) {
             return Ok(true);
         }

@@ -26,11 +26,13 @@ pub enum Format {
     Obj,
     /// One of our worlds.
     World,
+    /// One of our prefabs.
+    Prefab,
 }
 
 impl Format {
     /// Every format.
-    pub const ALL: &[Self] = &[Self::Glb, Self::Gltf, Self::Obj, Self::World];
+    pub const ALL: &[Self] = &[Self::Glb, Self::Gltf, Self::Obj, Self::World, Self::Prefab];
 
     /// Its name, which is also its suffix without the dot.
     pub fn as_str(self) -> &'static str {
@@ -39,14 +41,18 @@ impl Format {
             Self::Gltf => "gltf",
             Self::Obj => "obj",
             Self::World => "world",
+            Self::Prefab => "prefab",
         }
     }
 
     /// The format that a file's name asks for.
     pub fn of_file_name(name: &str) -> Option<Self> {
-        let by_suffix =
-            Self::ALL.iter().copied().find(|format| has_suffix(name, &format!(".{}", format.as_str())));
-        by_suffix.or(has_suffix(name, ".prefab").then_some(Self::World))
+        Self::ALL.iter().copied().find(|format| has_suffix(name, &format!(".{}", format.as_str())))
+    }
+
+    /// Whether it is one of our documents, as against an export.
+    pub fn is_document(self) -> bool {
+        matches!(self, Self::World | Self::Prefab)
     }
 
     /// Whether a world can be read back from it. A menu should warn before it offers one that can't.

@@ -210,6 +210,19 @@ pub(super) fn of_part(at: Option<DMat4>) -> String {
     object! { "at": at.map(matrix) }.to_text()
 }
 
+/// As [`of_part`], with a number that tells the node at `index` of the model at `path` from all others.
+pub(super) fn of_model_node(path: &ProjectPath, index: usize, at: Option<DMat4>) -> String {
+    let part = checksum(format!("{path}#{index}").as_bytes());
+    object! { "part": part as usize, "at": at.map(matrix) }.to_text()
+}
+
+/// The CRC-32 of `bytes`.
+pub(super) fn checksum(bytes: &[u8]) -> u32 {
+    let mut crc = flate2::Crc::new();
+    crc.update(bytes);
+    crc.sum()
+}
+
 fn matrix(matrix: DMat4) -> JsonBuf {
     if matrix == DMat4::IDENTITY {
         JsonBuf::Array(Vec::new())

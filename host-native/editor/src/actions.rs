@@ -143,7 +143,7 @@ impl Editor {
 }
 
 fn format_of(file: &Path) -> Result<Format, Problem> {
-    Format::of_file_name(&file.to_string_lossy()).filter(|format| *format != Format::World).ok_or_else(|| {
+    Format::of_file_name(&file.to_string_lossy()).filter(|format| !format.is_document()).ok_or_else(|| {
         let hint = "End it with .glb, .gltf or .obj.";
         Problem::error(Code::Unsupported, "the name gives no format", hint).in_file(file.display())
     })
