@@ -1,9 +1,10 @@
 //! Entities and their components.
 
+use super::validate::scan_mentions;
 use super::{Extent, Field, Kind, List, Map, Material, Read, Shape, Text, Walk, choice, view};
 use crate::json::{Value, is_same_key};
 use crate::problem::{Code, Problem};
-use crate::reference::{Finding, Reference, Role, Scan};
+use crate::reference::{Finding, Role};
 
 choice! {
     /// A mesh that needs no model.
@@ -260,22 +261,7 @@ fn scan_others<'a>(components: Value<'a>, walk: &mut Walk<'_, 'a>) {
             None if Components::FIELDS
                 .iter()
                 .any(|field| is_same_key(field.key.as_bytes(), name.as_bytes())) => {}
-            None => guess_names(component, walk.scan),
+            None => scan_mentions(component, walk.scan),
         }
-    }
-}
-
-/// Notes each string that ends as a file's name does, so that an export can warn before it leaves that file out.
-fn guess_names<'a>(value: Value<'a>, scan: &mut Scan<'a>) {
-    value.entries().for_each(|(_, child)| guess_names(child, scan));
-    let Some(text) = value.as_str().filter(|text| text.len() <= 1024 && !text.contains('\n')) else { return };
-    let suffix = text.rsplit_once('.').map(|(_, suffix)| suffix);
-    if text.contains(['/', '\\'])
-        || suffix.is_some_and(|suffix| !suffix.is_empty() && suffix.chars().all(char::is_alphanumeric))
-    {
-        scan.note(
-            value,
-            Finding::Reference(Reference { read_only: true, ..Reference::new(text, Role::Guess) }),
-        );
     }
 }

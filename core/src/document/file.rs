@@ -6,7 +6,9 @@ use super::{Entity, Header, Kind, check_version, header};
 use crate::json::{Operation, Place, Pointer, Reversible, Tree, Type, Value};
 use crate::path::ProjectPath;
 use crate::problem::Problem;
-use crate::reference::{Finding, Findings, Provider, Providers, Reference, Rewrite, Scan, Subject, tally};
+use crate::reference::{
+    Finding, Findings, Provider, Providers, Reference, Rewrite, Role, Scan, Subject, tally,
+};
 
 const MOST_STEPS_OUTSIDE_ENTITIES: usize = 16;
 const BYTES_ALWAYS_WORTH_SCANNING: u64 = 1 << 20;
@@ -183,9 +185,11 @@ impl Document {
         self.scan().0.into_places(&self.tree, wanted)
     }
 
-    /// Returns the tree with the names that `new_name` chooses.
+    /// Returns the tree with the names that `new_name` chooses. Mentions stay, since only a graph knows which are paths.
     pub(crate) fn renamed(&self, new_name: impl Fn(&Reference) -> Option<String>) -> Result<Tree, Problem> {
         let references = self.findings.keys().filter_map(Finding::reference);
+        let references =
+            references.filter(|reference| !matches!(reference.role, Role::Mention | Role::Prefix));
         let names = references.filter_map(|reference| Some((reference, new_name(reference)?)));
         Rewrite::of(names, |wanted| self.places(wanted)).apply(&self.tree)
     }

@@ -20,7 +20,7 @@ view! {
     /// A level.
     pub struct World {
         /// The game's own settings for the level.
-        settings "settings": Value<'a> = Shape::Object,
+        settings "settings": Value<'a> = Shape::Settings,
         /// A flat, ordered list. A child may come before its parent.
         entities "entities": List<'a, Entity<'a>> = Shape::Entities,
     }

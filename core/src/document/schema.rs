@@ -54,7 +54,7 @@ impl Writer {
         let matching = |pattern: &str| json!({"type": "string", "pattern": pattern});
         match shape {
             Shape::Any => json!({}),
-            Shape::Object => json!({"type": "object"}),
+            Shape::Object | Shape::Settings => json!({"type": "object"}),
             Shape::Bool => json!({"type": "boolean"}),
             Shape::Number { min, max } if max.is_finite() => {
                 json!({"type": "number", "minimum": min, "maximum": max})

@@ -10,6 +10,8 @@ use crate::reference::Role;
 pub enum Shape {
     Any,
     Object,
+    /// An object of the game's own, whose strings may mention files.
+    Settings,
     Bool,
     Number {
         min: f64,

@@ -5,6 +5,7 @@ use std::fmt;
 use super::{Extent, Read, Record, Shape, Unknown, hierarchy};
 use crate::hash::Digest;
 use crate::json::{Pointer, Tree, Type, Value, is_same_key};
+use crate::mention;
 use crate::problem::{Code, Problem, Severity};
 use crate::reference::{Finding, Providers, ResourceId, Scan};
 
@@ -77,6 +78,7 @@ impl<'s, 'a> Walk<'s, 'a> {
             return self.malformed(value, message, format!("Write {}.", wanted(shape)));
         }
         match shape {
+            Shape::Settings => scan_mentions(value, self.scan),
             Shape::File(role) => self.scan.file(value, *role),
             Shape::Alias(kind) => self.scan.alias_of(value, Some(kind.format()), false),
             Shape::Nested(kind) => self.scan.alias_of(value, Some(kind.format()), true),
@@ -149,6 +151,14 @@ impl<'s, 'a> Walk<'s, 'a> {
     }
 }
 
+/// Reports the paths that may be in the strings of the game's own data.
+pub(super) fn scan_mentions<'a>(value: Value<'a>, scan: &mut Scan<'a>) {
+    value.entries().for_each(|(_, child)| scan_mentions(child, scan));
+    for (range, reference) in value.as_str().iter().flat_map(|text| mention::in_string(text)) {
+        scan.note_within(value, range, Finding::Reference(reference));
+    }
+}
+
 fn fits(shape: &Shape, value: Value<'_>) -> bool {
     match shape {
         Shape::Any => true,
@@ -166,9 +176,12 @@ fn fits(shape: &Shape, value: Value<'_>) -> bool {
         }
         Shape::Extent => Extent::read(value).is_some_and(|Extent(size)| size.iter().all(|side| *side >= 0.0)),
         Shape::List(_) | Shape::Entities => value.type_of() == Type::Array,
-        Shape::Object | Shape::Map(_) | Shape::Keyed(..) | Shape::Record(_) | Shape::Patch(_) => {
-            value.type_of() == Type::Object
-        }
+        Shape::Object
+        | Shape::Settings
+        | Shape::Map(_)
+        | Shape::Keyed(..)
+        | Shape::Record(_)
+        | Shape::Patch(_) => value.type_of() == Type::Object,
     }
 }
 
@@ -197,9 +210,12 @@ fn wanted(shape: &Shape) -> String {
         Shape::File(_) => "a file's path".into(),
         Shape::Alias(kind) | Shape::Nested(kind) => format!("the alias of a {} in `resources`", kind.name()),
         Shape::List(_) | Shape::Entities => "a list".into(),
-        Shape::Object | Shape::Map(_) | Shape::Keyed(..) | Shape::Record(_) | Shape::Patch(_) => {
-            "an object".into()
-        }
+        Shape::Object
+        | Shape::Settings
+        | Shape::Map(_)
+        | Shape::Keyed(..)
+        | Shape::Record(_)
+        | Shape::Patch(_) => "an object".into(),
     }
 }
 

@@ -1,1 +1,18 @@
-//! Mentions: the paths of project files inside strings, in content whose format no provider knows.
+//! Paths in the strings of scripts, and of other text that no provider reads.
+//!
+//! A scan can't see which files exist, so it reports candidates, and the graph keeps those that find one. `language` chooses
+//! a grammar by a file's name, `code` and `markup` find its string literals, `literal` decodes them, and `candidates`
+//! finds the paths in each. What is less certain than a string is left to the search in `graph::mentions`.
+
+mod candidates;
+mod code;
+mod language;
+mod literal;
+mod markup;
+mod provider;
+
+#[cfg(test)]
+mod tests;
+
+pub(crate) use candidates::{in_string, respell};
+pub(crate) use language::{is_own_format, is_skipped, is_text, provider_for};

@@ -1,3 +1,6 @@
+use std::collections::BTreeMap;
+use std::ops::Range;
+
 use super::{Base, Finding, Providers, Reference, ResourceId, Role, Scope, Subject, Syntax};
 use crate::json::{Place, Tree, Value, quote};
 use crate::limits::Limits;
@@ -17,6 +20,8 @@ pub struct Scan<'a> {
     /// A `resources` that is known not to have changed.
     pub(crate) skipped_resources: Option<Value<'a>>,
     pub(crate) found: Vec<(Finding, Value<'a>)>,
+    /// For each of `found` that is only a part of a string, its index and that part of the decoded string.
+    parts: BTreeMap<usize, Range<usize>>,
     /// What was met in bytes, where there is no value to point at.
     pub(crate) placed: Vec<(Finding, Place)>,
 }
@@ -25,7 +30,7 @@ crate::debug_by_name!(Scan<'a>);
 
 impl<'a> Scan<'a> {
     pub(crate) fn new(providers: &'a Providers) -> Self {
-        let (scope, syntax, found, placed) = Default::default();
+        let (scope, syntax, found, parts, placed) = Default::default();
         Self {
             providers,
             scope,
@@ -36,17 +41,20 @@ impl<'a> Scan<'a> {
             skipped: None,
             skipped_resources: None,
             found,
+            parts,
             placed,
         }
     }
 
     /// A scan in the same place that has met nothing yet.
     pub(crate) fn branch(&self) -> Self {
-        Self { scope: self.scope.clone(), found: Vec::new(), placed: Vec::new(), ..*self }
+        let (found, parts, placed) = Default::default();
+        Self { scope: self.scope.clone(), found, parts, placed, ..*self }
     }
 
     /// Takes in what a [branch](Self::branch) met.
     pub(crate) fn absorb(&mut self, branch: Self) {
+        self.parts.extend(branch.parts.into_iter().map(|(index, part)| (self.found.len() + index, part)));
         self.found.extend(branch.found);
         self.placed.extend(branch.placed);
     }
@@ -114,6 +122,12 @@ impl<'a> Scan<'a> {
         self.found.push((finding, value));
     }
 
+    /// Notes what a `part` of the decoded string `value` is. That part becomes the span of the finding's place.
+    pub(crate) fn note_within(&mut self, value: Value<'a>, part: Range<usize>, finding: Finding) {
+        self.parts.insert(self.found.len(), part);
+        self.note(value, finding);
+    }
+
     pub(crate) fn skips(&self, resources: Value<'_>) -> bool {
         self.skipped_resources.is_some_and(|skipped| skipped.is(resources))
     }
@@ -156,8 +170,12 @@ impl<'a> Scan<'a> {
 
     /// The findings for which `wanted` holds, each with its place in `tree`, which was scanned.
     pub(crate) fn into_places(self, tree: &Tree, wanted: impl Fn(&Finding) -> bool) -> Vec<(Finding, Place)> {
+        let found = self.found.into_iter().enumerate().filter(|(_, (finding, _))| wanted(finding));
         let (findings, values): (Vec<_>, Vec<_>) =
-            self.found.into_iter().filter(|(finding, _)| wanted(finding)).unzip();
-        findings.into_iter().zip(tree.places(&values)).collect()
+            found.map(|(index, (finding, value))| ((index, finding), value)).unzip();
+        let placed = findings.into_iter().zip(tree.places(&values));
+        let with_span =
+            |((index, finding), place)| (finding, Place { span: self.parts.get(&index).cloned(), ..place });
+        placed.map(with_span).collect()
     }
 }

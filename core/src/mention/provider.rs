@@ -1,0 +1,134 @@
+//! The provider for text that no other provider reads.
+
+use std::ops::Range;
+
+use super::candidates::{in_string, in_web_string, respell};
+use super::code::{self, Grammar};
+use super::language::{Language, is_own_format, is_text};
+use super::literal::{Context, Literal};
+use super::markup;
+use crate::json::Place;
+use crate::problem::{Code, Position, Problem};
+use crate::reference::{Finding, Provider, Reads, Scan, Splice, Subject, TextFile};
+
+/// More text than this is data. It is still searched, in pieces.
+const MOST_BYTES: u64 = 128 << 20;
+/// Each candidate is kept in the graph.
+const MOST_CANDIDATES: usize = 250_000;
+
+impl Language {
+    fn literals(self, text: &str, visit: &mut dyn FnMut(Literal)) {
+        let grammar = match (self, text.trim_start().as_bytes()) {
+            (Self::Xml, _) | (Self::Unknown, [b'<', ..]) => return markup::literals(text, false, visit),
+            (Self::Html, _) => return markup::literals(text, true, visit),
+            (Self::Code(grammar), _) => grammar,
+            (Self::Unknown, [b'{', ..]) => Grammar::C,
+            (Self::Unknown, [b'[', rest @ ..]) if matches!(rest.trim_ascii_start(), [b'"' | b'{', ..]) => {
+                Grammar::C
+            }
+            (Self::Unknown, _) => Grammar::Settings,
+        };
+        code::literals(text, 0..text.len(), grammar, visit);
+    }
+}
+
+impl Provider for Language {
+    fn subjects(&self) -> Vec<Subject> {
+        Vec::new()
+    }
+
+    fn reads(&self) -> Reads {
+        Reads::Bytes
+    }
+
+    fn needs(&self, head: &[u8]) -> u64 {
+        if is_text(head) { MOST_BYTES } else { 0 }
+    }
+
+    fn scan_bytes(&self, bytes: &[u8], scan: &mut Scan<'_>) {
+        if !is_text(bytes) || is_own_format(bytes) {
+            return;
+        }
+        let file = TextFile::new(bytes);
+        let (text, mut lines, mut count) = (file.text(), Lines::new(file.text()), 0);
+        self.literals(text, &mut |literal| {
+            let written = &text[literal.range.clone()];
+            if count > MOST_CANDIDATES || !written.contains(['.', '/', '\\']) {
+                return;
+            }
+            let value = literal.decode(written);
+            let mut found = match literal.context {
+                Context::Web => in_web_string(&value.text),
+                _ => in_string(&value.text),
+            };
+            if literal.context == Context::Whole {
+                found.retain(|(range, _)| range.start <= 1 && range.end == value.text.len());
+            }
+            for (range, reference) in found.into_iter().take(MOST_CANDIDATES + 1 - count) {
+                let [start, end] =
+                    [range.start, range.end].map(|at| literal.range.start + value.written_offset(at));
+                scan.file_in_bytes(
+                    reference,
+                    Place::of_span(span(&file, start..end), Some(lines.position(start))),
+                );
+                count += 1;
+            }
+        });
+        if count > MOST_CANDIDATES || scan.file_size() > MOST_BYTES {
+            let problem = Problem::warning(
+                Code::UndeclaredSidecars,
+                "this text is too large to be read to its end for the paths in it",
+                "If the rest names files, list them under its path in the export plan's `dependencies`.",
+            );
+            scan.placed.push((Finding::ShippingProblem(problem), Place::default()));
+        }
+    }
+
+    fn encode_names(&self, bytes: &[u8], names: &[(Range<usize>, &str)]) -> Result<Vec<Splice>, Problem> {
+        let file = TextFile::new(bytes);
+        let (mut names, mut splices) = (names.iter().peekable(), Vec::new());
+        self.literals(file.text(), &mut |literal| {
+            let end = file.span(literal.range.clone()).end;
+            while let Some((span, name)) = names.next_if(|(span, _)| span.end <= end) {
+                let written = file.text_at(span.clone());
+                let old = literal.decode(&written).text;
+                let is_module = literal.context == Context::JavaScript && old.starts_with("../");
+                let name = respell(if is_module { "./" } else { &old }, name);
+                splices.push(file.splice(span.clone(), &literal.encode(&name)));
+            }
+        });
+        splices.into_iter().collect()
+    }
+}
+
+/// Returns the span of a range of the text. It asks only for the start, because the next range may start before this one ends,
+/// and going back costs a pass over the file.
+fn span(file: &TextFile<'_>, range: Range<usize>) -> Range<usize> {
+    let start = file.span(range.start..range.start).start;
+    let encoded = file.splice(0..0, &file.text()[range]);
+    start..start + encoded.map_or(0, |splice| splice.bytes.len())
+}
+
+/// Turns offsets, which are asked for in order, into lines and columns.
+struct Lines<'a> {
+    text: &'a str,
+    offset: usize,
+    position: Position,
+}
+
+impl<'a> Lines<'a> {
+    fn new(text: &'a str) -> Self {
+        Self { text, offset: 0, position: Position { line: 1, column: 1 } }
+    }
+
+    fn position(&mut self, offset: usize) -> Position {
+        let mut passed = &self.text[self.offset..offset];
+        if let Some((lines, rest)) = passed.rsplit_once('\n') {
+            let line = self.position.line + 1 + memchr::memchr_iter(b'\n', lines.as_bytes()).count() as u32;
+            (self.position, passed) = (Position { line, column: 1 }, rest);
+        }
+        self.position.column += passed.chars().count() as u32;
+        self.offset = offset;
+        self.position
+    }
+}
