@@ -101,6 +101,11 @@ impl Format {
         Self { component, name, width, rows, normalized: false }
     }
 
+    /// That of an accessor, with its integers taken as they are stored.
+    pub(super) fn stored(accessor: JsonRef<'_>) -> Option<Self> {
+        Some(Self { normalized: false, ..Layout::of(accessor)?.format })
+    }
+
     pub fn floats(width: usize) -> Self {
         Self::new(ComponentType::F32, width)
     }

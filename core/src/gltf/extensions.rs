@@ -6,8 +6,22 @@ use crate::json::Type;
 /// The two names under which a buffer view may be compressed.
 pub(crate) const MESHOPT: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_compression"];
 
-/// Extensions that name no file, or only in the places that the provider looks at.
-const KNOWN: &[&str] = &[
+pub(crate) const DRACO: &str = "KHR_draco_mesh_compression";
+
+/// What it takes to move an extension into another file. The lists cover Khronos's registry.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Support {
+    /// Any indices that it holds are in the table of [`links`](super::links).
+    Renumbered,
+    /// It holds indices that are not.
+    FixedIndices,
+    /// It says something about its whole file or scene, which is not true of another.
+    WholeFile,
+}
+
+const RENUMBERED: &[&str] = &[
+    "AGI_articulations",
+    "AGI_stk_metadata",
     "CESIUM_primitive_outline",
     "EXT_instance_features",
     "EXT_lights_ies",
@@ -15,16 +29,22 @@ const KNOWN: &[&str] = &[
     "EXT_mesh_features",
     "EXT_mesh_gpu_instancing",
     "EXT_mesh_manifold",
+    "EXT_mesh_primitive_edge_visibility",
+    "EXT_mesh_primitive_restart",
     "EXT_meshopt_compression",
     "EXT_structural_metadata",
     "EXT_texture_astc",
     "EXT_texture_avif",
     "EXT_texture_webp",
+    "KHR_accessor_float64",
     "KHR_animation_pointer",
     "KHR_draco_mesh_compression",
+    "KHR_gaussian_splatting",
     "KHR_lights_punctual",
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
+    "KHR_node_hoverability",
+    "KHR_node_selectability",
     "KHR_node_visibility",
     "KHR_texture_basisu",
     "KHR_texture_transform",
@@ -33,10 +53,54 @@ const KNOWN: &[&str] = &[
     "MSFT_lod",
     "MSFT_texture_dds",
 ];
-const KNOWN_FAMILIES: &[&str] = &["KHR_materials_", "EXT_materials_", "ADOBE_materials_", "MSFT_packing_"];
+const RENUMBERED_FAMILIES: &[&str] =
+    &["KHR_materials_", "EXT_materials_", "ADOBE_materials_", "MSFT_packing_"];
+const FIXED_INDICES: &[&str] = &[
+    "EXT_texture_procedurals_mx_1_39",
+    "GRIFFEL_bim_data",
+    "KHR_collision_shapes",
+    "KHR_implicit_shapes",
+    "KHR_interactivity",
+    "KHR_physics_rigid_bodies",
+    "KHR_techniques_webgl",
+    "KHR_texture_procedurals",
+    "MPEG_accessor_timed",
+    "MPEG_animation_timing",
+    "MPEG_audio_spatial",
+    "MPEG_buffer_circular",
+    "MPEG_media",
+    "MPEG_mesh_linking",
+    "MPEG_scene_dynamic",
+    "MPEG_texture_video",
+    "MPEG_viewport_recommended",
+    "NV_materials_mdl",
+];
+pub(crate) const WHOLE_FILE: &[&str] = &["FB_geometry_metadata", "GODOT_single_root"];
 
+/// Each extension that names files, and the path from its payload in the root to their URIs.
+pub(crate) const URIS: &[(&str, &str)] = &[
+    ("EXT_lights_ies", "/lights/*/uri"),
+    ("EXT_structural_metadata", "/schemaUri"),
+    ("KHR_techniques_webgl", "/shaders/*/uri"),
+    ("MPEG_media", "/media/*/alternatives/*/uri"),
+    ("NV_materials_mdl", "/bsdfMeasurements/*/uri"),
+    ("NV_materials_mdl", "/modules/*/uri"),
+];
+
+/// Returns `None` for an unknown extension.
+pub(crate) fn support(name: &str) -> Option<Support> {
+    if RENUMBERED.contains(&name) || RENUMBERED_FAMILIES.iter().any(|family| name.starts_with(family)) {
+        Some(Support::Renumbered)
+    } else if FIXED_INDICES.contains(&name) {
+        Some(Support::FixedIndices)
+    } else {
+        WHOLE_FILE.contains(&name).then_some(Support::WholeFile)
+    }
+}
+
+/// Whether we know which files an extension names.
 pub(crate) fn is_known(name: &str) -> bool {
-    KNOWN.contains(&name) || KNOWN_FAMILIES.iter().any(|family| name.starts_with(family))
+    support(name).is_some()
 }
 
 /// Calls `visit` with the name and the payload of each extension in `value`, outside `extras`.

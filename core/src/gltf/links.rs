@@ -45,6 +45,12 @@ const LINKS: &[(List, &str, List)] = {
         (Meshes, "PRIMITIVE/@EXT_mesh_features/featureIds/*/propertyTable", PropertyTables),
         (Meshes, "PRIMITIVE/@EXT_structural_metadata/propertyTextures/*", PropertyTextures),
         (Meshes, "PRIMITIVE/@EXT_structural_metadata/propertyAttributes/*", PropertyAttributes),
+        (Meshes, "PRIMITIVE/@EXT_mesh_primitive_edge_visibility/visibility", Accessors),
+        (Meshes, "PRIMITIVE/@EXT_mesh_primitive_edge_visibility/silhouetteNormals", Accessors),
+        (Meshes, "PRIMITIVE/@EXT_mesh_primitive_edge_visibility/material", Materials),
+        (Meshes, "PRIMITIVE/@EXT_mesh_primitive_edge_visibility/lineStrings/*/indices", Accessors),
+        (Meshes, "PRIMITIVE/@EXT_mesh_primitive_edge_visibility/lineStrings/*/material", Materials),
+        (Meshes, "@EXT_mesh_primitive_restart/primitiveGroups/*/indices", Accessors),
         (Meshes, "@EXT_mesh_manifold/mergeIndices", Accessors),
         (Meshes, "@EXT_mesh_manifold/mergeValues", Accessors),
         (Materials, "@MSFT_lod/ids/*", Materials),
@@ -232,6 +238,12 @@ pub(crate) fn remap(
         Ok(Edit::Set(copy)) => copy,
         _ => item.into(),
     }
+}
+
+/// Returns a copy of an item without the links whose values pass `test`, if it has any.
+pub(super) fn without(item: JsonRef<'_>, list: List, test: impl Fn(JsonRef<'_>) -> bool) -> Option<JsonBuf> {
+    let mut edit = |link: IndexRef<'_>| Ok(if test(link.value) { Edit::Remove } else { Edit::Keep });
+    if let Ok(Edit::Set(copy)) = rewrite(item, list.into(), "", &mut edit) { Some(copy) } else { None }
 }
 
 /// Applies `edit` to each link in `value`, which is the member `name` or is in it. Only what changes is copied.

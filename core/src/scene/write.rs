@@ -57,7 +57,7 @@ fn write_files(
     Settings { format, record, .. }: Settings,
     problems: &mut Vec<Problem>,
 ) -> Result<Vec<OutputFile>, Problem> {
-    if format == Format::World {
+    if format.is_document() {
         return Err(Problem::error(Code::Unsupported, "a world is not an export", "Use `scene::read`."));
     }
     let is_scene = scene.is_some();
@@ -70,6 +70,11 @@ fn write_files(
     };
     problems.append(&mut model.problems);
     if format == Format::Obj {
+        if passes::is_compressed(&model.gltf) {
+            model.validate_resources(sources.limits())?;
+            let damaged = passes::decompress(&mut model.gltf, sources.limits())?;
+            problems.extend(damaged.into_iter().map(|problem| problem.in_file(source)));
+        }
         return obj::write(&model, name, sources.limits(), problems);
     }
     // A scene's document is made valid and packed. In a model only the place of its bytes changes, so no index moves.

@@ -10,12 +10,16 @@
 //! let glb = serialize::to_glb(&mut document)?;
 //! ```
 
+mod decompress;
 mod embed_images;
+mod mend;
 mod pack_buffers;
 mod remove_extensions;
 mod remove_extras;
 
+pub(crate) use decompress::{decompress, is_compressed};
 pub(crate) use embed_images::embed_images;
+pub(crate) use mend::mend;
 pub(crate) use pack_buffers::pack_buffers;
 pub(crate) use remove_extensions::remove_extensions;
 pub(crate) use remove_extras::remove_extras;

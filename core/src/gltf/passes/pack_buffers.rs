@@ -1,6 +1,6 @@
 use std::collections::BTreeSet;
 
-use crate::gltf::extensions::{MESHOPT, each_extension, is_known};
+use crate::gltf::extensions::{MESHOPT, Support, each_extension, support};
 use crate::gltf::{Buffer, Document, JsonRef, List};
 use crate::problem::{Code, Problem};
 
@@ -46,7 +46,7 @@ fn losses(document: &Document) -> Vec<Problem> {
     }
     if document.buffers().len() > 1 {
         each_extension(document.root(), &mut |name, payload| {
-            if !is_known(name) && names_buffer(payload) {
+            if support(name) != Some(Support::Renumbered) && names_buffer(payload) {
                 stale.insert(name.to_owned());
             }
         });

@@ -3,11 +3,11 @@
 use std::cell::LazyCell;
 use std::ops::Range;
 
-use crate::gltf::extensions::{each_extension, is_known};
+use crate::gltf::extensions::{URIS, each_extension, is_known};
 use crate::gltf::{JsonRef, container};
 use crate::json::{Place, Tree, Value, quote};
 use crate::problem::{Code, Problem};
-use crate::reference::{Finding, Role, Scan, Splice, Subject, Syntax, TextFile};
+use crate::reference::{Finding, Pattern, Role, Scan, Splice, Subject, Syntax, TextFile};
 
 pub(crate) fn scan(bytes: &[u8], scan: &mut Scan<'_>) {
     let binary = container::is_glb(bytes);
@@ -75,6 +75,27 @@ pub(crate) fn encode_names(bytes: &[u8], names: &[(Range<usize>, &str)]) -> Resu
     Ok(splices)
 }
 
+/// Returns the URIs of the files that extensions name, each with its extension.
+pub(super) fn extension_files(root: Value<'_>) -> Vec<(&'static str, Value<'_>)> {
+    // MDL's own library, and a stream that is played from a server, are no files of a project.
+    let is_elsewhere = |name: &str, uri: &str| match name {
+        "NV_materials_mdl" => uri.starts_with("mdl:"),
+        "MPEG_media" => uri.contains("://") && !uri.starts_with("file:"),
+        _ => false,
+    };
+    let mut found = Vec::new();
+    for (name, path) in URIS {
+        let Some(payload) = root.field("extensions").and_then(|all| all.field(name)) else { continue };
+        let uris = Pattern::parse(path).expect("the paths are valid").find(payload);
+        found.extend(
+            uris.into_iter()
+                .filter(|uri| !is_elsewhere(name, &uri.as_str().unwrap_or_default()))
+                .map(|uri| (*name, uri)),
+        );
+    }
+    found
+}
+
 fn scan_root<'a>(root: Value<'a>, scan: &mut Scan<'a>) {
     match root.field("asset").and_then(|asset| asset.field("version")?.as_str()) {
         Some(version) if version.split('.').next() == Some("2") => {}
@@ -87,10 +108,9 @@ fn scan_root<'a>(root: Value<'a>, scan: &mut Scan<'a>) {
             );
         }
     }
-    let extension = |name: &str, key: &str| root.field("extensions")?.field(name)?.field(key);
-    let lists = [root.field("buffers"), root.field("images"), extension("EXT_lights_ies", "lights")];
-    let uris = lists.into_iter().flatten().flat_map(Value::items).map(|item| item.field("uri"));
-    for uri in uris.chain([extension("EXT_structural_metadata", "schemaUri")]).flatten() {
+    let lists = [root.field("buffers"), root.field("images")];
+    let uris = lists.into_iter().flatten().flat_map(Value::items).filter_map(|item| item.field("uri"));
+    for uri in uris.chain(extension_files(root).into_iter().map(|(_, uri)| uri)) {
         scan.file(uri, Role::File);
     }
 

@@ -6,15 +6,18 @@ use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD};
 use bytes::Bytes;
 
+use super::glossy::add_metallic_roughness;
+use super::provider::extension_files;
+use super::shear::split_sheared_nodes;
 use crate::gltf::container::{self, damaged_model};
 use crate::gltf::extensions::MESHOPT;
-use crate::gltf::{Buffer, Document, Image, JsonBuf, JsonRef};
-use crate::json::Tree;
+use crate::gltf::{Buffer, Document, Image, JsonBuf, JsonRef, List, object, passes};
+use crate::json::{Tree, Value};
 use crate::limits::Limits;
-use crate::model::loaded::{Model, Sidecars};
+use crate::model::loaded::{Model, Sidecars, not_carried};
 use crate::model::pixels;
 use crate::path::ProjectPath;
-use crate::problem::{Code, Problem};
+use crate::problem::{Code, Problem, Severity};
 
 struct Loader<'a> {
     path: &'a ProjectPath,
@@ -63,7 +66,60 @@ pub(crate) fn read(
     let images: BTreeMap<_, _> =
         images.filter_map(|(index, image)| Some((index, loader.image(index, image, limits)?))).collect();
     let load_error = load_error.or(loader.inline_extension_files().err());
-    Ok(Model { load_error, ..Model::new(path, Document::new(loader.json, buffers, images), loader.problems) })
+    let (mut document, mut problems) = (Document::new(loader.json, buffers, images), loader.problems);
+    problems.extend(files_left_outside(tree.root()));
+    problems.extend(declare_image_formats(&mut document));
+    passes::mend(&mut document);
+    split_sheared_nodes(&mut document);
+    add_metallic_roughness(&mut document, limits);
+    Ok(Model { load_error, ..Model::new(path, document, problems) })
+}
+
+/// The extensions whose files [`Loader::inline_extension_files`] moves into the JSON.
+const INLINED: [&str; 2] = ["EXT_lights_ies", "EXT_structural_metadata"];
+
+fn files_left_outside(root: Value<'_>) -> Vec<Problem> {
+    let files = extension_files(root).into_iter().filter(|(name, _)| !INLINED.contains(name));
+    let files =
+        files.filter_map(|(name, uri)| Some((name, uri.as_str().filter(|uri| !uri.starts_with("data:"))?)));
+    let warning = |(name, uri)| {
+        not_carried(
+            format!("`{uri}`, which `{name}` names, is not put into the output"),
+            "Copy it beside the output, or export the model as it is.",
+        )
+    };
+    files.map(warning).collect()
+}
+
+/// A texture's `source` must be a PNG or a JPEG, but engines ship others there. A WebP gets its extension, which is widely read.
+/// The rest stay as their engine wants them, with a note.
+fn declare_image_formats(document: &mut Document) -> Vec<Problem> {
+    let odd_source = |(index, texture): (usize, JsonRef<'_>)| {
+        let source = texture.index("source")?;
+        Some((index, source, document.image(source).filter(|image| !image.is_png_or_jpeg())?.mime))
+    };
+    let textures: Vec<_> = document.items(List::Textures).enumerate().filter_map(odd_source).collect();
+    let mut notes = BTreeMap::new();
+    for (index, source, mime) in textures {
+        if mime == "image/webp" {
+            let texture = &mut document.items_mut(List::Textures)[index];
+            texture.remove("source");
+            texture.entry("extensions").set("EXT_texture_webp", object! { "source": source });
+            document.require_extensions(["EXT_texture_webp"]);
+        } else {
+            let message = format!(
+                "image {source} is {mime}, and is kept so, though glTF allows only PNG and JPEG there"
+            );
+            let note = Problem::new(
+                Severity::Note,
+                Code::Unsupported,
+                message,
+                "For loaders other than the model's own engine, save it as a PNG.",
+            );
+            notes.insert(source, note.at(format!("/images/{source}")));
+        }
+    }
+    notes.into_values().collect()
 }
 
 fn has_meshopt(holder: JsonRef<'_>) -> bool {
@@ -113,11 +169,17 @@ impl Loader<'_> {
         let loaded = self.load(&image.text("uri")?).and_then(|bytes| {
             let is_core_source =
                 || self.root.list("textures").any(|texture| texture.index("source") == Some(index));
-            match Image::new(bytes.clone(), image.text("mimeType").as_deref()) {
-                Some(image) if image.is_png_or_jpeg() || !is_core_source() => Ok(image),
-                _ => pixels::to_png_or_jpeg(bytes, limits)
-                    .map_err(|problem| problem.at(format!("/images/{index}"))),
-            }
+            // What has no signature of a format that engines load, such as a TGA, is made a PNG unless an extension wants it.
+            let declared = image
+                .text("mimeType")
+                .filter(|mime| !matches!(&**mime, "image/png" | "image/jpeg") && !is_core_source());
+            Image::new(bytes.clone(), declared.as_deref()).map_or_else(
+                || {
+                    pixels::to_png_or_jpeg(bytes, limits)
+                        .map_err(|problem| problem.at(format!("/images/{index}")))
+                },
+                Ok,
+            )
         });
         Some(loaded.unwrap_or_else(|problem| {
             self.problems.push(problem);

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::FxHashSet;
 
 use super::builder::SceneBuilder;
-use crate::gltf::extensions::{each_extension, is_known};
+use crate::gltf::extensions::{Support, WHOLE_FILE, each_extension, support};
 use crate::gltf::hierarchy::Hierarchy;
 use crate::gltf::links::{self, LinkCursor};
 use crate::gltf::template::Template;
@@ -44,6 +44,10 @@ impl PreparedModel {
         limits: &Limits,
         output: &mut SceneBuilder,
     ) -> Result<Self, Problem> {
+        let used = model.gltf.root().list("extensionsUsed").filter_map(JsonRef::as_str);
+        let about_its_file =
+            used.filter_map(|name| WHOLE_FILE.iter().copied().find(|known| *known == name)).collect();
+        passes::remove_extensions(&mut model.gltf, &about_its_file);
         let unplaceable = unplaceable_extensions(&model.gltf, output);
         let hint = "Convert the model by itself, which keeps every extension.";
         let required = model.gltf.root().list("extensionsRequired").filter_map(JsonRef::as_str);
@@ -64,7 +68,7 @@ impl PreparedModel {
         merge_root(&gltf, output);
 
         let (templates, channels) = if validated.scene_graph_error.is_none() {
-            templates(&gltf, with_record)
+            templates(&path, &gltf, with_record)
         } else {
             Default::default()
         };
@@ -131,10 +135,17 @@ fn unplaceable_extensions(gltf: &Document, output: &SceneBuilder) -> BTreeMap<St
     let longest = List::ALL.iter().map(|list| gltf.count(*list)).max().unwrap_or(0);
     let mut found = BTreeMap::new();
     each_extension(gltf.root(), &mut |name, payload| {
-        // Extensions of materials, whoever makes them, name their textures in one way.
-        if !is_known(name) && !name.contains("_materials_") && may_hold_index(payload, longest) {
-            found.insert(name.to_owned(), "is unknown, so the indices that it may hold can't be renumbered");
-        }
+        let reason = match support(name) {
+            Some(Support::FixedIndices) => "holds indices that can't be renumbered",
+            // Extensions of materials, whoever makes them, name their textures in one way.
+            None if may_hold_index(payload, longest)
+                && !(name.contains("_materials_") && gltf.root().extension(name).is_none()) =>
+            {
+                "is unknown, so the indices that it may hold can't be renumbered"
+            }
+            _ => return,
+        };
+        found.insert(name.to_owned(), reason);
     });
     for (name, payload) in gltf.root().map("extensions") {
         let Some(existing) = output.extensions.get(&*name) else { continue };
@@ -176,12 +187,17 @@ fn merge_root(gltf: &Document, output: &mut SceneBuilder) {
 }
 
 /// Returns a [`PreparedModel`]'s `templates` and `channels`.
-fn templates(gltf: &Document, with_record: bool) -> (PerList<Vec<Template>>, Vec<Vec<Template>>) {
+fn templates(
+    path: &ProjectPath,
+    gltf: &Document,
+    with_record: bool,
+) -> (PerList<Vec<Template>>, Vec<Vec<Template>>) {
     let is_static = ["skins", "animations"].iter().all(|key| gltf.root().get(key).is_none());
-    let of_item = |item: JsonRef<'_>, list: List| {
+    let of_item = |index: usize, item: JsonRef<'_>, list: List| {
         let item = match list {
             List::Nodes => {
-                let record = with_record.then(|| record::of_part(is_static.then(|| matrix_of(item))));
+                let record = with_record
+                    .then(|| record::of_model_node(path, index, is_static.then(|| matrix_of(item))));
                 item.without(&["extras"]).with("extras", node_extras(item, record))
             }
             List::Animations => item.without(&["name", "channels"]),
@@ -191,7 +207,8 @@ fn templates(gltf: &Document, with_record: bool) -> (PerList<Vec<Template>>, Vec
     };
     let mut templates = PerList::<Vec<_>>::default();
     for list in [List::Nodes, List::Skins, List::Animations] {
-        templates[list as usize] = gltf.items(list).map(|item| of_item(item, list)).collect();
+        templates[list as usize] =
+            gltf.items(list).enumerate().map(|(index, item)| of_item(index, item, list)).collect();
     }
     let schema = LinkCursor::channel();
     let channels = |animation: JsonRef<'_>| {
