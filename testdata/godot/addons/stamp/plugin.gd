@@ -1,0 +1,4 @@
+@tool
+extends EditorPlugin
+
+const Dock = preload("dock.tscn")

@@ -1,0 +1,3 @@
+extends Resource
+
+@export_file var sound: String
