@@ -9,7 +9,7 @@
 //! ```
 //! use scenekeep_core::api::{CheckResult, Outcome};
 //!
-//! let outcome = Outcome::new(Vec::new(), CheckResult { files: 3 });
+//! let outcome = Outcome::new(Vec::new(), CheckResult { files: 3, unread: Default::default() });
 //! assert_eq!(outcome.to_json(), r#"{"ok":true,"problems":[],"files":3}"#);
 //! ```
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::common::{Base64, ReturnedFile};
-use crate::check::{Dependencies, Inquiry, Needs};
+use crate::check::{CheckReport, Dependencies, Inquiry, Needs};
 use crate::export::Manifest;
 use crate::graph::MANIFEST_NAME;
 use crate::package::Stack;
@@ -85,6 +85,9 @@ results! {
     pub struct CheckResult {
         /// How many files were looked at.
         pub files: usize,
+        /// How many files of each suffix are in a format that no provider knows.
+        #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+        pub unread: BTreeMap<String, usize>,
     }
 
     /// The result of `deps`.
@@ -157,6 +160,12 @@ impl DepsResult {
             _ => {}
         }
         Self { starts, files, users, chain, unused, dot }
+    }
+}
+
+impl From<&CheckReport> for CheckResult {
+    fn from(report: &CheckReport) -> Self {
+        Self { files: report.files, unread: report.unread.clone() }
     }
 }
 

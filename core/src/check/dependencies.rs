@@ -5,6 +5,7 @@ use serde::Serialize;
 use crate::graph::Graph;
 use crate::path::ProjectPath;
 use crate::problem::Problem;
+use crate::reference::{Role, Syntax};
 
 /// The answer to an [`Inquiry`](super::Inquiry): a part of the graph.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -35,8 +36,10 @@ impl Dependencies {
         let needs = |path: &ProjectPath| {
             let links =
                 graph.node(path).filter(|_| with_missing).into_iter().flat_map(|node| node.links.iter());
-            let unresolved =
-                links.filter(|(reference, link)| reference.role.is_followed() && link.target.is_none());
+            let unresolved = links.filter(|(reference, link)| {
+                let may_lack = reference.role == Role::Mention || reference.syntax == Syntax::Godot;
+                reference.role.is_followed() && link.target.is_none() && (link.problem.is_some() || !may_lack)
+            });
             let missing = BTreeSet::from_iter(unresolved.map(|(reference, _)| reference.name.clone()))
                 .into_iter()
                 .collect();

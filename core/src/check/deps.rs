@@ -46,7 +46,8 @@ pub enum Inquiry {
 pub fn deps(source: HostPath, inquiry: Inquiry, options: Options) -> Step<Result<Dependencies>> {
     Step::start(async move |io| {
         if inquiry == Inquiry::Users {
-            let folder = Root::find(&io, source.folder().unwrap_or_else(|| source.clone()), &options).await;
+            let folder =
+                Root::find_for_users(&io, source.folder().unwrap_or_else(|| source.clone()), &options).await;
             return Ok(ReadLock::around(&io, &folder, || users(&io, &folder, &source, &options)).await??);
         }
         let as_warnings = |problems: Vec<Problem>| {
@@ -60,7 +61,7 @@ pub fn deps(source: HostPath, inquiry: Inquiry, options: Options) -> Step<Result
             let answer = unused(&io, &source, &options).await?;
             return Ok(Dependencies { problems: as_warnings(answer.problems), ..answer });
         }
-        let plan = ExportPlan::for_export(&io, &source, &options).await?;
+        let plan = ExportPlan::for_deps(&io, &source, &options).await?;
         let (graph, shipped) =
             (&plan.graph, BTreeSet::from_iter(plan.files.iter().map(|file| file.path.clone())));
         let only_copied = shipped.iter().filter(|path| !graph.contains(path));
@@ -85,8 +86,10 @@ async fn users(
     let root = Root::open(io, folder.clone(), options).await?;
     let mut finder = Finder::new(&root, Purpose::Edit);
     let path = root.location.place(io, file).await?;
+    root.refuse_unread_engine(io, &path.folder()).await?;
     let found = finder.find(io, &path).await;
-    let ProjectScan { graph, plans, mut problems } = ProjectScan::read(io, root, &mut finder, &[]).await?;
+    let ProjectScan { graph, plans, mut problems, .. } =
+        ProjectScan::read(io, root, &mut finder, &[]).await?;
     // Who still names a file that is gone is worth knowing.
     let (path, direct) = match found {
         Ok(path) => (path.clone(), graph.consumers(&path)),
@@ -115,7 +118,8 @@ async fn users(
     }
     // What can't be read may be a user too.
     let is_unreadable = |problem: &Problem| {
-        problem.code == Code::Malformed && graph.document(&ProjectPath::root().child(&problem.path)).is_none()
+        matches!(problem.code, Code::Malformed | Code::Unsupported)
+            && graph.document(&ProjectPath::root().child(&problem.path)).is_none()
     };
     problems.extend(
         graph.problems().into_iter().filter(is_unreadable).map(|problem| problem.as_a(Severity::Warning)),

@@ -4,6 +4,7 @@
 //! one remedy. [`verify()`] and [`verify_packages`] check what was shipped. [`deps()`] says which files need which, and
 //! [`excerpts`] finds the text around each problem.
 
+mod deletable;
 mod dependencies;
 mod deps;
 mod dot;

@@ -46,6 +46,10 @@ pub(super) async fn report(
 ) -> Result<CheckReport> {
     let packing_problems = dry_run(io, &plan, settings).await?;
     let files = plan.graph.file_count().max(plan.files.len());
+    let unread = plan.unread_kinds();
     parallel::discard(plan.graph);
-    Ok(CheckReport::new(files, [plan.problems, packing_problems].concat(), options.strict))
+    Ok(CheckReport {
+        unread,
+        ..CheckReport::new(files, [plan.problems, packing_problems].concat(), options.strict)
+    })
 }

@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use crate::problem::{self, Error, Problem, has_errors};
 
 /// What a check or a verification found. These jobs always have a result: what stops one early is a problem here.
@@ -6,6 +8,8 @@ use crate::problem::{self, Error, Problem, has_errors};
 pub struct CheckReport {
     /// How many files were looked at.
     pub files: usize,
+    /// How many files of each suffix are in a format that no provider knows, so that a wrong name in one goes unnoticed.
+    pub unread: BTreeMap<String, usize>,
     /// Every problem, by file and then by place.
     pub problems: Vec<Problem>,
 }
@@ -14,7 +18,7 @@ impl CheckReport {
     pub(super) fn new(files: usize, problems: Vec<Problem>, strict: bool) -> Self {
         let mut problems = problem::finalize(problems, strict).unwrap_or_else(Error::into_problems);
         problem::sort(&mut problems);
-        Self { files, problems }
+        Self { files, problems, ..Self::default() }
     }
 
     /// Whether there are no errors.
@@ -25,6 +29,6 @@ impl CheckReport {
 
 impl From<Error> for CheckReport {
     fn from(error: Error) -> Self {
-        Self { files: 0, problems: error.into_problems() }
+        Self { problems: error.into_problems(), ..Self::default() }
     }
 }

@@ -3,8 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::Dependencies;
+use super::deletable::is_content;
 use crate::document::Kind;
-use crate::export::{ExportPlan, ExportSource, PLAN_FORMATS, Plan};
+use crate::export::{ExportPlan, ExportSource, PLAN_FORMATS, Plan, is_foreign_start};
+use crate::godot;
 use crate::graph::{Body, Finder, Graph, Options, Purpose, Root};
 use crate::job::Io;
 use crate::model::media::is_media_name;
@@ -52,18 +54,25 @@ impl Usage {
             self.files.insert(prefixed(path));
             for (reference, link) in node.links.iter() {
                 self.files.extend(link.target.iter().map(prefixed));
+                if let Some(problem) = link.problem.as_ref().filter(|_| reference.is_uid()) {
+                    lost.insert((path.as_str(), problem.message.as_str()));
+                }
                 let Some(wanted) = link.wanted.as_ref().filter(|_| link.target.is_none()) else { continue };
                 self.unresolved.insert(fold(prefixed(wanted).as_str()).into());
                 let names_files =
                     matches!(reference.role, Role::Document | Role::Model | Role::MaterialLibrary)
-                        || graph.root.rules.providers.for_file(wanted).is_some();
+                        || graph.root.rules.providers.for_file(wanted).is_some()
+                        || node.godot.is_some() && godot::provider_by_name(wanted.name()).is_some();
                 if let Some(problem) = link.problem.as_ref().filter(|_| names_files) {
                     lost.insert((path.as_str(), problem.message.as_str()));
                 }
             }
         }
         let is_unreadable = |problem: &Problem| {
-            hides_names(problem) && files.contains(problem.path.as_str())
+            // Godot reads some binary resources that Scenekeep can't, so those are only warnings to a check.
+            let is_unread_resource = problem.code == Code::Unsupported
+                && graph.godot_project(&ProjectPath::root().child(&problem.path)).is_some();
+            (hides_names(problem) || is_unread_resource) && files.contains(problem.path.as_str())
                 || lost.contains(&(problem.path.as_str(), problem.message.as_str()))
         };
         let unreadable: Vec<_> = graph.problems().into_iter().filter(is_unreadable).collect();
@@ -95,17 +104,20 @@ impl Usage {
 fn is_entry_point(graph: &Graph, path: &ProjectPath) -> bool {
     let is_named_as_resource =
         || Kind::ALL.iter().any(|kind| *kind != Kind::World && has_suffix(path.name(), kind.suffix()));
-    match &graph.known(path).body {
+    let node = graph.known(path);
+    match &node.body {
         Body::Document(document) => match document.kind() {
             Some(kind) => kind == Kind::World || has_suffix(path.name(), Kind::World.suffix()),
             None => !is_named_as_resource(),
         },
-        Body::Scanned { .. } => {
-            let provider = graph.root.rules.providers.for_file(path);
-            let is_document = provider.is_none_or(|provider| provider.reads() == Reads::Document);
-            is_document && !is_named_as_resource()
+        _ if node.is_unknown() => false,
+        _ => {
+            let is_document = graph.provider(path).is_none_or(|provider| provider.reads() == Reads::Document);
+            match graph.godot_project(path).filter(|_| !is_document) {
+                Some(project) => project.is_entry_point(path, node),
+                None => is_document && !is_named_as_resource() || is_foreign_start(path),
+            }
         }
-        Body::Media { .. } => false,
     }
 }
 
@@ -167,14 +179,35 @@ fn refusal(folder: &HostPath, causes: Vec<Problem>) -> Error {
     Error::from(Problem::error(code, message, hint).in_file(folder)).and(causes)
 }
 
+/// Takes off the sorted `list` all that a file which stays would miss, so that deleting the rest breaks no name.
+fn drop_what_is_still_named(graph: &Graph, list: &mut Vec<ProjectPath>) {
+    let is_listed = |path: &ProjectPath| list.binary_search(path).is_ok();
+    // Code that no provider reads may be started in ways that are not seen, so what it mentions stays even if it is listed.
+    let starts = graph.nodes().filter(|(path, node)| !is_listed(path) || node.is_unknown());
+    let mut waiting: Vec<_> = starts.map(|(path, _)| path).collect();
+    let mut needed = BTreeSet::new();
+    while let Some(path) = waiting.pop() {
+        let Some(node) = graph.node(path) else { continue };
+        let named = node.links.values().filter_map(|link| link.target.as_ref()).chain(node.implied());
+        waiting.extend(named.filter(|file| is_listed(file) && needed.insert(*file)));
+    }
+    list.retain(|path| !needed.contains(path));
+}
+
 /// The files of the project that `source`, the descriptor, every level and every plan all do without.
 pub(super) async fn unused(io: &Io, source: &HostPath, options: &Options) -> Result<Dependencies> {
-    let export = ExportPlan::for_export(io, source, options).await?;
+    let (kind, nearest) = ExportSource::identify(io, source, options).await?;
+    let asked = if let ExportSource::Folder(folder) = kind { folder } else { nearest.clone() };
+    let nearest = Root::open(io, nearest, options).await?;
+    nearest.refuse_unread_engine(io, &nearest.location.place(io, &asked).await?).await?;
+    let export = ExportPlan::for_deps(io, source, options).await?;
     let folder = &export.graph.root.location.folder;
+    // Users are sought in all of git's work tree, but only the folder that was asked about is judged.
+    let scope = export.graph.root.location.place(io, &asked).await?;
     let read = || async {
         let root = Root::open(io, folder.clone(), options).await?;
         let mut finder = Finder::new(&root, Purpose::Edit);
-        let (files, blocked) =
+        let (mut files, blocked) =
             finder.walk(io, &Everything { other_projects: false }, &root.rules.ignore).await;
         // `format` decides what a file is, so a level or a plan may have any name.
         let is_unclassified = |path: &&ProjectPath| {
@@ -183,8 +216,14 @@ pub(super) async fn unused(io: &Io, source: &HostPath, options: &Options) -> Res
         let others: Vec<_> = files.iter().filter(is_unclassified).cloned().collect();
         let plans = plan_candidates(io, &root, &others).await?;
         // The source may be a plan outside the project, whose providers count too.
-        let mut graph = ProjectScan::read(io, (*export.graph.root).clone(), &mut finder, &[]).await?.graph;
-        graph.add_roots(io, &mut finder, others).await?;
+        let ProjectScan { mut graph, files: unignored, .. } =
+            ProjectScan::read(io, (*export.graph.root).clone(), &mut finder, &[]).await?;
+        if root.descriptor.is_some() {
+            graph.add_roots(io, &mut finder, others).await?;
+        } else {
+            finder.unread_engine(&scope).map_or(Ok(()), Err)?;
+            files.retain(|path| unignored.binary_search(path).is_ok());
+        }
         Ok::<_, Problem>((finder, files, blocked, plans, graph))
     };
     let (mut finder, mut files, blocked, plans, graph) = ReadLock::around(io, folder, read).await??;
@@ -212,16 +251,22 @@ pub(super) async fn unused(io: &Io, source: &HostPath, options: &Options) -> Res
         return Err(refusal(folder, usage.unreadable));
     }
 
+    // Beside a Godot project, nothing says what the rest of a repository is for.
+    let is_only_godot = graph.root.descriptor.is_none() && graph.godot_projects().next().is_some();
+    files.retain(|path| {
+        path.below(&scope).is_some()
+            && is_content(&graph, path)
+            && !usage.files.contains(path)
+            && !usage.unresolved.contains(&*fold(path.as_str()))
+            && (!is_only_godot || graph.godot_project(path).is_some())
+    });
+    drop_what_is_still_named(&graph, &mut files);
+
     // A link needs its target, and perhaps other links on the way there.
     let used = Vec::from_iter(usage.files.iter().cloned());
     finder.kinds(io, &used).await;
     let linked: BTreeSet<_> = used.iter().filter_map(|path| finder.link_target(path)).collect();
-    files.retain(|path| {
-        !usage.files.contains(path)
-            && !linked.contains(finder.link_target(path).unwrap_or(path))
-            && !usage.unresolved.contains(&*fold(path.as_str()))
-            && !path.name().starts_with('.')
-    });
+    files.retain(|path| !linked.contains(finder.link_target(path).unwrap_or(path)));
     let mut problems = export.problems;
     problems.retain(|problem| problem.code != Code::NotCarried);
     let among = Dependencies::among(&graph, &files.iter().cloned().collect(), false);

@@ -3,10 +3,25 @@
 use std::collections::BTreeSet;
 
 use crate::document::{Kind, VGE_LEVEL_SUFFIX};
-use crate::graph::{Graph, Wanted};
+use crate::graph::{Finder, GODOT_PROJECT, Graph, Purpose, Root, Wanted};
 use crate::job::Io;
 use crate::path::{ProjectPath, has_suffix, is_junk};
 use crate::problem::{Code, Problem};
+
+/// What the files are called from which other tools' games start: Godot's settings, and the maps and projects of Tiled and LDtk.
+const FOREIGN_STARTS: [&str; 6] = [GODOT_PROJECT, ".tmx", ".tmj", ".world", ".tiled-project", ".ldtk"];
+
+pub(crate) fn is_foreign_start(path: &ProjectPath) -> bool {
+    FOREIGN_STARTS.iter().any(|suffix| has_suffix(path.name(), suffix))
+}
+
+/// Where to start asking about a `folder` that is no project: the Godot projects in it, or failing those its levels and maps.
+pub(super) async fn starts_in(io: &Io, root: &Root, folder: &ProjectPath) -> Vec<ProjectPath> {
+    let (mut files, _) = Finder::new(root, Purpose::Ship).files_below(io, root, folder).await;
+    let has_godot = files.iter().any(|path| path.name() == GODOT_PROJECT);
+    files.retain(|path| if has_godot { path.name() == GODOT_PROJECT } else { is_foreign_start(path) });
+    files
+}
 
 struct Levels;
 

@@ -1,20 +1,21 @@
 //! Looks at the files that are copied unread, so that a broken one does not ship: an empty or cut-short image or sound,
 //! or the pointer to a file that Git LFS has not fetched.
 
+use std::collections::BTreeSet;
 use std::ops::{Range, RangeInclusive};
 
 use bytes::Bytes;
 
 use super::planned_file::PlannedFile;
-use crate::graph::{Body, Graph, Root};
+use crate::graph::{Graph, Root};
 use crate::job::Io;
-use crate::json::lfs_pointer;
+use crate::json::{is_about_lfs_pointer, lfs_pointer};
 use crate::limits::Limit;
 use crate::model::media::{self, Ending, Verdict};
 use crate::output::BATCH_FILES;
 use crate::parallel;
 use crate::path::ProjectPath;
-use crate::problem::Problem;
+use crate::problem::{Code, Problem, Severity};
 use crate::reference::Reads;
 
 /// Its version, a SHA-256 and a size, with either kind of line end.
@@ -44,19 +45,36 @@ pub(super) async fn problems_only_a_check_finds(
     inspect_unread(io, graph, others.chain(unshipped).collect()).await
 }
 
+/// Makes one note of the Git LFS pointers in Godot projects. A checkout that is only for checking often leaves media unfetched.
+pub(super) fn excuse_lfs_pointers(graph: &Graph, problems: &mut Vec<Problem>) {
+    let is_excused = |problem: &mut Problem| {
+        is_about_lfs_pointer(problem)
+            && graph.godot_project(&ProjectPath::root().child(&problem.path)).is_some()
+    };
+    let pointers: BTreeSet<_> =
+        problems.extract_if(.., is_excused).map(|problem| problem.path.clone()).collect();
+    if let Some(first) = pointers.first() {
+        let message = match pointers.len() - 1 {
+            0 => "the file is a Git LFS pointer, so its content was not checked".into(),
+            more => {
+                format!("this file and {more} more are Git LFS pointers, so their content was not checked")
+            }
+        };
+        problems.push(
+            Problem::new(Severity::Note, Code::Unsupported, message, "Run `git lfs pull`.").in_file(first),
+        );
+    }
+}
+
 async fn inspect_unread(
     io: &Io,
     graph: &Graph,
     mut paths: Vec<&ProjectPath>,
 ) -> Result<Vec<Problem>, Problem> {
     let root = &graph.root;
-    paths.retain(|path| match graph.node(path).map(|node| &node.body) {
-        None | Some(Body::Media { .. }) => true,
-        Some(Body::Document(_)) => false,
-        Some(Body::Scanned { .. }) => {
-            root.rules.providers.for_file(path).is_some_and(|provider| provider.reads() == Reads::Nothing)
-        }
-    });
+    let is_opaque =
+        |path| root.rules.providers.for_file(path).is_some_and(|provider| provider.reads() == Reads::Nothing);
+    paths.retain(|path| graph.node(path).is_none_or(|node| node.is_unknown() || is_opaque(path)));
     let mut problems = Vec::new();
     for batch in paths.chunks(BATCH_FILES) {
         io.check_cancelled()?;

@@ -1,12 +1,13 @@
 use std::collections::BTreeSet;
 
-use super::levels::levels_left_out;
+use super::levels::{levels_left_out, starts_in};
 use super::media;
 use super::planned_file::{PlannedFile, Rewritten};
+use super::scan::{Kinds, unread_kinds};
 use super::select::{PACKAGE_SUFFIX, Provenance, Selection, select};
 use super::source::ExportSource;
-use super::spec::ExportSpec;
-use crate::graph::{Body, Graph, Link, Options, Purpose, Root};
+use super::spec::{ExportSpec, PathSpec};
+use crate::graph::{GODOT_PROJECT, Graph, Link, Options, Purpose, Root};
 use crate::job::Io;
 use crate::json::Tree;
 use crate::limits::Limit;
@@ -28,14 +29,37 @@ pub(crate) struct ExportPlan {
     pub provenance: Provenance,
     /// Sorted by path.
     pub files: Vec<PlannedFile>,
+    /// The files that ship or that a check met, and that are not in the graph.
+    others: Vec<ProjectPath>,
     pub problems: Vec<Problem>,
+}
+
+/// What a plan is made for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Task {
+    Export,
+    Check,
+    Deps,
+}
+
+const LIST_ROOTS: &str = "Give a plan whose `roots` list what ships, or one level or model.";
+
+/// Why a folder can't be exported, given where a game in it may start.
+fn not_a_project(starts: &[ProjectPath]) -> Problem {
+    let hint = match starts.first() {
+        Some(settings) if settings.name() == GODOT_PROJECT => {
+            format!("Give the folder of one Godot project, such as `{}`.", settings.folder())
+        }
+        _ => format!("{LIST_ROOTS} A project's folder has a scenekeep.json, a NAME.vge or a project.godot."),
+    };
+    Problem::error(Code::MissingFile, "the folder is not a project, so nothing says what its game is", hint)
 }
 
 /// Returns the name that a reference ships with, if the one written does not work everywhere.
 /// `base` is where it starts from.
 pub(super) fn portable_name(reference: &Reference, link: &Link, base: &ProjectPath) -> Option<String> {
     match &link.target {
-        Some(target) if link.inexact => Some(reference.syntax.format_path(target, base)),
+        Some(target) if link.inexact => Some(reference.spell(target, base)),
         // The file is `absent`. Its base name finds nothing either, since a loose name is tried as that too.
         None if reference.syntax == Syntax::LegacyPath && reference.is_machine_path(base) => {
             reference.name.rsplit(['/', '\\', ':']).next().map(Into::into)
@@ -58,6 +82,15 @@ impl ExportPlan {
         (self.provenance.plan.as_ref().map(|(tree, file)| (tree, &**file)), &self.provenance.listed)
     }
 
+    /// The kinds of file in which a wrong name would go unnoticed.
+    pub fn unread_kinds(&self) -> Kinds {
+        unread_kinds(
+            &self.graph,
+            &self.others,
+            &[self.graph.root.descriptor_path.as_str(), self.source_name()],
+        )
+    }
+
     /// The file that says what ships, as problems name it.
     pub fn source_name(&self) -> &str {
         &self.provenance.source_name
@@ -71,17 +104,25 @@ impl ExportPlan {
 
     /// The plan of an export, errors and all.
     pub async fn for_export(io: &Io, source: &HostPath, options: &Options) -> Result<Self> {
-        Self::make(io, source, options, false).await
+        Self::make(io, source, options, Task::Export).await
     }
 
     /// The same, but a folder's other documents are read too, and every file that ships is opened.
     pub async fn for_check(io: &Io, source: &HostPath, options: &Options) -> Result<Self> {
-        Self::make(io, source, options, true).await
+        Self::make(io, source, options, Task::Check).await
     }
 
-    async fn make(io: &Io, path: &HostPath, options: &Options, checking: bool) -> Result<Self> {
-        let (source, folder) = ExportSource::identify(io, path, options).await?;
-        ReadLock::around(io, &folder, || Self::read(io, &source, folder.clone(), options, checking)).await?
+    /// The plan that questions about `source` start from. A folder that is no project stands for the games and levels in it.
+    pub async fn for_deps(io: &Io, source: &HostPath, options: &Options) -> Result<Self> {
+        Self::make(io, source, options, Task::Deps).await
+    }
+
+    async fn make(io: &Io, path: &HostPath, options: &Options, task: Task) -> Result<Self> {
+        let (source, mut folder) = ExportSource::identify(io, path, options).await?;
+        if task == Task::Deps && !matches!(source, ExportSource::Plan(..)) {
+            folder = Root::find_for_users(io, folder, options).await;
+        }
+        ReadLock::around(io, &folder, || Self::read(io, &source, folder.clone(), options, task)).await?
     }
 
     async fn read(
@@ -89,30 +130,37 @@ impl ExportPlan {
         source: &ExportSource,
         folder: HostPath,
         options: &Options,
-        checking: bool,
+        task: Task,
     ) -> Result<Self> {
+        let checking = task == Task::Check;
         let mut root = Root::open(io, folder, options).await?;
-        let spec = source
+        let mut spec = source
             .spec(io, &mut root)
             .await
             .map_err(|problem| Error::from(problem).and(root.problems.clone()))?;
-        let scanned = match source {
-            ExportSource::Folder(folder) if checking => Some(root.location.place(io, folder).await?),
-            ExportSource::Folder(folder) => root.location.require_top(io, folder).await.map(|()| None)?,
-            _ => None,
-        };
-        if spec.is_none() && !checking && root.problems.is_empty() {
-            let hint =
-                "Give a plan, a document or a model, or a folder that has a scenekeep.json or a NAME.vge.";
-            return Err(Problem::error(Code::MissingFile, "the folder is not a project", hint)
-                .in_file(&root.location.folder)
-                .into());
+        let is_plain_folder = matches!(source, ExportSource::Folder(_)) && root.root_files().next().is_none();
+        let mut scanned = None;
+        if let ExportSource::Folder(folder) = source {
+            if task == Task::Export || task == Task::Deps && !is_plain_folder {
+                root.location.require_top(io, folder).await?;
+            }
+            let place = root.location.place(io, folder).await?;
+            if checking {
+                scanned = Some(place);
+            } else if spec.is_none() && root.problems.is_empty() {
+                let starts = starts_in(io, &root, &place).await;
+                if task == Task::Export || starts.is_empty() {
+                    return Err(not_a_project(&starts).in_file(folder).into());
+                }
+                let roots = starts.iter().map(|path| PathSpec::new(path.as_str())).collect();
+                spec = Some(ExportSpec { roots, ..ExportSpec::of_file(place.as_str()) });
+            }
         }
         let graph = Graph::new(root, Purpose::Ship);
         let mut plan =
             Self::from_spec(io, graph, &spec.unwrap_or_default(), scanned.as_ref(), options).await?;
         if let (ExportSource::File(_), Some(path)) = (source, plan.graph.roots().next())
-            && matches!(plan.graph.known(path).body, Body::Media { .. })
+            && plan.graph.known(path).is_unknown()
         {
             let hint = if has_suffix(path.as_str(), PACKAGE_SUFFIX) {
                 "To look into a package, verify it or list its entries."
@@ -130,6 +178,17 @@ impl ExportPlan {
         }
         if checking {
             plan.problems.extend(media::problems_only_a_check_finds(io, &plan.graph, &plan.files).await?);
+            plan.problems.extend(plan.graph.preset_problems());
+            media::excuse_lfs_pointers(&plan.graph, &mut plan.problems);
+        }
+        let settings = ProjectPath::root().child(GODOT_PROJECT);
+        if task == Task::Export
+            && is_plain_folder
+            && plan.graph.godot_project(&settings).is_some_and(|project| !project.has_main_scene)
+        {
+            let message = "the project has no main scene, so nothing says what its game is";
+            let hint = format!("Set the main scene in Godot. {LIST_ROOTS}");
+            plan.problems.push(Problem::error(Code::MissingFile, message, hint).in_file(settings));
         }
         let root = &plan.graph.root;
         let has_no_plan = matches!(source, ExportSource::Folder(_))
@@ -152,10 +211,17 @@ impl ExportPlan {
         scanned: Option<&ProjectPath>,
         options: &Options,
     ) -> Result<Self, Problem> {
-        let Selection { closure, files, provenance, problems } =
+        let Selection { closure, files, others, provenance, problems } =
             select(io, &mut graph, spec, scanned).await?;
-        let mut plan =
-            Self { graph, options: options.clone(), closure, provenance, files: Vec::new(), problems };
+        let mut plan = Self {
+            graph,
+            options: options.clone(),
+            closure,
+            provenance,
+            files: Vec::new(),
+            others,
+            problems,
+        };
         plan.add_files(io, files, &spec.file).await?;
         Ok(plan)
     }

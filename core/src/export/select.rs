@@ -1,15 +1,17 @@
 //! From a spec's paths and globs to the files that ship, and what is wrong with that set.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use super::globs::GlobSearch;
+use super::scan::read_folder;
 use super::spec::{ExportSpec, PathSpec};
 use crate::graph::{Finder, Graph, Link, Lookup, MANIFEST_NAME, name_problems};
 use crate::job::Io;
 use crate::json::{Place, Tree};
 use crate::path::{ProjectPath, has_suffix, is_absolute};
-use crate::problem::{self, Code, Problem};
-use crate::reference::{Glob, GlobSet, Reference, Role};
+use crate::problem::{Code, Problem};
+use crate::reference::{Glob, GlobSet, Reference};
 
 pub(super) const PACKAGE_SUFFIX: &str = ".skpack";
 
@@ -19,6 +21,8 @@ pub(super) struct Selection {
     pub closure: BTreeSet<ProjectPath>,
     /// The closure and the files that are only copied.
     pub files: BTreeSet<ProjectPath>,
+    /// The files that ship or were scanned, and are not in the graph.
+    pub others: Vec<ProjectPath>,
     pub provenance: Provenance,
     pub problems: Vec<Problem>,
 }
@@ -163,33 +167,21 @@ pub(super) async fn select(
     let mut listed =
         expand(io, graph, &mut finder, spec, &spec.files, (&mut provenance, &mut problems)).await;
     provenance.listed = listed.keys().cloned().collect();
+    graph.reads_code = true;
+    graph.copied =
+        Arc::new(listed.keys().filter(|path| !spec.followed.contains(path.as_str())).cloned().collect());
     graph.add_roots(io, &mut finder, roots.keys().cloned().collect()).await?;
     let closure: BTreeSet<_> = graph.files().cloned().collect();
     let files: BTreeSet<_> = closure.iter().chain(listed.keys()).cloned().collect();
     listed.extend(roots);
 
+    let mut others = Vec::from_iter(files.difference(&closure).cloned());
     if let Some(folder) = scanned {
-        let root = graph.root.clone();
-        // Nothing says which of a plain folder's models matter, so all do.
-        let (mut documents, blocked) = match root.root_files().next() {
-            Some(_) => finder.by_suffix(io, &root, folder).await,
-            None => finder.documents_and_models(io, &root, folder).await,
-        };
-        if documents.is_empty() && files.is_empty() && problems.is_empty() && root.problems.is_empty() {
-            let hint =
-                "A folder below it that has a descriptor is a project of its own, so give that folder.";
-            let problem =
-                Problem::warning(Code::MissingFile, "the folder has no document and no model", hint);
-            if root.root_files().next().is_none() {
-                problems.push(problem.in_file(root.location.folder.at(folder)));
-            }
-        }
-        // A plan may leave the descriptor out, and an export may hold it without what it names.
-        documents
-            .extend(root.descriptor_path().filter(|_| folder.is_root() && root.manifest.is_none()).cloned());
-        // What the export does not reach can't break it.
-        problems.extend(blocked.into_iter().map(|problem| problem.as_a(problem::Severity::Warning)));
-        graph.add_unreferenced(io, &mut finder, documents).await?;
+        let (found, blocked) =
+            read_folder(io, graph, &mut finder, folder, !files.is_empty() || !problems.is_empty()).await?;
+        others.retain(|path| !graph.contains(path) && found.binary_search(path).is_err());
+        others.extend(found);
+        problems.extend(blocked);
     }
 
     graph.suggest(io, &mut finder).await;
@@ -204,9 +196,9 @@ pub(super) async fn select(
         );
         named.push((manifest, problem));
     }
-    let mut by_reference = guessed_files_left_out(graph, &closure, &files);
+    let mut by_reference = Vec::new();
     for (file, problem) in named {
-        match (first_mention(graph, &file), listed.get(&file)) {
+        match (first_reference(graph, &file), listed.get(&file)) {
             (Some((by, reference)), _) => by_reference.push((by, reference, problem)),
             (None, place) => {
                 problems.push(place.cloned().unwrap_or_default().mark(problem).in_file(&spec.file))
@@ -214,34 +206,12 @@ pub(super) async fn select(
         }
     }
     problems.extend(graph.problems_with(by_reference));
-    Ok(Selection { closure, files, provenance, problems })
+    Ok(Selection { closure, files, others, provenance, problems })
 }
 
-fn first_mention(graph: &Graph, file: &ProjectPath) -> Option<(ProjectPath, Reference)> {
+fn first_reference(graph: &Graph, file: &ProjectPath) -> Option<(ProjectPath, Reference)> {
     let by = graph.consumers(file).into_iter().next()?;
     let (reference, _) =
         graph.known(&by).links.iter().find(|(_, link)| link.target.as_ref() == Some(file))?;
     Some((by.clone(), reference.clone()))
-}
-
-/// Warns of each string in an undeclared component that names a file which does not ship.
-fn guessed_files_left_out(
-    graph: &Graph,
-    closure: &BTreeSet<ProjectPath>,
-    files: &BTreeSet<ProjectPath>,
-) -> Vec<(ProjectPath, Reference, Problem)> {
-    let links = closure.iter().flat_map(|path| {
-        graph.known(path).links.iter().map(move |(reference, link)| (path, reference, link))
-    });
-    let warnings = links.filter(|(_, reference, _)| reference.role == Role::Guess).filter_map(
-        |(path, reference, link)| {
-            let file = link.target.as_ref().filter(|file| !files.contains(*file))?;
-            let message = format!(
-                "a component that no provider covers seems to name `{file}`, which the export leaves out"
-            );
-            let hint = "If it does, declare a provider for the component, or list the file in the plan.";
-            Some((path.clone(), reference.clone(), Problem::warning(Code::NotCarried, message, hint)))
-        },
-    );
-    warnings.collect()
 }

@@ -3,7 +3,7 @@
 use super::formats::{PLAN_FORMATS, Plan};
 use super::spec::ExportSpec;
 use crate::document::{Header, is_descriptor_name};
-use crate::graph::{Finder, MANIFEST_NAME, Options, Purpose, Root, read_whole};
+use crate::graph::{Engine, Finder, GODOT_PROJECT, MANIFEST_NAME, Options, Purpose, Root, read_whole};
 use crate::job::{EntryKind, Io};
 use crate::json::{Tree, looks_like_object};
 use crate::limits::Limits;
@@ -83,7 +83,11 @@ impl ExportSource {
             Self::Folder(_) => match (root.export_manifest(), root.descriptor.clone()) {
                 (Some(manifest), _) => ExportSpec::of_manifest(manifest).map(Some),
                 (None, Some(descriptor)) => Self::project_spec(io, root, &descriptor).await.map(Some),
-                (None, None) => Ok(None),
+                (None, None) => {
+                    let entries = io.entries(root.location.folder.clone(), &root.location.folder).await?;
+                    let is_godot = Engine::of_folder(&entries) == Some(Engine::Godot);
+                    Ok(is_godot.then(|| ExportSpec::of_file(GODOT_PROJECT)))
+                }
             },
         }
     }

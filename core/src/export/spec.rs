@@ -1,5 +1,7 @@
 //! What to export, as a user's plan or a manifest says it.
 
+use std::collections::BTreeSet;
+
 use super::formats::{Plan, StoredManifest};
 use crate::document::{Map, Read, check_version, problems_in};
 use crate::graph::{Allowed, MANIFEST_NAME, Root};
@@ -29,6 +31,8 @@ pub(crate) struct ExportSpec {
     pub roots: Vec<PathSpec>,
     /// What is only copied.
     pub files: Vec<PathSpec>,
+    /// Those of `files` that an earlier export did read, because another file needs them.
+    pub followed: BTreeSet<String>,
     /// Whether pathspecs are plain paths, even if they look like globs.
     pub literal: bool,
     /// The user's plan, if the pathspecs come from one.
@@ -70,6 +74,7 @@ impl ExportSpec {
         Ok(Self {
             roots: list("roots"),
             files: list("files"),
+            followed: BTreeSet::new(),
             literal: false,
             plan: Some(tree.clone()),
             problems,
@@ -86,6 +91,9 @@ impl ExportSpec {
             file: MANIFEST_NAME.into(),
             roots: pathspecs(tree, list("roots")),
             files: pathspecs(tree, list("files").filter_map(|file| file.field("path"))),
+            followed: (list("files").filter_map(|file| file.field("dependencies")).flat_map(Value::items))
+                .filter_map(|path| Some(path.as_str()?.into()))
+                .collect(),
             literal: true,
             plan: None,
             problems: problems_in(tree, &StoredManifest::SHAPE)

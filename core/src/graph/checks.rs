@@ -31,6 +31,9 @@ impl Graph {
     fn check_files(&self, paths: &[&ProjectPath]) -> Vec<UnplacedProblem> {
         let mut found = Vec::new();
         for (path, node) in paths.iter().filter_map(|path| self.nodes.get_key_value(*path)) {
+            if self.is_orphan(path) {
+                continue;
+            }
             for finding in node.findings().keys() {
                 let problems = self.check_finding(path, node, finding).into_iter().flatten();
                 found.extend(problems.map(|problem| UnplacedProblem {
@@ -54,6 +57,9 @@ impl Graph {
                 ];
             }
             Finding::Problem(problem) => Some(problem.clone()),
+            // Godot's importer decides what becomes of a model's unknown extensions.
+            Finding::ShippingProblem(_) if node.godot.is_some() && node.document().is_none() => None,
+            Finding::Uid(uid) => self.check_uid(path, *uid),
             Finding::ShippingProblem(problem) => Some(self.shipping_problem(problem.clone())),
             Finding::Id { scope, id } => {
                 self.check_id(Address { path: path.clone(), aliases: scope.clone() }, *id)
@@ -79,7 +85,7 @@ impl Graph {
         let node = self.nodes.get(target).filter(|_| reference.role.is_followed())?;
         let is_unreadable = || node.findings().keys().any(|finding| matches!(finding, Finding::Problem(_)));
         match (reference.role, &node.body) {
-            (Role::Model, Body::Media { .. }) => {
+            (Role::Model, _) if node.is_unknown() => {
                 Some(self.shipping_problem(undeclared_sidecars(&format!("`{target}`"))))
             }
             (Role::Document, Body::Media { .. } | Body::Scanned { .. }) if !is_unreadable() => {
@@ -88,6 +94,7 @@ impl Graph {
                     "A resource is a document, such as a .material. For a format of your own, declare a provider.",
                 ))
             }
+            (Role::Mention, _) => None,
             _ => {
                 let first = node.referrer.as_ref().filter(|first| first.folder() != path.folder())?;
                 if node.links.values().any(|link| link.from_referrer) {

@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::load::{BATCH, Want};
-use super::node::Links;
 use super::{Body, Finder, Graph, Link, Lookup, Node, Options, Purpose, Root};
 use crate::job::{Io, Stage, Step};
 use crate::limits::Limit;
@@ -72,20 +71,33 @@ impl Graph {
         finder: &mut Finder,
         paths: Vec<ProjectPath>,
     ) -> Result<Vec<ProjectPath>, Problem> {
-        let wants = paths.into_iter().map(|path| (path.clone(), self.want(&path, true)));
-        let mut loaded = self.load(io, wants.collect()).await?;
+        let wants = paths.into_iter().map(|path| (path.clone(), self.new_want(&path, true)));
+        let mut loaded = self.load(io, finder, wants.collect()).await?;
         loaded.extend(self.link(io, finder, loaded.clone()).await?);
         Ok(loaded)
     }
 
-    /// A file to load for its own sake, or again.
+    /// A file to load for the first time.
+    pub(super) fn new_want(&self, path: &ProjectPath, expects_document: bool) -> Want {
+        Want { path: path.clone(), expects_document, searches: self.reads_code, ..Want::default() }
+    }
+
+    /// A file to read again, with what is known of it.
     pub(super) fn want(&self, path: &ProjectPath, expects_document: bool) -> Want {
-        let is_scanned = matches!(self.nodes.get(path), Some(Node { body: Body::Scanned { .. }, .. }));
-        let users = if is_scanned { self.consumers(path) } else { Vec::new() };
+        let (is_scanned, sniffed) = match self.nodes.get(path).map(|node| &node.body) {
+            Some(Body::Scanned { sniffed, .. }) => (true, *sniffed),
+            _ => (false, None),
+        };
+        let users = if is_scanned && sniffed.is_none() { self.consumers(path) } else { Vec::new() };
         let implied = (users.iter().flat_map(|user| self.nodes[user].links.iter()))
             .filter(|(_, link)| link.target.as_ref() == Some(path))
             .find_map(|(reference, _)| provider_for(reference.role));
-        Want { path: path.clone(), expects_document, referrer: None, implied }
+        Want {
+            implied,
+            sniffed,
+            godot: self.godot_folder(path).cloned(),
+            ..self.new_want(path, expects_document)
+        }
     }
 
     /// Resolves each reference of `frontier` that has no link yet, and loads what those reach, to the end.
@@ -131,7 +143,7 @@ impl Graph {
                 .limits
                 .allow(Limit::Depth, depth, "levels of dependencies")
                 .map_err(|problem| problem.in_file(first))?;
-            frontier = self.load(io, wants).await?;
+            frontier = self.load(io, finder, wants).await?;
             added.extend(frontier.iter().cloned());
         }
         Ok(added)
@@ -168,45 +180,63 @@ impl Graph {
                         run.iter().filter_map(|path| Some((path, self.linked(path, &mut answers)?))),
                     )
                 });
-            for (path, (links, wanted)) in linked.into_iter().flatten() {
+            for (path, (node, wanted)) in linked.into_iter().flatten() {
                 for want in wanted {
                     let Want { expects_document, implied, .. } = want;
                     let first = wants.entry(want.path.clone()).or_insert(want);
                     first.expects_document |= expects_document;
                     first.implied = first.implied.or(implied);
                 }
-                self.set_links(path, links);
+                self.set_links(path, node.links, node.implied);
             }
         }
         wants
     }
 
-    /// A file's links with the next `answers` added, and the files that those bring in. `None` if it lacks no link.
+    /// A file's node with the next `answers` added, and the files that those bring in. `None` if it lacks no link.
     fn linked(
         &self,
         path: &ProjectPath,
         answers: &mut impl Iterator<Item = Link>,
-    ) -> Option<(Links, Vec<Want>)> {
+    ) -> Option<(Node, Vec<Want>)> {
         let node = &self.nodes[path];
-        node.unlinked().next()?;
+        let project = node.godot.as_ref().and_then(|folder| self.godot.get(folder));
+        if project.is_none() {
+            node.unlinked().next()?;
+        }
         let (mut links, mut wants) = ((*node.links).clone(), Vec::new());
         for (reference, mut link) in node.unlinked().zip(answers) {
+            match project {
+                Some(project) => link = project.resolve(reference, &node.base(path, reference), link),
+                None if reference.is_res_path() && matches!(reference.role, Role::Mention | Role::Prefix) => {
+                    link = Link::default();
+                }
+                None => {}
+            }
+            link.unread = reference.role == Role::Mention
+                && link
+                    .target
+                    .as_ref()
+                    .is_some_and(|target| !self.reads_code || self.copied.contains(target));
             if link.target.is_none()
                 && node.document().is_none()
                 && self.root.rules.is_absent(&reference.name)
             {
                 link.problem = None;
             }
-            let want = link.target.clone().filter(|_| reference.role.is_followed()).map(|target| Want {
-                path: target,
-                expects_document: reference.role == Role::Document,
+            let want = link.followed(reference).map(|target| Want {
                 referrer: Some(path.clone()),
                 implied: provider_for(reference.role),
+                ..self.new_want(target, reference.role == Role::Document)
             });
             wants.extend(want.filter(|want| self.lacks(want)));
             links.insert(reference.clone(), link);
         }
-        Some((Arc::new(links), wants))
+        let mut node = Node { links: Arc::new(links), ..node.clone() };
+        node.implied = project.map(|project| project.implied(path, &node).into());
+        let implied = node.implied().iter().filter(|file| !self.contains(file));
+        wants.extend(implied.map(|file| self.new_want(file, false)));
+        Some((node, wants))
     }
 
     fn lookup(&self, path: &ProjectPath, node: &Node, reference: &Reference) -> Lookup {
@@ -218,20 +248,26 @@ impl Graph {
 
     /// Whether a file has yet to be loaded, or looked into now that more is known of what it is.
     fn lacks(&self, want: &Want) -> bool {
-        self.nodes.get(&want.path).is_none_or(|node| match node.body {
+        self.nodes.get(&want.path).is_none_or(|node| match node.body.unknown() {
             // The host does not have the bytes of a staged file.
-            Body::Media { .. } if want.implied.is_some() => !self.staged.contains_key(&want.path),
-            Body::Media { sniffed } => want.expects_document && !sniffed,
-            _ => false,
+            Some(_) if want.implied.is_some() => !self.staged.contains_key(&want.path),
+            Some(sniffed) => want.expects_document && !sniffed,
+            None => false,
         })
     }
 
     async fn load(
         &mut self,
         io: &Io,
+        finder: &mut Finder,
         wants: BTreeMap<ProjectPath, Want>,
     ) -> Result<Vec<ProjectPath>, Problem> {
-        let wants: Vec<_> = wants.into_values().filter(|want| self.lacks(want)).collect();
+        let mut wants: Vec<_> = wants.into_values().filter(|want| self.lacks(want)).collect();
+        if self.reads_code {
+            let paths: Vec<_> = wants.iter().map(|want| &want.path).collect();
+            self.read_godot_projects(io, finder, &paths).await?;
+            wants.iter_mut().for_each(|want| want.godot = self.godot_folder(&want.path).cloned());
+        }
         let (root, known) = (self.root.clone(), (self.nodes.size() + wants.len()) as u64);
         if let Some(last) = wants.last() {
             root.rules
@@ -239,18 +275,30 @@ impl Graph {
                 .allow(Limit::Files, known, "files")
                 .map_err(|problem| problem.in_file(&last.path))?;
         }
-        for batch in wants.chunks(BATCH) {
+        let (paths, mut unread) = (Vec::from_iter(wants.iter().map(|want| want.path.clone())), Vec::new());
+        for want in wants {
+            let body = want.godot.as_ref().and_then(|folder| self.godot[folder].bodies.get(&want.path));
+            match body.filter(|body| want.implied.is_none() || body.unknown().is_none()).cloned() {
+                Some(body) => self.add(&want, body)?,
+                None => unread.push(want),
+            }
+        }
+        for batch in unread.chunks(BATCH) {
             io.check_cancelled()?;
             io.report(Stage::Reading, self.nodes.size() as u64, known);
             for (want, body) in batch.iter().zip(root.load(io, batch, self.document_bytes).await?) {
-                self.put(
-                    &want.path,
-                    Some(Node { body, links: Arc::default(), referrer: want.referrer.clone() }),
-                );
-                self.allow_documents(&want.path)?;
+                self.add(want, body)?;
             }
         }
-        Ok(wants.into_iter().map(|want| want.path).collect())
+        Ok(paths)
+    }
+
+    fn add(&mut self, want: &Want, body: Body) -> Result<(), Problem> {
+        self.put(
+            &want.path,
+            Some(Node { godot: want.godot.clone(), ..Node::new(body, want.referrer.clone()) }),
+        );
+        self.allow_documents(&want.path)
     }
 
     pub(super) fn allow_documents(&self, last: &ProjectPath) -> Result<(), Problem> {

@@ -55,6 +55,10 @@ impl Finder {
             if let Some(target) = link.target.as_ref().filter(|_| reference.role.is_followed())
                 && let Some(problem) = self.hidden_problem(io, target).await
             {
+                if reference.role == Role::Mention {
+                    *link = Link::default();
+                    continue;
+                }
                 let severity =
                     if reference.role == Role::Optional { Severity::Warning } else { Severity::Error };
                 *link = Link {

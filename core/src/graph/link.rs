@@ -29,5 +29,28 @@ pub(crate) struct Link {
     pub inexact: bool,
     /// Whether the name found its target only when it was tried from the referrer's folder.
     pub from_referrer: bool,
+    /// The folder from which a mention found its target, if that is not its own base.
+    pub other_base: Option<ProjectPath>,
+    /// Which half of a Godot reference is out of date, if one is.
+    pub stale: Option<Stale>,
+    /// For a prefix, what the paths that code builds may start with, from the root.
+    pub prefixes: Vec<String>,
+    /// Whether the target is only mentioned, and this graph does not read it for that.
+    pub unread: bool,
     pub problem: Option<Problem>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Stale {
+    /// The uid finds another file than the path does.
+    Path,
+    /// No file has the uid, so the path is used.
+    Uid,
+}
+
+impl Link {
+    /// The file that belongs in the closure because of `reference`, whose link this is.
+    pub fn followed(&self, reference: &Reference) -> Option<&ProjectPath> {
+        self.target.as_ref().filter(|_| reference.role.is_followed() && !self.unread)
+    }
 }

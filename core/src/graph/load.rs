@@ -2,16 +2,16 @@
 
 use bytes::Bytes;
 
-use super::{Body, Root};
+use super::{Body, Root, Sniffed};
 use crate::document::{Document, Header};
 use crate::hash::Digest;
 use crate::job::Io;
 use crate::json::{Place, Tree, looks_like_object};
 use crate::limits::{Limit, Limits};
-use crate::parallel;
 use crate::path::{HostPath, ProjectPath, has_suffix};
 use crate::problem::Problem;
 use crate::reference::{Finding, Provider, Reads, Scan};
+use crate::{godot, mention, parallel};
 
 /// Most documents, and the JSON of most GLBs, come whole with the first read.
 const HEAD: u64 = 32 << 10;
@@ -26,7 +26,7 @@ const MEDIA: &[&str] = &[
 ];
 
 /// A file to load.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Want {
     pub path: ProjectPath,
     /// Whether it is a root or a resource, and so may be a document whatever it is called.
@@ -34,6 +34,12 @@ pub(crate) struct Want {
     pub referrer: Option<ProjectPath>,
     /// How to scan it if no provider covers its name, where a model says what it is.
     pub implied: Option<&'static dyn Provider>,
+    /// The folder of the Godot project that holds it.
+    pub godot: Option<ProjectPath>,
+    /// Whether it is searched for mentions if no provider knows its format.
+    pub searches: bool,
+    /// The provider that its content called for when it was last read.
+    pub sniffed: Option<Sniffed>,
 }
 
 /// The whole of a file that is held to `documentBytes`.
@@ -53,28 +59,77 @@ pub(crate) async fn read_whole(io: &Io, path: HostPath, limits: &Limits) -> Resu
 
 impl Root {
     pub(super) fn provider(&self, want: &Want) -> Option<&dyn Provider> {
-        self.rules.providers.for_file(&want.path).map(|provider| &**provider).or(want.implied)
+        let by_name = self.rules.providers.for_file(&want.path).map(|provider| &**provider);
+        match want.sniffed {
+            Some(sniffed) => Some(sniffed.provider()),
+            None if want.godot.is_none() => by_name.or(want.implied),
+            // Godot imports a model that can't be scanned, so it is no obstacle there.
+            None => (by_name.filter(|provider| provider.reads() != Reads::Nothing))
+                .or_else(|| godot::provider_by_name(want.path.name()))
+                .or(want.implied),
+        }
+    }
+
+    /// The provider for a Godot file that is known by its first bytes. Its suffix may be that of one of our kinds.
+    fn godot_provider(&self, want: &Want, head: &[u8]) -> Option<&'static dyn Provider> {
+        let is_open = || self.provider(want).is_none_or(|provider| provider.reads() == Reads::Document);
+        (want.godot.is_some() && is_open()).then(|| godot::provider_by_head(want.path.name(), head)).flatten()
+    }
+
+    /// Whether a file that no provider covers by its name is looked into for a `format`.
+    fn seeks_format(&self, want: &Want) -> bool {
+        want.expects_document
+            || has_suffix(want.path.as_str(), ".json")
+            || self.rules.providers.has_added_formats()
     }
 
     /// Whether anything of the file is read.
     fn looks_into(&self, want: &Want) -> bool {
-        let name = want.path.as_str();
         match self.provider(want) {
             Some(provider) => provider.reads() != Reads::Nothing,
-            None if MEDIA.iter().any(|suffix| has_suffix(name, suffix)) => false,
-            None => {
-                want.expects_document || has_suffix(name, ".json") || self.rules.providers.has_added_formats()
-            }
+            None if MEDIA.iter().any(|suffix| has_suffix(want.path.as_str(), suffix)) => false,
+            None => self.seeks_format(want) || want.godot.is_some() || searcher(want).is_some(),
         }
     }
 
-    /// How many bytes are needed of a file that starts with `head`.
-    fn needs(&self, want: &Want, head: &[u8]) -> u64 {
+    /// Whether a file that starts with `head` is parsed as JSON.
+    fn parses(&self, want: &Want, head: &[u8]) -> bool {
         match self.provider(want) {
+            Some(provider) => {
+                provider.reads() == Reads::Document && self.godot_provider(want, head).is_none()
+            }
+            None => self.seeks_format(want) && may_be_document(want, head),
+        }
+    }
+
+    /// How many bytes are needed of a file of `size` that starts with `head`.
+    fn needs(&self, want: &Want, head: &[u8], size: u64) -> u64 {
+        let needed = match self.godot_provider(want, head).or(self.provider(want)) {
             Some(provider) if provider.reads() == Reads::Bytes => provider.needs(head),
             Some(_) => u64::MAX,
-            None if may_be_document(want, head) => u64::MAX,
-            None => 0,
+            None if self.parses(want, head) => u64::MAX,
+            // No limit is broken for the sake of a search.
+            None if size > self.rules.limits.get(Limit::DocumentBytes) => 0,
+            None => searcher(want).map_or(0, |provider| provider.needs(head)),
+        };
+        needed.min(size)
+    }
+
+    /// What a file is whose format no provider knows.
+    fn unknown_body(&self, want: &Want, bytes: &[u8], size: u64, as_document: bool) -> Body {
+        let head = &bytes[..bytes.len().min(HEAD as usize)];
+        let is_text = !bytes.is_empty() && mention::is_text(head);
+        match is_text
+            .then(|| searcher(want))
+            .flatten()
+            .filter(|_| size <= self.rules.limits.get(Limit::DocumentBytes))
+        {
+            Some(provider) => Body::scanned(
+                self.scan_bytes(provider, &want.path, bytes, size),
+                (bytes.len() as u64 == size && !self.skips_digests).then(|| Digest::of(bytes)),
+                Some(Sniffed::Text { provider, as_document }),
+            ),
+            None => Body::Media { sniffed: as_document },
         }
     }
 
@@ -85,7 +140,7 @@ impl Root {
             replies.remove(0).map_err(|failure| failure.problem("read the file", &want.path))
         };
         let (head, size) = read(HEAD).await?;
-        let needed = self.needs(want, &head).min(size);
+        let needed = self.needs(want, &head, size);
         let allowed = self.rules.limits.allow(Limit::DocumentBytes, needed, "bytes in one document");
         allowed.map_err(|problem| problem.in_file(&want.path))?;
         if needed > HEAD { read(needed).await } else { Ok((head, size)) }
@@ -109,13 +164,15 @@ impl Root {
     pub(crate) fn body(&self, want: &Want, bytes: Bytes, size: u64) -> Body {
         let digest =
             |bytes: &[u8]| (bytes.len() as u64 == size && !self.skips_digests).then(|| Digest::of(bytes));
-        let provider = self.provider(want);
+        let by_head = self.godot_provider(want, &bytes);
+        let provider = by_head.or(self.provider(want));
         if let Some(provider) = provider.filter(|provider| provider.reads() != Reads::Document) {
             let places = self.scan_bytes(provider, &want.path, &bytes, size);
-            return Body::scanned(places, digest(&bytes).filter(|_| provider.reads() == Reads::Bytes));
+            let digest = digest(&bytes).filter(|_| provider.reads() == Reads::Bytes);
+            return Body::scanned(places, digest, by_head.map(Sniffed::Godot));
         }
-        if provider.is_none() && !may_be_document(want, &bytes) {
-            return Body::Media { sniffed: want.expects_document };
+        if !self.parses(want, &bytes) {
+            return self.unknown_body(want, &bytes, size, want.expects_document);
         }
         let has_provider = |tree: &Tree| {
             provider.is_some()
@@ -134,7 +191,7 @@ impl Root {
             Err(problem) if provider.is_some() || self.mentions_known_format(&bytes) => {
                 Body::unreadable(problem, digest(&bytes))
             }
-            _ => Body::Media { sniffed: true },
+            _ => self.unknown_body(want, &bytes, size, true),
         }
     }
 
@@ -182,16 +239,14 @@ impl Root {
                         continue;
                     }
                 };
-                let needed = self.needs(want, &bytes).min(size);
+                let needed = self.needs(want, &bytes, size);
                 if let Err(problem) =
                     self.rules.limits.allow(Limit::DocumentBytes, needed, "bytes in one document")
                 {
                     bodies[at] = Body::unreadable(problem, None);
                     continue;
                 }
-                if asked == HEAD
-                    && self.provider(want).is_none_or(|provider| provider.reads() == Reads::Document)
-                {
+                if asked == HEAD && self.parses(want, &bytes) {
                     held += needed;
                     self.rules
                         .limits
@@ -211,6 +266,11 @@ impl Root {
         }
         Ok(bodies)
     }
+}
+
+/// The provider that searches the file for mentions, if it is to be searched.
+fn searcher(want: &Want) -> Option<&'static dyn Provider> {
+    want.searches.then(|| mention::provider_for(want.path.name())).flatten()
 }
 
 /// Whether a file that no provider covers by its name is worth parsing for a `format`.

@@ -9,7 +9,9 @@ use crate::hash::Digest;
 use crate::json::Place;
 use crate::path::ProjectPath;
 use crate::problem::Problem;
-use crate::reference::{Base, Finding, Findings, Reference, ResourceId, Scope, tally};
+use crate::reference::{
+    Base, Finding, Findings, Provider, Reference, ResourceId, Role, Scope, Syntax, tally,
+};
 
 /// A file's content, in memory.
 #[derive(Clone, Debug)]
@@ -70,6 +72,8 @@ pub(crate) enum Body {
         findings: Arc<Findings>,
         places: Arc<[(Finding, Place)]>,
         digest: Option<Digest>,
+        /// The provider, if it was not chosen by the file's name.
+        sniffed: Option<Sniffed>,
     },
     /// No provider covers it. `sniffed` if it was looked at and is no document.
     Media {
@@ -77,16 +81,51 @@ pub(crate) enum Body {
     },
 }
 
+/// A provider that was chosen by a file's content.
+#[derive(Clone, Copy)]
+pub(crate) enum Sniffed {
+    Godot(&'static dyn Provider),
+    /// It only searches the text for mentions. `as_document` if the file was first tried as a document.
+    Text {
+        provider: &'static dyn Provider,
+        as_document: bool,
+    },
+}
+
+impl Sniffed {
+    pub fn provider(self) -> &'static dyn Provider {
+        let (Self::Godot(provider) | Self::Text { provider, .. }) = self;
+        provider
+    }
+}
+
 impl Body {
-    pub fn scanned(places: Vec<(Finding, Place)>, digest: Option<Digest>) -> Self {
+    pub fn findings(&self) -> &Findings {
+        match self {
+            Self::Document(document) => document.findings(),
+            Self::Scanned { findings, .. } => findings,
+            Self::Media { .. } => &NO_FINDINGS,
+        }
+    }
+
+    /// If no provider knows the file's format, whether it was tried as a document.
+    pub(super) fn unknown(&self) -> Option<bool> {
+        match self {
+            Self::Media { sniffed } => Some(*sniffed),
+            Self::Scanned { sniffed: Some(Sniffed::Text { as_document, .. }), .. } => Some(*as_document),
+            _ => None,
+        }
+    }
+
+    pub fn scanned(places: Vec<(Finding, Place)>, digest: Option<Digest>, sniffed: Option<Sniffed>) -> Self {
         let findings = Arc::new(tally(places.iter().map(|(finding, _)| finding.clone())));
-        Self::Scanned { findings, places: places.into(), digest }
+        Self::Scanned { findings, places: places.into(), digest, sniffed }
     }
 
     pub fn unreadable(problem: Problem, digest: Option<Digest>) -> Self {
         let pointer = crate::json::Pointer::parse(&problem.pointer).unwrap_or_default();
         let place = Place { pointer, position: problem.position, span: None };
-        Self::scanned(vec![(Finding::Problem(problem), place)], digest)
+        Self::scanned(vec![(Finding::Problem(problem), place)], digest, None)
     }
 }
 
@@ -98,21 +137,36 @@ pub(crate) struct Node {
     pub links: Links,
     /// The file through which this one was first reached.
     pub referrer: Option<ProjectPath>,
+    /// The folder of the Godot project that holds the file.
+    pub godot: Option<ProjectPath>,
+    /// The files that it needs without spelling their paths, such as the script of a class that it uses.
+    pub implied: Option<Arc<[ProjectPath]>>,
 }
 
 static NO_FINDINGS: Findings = Findings::new();
 
 impl Node {
+    /// A file whose names have yet to be resolved.
+    pub fn new(body: Body, referrer: Option<ProjectPath>) -> Self {
+        Self { body, links: Arc::default(), referrer, godot: None, implied: None }
+    }
+
+    /// Whether no provider knows the file's format. It may still have been searched for mentions.
+    pub fn is_unknown(&self) -> bool {
+        self.body.unknown().is_some()
+    }
+
+    /// The folder of its Godot project, or else the root.
+    pub fn top(&self) -> ProjectPath {
+        self.godot.clone().unwrap_or_default()
+    }
+
     pub fn document(&self) -> Option<&Document> {
         if let Body::Document(document) = &self.body { Some(document) } else { None }
     }
 
     pub fn findings(&self) -> &Findings {
-        match &self.body {
-            Body::Document(document) => document.findings(),
-            Body::Scanned { findings, .. } => findings,
-            Body::Media { .. } => &NO_FINDINGS,
-        }
+        self.body.findings()
     }
 
     /// Where each finding for which `wanted` holds was met, in the order met.
@@ -187,6 +241,8 @@ impl Node {
     /// The folder that `reference` starts from, when this file lies at `path`.
     pub fn base(&self, path: &ProjectPath, reference: &Reference) -> ProjectPath {
         match reference.base {
+            _ if reference.is_res_path() => self.top(),
+            Base::Root if reference.syntax == Syntax::Godot || reference.role == Role::Mention => self.top(),
             Base::Document => path.folder(),
             Base::Root => ProjectPath::root(),
             Base::Referrer => self.referrer.as_ref().unwrap_or(path).folder(),
@@ -197,7 +253,7 @@ impl Node {
     pub fn base_used(&self, path: &ProjectPath, reference: &Reference, link: &Link) -> ProjectPath {
         match &self.referrer {
             Some(referrer) if link.from_referrer => referrer.folder(),
-            _ => self.base(path, reference),
+            _ => link.other_base.clone().unwrap_or_else(|| self.base(path, reference)),
         }
     }
 
@@ -210,16 +266,21 @@ impl Node {
     pub fn lookup(&self, path: &ProjectPath, reference: &Reference) -> Lookup {
         let base = self.base(path, reference);
         let referrer = self.referrer.as_ref().filter(|_| reference.or_from_referrer);
-        let other_base = referrer.map(ProjectPath::folder).filter(|folder| *folder != base);
-        Lookup { base, other_base, reference: reference.clone() }
+        let other_base = match reference.role {
+            Role::Mention | Role::Prefix => Some(self.top()),
+            _ => referrer.map(ProjectPath::folder),
+        };
+        Lookup { other_base: other_base.filter(|folder| *folder != base), base, reference: reference.clone() }
     }
 
     /// The files that belong in the closure because of this one.
     pub fn dependencies(&self) -> impl Iterator<Item = &ProjectPath> {
-        self.links
-            .iter()
-            .filter(|(reference, _)| reference.role.is_followed())
-            .filter_map(|(_, link)| link.target.as_ref())
+        self.links.iter().filter_map(|(reference, link)| link.followed(reference)).chain(self.implied())
+    }
+
+    /// Those of them whose paths it does not spell.
+    pub fn implied(&self) -> &[ProjectPath] {
+        self.implied.as_deref().unwrap_or_default()
     }
 }
 

@@ -1,15 +1,15 @@
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use rpds::{RedBlackTreeMapSync, RedBlackTreeSetSync};
 
 use super::node::Links;
-use super::{Link, Node, Purpose, Root};
+use super::{GodotProject, Link, Node, Purpose, Root};
 use crate::document::{Document, Header};
 use crate::json::{Pointer, Value};
 use crate::path::{ProjectPath, fold};
-use crate::reference::{Reference, ResourceId, Role};
+use crate::reference::{Provider, Reference, ResourceId, Role};
 
 /// Where a document is: in a file of its own, or embedded in one.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -54,6 +54,12 @@ pub struct Graph {
     pub(super) unreferenced: Arc<BTreeSet<ProjectPath>>,
     /// Files that exist (true) or don't (false) whatever the host says.
     pub(crate) staged: RedBlackTreeMapSync<ProjectPath, bool>,
+    /// Whether text is searched for mentions, those are followed, and Godot projects are read as such. An editor's graph does none
+    /// of that, so that it stays quick and no mention can refuse an edit.
+    pub(crate) reads_code: bool,
+    /// Files that ship as they are, which a mention is no reason to read.
+    pub(crate) copied: Arc<BTreeSet<ProjectPath>>,
+    pub(super) godot: Arc<BTreeMap<ProjectPath, Arc<GodotProject>>>,
     /// Made when it is first asked for, since checking a sound project never asks. From then on it is kept in step.
     edges: OnceLock<RedBlackTreeSetSync<Edge>>,
     definitions: RedBlackTreeSetSync<(ResourceId, Address)>,
@@ -90,17 +96,21 @@ impl fmt::Display for Address {
     }
 }
 
-fn edges_from<'a>(path: &'a ProjectPath, links: &'a Links) -> impl Iterator<Item = Edge> {
-    links.iter().flat_map(move |(reference, link): (_, &Link)| {
-        let uses = link.target.clone().filter(|_| reference.role.is_followed());
+fn edges_from<'a>(path: &'a ProjectPath, node: &'a Node) -> impl Iterator<Item = Edge> {
+    let edge =
+        |named: &ProjectPath, uses| Edge { folded: fold(named.as_str()).into(), by: path.clone(), uses };
+    let implied = node.implied().iter().map(move |file| edge(file, Some(file.clone())));
+    let named = node.links.iter().flat_map(move |(reference, link): (_, &Link)| {
+        let uses = link.followed(reference).cloned();
         let also_wanted = link.wanted.as_ref().filter(|_| link.wanted != link.target);
         let named = link
             .target
             .iter()
             .map(move |target| (target, uses.clone()))
             .chain(also_wanted.map(|wanted| (wanted, None)));
-        named.map(|(named, uses)| Edge { folded: fold(named.as_str()).into(), by: path.clone(), uses })
-    })
+        named.map(move |(named, uses)| edge(named, uses))
+    });
+    named.chain(implied)
 }
 
 impl Graph {
@@ -120,6 +130,9 @@ impl Graph {
             roots,
             unreferenced,
             staged,
+            reads_code: purpose == Purpose::Ship,
+            copied: Arc::default(),
+            godot: Arc::default(),
             edges,
             definitions,
             duplicate_ids,
@@ -169,6 +182,11 @@ impl Graph {
     /// What is known of each file, in the order of their paths.
     pub(crate) fn nodes(&self) -> impl Iterator<Item = (&ProjectPath, &Node)> {
         self.nodes.iter()
+    }
+
+    /// The provider that scanned a file which is not a document.
+    pub(crate) fn provider(&self, path: &ProjectPath) -> Option<&dyn Provider> {
+        self.root.provider(&self.want(path, false))
     }
 
     /// The document in a file.
@@ -233,9 +251,7 @@ impl Graph {
     }
 
     fn edges(&self) -> &RedBlackTreeSetSync<Edge> {
-        self.edges.get_or_init(|| {
-            self.nodes.iter().flat_map(|(path, node)| edges_from(path, &node.links)).collect()
-        })
+        self.edges.get_or_init(|| self.nodes.iter().flat_map(|(path, node)| edges_from(path, node)).collect())
     }
 
     fn edges_to(&self, path: &ProjectPath) -> impl Iterator<Item = &Edge> + use<'_> {
@@ -269,13 +285,20 @@ impl Graph {
         reached
     }
 
-    /// Replaces the links of a node.
-    pub(super) fn set_links(&mut self, path: &ProjectPath, links: Links) {
+    /// Replaces the links of a node, and the files that it implies.
+    pub(super) fn set_links(
+        &mut self,
+        path: &ProjectPath,
+        links: Links,
+        implied: Option<Arc<[ProjectPath]>>,
+    ) {
         let Some(node) = self.nodes.get_mut(path) else { return };
-        let old = std::mem::replace(&mut node.links, links);
         if let Some(index) = self.edges.get_mut() {
-            edges_from(path, &old).for_each(|edge| _ = index.remove_mut(&edge));
-            edges_from(path, &node.links).for_each(|edge| index.insert_mut(edge));
+            edges_from(path, node).for_each(|edge| _ = index.remove_mut(&edge));
+        }
+        (node.links, node.implied) = (links, implied);
+        if let Some(index) = self.edges.get_mut() {
+            edges_from(path, node).for_each(|edge| index.insert_mut(edge));
         }
     }
 
@@ -287,10 +310,8 @@ impl Graph {
         if let Some(index) = self.edges.get_mut()
             && !matches!((&old, &new), (Some(old), Some(new)) if Arc::ptr_eq(&old.links, &new.links))
         {
-            old.iter()
-                .flat_map(|node| edges_from(path, &node.links))
-                .for_each(|edge| _ = index.remove_mut(&edge));
-            new.iter().flat_map(|node| edges_from(path, &node.links)).for_each(|edge| index.insert_mut(edge));
+            old.iter().flat_map(|node| edges_from(path, node)).for_each(|edge| _ = index.remove_mut(&edge));
+            new.iter().flat_map(|node| edges_from(path, node)).for_each(|edge| index.insert_mut(edge));
         }
         let has_same_ids =
             |old: &Node, new: &Node| std::ptr::eq(old.findings(), new.findings()) || old.ids().eq(new.ids());

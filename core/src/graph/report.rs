@@ -27,6 +27,7 @@ impl Graph {
             problem,
         }));
         let mut problems = self.report(found);
+        problems.extend(self.orphan_problems());
         problems.extend(self.root.problems.iter().cloned());
         problem::sort(&mut problems);
         problems

@@ -38,6 +38,12 @@ impl Finder {
 
     fn link(&self, lookup: &Lookup) -> Result<Link, Need> {
         let Lookup { base, other_base, reference } = lookup;
+        if reference.syntax == Syntax::Godot && reference.is_uid() {
+            return Ok(Link::default());
+        }
+        if matches!(reference.role, Role::Mention | Role::Prefix) {
+            return self.link_mention(lookup);
+        }
         let mut link = self.search(base, reference)?;
         if let Some(other_base) = other_base.as_ref().filter(|_| Self::merit(&link) < 2) {
             let other = self.search(other_base, reference)?;
@@ -62,7 +68,7 @@ impl Finder {
         u8::from(link.target.is_some()) * (2 - u8::from(is_missing))
     }
 
-    fn search(&self, base: &ProjectPath, reference: &Reference) -> Result<Link, Need> {
+    pub(super) fn search(&self, base: &ProjectPath, reference: &Reference) -> Result<Link, Need> {
         let name = &*reference.name;
         let (readings, refusal) = self.readings(base, reference);
         let mut link =
@@ -121,7 +127,8 @@ impl Finder {
     /// The paths that a name may stand for, best first, and why any reading of it was refused.
     fn readings(&self, base: &ProjectPath, reference: &Reference) -> (Vec<Reading>, Option<Problem>) {
         let name = &*reference.name;
-        let mut texts = vec![Cow::from(name)];
+        let mut texts =
+            vec![Cow::from(if reference.syntax == Syntax::Godot { reference.relative_name() } else { name })];
         if reference.syntax == Syntax::Uri {
             let local = name
                 .strip_prefix("file://")
@@ -192,6 +199,11 @@ impl Finder {
             (Some(Fallback::BaseName), _) => {
                 (Severity::Warning, Code::MissingFile, "does not exist, so its place is taken by")
             }
+            (_, Likeness::Case) if reference.syntax == Syntax::Godot => (
+                self.shipping_error(),
+                Code::CaseMismatch,
+                "is not found on Linux or in an exported game, because it differs in case from",
+            ),
             (_, Likeness::Case) => {
                 let severity = if loose { Severity::Warning } else { self.shipping_error() };
                 (
@@ -210,7 +222,7 @@ impl Finder {
                 (Severity::Warning, Code::NonPortableName, "is in another Unicode form than")
             }
         };
-        let right = reference.syntax.format_path(file, base);
+        let right = reference.spell(file, base);
         let hint = if loose && reference.read_only {
             format!("An export's manifest records this. For other loaders, have the model name `{right}`.")
         } else {

@@ -10,7 +10,7 @@ use crate::json::Value;
 use crate::limits::{Limit, Limits};
 use crate::path::ProjectPath;
 use crate::reference::{Declaration, Glob, GlobSet, Migrations, Provider, Providers, Subject};
-use crate::{godot, maps, model};
+use crate::{maps, model};
 
 /// How a project's files are read: what the caller's [`Options`], the descriptor, a plan and a manifest say together.
 #[derive(Clone, Default)]
@@ -41,7 +41,6 @@ impl Providers {
             kinds
                 .chain([Arc::new(DescriptorProvider) as _, Arc::new(VgeLevel) as _])
                 .chain(model::providers())
-                .chain(godot::providers())
                 .chain(maps::providers()),
         )
     }

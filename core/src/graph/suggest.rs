@@ -11,7 +11,7 @@ use crate::document::Header;
 use crate::job::Io;
 use crate::path::{ProjectPath, fold};
 use crate::problem::{Code, nearest};
-use crate::reference::Scope;
+use crate::reference::{Scope, Syntax};
 
 /// Up to this many names are all compared with a missing one. Of more, only those that an index picks out.
 const MOST_COMPARED: usize = 64;
@@ -103,8 +103,9 @@ impl Finder {
         if wanted.is_empty() {
             return;
         }
-        let folders =
-            root.descriptor.is_none().then(|| wanted.iter().flat_map(ProjectPath::folders).collect());
+        let is_godot = links.iter().any(|(_, lookup, _)| lookup.reference.syntax == Syntax::Godot);
+        let folders = (root.descriptor.is_none() && !is_godot)
+            .then(|| wanted.iter().flat_map(ProjectPath::folders).collect());
         let (files, _) = self.walk(io, &Around(folders), &root.rules.ignore).await;
 
         let mut by_folder: BTreeMap<_, _> =
@@ -125,12 +126,13 @@ impl Finder {
         for (holder, Lookup { base, reference, .. }, link) in &mut links {
             if let Some(file) =
                 missing(link).and_then(|path| meant.get(path)).filter(|file| Some(*file) != *holder)
+                && (!reference.is_res_path() || file.below(base).is_some())
                 && let Some(problem) = &mut link.problem
             {
                 problem.hint = if reference.read_only {
                     format!("Did you mean `{file}`? This name is never rewritten, so give a file that name.")
                 } else {
-                    format!("Did you mean `{}`?", reference.syntax.format_path(file, base))
+                    format!("Did you mean `{}`?", reference.spell(file, base))
                 };
             }
         }

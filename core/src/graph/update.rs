@@ -7,7 +7,7 @@ use bytes::Bytes;
 
 use super::checks::UnplacedProblem;
 use super::load::BATCH;
-use super::{Body, Content, Graph, Node, name_problems};
+use super::{Body, Content, Graph, Node, Want, name_problems};
 use crate::document::{is_vge_name, not_binary};
 use crate::job::Io;
 use crate::limits::Limit;
@@ -60,7 +60,7 @@ impl Graph {
 
     fn body(&self, path: &ProjectPath, bytes: Bytes) -> Body {
         let size = bytes.len() as u64;
-        self.root.body(&self.want(path, true), bytes, size)
+        self.root.body(&Want { sniffed: None, ..self.want(path, true) }, bytes, size)
     }
 
     /// Sets the content of files, or with `None` removes them, whatever the host holds. Each must either be in the
@@ -84,9 +84,8 @@ impl Graph {
     /// Reads files from the host again. They must exist.
     pub(crate) async fn reread(&self, io: &Io, paths: &[ProjectPath]) -> Result<Vec<Body>, Problem> {
         let want = |path: &ProjectPath| {
-            let body = self.nodes.get(path).map(|node| &node.body);
-            let expects_document = !matches!(body, Some(Body::Media { sniffed: false }));
-            self.want(path, expects_document)
+            let expects_document = self.nodes.get(path).and_then(|node| node.body.unknown()).unwrap_or(true);
+            Want { sniffed: None, ..self.want(path, expects_document) }
         };
         let mut bodies = Vec::new();
         for batch in paths.chunks(BATCH) {
@@ -106,10 +105,9 @@ impl Graph {
         let (mut come_or_gone, mut created) = (Vec::new(), Vec::new());
         for (path, body) in changes {
             let old = self.nodes.get(&path).cloned();
-            let mut new = body.map(|body| Node {
-                body,
-                links: old.as_ref().map(|old| old.links.clone()).unwrap_or_default(),
-                referrer: old.as_ref().and_then(|old| old.referrer.clone()),
+            let mut new = body.map(|body| match old.clone() {
+                Some(old) => Node { body, ..old },
+                None => Node { godot: self.godot_folder(&path).cloned(), ..Node::new(body, None) },
             });
             match (&old, &mut new) {
                 (Some(old), Some(new))

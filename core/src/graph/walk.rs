@@ -2,8 +2,8 @@
 
 use super::finder::Need;
 use super::open_root::has_descriptor;
-use super::{Finder, Lookup, MANIFEST_NAME, Root};
-use crate::job::{EntryKind, Io};
+use super::{Engine, Finder, Lookup, MANIFEST_NAME, Root};
+use crate::job::{Entry, EntryKind, Io};
 use crate::path::{ProjectPath, has_suffix};
 use crate::problem::{Code, Problem};
 use crate::reference::{GlobSet, Providers, Reads};
@@ -22,24 +22,36 @@ pub(crate) trait Wanted: Sync {
     fn other_project(&self, _: &ProjectPath) -> bool {
         false
     }
+
+    /// Whether it goes into a folder that has these entries.
+    fn enters(&self, _: &[Entry]) -> bool {
+        true
+    }
 }
 
-/// Every file that a provider reads in one of some ways, at or below a folder.
-struct Readable<'a>(&'a Providers, &'a ProjectPath, &'a [Reads]);
+/// Every file at or below a folder.
+struct Below<'a> {
+    folder: &'a ProjectPath,
+    /// If given, only the files that these read as documents are wanted.
+    documents_of: Option<&'a Providers>,
+}
 
-impl Wanted for Readable<'_> {
+impl Wanted for Below<'_> {
     fn file(&self, path: &ProjectPath) -> bool {
-        path.below(self.1).is_some()
+        let is_document = |providers: &Providers| {
+            providers.for_file(path).is_some_and(|provider| provider.reads() == Reads::Document)
+        };
+        path.below(self.folder).is_some()
             && !path.name().starts_with("._")
-            && self.0.for_file(path).is_some_and(|provider| self.2.contains(&provider.reads()))
+            && self.documents_of.is_none_or(is_document)
     }
 
     fn folder(&self, path: &ProjectPath) -> bool {
-        path.below(self.1).is_some() || self.other_project(path)
+        path.below(self.folder).is_some() || self.other_project(path)
     }
 
     fn other_project(&self, path: &ProjectPath) -> bool {
-        self.1.below(path).is_some()
+        self.folder.below(path).is_some()
     }
 }
 
@@ -58,18 +70,26 @@ impl Finder {
         root: &Root,
         folder: &ProjectPath,
     ) -> (Vec<ProjectPath>, Vec<Problem>) {
-        self.walk(io, &Readable(&root.rules.providers, folder, &[Reads::Document]), &root.rules.ignore).await
+        self.walk(io, &Below { folder, documents_of: Some(&root.rules.providers) }, &root.rules.ignore).await
     }
 
-    /// Those, and the models too.
-    pub async fn documents_and_models(
+    /// Those, and every other file there.
+    pub async fn files_below(
         &mut self,
         io: &Io,
         root: &Root,
         folder: &ProjectPath,
     ) -> (Vec<ProjectPath>, Vec<Problem>) {
-        let wanted = Readable(&root.rules.providers, folder, &[Reads::Document, Reads::Bytes]);
-        self.walk(io, &wanted, &root.rules.ignore).await
+        self.walk(io, &Below { folder, documents_of: None }, &root.rules.ignore).await
+    }
+
+    /// Why uses can't be known at or below `top`, if a folder that was listed there is the project of an engine that is not read.
+    pub fn unread_engine(&self, top: &ProjectPath) -> Option<Problem> {
+        let refusal = |folder: &ProjectPath| {
+            let engine = Engine::of_folder(&self.listing(folder).ok()?.ok()?.entries)?;
+            Some(engine.refusal()?.in_file(folder))
+        };
+        self.listed().filter(|folder| folder.below(top).is_some()).filter_map(refusal).min()
     }
 
     /// The documents, the descriptor and its plan: all of a project's text that is its users' work.
@@ -106,11 +126,23 @@ impl Finder {
         wanted: &impl Wanted,
         ignore: &GlobSet,
     ) -> (Vec<ProjectPath>, Vec<Problem>) {
-        let (mut files, mut problems, mut folders) = (Vec::new(), Vec::new(), vec![ProjectPath::root()]);
+        self.walk_from(io, &ProjectPath::root(), wanted, ignore).await
+    }
+
+    /// The same below a folder that has been found.
+    pub async fn walk_from(
+        &mut self,
+        io: &Io,
+        start: &ProjectPath,
+        wanted: &impl Wanted,
+        ignore: &GlobSet,
+    ) -> (Vec<ProjectPath>, Vec<Problem>) {
+        let (mut files, mut problems, mut folders) = (Vec::new(), Vec::new(), vec![start.clone()]);
         while !folders.is_empty() {
             let current = std::mem::take(&mut folders);
-            for level in
-                self.answer(io, &current, |finder, folder| finder.level(folder, wanted, ignore)).await
+            for level in self
+                .answer(io, &current, |finder, folder| finder.level(folder, folder == start, wanted, ignore))
+                .await
             {
                 files.extend(level.files);
                 folders.extend(level.folders);
@@ -121,11 +153,19 @@ impl Finder {
         (files, problems)
     }
 
-    fn level(&self, folder: &ProjectPath, wanted: &impl Wanted, ignore: &GlobSet) -> Result<Level, Need> {
+    fn level(
+        &self,
+        folder: &ProjectPath,
+        is_start: bool,
+        wanted: &impl Wanted,
+        ignore: &GlobSet,
+    ) -> Result<Level, Need> {
         let mut level = Level::default();
         let listing = match self.listing(folder)? {
-            Ok(listing) if folder.is_root() => listing,
-            Ok(listing) if listing.get(MANIFEST_NAME).is_some() => return Ok(level),
+            Ok(listing) if is_start => listing,
+            Ok(listing) if listing.get(MANIFEST_NAME).is_some() || !wanted.enters(&listing.entries) => {
+                return Ok(level);
+            }
             Ok(listing) if !wanted.other_project(folder) && has_descriptor(&listing.entries) => {
                 return Ok(level);
             }

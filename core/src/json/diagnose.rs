@@ -31,6 +31,11 @@ pub(crate) fn lfs_pointer(bytes: &[u8]) -> Option<Problem> {
         .then(|| Problem::error(Code::Malformed, message, "Run `git lfs pull`."))
 }
 
+/// Whether [`lfs_pointer`] made `problem`.
+pub(crate) fn is_about_lfs_pointer(problem: &Problem) -> bool {
+    lfs_pointer(LFS_POINTER.as_bytes()).is_some_and(|pointer| pointer.message == problem.message)
+}
+
 /// Whether bytes that are not JSON are damaged. An unfinished merge or a Git LFS pointer is not.
 pub(crate) fn is_damage(bytes: &[u8]) -> bool {
     let text = String::from_utf8_lossy(bytes).replace('\0', "");

@@ -72,7 +72,8 @@ pub(super) async fn check(call: &mut Call, request: SourceRequest) -> Reply<Chec
     let (source, options) =
         source_and_options(call, request.source.as_deref(), request.root.as_deref(), request.strict);
     let report = run_on_edits(call, check::check(source, options)).await;
-    Ok(Outcome::new(report.problems, CheckResult { files: report.files }))
+    let result = CheckResult::from(&report);
+    Ok(Outcome::new(report.problems, result))
 }
 
 pub(super) async fn verify(call: &mut Call, request: VerifyRequest) -> Reply<CheckResult> {
@@ -87,7 +88,8 @@ pub(super) async fn verify(call: &mut Call, request: VerifyRequest) -> Reply<Che
         check::verify(source, options)
     };
     let report = call.run(job).await;
-    Ok(Outcome::new(report.problems, CheckResult { files: report.files }))
+    let result = CheckResult::from(&report);
+    Ok(Outcome::new(report.problems, result))
 }
 
 pub(super) async fn deps(call: &mut Call, request: DepsRequest) -> Reply<DepsResult> {

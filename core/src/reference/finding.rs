@@ -77,6 +77,10 @@ impl Finding {
     pub fn reference(&self) -> Option<&Reference> {
         if let Self::Reference(reference) = self { Some(reference) } else { None }
     }
+
+    pub fn identifiers(&self) -> Option<&BTreeSet<String>> {
+        if let Self::Identifiers(words) = self { Some(words) } else { None }
+    }
 }
 
 /// Each distinct finding of a file, and how often it was met.

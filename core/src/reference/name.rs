@@ -2,7 +2,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 
 use super::Uid;
-use crate::path::{ProjectPath, is_absolute};
+use crate::path::{PathError, ProjectPath, is_absolute};
 
 /// A file's name as another file writes it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -121,6 +121,16 @@ impl Reference {
     /// Whether the name is a uid alone, with no path to fall back on.
     pub(crate) fn is_uid(&self) -> bool {
         self.name.starts_with("uid://")
+    }
+
+    /// The name without any `res://`.
+    pub(crate) fn relative_name(&self) -> &str {
+        self.name.strip_prefix(RES).map_or(&self.name, |rest| rest.trim_start_matches('/'))
+    }
+
+    /// Where the name points as it is written, if it starts from `base`.
+    pub(crate) fn path_from(&self, base: &ProjectPath) -> Result<ProjectPath, PathError> {
+        base.join(self.relative_name())
     }
 
     /// How `target` is written in place of this name, which starts from `base`.

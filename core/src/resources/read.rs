@@ -34,20 +34,20 @@ impl Folder {
         let is_media = implied.is_none()
             && self.root.rules.providers.for_file(&path).is_none()
             && !self.files.get(&path).is_some_and(|listed| listed.is_document);
-        let want = Want { path: path.clone(), expects_document: true, referrer: None, implied };
+        let want = Want { path: path.clone(), expects_document: true, implied, ..Want::default() };
         let body = if is_media {
             Body::Media { sniffed: false }
         } else {
             self.root.body(&want, bytes.clone(), bytes.len() as u64)
         };
-        let node = Node {
-            body,
-            links: Arc::default(),
-            referrer: referrer.as_ref().map(|referrer| referrer.path.clone()),
-        };
+        let node = Node::new(body, referrer.as_ref().map(|referrer| referrer.path.clone()));
 
         let (mut roles, mut lookups) = (BTreeMap::new(), Vec::new());
-        for reference in node.references().filter(|reference| reference.role.is_followed()) {
+        // Code loads what it mentions when it sees fit.
+        for reference in node
+            .references()
+            .filter(|reference| reference.role.is_followed() && reference.role != Role::Mention)
+        {
             let recorded = self.root.rules.recorded_target(&path, &reference.name).cloned();
             let base = node.base(&path, reference);
             let as_written = || base.join(&reference.name).ok().filter(|_| !reference.name.contains('%'));

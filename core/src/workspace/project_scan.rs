@@ -6,6 +6,8 @@ use crate::document::{Header, is_descriptor_name};
 use crate::graph::{Finder, Graph, Lookup, MANIFEST_NAME, Node, Purpose, Root, Wanted, read_whole};
 use crate::job::Io;
 use crate::json::{Tree, Value};
+use crate::mention;
+use crate::model::media::is_media_name;
 use crate::path::{ProjectPath, has_suffix};
 use crate::problem::{Code, Error, Problem, Severity};
 use crate::reference::{Declaration, Pattern, Providers, Reads, Subject};
@@ -22,6 +24,8 @@ const LISTS: [&str; 5] =
 #[derive(Clone)]
 pub(crate) struct ProjectScan {
     pub graph: Graph,
+    /// Every file of the project that git does not ignore and that is not hidden, sorted. Drafts are among them.
+    pub files: Vec<ProjectPath>,
     /// The export plans whose paths start from this root.
     pub plans: Vec<(ProjectPath, Tree)>,
     /// Warnings of folders that could not be looked into.
@@ -40,6 +44,28 @@ impl Wanted for FilesWithNames<'_> {
     }
 }
 
+fn is_searched(path: &ProjectPath) -> bool {
+    !path.is_hidden() && mention::provider_for(path.name()).is_some()
+}
+
+/// The files that may name others, and what stood in the way of finding more. `unignored` are those that git would track.
+async fn files_with_names(
+    io: &Io,
+    root: &Root,
+    finder: &mut Finder,
+    unignored: &[ProjectPath],
+) -> (Vec<ProjectPath>, Vec<Problem>) {
+    let providers = &root.rules.providers;
+    let (mut files, blocked) = finder.walk(io, &FilesWithNames(providers), &root.rules.ignore).await;
+    if root.descriptor.is_none() {
+        files.retain(|path| unignored.binary_search(path).is_ok());
+    }
+    // A draft that the descriptor ignores may be broken, so only those that are mere text are read.
+    let is_text = |path: &&ProjectPath| providers.for_file(path).is_none() && is_searched(path);
+    files.extend(unignored.iter().filter(is_text).cloned());
+    (files, blocked)
+}
+
 impl ProjectScan {
     /// What a scan finds, and those of `more` that can name a file even though a scan passes over them.
     pub async fn read(
@@ -49,17 +75,28 @@ impl ProjectScan {
         more: &[ProjectPath],
     ) -> Result<Self, Problem> {
         let plans = adopt_plans(io, &mut root, finder).await?;
+        let all = finder.files_below(io, &root, &ProjectPath::root()).await.0;
+        let (mut files, blocked) = files_with_names(io, &root, finder, &all).await;
         let wanted = FilesWithNames(&root.rules.providers);
-        let (mut files, blocked) = finder.walk(io, &wanted, &root.rules.ignore).await;
         let apart = other_roots(more);
         let is_ours = |path: &ProjectPath| !path.folders().any(|folder| apart.contains(&folder));
-        files.extend(more.iter().filter(|path| wanted.file(path) && is_ours(path)).cloned());
+        files.extend(
+            more.iter().filter(|path| (wanted.file(path) || is_searched(path)) && is_ours(path)).cloned(),
+        );
         let mut graph = Graph::new(root, Purpose::Edit);
+        graph.reads_code = true;
         graph.add_roots(io, finder, files).await?;
+        // Godot loads what git ignores too, such as add-ons that a tool installs.
+        let seen_by_godot = graph.godot_projects().flat_map(|project| &project.files);
+        let rest = seen_by_godot
+            .filter(|path| !graph.contains(path) && !is_media_name(path.name()))
+            .cloned()
+            .collect();
+        graph.add_roots(io, finder, rest).await?;
         let adopted = graph.choose_referrers(graph.files().cloned().collect::<Vec<_>>());
         graph.link(io, finder, adopted).await?;
         let problems = blocked.into_iter().map(|problem| problem.as_a(Severity::Warning)).collect();
-        Ok(Self { graph, plans, problems })
+        Ok(Self { graph, files: all, plans, problems })
     }
 
     /// Makes `save` a conflict if any file has come to hold other names since `root` was scanned.
@@ -82,12 +119,12 @@ impl ProjectScan {
         let mut changed: Vec<_> =
             plans.into_iter().map(|(path, _)| path).filter(|path| !known.contains(path)).collect();
 
-        let (mut files, _) =
-            finder.walk(io, &FilesWithNames(&root.rules.providers), &root.rules.ignore).await;
+        let all = finder.files_below(io, &root, &ProjectPath::root()).await.0;
+        let (mut files, _) = files_with_names(io, &root, &mut finder, &all).await;
         files.retain(|path| !graph.contains(path));
         files.extend(graph.nodes().filter(|(_, node)| node.digest().is_none()).map(|(path, _)| path.clone()));
         for (path, body) in files.iter().zip(self.graph.reread(io, &files).await?) {
-            let now = Node { body, links: Default::default(), referrer: None };
+            let now = Node::new(body, None);
             if graph.node(path).map_or(!now.findings().is_empty(), |old| old.findings() != now.findings()) {
                 changed.push(path.clone());
             }

@@ -51,12 +51,19 @@ impl Outcome {
             .collect();
         let found = if found.is_empty() { "no problems".into() } else { found.join(", ") };
         let was_stopped = report.files == 0 && errors > 0;
-        let text = if was_stopped {
+        let mut text = if was_stopped {
             String::new()
         } else {
             format!("{verb} {}: {found}.\n", counted(report.files, "file"))
         };
-        Self::new(report.problems, text).with(CheckResult { files: report.files })
+        if !report.unread.is_empty() {
+            let kinds = report.unread.iter().map(|(suffix, count)| format!("{count} {suffix}"));
+            text +=
+                &crate::print::plain(&format!("Not checked inside: {}.", Vec::from_iter(kinds).join(", ")));
+            text.push('\n');
+        }
+        let result = CheckResult::from(&report);
+        Self::new(report.problems, text).with(result)
     }
 }
 

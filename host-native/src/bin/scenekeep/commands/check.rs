@@ -14,8 +14,9 @@ const MOST_EXCERPTS: usize = 100;
 #[derive(clap::Args)]
 pub struct Check {
     /// A plan, a document, a model or a project's folder
+    #[arg(default_value = ".")]
     pub(super) source: PathBuf,
-    /// First fix wrong case, backslashes, absolute paths, the ids of copies and the names of moved documents, as one save
+    /// First fix wrong case, backslashes, absolute paths, the ids of copies, stale uids and the names of moved files, as one save
     #[arg(long)]
     fix: bool,
 }

@@ -12,6 +12,7 @@ use crate::print::plain;
 #[derive(clap::Args)]
 pub struct Deps {
     /// A plan, a document, a model or a project's folder; with --users, any file
+    #[arg(default_value = ".")]
     pub(super) source: PathBuf,
     /// Show what in the project needs SOURCE, directly or not
     #[arg(long, group = "inquiry")]
@@ -19,7 +20,7 @@ pub struct Deps {
     /// Show the chain that brings FILE into the export
     #[arg(long, group = "inquiry", value_name = "FILE")]
     why: Option<PathBuf>,
-    /// List the project's files that no level, no plan and not the descriptor leads to
+    /// List the project's files that nothing leads to
     #[arg(long, group = "inquiry")]
     unused: bool,
     /// Print the answer for Graphviz, as in `| dot -Tsvg`

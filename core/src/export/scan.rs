@@ -1,0 +1,81 @@
+//! What a check of a folder reads besides the export.
+
+use std::collections::BTreeMap;
+
+use crate::graph::{Finder, Graph, Node};
+use crate::job::Io;
+use crate::mention;
+use crate::model::media::is_media_name;
+use crate::path::ProjectPath;
+use crate::problem::{Code, Problem, Severity};
+use crate::reference::Reads;
+
+/// How many files there are of each suffix.
+pub(crate) type Kinds = BTreeMap<String, usize>;
+
+/// Adds to `graph` the files below `folder` that are checked though nothing may use them. It returns the folder's other files,
+/// and warnings. `has_content` if the check has anything to say even without them.
+pub(super) async fn read_folder(
+    io: &Io,
+    graph: &mut Graph,
+    finder: &mut Finder,
+    folder: &ProjectPath,
+    has_content: bool,
+) -> Result<(Vec<ProjectPath>, Vec<Problem>), Problem> {
+    let root = graph.root.clone();
+    let is_project = root.root_files().next().is_some();
+    let (mut files, mut problems) = finder.files_below(io, &root, folder).await;
+    graph.read_godot_projects(io, finder, &Vec::from_iter(&files)).await?;
+
+    let reads = |path: &ProjectPath| root.rules.providers.for_file(path).map(|provider| provider.reads());
+    let is_checked = |path: &ProjectPath| match (graph.godot_project(path), reads(path)) {
+        (Some(project), _) if project.file(path).is_some() => true,
+        (godot, Some(Reads::Document)) => is_project || godot.is_none(),
+        // Nothing says which of a plain folder's models matter, so all do.
+        (None, Some(Reads::Bytes)) => !is_project,
+        _ => false,
+    };
+    let mut checked: Vec<_> = files.extract_if(.., |path| is_checked(path)).collect();
+    files.retain(|path| graph.godot_project(path).is_none());
+    // What the export does not reach can't break it, and a link to a file that is not checked does not matter.
+    let matters = |problem: &Problem| {
+        let path = ProjectPath::root().child(&problem.path);
+        matches!(problem.code, Code::Io | Code::Locked | Code::DirectoryLink) || is_checked(&path)
+    };
+    problems = problems.into_iter().filter(matters).map(|problem| problem.as_a(Severity::Warning)).collect();
+    if checked.is_empty() && !has_content && !is_project && root.problems.is_empty() {
+        let hint = "A folder below it that has a descriptor is a project of its own, so give that folder.";
+        let problem = Problem::warning(Code::MissingFile, "the folder has no document and no model", hint);
+        problems.push(problem.in_file(root.location.folder.at(folder)));
+    }
+    // A plan may leave the descriptor out, and an export may hold it without what it names.
+    checked.extend(root.descriptor_path().filter(|_| folder.is_root() && root.manifest.is_none()).cloned());
+    graph.add_unreferenced(io, finder, checked).await?;
+    files.retain(|path| !graph.contains(path));
+    Ok((files, problems))
+}
+
+/// The kinds of file, in `graph` or among `others`, that may name files and whose format no provider knows. `own` are
+/// Scenekeep's own files.
+pub(super) fn unread_kinds(graph: &Graph, others: &[ProjectPath], own: &[&str]) -> Kinds {
+    let is_opaque = |path: &ProjectPath| {
+        graph.root.rules.providers.for_file(path).is_some_and(|provider| provider.reads() == Reads::Nothing)
+    };
+    let is_unread = |path: &ProjectPath, node: Option<&Node>| {
+        let is_unknown =
+            node.map_or_else(|| graph.root.rules.providers.for_file(path).is_none(), Node::is_unknown);
+        is_unknown && !is_media_name(path.name()) && mention::provider_for(path.name()).is_some()
+            || is_opaque(path)
+    };
+    let files =
+        graph.nodes().map(|(path, node)| (path, Some(node))).chain(others.iter().map(|path| (path, None)));
+    let mut kinds = Kinds::new();
+    for (path, _) in files
+        .filter(|(path, node)| is_unread(path, *node) && !path.is_hidden() && !own.contains(&path.as_str()))
+    {
+        if let Some(dot) = path.name().rfind('.') {
+            *kinds.entry(path.name()[dot..].to_lowercase()).or_default() += 1;
+        }
+    }
+    kinds
+}

@@ -1,0 +1,107 @@
+//! What Godot makes of a name whose path has been looked up.
+
+use md5::{Digest as _, Md5};
+
+use super::GodotProject;
+use crate::graph::{Body, Link, Stale};
+use crate::path::ProjectPath;
+use crate::problem::{Code, Problem};
+use crate::reference::{Finding, Reference, Role, Uid};
+
+/// Where Godot 4 and Godot 3 keep what they import.
+const CACHES: [&str; 2] = [".godot/", ".import/"];
+
+impl GodotProject {
+    /// Returns `by_path` as the engine would have it: a known uid wins, and what importing makes need not be there.
+    /// The reference starts from `base`.
+    pub(in crate::graph) fn resolve(&self, reference: &Reference, base: &ProjectPath, by_path: Link) -> Link {
+        let owners = reference.uid.map_or(&[][..], |uid| self.owners(uid));
+        if by_path.target.as_ref().is_some_and(|target| owners.contains(target)) && !by_path.inexact {
+            return by_path;
+        }
+        let mut link = match (owners.iter().max_by_key(|owner| scan_order(owner)), reference.uid) {
+            (Some(owner), _) if reference.is_uid() => Link { target: Some(owner.clone()), ..Link::default() },
+            (Some(owner), _) => stale_path(reference, base, owner, by_path),
+            (None, _) if reference.is_uid() => {
+                Link { problem: Some(unknown_uid(reference)), ..Link::default() }
+            }
+            (None, _) if by_path.target.is_none() && self.is_made_by_godot(&by_path) => {
+                Link { wanted: by_path.wanted, ..Link::default() }
+            }
+            (None, Some(uid)) => self.with_stale_uid(uid, by_path),
+            (None, None) => return by_path,
+        };
+        let is_missed = link.target.is_some() || !matches!(reference.role, Role::Mention | Role::Optional);
+        link.problem = link.problem.filter(|_| is_missed && reference.role.is_followed());
+        link
+    }
+
+    fn with_stale_uid(&self, uid: Uid, by_path: Link) -> Link {
+        // The uid of a file that could not be read may well be this one.
+        let is_read = |body: &Body| !body.findings().keys().any(|found| matches!(found, Finding::Problem(_)));
+        let is_known = |target: &&ProjectPath| self.bodies.get(*target).is_some_and(is_read);
+        let Some(target) = by_path.target.as_ref().filter(is_known) else { return by_path };
+        let hint = match self.uids.get(target) {
+            Some((right, _)) => format!("Write `{right}`."),
+            None if self.generated.contains_key(target) => return by_path,
+            None => "That file has no uid. Restore its `.import` or `.uid` file, or save both files again in Godot.".into(),
+        };
+        let message = format!("no file has the uid `{uid}`, so Godot falls back on `{target}`");
+        let problem =
+            by_path.problem.clone().unwrap_or_else(|| Problem::warning(Code::StaleUid, message, hint));
+        Link { stale: Some(Stale::Uid), problem: Some(problem), ..by_path }
+    }
+
+    fn is_made_by_godot(&self, link: &Link) -> bool {
+        link.wanted.as_ref().is_some_and(|wanted| self.is_cached(wanted) || self.source_of(wanted).is_some())
+    }
+
+    fn is_cached(&self, path: &ProjectPath) -> bool {
+        path.below(&self.folder).is_some_and(|rest| CACHES.iter().any(|cache| rest.starts_with(cache)))
+    }
+
+    /// The file from which importing makes the one at `path`, if that is outside the cache.
+    pub(super) fn source_of(&self, path: &ProjectPath) -> Option<&ProjectPath> {
+        self.generated.get(path).or_else(|| {
+            let (table, _locale) = path.as_str().strip_suffix(".translation")?.rsplit_once('.')?;
+            self.file(format!("{table}.csv").as_str())
+        })
+    }
+
+    /// The file whose imported form is at `path` in the cache. That is named after it and the MD5 of its path.
+    pub(super) fn source_of_cached(&self, path: &ProjectPath) -> Option<&ProjectPath> {
+        let (name, rest) = path.name().rsplit_once('-').filter(|_| self.is_cached(path))?;
+        let has_hash = |file: &&ProjectPath| {
+            let digest = Md5::digest(self.res_path(file));
+            rest.starts_with(&String::from_iter(digest.iter().map(|byte| format!("{byte:02x}"))))
+        };
+        self.named(name).find(has_hash)
+    }
+}
+
+/// Godot scans subfolders before files, each by name without case. Of two files with one uid, the last wins.
+fn scan_order(path: &ProjectPath) -> Vec<(bool, String)> {
+    let last = path.steps().count() - 1;
+    path.steps().enumerate().map(|(at, step)| (at == last, step.to_lowercase())).collect()
+}
+
+fn stale_path(reference: &Reference, base: &ProjectPath, owner: &ProjectPath, by_path: Link) -> Link {
+    let message = format!("`{}` is out of date: Godot goes by the uid, and loads `{owner}`", reference.name);
+    let hint = format!("Write `{}`.", reference.spell(owner, base));
+    Link {
+        target: Some(owner.clone()),
+        wanted: by_path.wanted,
+        inexact: true,
+        stale: Some(Stale::Path),
+        problem: Some(Problem::warning(Code::StalePath, message, hint)),
+        ..Link::default()
+    }
+}
+
+fn unknown_uid(reference: &Reference) -> Problem {
+    Problem::error(
+        Code::MissingFile,
+        format!("no file has the uid `{}`", reference.name),
+        "Restore the file with its `.import` or `.uid` file, or write its `res://` path.",
+    )
+}
