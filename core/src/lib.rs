@@ -54,6 +54,8 @@ pub mod reference;
 
 mod mention;
 
+mod maps;
+
 pub mod document;
 
 mod gltf;
@@ -61,8 +63,6 @@ mod gltf;
 mod model;
 
 mod godot;
-
-mod maps;
 
 pub mod graph;
 

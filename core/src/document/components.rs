@@ -1,6 +1,5 @@
 //! Entities and their components.
 
-use super::validate::scan_mentions;
 use super::{Extent, Field, Kind, List, Map, Material, Read, Shape, Text, Walk, choice, view};
 use crate::json::{Value, is_same_key};
 use crate::problem::{Code, Problem};
@@ -261,7 +260,7 @@ fn scan_others<'a>(components: Value<'a>, walk: &mut Walk<'_, 'a>) {
             None if Components::FIELDS
                 .iter()
                 .any(|field| is_same_key(field.key.as_bytes(), name.as_bytes())) => {}
-            None => scan_mentions(component, walk.scan),
+            None => crate::mention::scan_value(component, walk.scan),
         }
     }
 }

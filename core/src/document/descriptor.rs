@@ -5,7 +5,7 @@ use crate::json::{Pointer, Value};
 use crate::limits::Limit;
 use crate::path::{has_suffix, is_absolute};
 use crate::problem::{Code, Problem};
-use crate::reference::{Base, Declaration, Pattern, Provider, ResourceId, Role, Scan, Subject};
+use crate::reference::{Base, Declaration, NameRegex, Pattern, Provider, ResourceId, Role, Scan, Subject};
 
 /// The descriptor's file name.
 pub const DESCRIPTOR_NAME: &str = "scenekeep.json";
@@ -45,10 +45,10 @@ view! {
         /// Files that the game finds by id or name.
         assets "assets": List<'a, Asset<'a>>,
         /// The game's own settings.
-        settings "settings": Value<'a> = Shape::Object,
+        settings "settings": Value<'a> = Shape::Settings,
         /// The plan that exporting the folder follows.
         export "export": Text<'a> = Shape::File(Role::Source),
-        /// Where the references are in JSON that is not Scenekeep's.
+        /// Where the references are in formats that Scenekeep does not know.
         providers "providers": List<'a, ProviderEntry<'a>>,
         /// Globs that scans and other globs pass over.
         ignore "ignore": List<'a, Text<'a>>,
@@ -85,6 +85,8 @@ view! {
         id "id": Pattern,
         /// Where files are named.
         files "files": List<'a, Pattern>,
+        /// For text that is not JSON: regular expressions, each of whose groups captures a file's name.
+        regex "regex": List<'a, Text<'a>>,
         /// Where aliases are named.
         aliases "aliases": List<'a, Pattern>,
         /// Where names start: `document` (the default), `root` or `referrer`.
@@ -118,6 +120,12 @@ impl ProviderEntry<'_> {
             subject: self.subjects().into_iter().next()?,
             id: self.id(),
             files: self.files().iter().flat_map(List::iter).collect(),
+            regex: self
+                .regex()
+                .iter()
+                .flat_map(List::iter)
+                .filter_map(|regex| NameRegex::parse(&regex).ok())
+                .collect(),
             aliases: self.aliases().iter().flat_map(List::iter).collect(),
             relative_to: match self.value().field("relativeTo").and_then(RelativeTo::read) {
                 Some(RelativeTo::Root) => Base::Root,
@@ -134,6 +142,22 @@ fn one_subject<'a>(value: Value<'a>, walk: &mut Walk<'_, 'a>) {
     if ProviderEntry::new(value).subjects().len() != 1 {
         let message = "a provider has exactly one of `suffix`, `format`, `component`, `extension` and `path`";
         walk.malformed(value, message, "Write one provider for each thing that it covers.");
+    }
+    let regexes = || value.field("regex").into_iter().flat_map(Value::items);
+    let for_json = ["format", "component", "extension", "id", "files", "aliases", "keys"];
+    let is_given =
+        |key: &&str| value.field(key).is_some_and(|given| given.as_str().is_some() || !given.is_empty());
+    if let Some((regex, key)) = regexes().next().zip(for_json.into_iter().find(is_given)) {
+        walk.malformed(
+            regex,
+            &format!("`regex` reads a file as text, and `{key}` as JSON"),
+            "Remove one of the two.",
+        );
+    }
+    for regex in regexes() {
+        if let Some(Err(problem)) = regex.as_str().map(|text| NameRegex::parse(&text)) {
+            walk.scan.problem(regex, problem);
+        }
     }
     for (list, key) in value.field("keys").into_iter().flat_map(Value::members) {
         if let Err(problem) = Pattern::parse(&list) {

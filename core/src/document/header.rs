@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{Kind, Map, Read, Shape, Text, Walk, malformed, view};
 use crate::json::{Type, Value};
+use crate::maps;
 use crate::problem::{Code, Problem};
 use crate::reference::{Finding, Provider, ResourceId, Role, Scan};
 
@@ -98,6 +99,9 @@ pub(super) fn scan_document<'a>(
         providers.extend(by_name);
     }
     scan.note(document, Finding::Definition { scope: scan.scope.clone(), format: format.to_string() });
+    if providers.is_empty() && maps::is_tiled(document) {
+        return maps::scan_tiled(document, scan);
+    }
     if providers.is_empty() {
         return refuse_format(document, "scenekeep.material", scan);
     }
@@ -139,6 +143,10 @@ pub(super) fn refuse_format<'a>(document: Value<'a>, likely: &str, scan: &mut Sc
 
 pub(super) fn scan_ours<'a>(kind: Kind, document: Value<'a>, scan: &mut Scan<'a>) {
     if Header::new(document).format().as_deref() != Some(kind.format()) {
+        // Tiled's worlds have the suffix of ours.
+        if kind == Kind::World && maps::is_tiled(document) {
+            return maps::scan_tiled(document, scan);
+        }
         return refuse_format(document, kind.format(), scan);
     }
     if let Err((at, problem)) = check_version(document) {

@@ -78,7 +78,7 @@ impl<'s, 'a> Walk<'s, 'a> {
             return self.malformed(value, message, format!("Write {}.", wanted(shape)));
         }
         match shape {
-            Shape::Settings => scan_mentions(value, self.scan),
+            Shape::Settings => mention::scan_value(value, self.scan),
             Shape::File(role) => self.scan.file(value, *role),
             Shape::Alias(kind) => self.scan.alias_of(value, Some(kind.format()), false),
             Shape::Nested(kind) => self.scan.alias_of(value, Some(kind.format()), true),
@@ -148,14 +148,6 @@ impl<'s, 'a> Walk<'s, 'a> {
             None => format!("The keys here are {}.", quoted(known.into_iter(), "and")),
         };
         self.scan.problem(value, malformed(format!("`{key}` is not a known key"), hint).as_a(severity));
-    }
-}
-
-/// Reports the paths that may be in the strings of the game's own data.
-pub(super) fn scan_mentions<'a>(value: Value<'a>, scan: &mut Scan<'a>) {
-    value.entries().for_each(|(_, child)| scan_mentions(child, scan));
-    for (range, reference) in value.as_str().iter().flat_map(|text| mention::in_string(text)) {
-        scan.note_within(value, range, Finding::Reference(reference));
     }
 }
 

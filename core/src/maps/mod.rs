@@ -1,10 +1,32 @@
 //! The files of the map editors Tiled and LDtk, and what they name.
 
+mod ldtk;
+mod tiled_json;
+mod tiled_xml;
+
 use std::sync::Arc;
 
-use crate::reference::Provider;
+pub(crate) use tiled_json::{is_tiled, matching_names, may_be_tiled, scan_tiled};
 
-/// A provider for each of these formats.
+use crate::path::has_suffix;
+use crate::reference::{Base, Provider, is_tiled_resource};
+
+/// A provider for each of these formats. Tiled's worlds, and its files that end in `.json`, are known by [content](is_tiled).
 pub(crate) fn providers() -> Vec<Arc<dyn Provider>> {
-    Vec::new()
+    vec![
+        Arc::new(tiled_xml::TiledXml),
+        Arc::new(tiled_json::TiledJson),
+        Arc::new(ldtk::Ldtk { suffix: ".ldtk", base: Base::Document }),
+        Arc::new(ldtk::Ldtk { suffix: ".ldtkl", base: Base::Referrer }),
+    ]
+}
+
+/// Whether a file of this name is in use though nothing names it: a map, or the automapping rules that Tiled looks for beside one.
+pub(crate) fn is_entry_point(file_name: &str) -> bool {
+    has_suffix(file_name, ".tmx") || file_name == "rules.txt"
+}
+
+/// Whether Tiled takes a name for a file, and not for a URL or for something built in.
+fn is_file_name(name: &str) -> bool {
+    !name.is_empty() && !is_tiled_resource(name) && (!name.contains("://") || name.starts_with("file:"))
 }

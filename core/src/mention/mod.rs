@@ -6,6 +6,7 @@
 
 mod candidates;
 mod code;
+mod json;
 mod language;
 mod literal;
 mod markup;
@@ -15,4 +16,5 @@ mod provider;
 mod tests;
 
 pub(crate) use candidates::{in_string, respell};
+pub(crate) use json::scan_value;
 pub(crate) use language::{is_own_format, is_skipped, is_text, provider_for};

@@ -30,6 +30,16 @@ pub(crate) fn is_junk(name: &str) -> bool {
         || NAMES.iter().any(|junk| name.eq_ignore_ascii_case(junk))
         || SUFFIXES.iter().any(|suffix| has_suffix(name, suffix))
         || is_conflict_copy(name)
+        || is_ldtk_backup(name)
+}
+
+/// Whether a folder is one of LDtk's backups: `UUID_2026-01-31_23-59-59`, perhaps with more after it. The paths in its files start
+/// from the project's own folder, so they lead nowhere.
+pub(crate) fn is_ldtk_backup(name: &str) -> bool {
+    const SHAPE: &str = "00000000-0000-0000-0000-000000000000_0000-00-00_00-00-00";
+    let fits =
+        |(wanted, found): (u8, u8)| if wanted == b'0' { found.is_ascii_hexdigit() } else { found == wanted };
+    name.len() >= SHAPE.len() && SHAPE.bytes().zip(name.bytes()).all(fits)
 }
 
 fn is_conflict_copy(name: &str) -> bool {
@@ -56,6 +66,7 @@ mod tests {
             "hero.blend12",
             "~$notes.docx",
             "thumbs.db",
+            "5d3c2f10-c640-11ed-8430-2fb0d7a3c6a1_2026-01-31_23-59-59_crash",
             "a (Ann's conflicted copy 2026-01-01).lua",
             "a.sync-conflict-20260101-120000-ABCDEFG.lua",
             "a_conflict-20260101-120000.png",

@@ -9,7 +9,7 @@ mod portable;
 mod project;
 
 pub use host::HostPath;
-pub(crate) use junk::is_junk;
+pub(crate) use junk::{is_junk, is_ldtk_backup};
 pub use portable::fold;
 pub(crate) use portable::{has_suffix, is_absolute, normalized, unportable};
 pub(crate) use project::by_depth;

@@ -2,8 +2,10 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use super::declared_text::{NameRegex, scan_text};
 use super::{Base, Finding, Pattern, Provider, Reads, Reference, Role, Scan, Subject};
 use crate::json::{Place, Pointer, Value};
+use crate::problem::Problem;
 
 /// A provider made of patterns, as a descriptor or a plan declares it.
 ///
@@ -27,6 +29,9 @@ pub struct Declaration {
     pub id: Option<Pattern>,
     /// Where files are named.
     pub files: Vec<Pattern>,
+    /// Where files are named, if the subject is text that is not JSON.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) regex: Vec<NameRegex>,
     /// Where aliases are named.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub aliases: Vec<Pattern>,
@@ -41,6 +46,11 @@ pub struct Declaration {
     pub sidecars: Vec<String>,
 }
 
+/// Whether a name is one of Tiled's for what is built into it or into its extensions. No portable file is named so.
+pub(crate) fn is_tiled_resource(name: &str) -> bool {
+    name.starts_with(":/") || name.starts_with("ext:") || name.starts_with("qrc:")
+}
+
 fn is_default(base: &Base) -> bool {
     *base == Base::default()
 }
@@ -48,8 +58,14 @@ fn is_default(base: &Base) -> bool {
 impl Declaration {
     /// Declares that `subject` names nothing.
     pub fn new(subject: Subject) -> Self {
-        let (id, files, aliases, relative_to, keys, sidecars) = Default::default();
-        Self { subject, id, files, aliases, relative_to, keys, sidecars }
+        let (id, files, regex, aliases, relative_to, keys, sidecars) = Default::default();
+        Self { subject, id, files, regex, aliases, relative_to, keys, sidecars }
+    }
+
+    /// Declares that the subject is text, in which each group that `regex` captures is a file's name. `^` and `$` match at each line.
+    pub fn with_regex(mut self, regex: &str) -> Result<Self, Problem> {
+        self.regex.push(NameRegex::parse(regex)?);
+        Ok(self)
     }
 
     fn sidecars(&self) -> impl Iterator<Item = Finding> {
@@ -67,7 +83,9 @@ impl Provider for Declaration {
             scan.id(id);
         }
         for name in self.files.iter().flat_map(|pattern| pattern.find(value)) {
-            scan.file_from(name, Role::File, self.relative_to);
+            if !name.as_str().is_some_and(|name| is_tiled_resource(&name)) {
+                scan.file_from(name, Role::File, self.relative_to);
+            }
         }
         for alias in self.aliases.iter().flat_map(|pattern| pattern.find(value)) {
             scan.alias(alias);
@@ -81,10 +99,15 @@ impl Provider for Declaration {
 
     fn reads(&self) -> Reads {
         let only_lists = self.files.is_empty() && self.aliases.is_empty() && self.id.is_none();
-        if only_lists && matches!(self.subject, Subject::Path(_)) { Reads::Nothing } else { Reads::Document }
+        match self.subject {
+            _ if !self.regex.is_empty() => Reads::Bytes,
+            Subject::Path(_) if only_lists => Reads::Nothing,
+            _ => Reads::Document,
+        }
     }
 
-    fn scan_bytes(&self, _: &[u8], scan: &mut Scan<'_>) {
+    fn scan_bytes(&self, bytes: &[u8], scan: &mut Scan<'_>) {
+        scan_text(&self.regex, self.relative_to, bytes, scan);
         scan.placed.extend(self.sidecars().map(|sidecar| (sidecar, Place::default())));
     }
 }

@@ -24,6 +24,8 @@ mod text_file;
 mod uid;
 
 pub use declared::Declaration;
+pub(crate) use declared::is_tiled_resource;
+pub(crate) use declared_text::NameRegex;
 pub(crate) use finding::{Finding, Findings, ImportMode, Scope, tally};
 pub(crate) use glob::Glob;
 pub(crate) use glob_set::GlobSet;

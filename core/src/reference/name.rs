@@ -84,6 +84,8 @@ pub enum Syntax {
     /// A name in a Godot project: `uid://…`, `res://…` or a relative path. Both `res://` and [`Base::Root`] stand for the nearest
     /// folder above the file that has a `project.godot`.
     Godot,
+    /// A regular expression for the names of files in the base folder, as a Tiled world has. Its role is [`Role::Prefix`].
+    Regex,
 }
 
 /// What a path from the folder of a Godot project starts with.

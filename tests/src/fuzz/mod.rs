@@ -72,6 +72,7 @@ pub const TARGETS: &[Target] = &[
         ],
         run: media::checked,
     },
+    Target { name: "tiled", suffixes: &[".tmx", ".tsx", ".tx"], run: maps::tiled },
     Target { name: "package", suffixes: &[".skpack"], run: packages::with_bytes },
 ];
 
