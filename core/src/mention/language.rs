@@ -2,7 +2,6 @@
 
 use super::code::Grammar;
 use crate::path::is_junk;
-use crate::reference::Provider;
 use crate::text::Encoding;
 
 /// How many bytes tell text from binary.
@@ -66,21 +65,29 @@ pub(crate) fn is_skipped(file_name: &str) -> bool {
         || is_junk(file_name)
 }
 
-/// The provider for a file that no other covers, unless it has no strings. It reads nothing of a binary file.
-pub(crate) fn provider_for(file_name: &str) -> Option<&'static dyn Provider> {
-    let (stem, suffix) = file_name.rsplit_once('.').unwrap_or((file_name, ""));
-    let suffix = match suffix {
-        _ if is_among(file_name, "makefile gnumakefile cmakelists.txt dockerfile justfile") => "sh",
-        _ if is_among(file_name, "sconstruct scsub") => "py",
-        "" => "txt",
-        _ => suffix,
-    };
-    let is_prose = is_among(suffix, PROSE) || is_among(suffix, "txt") && is_among(stem, PROSE_STEMS);
-    if is_prose || is_skipped(file_name) {
-        return None;
+impl Language {
+    /// The language of a file of this name, unless it has no strings.
+    pub fn of(file_name: &str) -> Option<&'static Self> {
+        let (stem, suffix) = file_name.rsplit_once('.').unwrap_or((file_name, ""));
+        let suffix = match suffix {
+            _ if is_among(file_name, "makefile gnumakefile cmakelists.txt dockerfile justfile") => "sh",
+            _ if is_among(file_name, "sconstruct scsub") => "py",
+            "" => "txt",
+            _ => suffix,
+        };
+        let is_prose = is_among(suffix, PROSE) || is_among(suffix, "txt") && is_among(stem, PROSE_STEMS);
+        if is_prose || is_skipped(file_name) {
+            return None;
+        }
+        let known = LANGUAGES.iter().find(|(_, suffixes)| is_among(suffix, suffixes));
+        Some(known.map_or(&Language::Unknown, |(language, _)| language))
     }
-    let known = LANGUAGES.iter().find(|(_, suffixes)| is_among(suffix, suffixes));
-    Some(known.map_or(&Language::Unknown, |(language, _)| language))
+}
+
+/// Whether a file of this name is source code that other code may import.
+pub(crate) fn is_script(file_name: &str) -> bool {
+    use Grammar::{C, JavaScript, Lua, Python, Rust};
+    matches!(Language::of(file_name), Some(Language::Code(C | JavaScript | Lua | Python | Rust)))
 }
 
 /// Whether a file that starts with `head` is text, in UTF-8, UTF-16 or a code page.
@@ -96,12 +103,14 @@ pub(crate) fn is_text(head: &[u8]) -> bool {
     }
 }
 
-/// Whether text that starts with `head` is a plan, a manifest or an edit of ours. Those have readers of their own.
-pub(crate) fn is_own_format(head: &[u8]) -> bool {
+/// Whether text that starts with `head` is an export's plan or manifest. Those have readers of their own.
+pub(crate) fn is_plan_or_manifest(head: &[u8]) -> bool {
     let text = crate::text::decode(&head[..head.len().min(SNIFFED)]);
     let is_ours = |rest: &str| {
         let value = rest.trim_start_matches([' ', '\t', ':']);
-        value.starts_with("\"scenekeep.") || value.starts_with("\"blitz3d.resource-")
+        ["\"scenekeep.export\"", "\"scenekeep.manifest\"", "\"blitz3d.resource-"]
+            .iter()
+            .any(|format| value.starts_with(format))
     };
     text.trim_start().starts_with('{') && text.split("\"format\"").skip(1).any(is_ours)
 }

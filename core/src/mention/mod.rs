@@ -17,4 +17,5 @@ mod tests;
 
 pub(crate) use candidates::{in_string, respell};
 pub(crate) use json::scan_value;
-pub(crate) use language::{is_own_format, is_skipped, is_text, provider_for};
+pub(crate) use language::{is_plan_or_manifest, is_script, is_skipped, is_text};
+pub(crate) use provider::{provider_for, strings};

@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use super::candidates::{in_string, in_web_string, respell};
 use super::code::{self, Grammar};
-use super::language::{Language, is_own_format, is_text};
+use super::language::{Language, is_plan_or_manifest, is_text};
 use super::literal::{Context, Literal};
 use super::markup;
 use crate::json::Place;
-use crate::problem::{Code, Position, Problem};
+use crate::problem::{Code, Problem};
 use crate::reference::{Finding, Provider, Reads, Scan, Splice, Subject, TextFile};
 
 /// More text than this is data. It is still searched, in pieces.
@@ -32,6 +32,21 @@ impl Language {
     }
 }
 
+/// Calls `visit` with the range and the value of each string in the `text` of a file, unless that is prose.
+pub(crate) fn strings(file_name: &str, text: &str, visit: &mut dyn FnMut(Range<usize>, &str)) {
+    let Some(language) = Language::of(file_name) else { return };
+    language.literals(text, &mut |literal| {
+        if literal.context != Context::Whole && !literal.range.is_empty() {
+            visit(literal.range.clone(), &literal.decode(&text[literal.range.clone()]).text);
+        }
+    });
+}
+
+/// The provider for a file that no other covers, unless it has no strings. It reads nothing of a binary file.
+pub(crate) fn provider_for(file_name: &str) -> Option<&'static dyn Provider> {
+    Some(Language::of(file_name)?)
+}
+
 impl Provider for Language {
     fn subjects(&self) -> Vec<Subject> {
         Vec::new()
@@ -46,11 +61,11 @@ impl Provider for Language {
     }
 
     fn scan_bytes(&self, bytes: &[u8], scan: &mut Scan<'_>) {
-        if !is_text(bytes) || is_own_format(bytes) {
+        if !is_text(bytes) || is_plan_or_manifest(bytes) {
             return;
         }
         let file = TextFile::new(bytes);
-        let (text, mut lines, mut count) = (file.text(), Lines::new(file.text()), 0);
+        let (text, mut count) = (file.text(), 0);
         self.literals(text, &mut |literal| {
             let written = &text[literal.range.clone()];
             if count > MOST_CANDIDATES || !written.contains(['.', '/', '\\']) {
@@ -67,10 +82,7 @@ impl Provider for Language {
             for (range, reference) in found.into_iter().take(MOST_CANDIDATES + 1 - count) {
                 let [start, end] =
                     [range.start, range.end].map(|at| literal.range.start + value.written_offset(at));
-                scan.file_in_bytes(
-                    reference,
-                    Place::of_span(span(&file, start..end), Some(lines.position(start))),
-                );
+                scan.file_in_bytes(reference, file.place(start..end));
                 count += 1;
             }
         });
@@ -98,37 +110,5 @@ impl Provider for Language {
             }
         });
         splices.into_iter().collect()
-    }
-}
-
-/// Returns the span of a range of the text. It asks only for the start, because the next range may start before this one ends,
-/// and going back costs a pass over the file.
-fn span(file: &TextFile<'_>, range: Range<usize>) -> Range<usize> {
-    let start = file.span(range.start..range.start).start;
-    let encoded = file.splice(0..0, &file.text()[range]);
-    start..start + encoded.map_or(0, |splice| splice.bytes.len())
-}
-
-/// Turns offsets, which are asked for in order, into lines and columns.
-struct Lines<'a> {
-    text: &'a str,
-    offset: usize,
-    position: Position,
-}
-
-impl<'a> Lines<'a> {
-    fn new(text: &'a str) -> Self {
-        Self { text, offset: 0, position: Position { line: 1, column: 1 } }
-    }
-
-    fn position(&mut self, offset: usize) -> Position {
-        let mut passed = &self.text[self.offset..offset];
-        if let Some((lines, rest)) = passed.rsplit_once('\n') {
-            let line = self.position.line + 1 + memchr::memchr_iter(b'\n', lines.as_bytes()).count() as u32;
-            (self.position, passed) = (Position { line, column: 1 }, rest);
-        }
-        self.position.column += passed.chars().count() as u32;
-        self.offset = offset;
-        self.position
     }
 }

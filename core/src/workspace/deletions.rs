@@ -99,7 +99,7 @@ fn maybe_in_use(file: &ProjectPath, code: Code, cause: &str, hint: &str) -> Prob
     Problem::error(code, format!("`{file}` can't be deleted, because this may use it: {cause}"), hint)
 }
 
-/// The first place at which each document or model names each of `deleted`.
+/// The first place at which each file names each of `deleted`.
 fn named_uses(scan: &ProjectScan, deleted: &Paths) -> Vec<Problem> {
     let users: BTreeSet<_> = deleted.iter().flat_map(|file| scan.graph.namers(file)).collect();
     let mut problems = Vec::new();
@@ -118,12 +118,11 @@ fn named_uses(scan: &ProjectScan, deleted: &Paths) -> Vec<Problem> {
                 continue;
             };
             let problem = match role {
-                Role::Guess => maybe_in_use(
-                    file,
-                    Code::MissingFile,
-                    "a component that no provider covers holds its name",
-                    "Change that string first, or declare a provider for the component.",
-                ),
+                Role::Mention => {
+                    let mut problem = in_use(file);
+                    problem.message += ": its path is in a string";
+                    problem
+                }
                 _ => in_use(file),
             };
             problems.push(place.mark(problem).in_file(user));

@@ -267,7 +267,7 @@ impl Snapshot {
         };
         let saved = saved.as_ref().and_then(|content| content.document());
         let is_new = |reference: &Reference| {
-            !matches!(reference.role, Role::Guess | Role::Optional)
+            !matches!(reference.role, Role::Mention | Role::Prefix | Role::Optional)
                 && saved
                     .is_none_or(|old| !old.findings().contains_key(&Finding::Reference(reference.clone())))
         };

@@ -1,0 +1,107 @@
+//! The files that code may reach by adding to a string: a folder, the start of a name, a format pattern or a module.
+
+use super::index::{Holder, Index, Matches};
+use crate::mention;
+use crate::path::fold;
+use crate::reference::RES;
+
+const LONGEST_STRING: usize = 256;
+/// The files that stand for their folder as a module.
+const FOLDER_MODULES: [&str; 4] = ["/init.", "/__init__.", "/index.", "/mod."];
+
+/// What the code around a string shows that a single word in it may be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Usage {
+    pub as_folder: bool,
+    pub as_module: bool,
+}
+
+impl Usage {
+    /// Judges by the code on the string's line.
+    pub fn between(before: &str, after: &str) -> Self {
+        let before = before.to_ascii_lowercase();
+        let has_any = |words: &[&str]| words.iter().any(|word| before.contains(word));
+        let is_joined = after.trim_start_matches(['"', '\'', ')', ' ', '+', '.']).starts_with('/');
+        Self {
+            as_folder: is_joined || has_any(&["dir", "folder", "path", "combine"]),
+            as_module: has_any(&["require", "import", "include", "dofile"]),
+        }
+    }
+}
+
+/// The files that may be meant by a string that is not a file's whole path.
+pub(super) fn matches<'a>(index: &'a Index, holder: &Holder, string: &str, usage: Usage) -> Matches<'a> {
+    let path = string.trim().strip_prefix(RES).unwrap_or(string.trim()).replace('\\', "/");
+    if path.len() > LONGEST_STRING || path.contains("://") {
+        return Matches::new();
+    }
+    // A placeholder at the start may stand for the root.
+    let path = match placeholders(&path) {
+        Some((0, _)) => path.split_once('/').map_or(&*path, |(_, rest)| rest),
+        _ => &path,
+    };
+    let path = path.trim_start_matches("./").trim_start_matches('/');
+    let is_name = |text: &str| text.contains(char::is_alphanumeric);
+    let find = |start: &str, accepts: &dyn Fn(&str) -> bool| {
+        let anchored = index.anchored(holder, start, accepts);
+        if anchored.is_empty() { index.anywhere(holder, start, accepts) } else { anchored }
+    };
+
+    if let Some((first, end)) = placeholders(path) {
+        let (head, tail) = (&path[..first], fold(&path[end..]));
+        let is_telling = is_name(head) && (head.contains('/') || tail.contains('.'));
+        return if is_telling { find(head, &|rest| rest.ends_with(&*tail)) } else { Matches::new() };
+    }
+    if !is_name(path) {
+        return Matches::new();
+    }
+    if path.ends_with('/') || path.ends_with(['_', '-']) && path.len() > 3 {
+        return find(path, &|_| true);
+    }
+    let has_folder = string.contains(['/', '\\']);
+    let mut found = Matches::new();
+    if has_folder {
+        // A whole path is the business of the search for names.
+        if !find(path, &str::is_empty).is_empty() {
+            return found;
+        }
+        found = find(path, &is_module_ending);
+    } else if usage.as_module || path.contains('.') {
+        found = module(index, holder, path);
+    }
+    if found.is_empty() && (has_folder || usage.as_folder) {
+        found = find(&format!("{path}/"), &|_| true);
+    }
+    if found.is_empty() && path.contains('/') {
+        found = index.anchored(holder, path, &|_| true);
+    }
+    found
+}
+
+/// The scripts that a dotted module name may mean.
+pub(super) fn module<'a>(index: &'a Index, holder: &Holder, name: &str) -> Matches<'a> {
+    let path = name.trim_start_matches('.').replace('.', "/");
+    let mut found =
+        if path.is_empty() { Matches::new() } else { index.anywhere(holder, &path, &is_module_ending) };
+    found.retain(|(file, _)| mention::is_script(file.name()));
+    found
+}
+
+/// Whether a module's path may go on so.
+fn is_module_ending(rest: &str) -> bool {
+    let suffix = FOLDER_MODULES.iter().chain(&["."]).find_map(|start| rest.strip_prefix(start));
+    suffix.is_some_and(|suffix| !suffix.contains(['/', '.']))
+}
+
+/// Where the first placeholder starts and the last one ends: `%02d`, `{name}`, `${name}`, `#{name}`, `$name` or `*`.
+fn placeholders(path: &str) -> Option<(usize, usize)> {
+    let first = path.find(['%', '{', '$', '*'])?;
+    let last = path.rfind(['%', '}', '$', '*']).unwrap_or(path.len() - 1).max(first);
+    let rest = path.get(last + 1..)?;
+    let tail = match path.as_bytes()[last] {
+        b'%' => rest.trim_start_matches(|width: char| width.is_ascii_digit()).get(1..).unwrap_or_default(),
+        b'$' => rest.trim_start_matches(|name: char| name.is_alphanumeric() || name == '_'),
+        _ => rest,
+    };
+    Some((path[..first].trim_end_matches('#').len(), path.len() - tail.len()))
+}
