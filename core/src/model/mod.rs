@@ -11,7 +11,7 @@ mod format;
 mod gltf;
 mod legacy;
 mod loaded;
-mod material;
+pub(crate) mod material;
 pub(crate) mod media;
 mod obj;
 pub(crate) mod pixels;

@@ -6,7 +6,6 @@ use bytes::Bytes;
 use image::codecs::png::PngEncoder;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 
-use super::color::{linear_to_srgb, srgb_to_linear};
 use crate::gltf::Image;
 use crate::limits::{Limit, Limits};
 use crate::problem::{Code, Problem};
@@ -51,18 +50,6 @@ pub(crate) fn to_png_or_jpeg(bytes: Bytes, limits: &Limits) -> Result<Image, Pro
         Some(image) => Ok(image),
         None => Ok(encode_png(&decode(&bytes, 4, limits, &mut Vec::new())?)),
     }
-}
-
-/// Returns `image` multiplied by a linear colour, unless it can't be decoded.
-pub(crate) fn tinted(image: &Image, color: [f64; 3], limits: &Limits) -> Option<Image> {
-    let tint = |value: usize, factor: f64| linear_to_srgb(srgb_to_linear(value as f64 / 255.0) * factor);
-    let tables: [[u8; 256]; 3] =
-        color.map(|factor| std::array::from_fn(|value| (tint(value, factor) * 255.0).round() as u8));
-    let mut pixels = decode(&image.bytes, 4, limits, &mut Vec::new()).ok()?.into_rgba8();
-    for pixel in pixels.pixels_mut() {
-        pixel.0.iter_mut().zip(&tables).for_each(|(value, table)| *value = table[usize::from(*value)]);
-    }
-    Some(encode_png(&pixels.into()))
 }
 
 pub(crate) fn one_pixel(color: [u8; 3]) -> Image {

@@ -19,4 +19,5 @@ mod source;
 mod textures;
 
 pub(super) use convert::Converter;
+pub(crate) use packing::flip_v;
 pub(super) use source::{Bump, Channel, Input, Map, Placement, SourceMaterial};

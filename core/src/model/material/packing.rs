@@ -27,7 +27,7 @@ pub(super) fn plane(image: &RgbaImage, channel: Channel, [black, white]: [f64; 2
 }
 
 /// Returns the same transform for coordinates whose V runs the other way.
-pub(super) fn flip_v(transform: DAffine2) -> DAffine2 {
+pub(crate) fn flip_v(transform: DAffine2) -> DAffine2 {
     let flip = DAffine2::from_cols(DVec2::X, DVec2::NEG_Y, DVec2::Y);
     flip * transform * flip
 }

@@ -21,13 +21,14 @@ impl Faces {
 
     fn numbers(&mut self, keyword: &str, numbers: impl IntoIterator<Item = f64>) {
         self.text.push_str(keyword);
-        for number in numbers.into_iter().map(|number| number as f32) {
-            // This also drops the long tails of what is zero but for rounding.
-            _ = write!(
-                self.text,
-                " {}",
-                if number.is_finite() && number.abs() > 1e-12 { number } else { 0.0 }
-            );
+        for number in numbers {
+            _ = match number.abs() {
+                // Far from the origin, 32 bits would no longer hold a tenth of a millimetre.
+                2048.0..1e11 => write!(self.text, " {}", (number * 1e4).round() / 1e4),
+                1e-12..3e38 => write!(self.text, " {}", number as f32),
+                // This also drops the long tails of what is zero but for rounding.
+                _ => write!(self.text, " 0"),
+            };
         }
         self.text.push('\n');
     }

@@ -1,133 +1,121 @@
-//! The material library of an OBJ, and its textures.
+//! The material library of an OBJ.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
+use glam::DVec2;
+
+use super::material::{Map, Material, image_of};
 use super::names::{name_of, word};
-use crate::gltf::{Image, JsonRef, List};
-use crate::json::Type;
+use super::placement::{Coordinates, Layout, Tiles};
+use super::textures::{Remap, Textures};
+use crate::gltf::{Document, JsonRef, List};
 use crate::limits::Limits;
-use crate::model::{Model, pixels};
 use crate::scene::format::OutputFile;
 use crate::scene::losses::{Losses, USE_GLTF};
 
-const GLOSSY: &str = "KHR_materials_pbrSpecularGlossiness";
-
-pub(super) struct Library<'a> {
-    model: &'a Model,
-    limits: &'a Limits,
-    stem: String,
-    text: String,
-    names: BTreeMap<Option<usize>, String>,
-    taken: BTreeSet<String>,
-    textures: Vec<OutputFile>,
+/// A material that is in use.
+pub(super) struct Entry<'a> {
+    pub name: String,
+    /// The texture coordinates that its faces are written with: those of its most visible map.
+    pub coordinates: Coordinates,
+    material: Material<'a>,
+    /// The least and the greatest of those coordinates.
+    bounds: Option<[DVec2; 2]>,
 }
 
-/// The reference to the texture that gives a material its colour.
-pub(super) fn base_color_texture(material: JsonRef<'_>) -> Option<JsonRef<'_>> {
-    let usual = material.get("pbrMetallicRoughness").and_then(|pbr| pbr.get("baseColorTexture"));
-    usual.or_else(|| material.extension(GLOSSY)?.get("diffuseTexture"))
+impl Entry<'_> {
+    /// Notes texture coordinates that are written with it.
+    pub fn cover(&mut self, uvs: &[DVec2]) {
+        for uv in uvs.iter().filter(|uv| uv.is_finite()) {
+            let [least, most] = self.bounds.unwrap_or([*uv; 2]);
+            self.bounds = Some([least.min(*uv), most.max(*uv)]);
+        }
+    }
+}
+
+pub(super) struct Library<'a> {
+    gltf: &'a Document,
+    entries: Vec<Entry<'a>>,
+    by_index: BTreeMap<Option<usize>, usize>,
+    /// In lower case, since some readers ignore it.
+    names: BTreeSet<String>,
+    textures: Textures<'a>,
 }
 
 impl<'a> Library<'a> {
-    pub fn new(model: &'a Model, limits: &'a Limits, stem: String) -> Self {
-        let (names, taken, textures) = Default::default();
-        Self { model, limits, stem, text: "# Written by Scenekeep.\n".into(), names, taken, textures }
+    pub fn new(gltf: &'a Document, limits: &'a Limits, stem: String) -> Self {
+        let (entries, by_index, names) = Default::default();
+        Self { gltf, entries, by_index, names, textures: Textures::new(gltf, limits, stem) }
     }
 
-    /// The name in the library of a material, or of the default one.
-    pub fn name(&mut self, index: Option<usize>, losses: &mut Losses) -> &str {
-        if !self.names.contains_key(&index) {
-            let material =
-                index.and_then(|at| self.model.gltf.item(List::Materials, at)).unwrap_or(JsonRef::ABSENT);
+    /// Returns the entry of a material, or of the default one.
+    pub fn entry(&mut self, index: Option<usize>) -> &mut Entry<'a> {
+        let at = *self.by_index.entry(index).or_insert_with(|| {
+            let json = index.and_then(|at| self.gltf.item(List::Materials, at)).unwrap_or(JsonRef::ABSENT);
             let wanted =
-                Some(word(&name_of(material))).filter(|name| !name.is_empty()).unwrap_or("material".into());
+                Some(word(&name_of(json))).filter(|name| !name.is_empty()).unwrap_or("material".into());
             let mut name = wanted.clone();
-            for number in self.names.len().. {
-                if self.taken.insert(name.clone()) {
+            for number in self.entries.len().. {
+                if self.names.insert(name.to_lowercase()) {
                     break;
                 }
                 name = format!("{wanted}.{number}");
             }
-            self.add(&name, material, losses);
-            self.names.insert(index, name);
-        }
-        &self.names[&index]
+            let material = Material::new(self.gltf, json);
+            let coordinates = material.maps.first().map(|map| Coordinates::of(map.info)).unwrap_or_default();
+            self.entries.push(Entry { name, coordinates, material, bounds: None });
+            self.entries.len() - 1
+        });
+        &mut self.entries[at]
     }
 
-    fn add(&mut self, name: &str, material: JsonRef<'_>, losses: &mut Losses) {
-        let values = material.get("pbrMetallicRoughness").unwrap_or(material);
-        let color =
-            values.get("baseColorFactor").or_else(|| material.extension(GLOSSY)?.get("diffuseFactor"));
-        let [red, green, blue, alpha]: [f64; 4] = color.and_then(JsonRef::as_floats).unwrap_or([1.0; 4]);
-        let is_opaque = material.text("alphaMode").is_none_or(|mode| mode == "OPAQUE");
-        let [metallic, roughness] =
-            ["metallicFactor", "roughnessFactor"].map(|key| values.number(key).unwrap_or(1.0));
-        let emissive: [f64; 3] = material.floats("emissiveFactor").unwrap_or_default();
-        // Some readers multiply a texture by `Kd`, and others ignore that. A tinted texture looks the same in both.
-        let (color, untinted) =
-            ([red, green, blue], base_color_texture(material).map(|info| self.image(info)));
-        let tinted = untinted
-            .iter()
-            .flatten()
-            .filter(|_| color != [1.0; 3])
-            .find_map(|image| pixels::tinted(image, color, self.limits));
-        let color = if tinted.is_some() { [1.0; 3] } else { color };
-        _ = writeln!(self.text, "\nnewmtl {name}");
-        for (keyword, numbers) in [
-            ("Kd", &color[..]),
-            ("Ke", &emissive),
-            ("Ns", &[1000.0 * (1.0 - roughness) * (1.0 - roughness)]),
-            ("d", &[if is_opaque { 1.0 } else { alpha }]),
-            ("Pr", &[roughness]),
-            ("Pm", &[if material.type_of() == Type::Null { 0.0 } else { metallic }]),
-            ("illum", &[2.0]),
-        ] {
-            let numbers: Vec<_> = numbers.iter().map(|number| (*number as f32).to_string()).collect();
-            _ = writeln!(self.text, "{keyword} {}", numbers.join(" "));
-        }
-        for (statement, image) in [
-            ("map_Kd", tinted.map(Some).or(untinted)),
-            ("map_Ke", material.get("emissiveTexture").map(|info| self.image(info))),
-            ("map_Bump -bm 1", material.get("normalTexture").map(|info| self.image(info))),
-        ] {
-            match image.map(|usable| usable.map(|image| self.file(image))) {
-                Some(Some(file)) => _ = writeln!(self.text, "{statement} {file}"),
-                Some(None) => losses.add("textures that are not PNG or JPEG are left out", USE_GLTF, name),
-                None => {}
-            }
-        }
-        if values.get("metallicRoughnessTexture").or(material.get("occlusionTexture")).is_some() {
-            losses.add("OBJ has no packed textures for metal, roughness and occlusion", USE_GLTF, name);
-        }
-        let is_double_sided = material.get("doubleSided").and_then(JsonRef::as_bool) == Some(true);
-        if is_double_sided || !is_opaque && base_color_texture(material).is_some() {
-            losses.add(
-                "OBJ can't say that a material has two sides, or takes its alpha from a texture",
-                USE_GLTF,
-                name,
+    /// Returns a map's statement, and whether its file has the changes that it asks for.
+    fn statement(&mut self, map: &Map<'_>, entry: &Entry<'_>, losses: &mut Losses) -> Option<(String, bool)> {
+        let mut lose = |what| losses.add(what, USE_GLTF, &entry.name);
+        let Some(transform) = Coordinates::of(map.info).relative_to(entry.coordinates) else {
+            lose(
+                "OBJ has one set of coordinates, so maps are left out that use another, or are turned against the others",
             );
+            return None;
+        };
+        let image = image_of(self.gltf, map.info);
+        let mut layout = Layout::new(self.gltf, map.info, transform, entry.bounds.unwrap_or_default());
+        if !layout.is_exact {
+            lose("OBJ can't clamp a texture one way only, so these repeat both ways");
         }
-    }
-
-    fn image(&self, reference: JsonRef<'_>) -> Option<Image> {
-        let image = self.model.gltf.item(List::Textures, reference.index("index")?)?.index("source")?;
-        self.model.gltf.image(image).filter(Image::is_png_or_jpeg)
-    }
-
-    /// The name of the file that holds a texture.
-    fn file(&mut self, image: Image) -> String {
-        if let Some(known) = self.textures.iter().find(|file| file.parts[0] == image.bytes) {
-            return known.name.clone();
+        let changed = image.and_then(|at| self.textures.file(at, map.remap.clone(), layout.tiles));
+        let is_changed = changed.is_some();
+        // A colour map that can't be decoded is better as it is than absent.
+        let file = changed.or_else(|| {
+            layout.tiles = [Tiles::ONE; 2];
+            self.textures.file(image.filter(|_| map.statement == "map_Kd")?, Remap::unchanged(), layout.tiles)
+        });
+        if file.is_none() {
+            lose("textures that are not PNG or JPEG, or can't be decoded, are left out");
         }
-        let suffix = if image.mime == "image/png" { "png" } else { "jpg" };
-        // A name that starts with a dash would be read as an option.
-        let name = format!("{}-{}.{suffix}", self.stem.trim_start_matches('-'), self.textures.len() + 1);
-        self.textures.push(OutputFile::new(&name, image.bytes));
-        name
+        Some((format!("{} {}{}", map.statement, layout.options(), file?), is_changed))
     }
 
-    pub fn into_files(self, name: &str) -> impl Iterator<Item = OutputFile> + use<> {
-        [OutputFile::new(name, self.text)].into_iter().chain(self.textures)
+    /// Returns the library, which is called `name`, and its textures.
+    pub fn into_files(mut self, name: &str, losses: &mut Losses) -> Vec<OutputFile> {
+        let mut text = String::from("# Written by Scenekeep.\n");
+        for entry in std::mem::take(&mut self.entries) {
+            let (mut replaced, mut statements) = (BTreeMap::new(), Vec::new());
+            for map in &entry.material.maps {
+                let Some((statement, is_changed)) = self.statement(map, &entry, losses) else { continue };
+                statements.push(statement);
+                replaced.extend(map.replaces.clone().filter(|_| is_changed));
+            }
+            _ = writeln!(text, "\nnewmtl {}", entry.name);
+            for (keyword, numbers) in &entry.material.values {
+                let numbers = replaced.get(keyword).unwrap_or(numbers).iter();
+                let numbers: Vec<_> = numbers.map(|number| (*number as f32).to_string()).collect();
+                _ = writeln!(text, "{keyword} {}", numbers.join(" "));
+            }
+            statements.iter().for_each(|statement| _ = writeln!(text, "{statement}"));
+            entry.material.losses.iter().for_each(|what| losses.add(what, USE_GLTF, &entry.name));
+        }
+        [OutputFile::new(name, text)].into_iter().chain(self.textures.files).collect()
     }
 }

@@ -1,7 +1,8 @@
 //! The vertices of a primitive at rest: morphed by its default weights, and skinned to where its joints are.
 
-use glam::{DAffine2, DMat3, DMat4, DVec2, DVec3};
+use glam::{DMat3, DMat4, DVec2, DVec3};
 
+use super::placement::Coordinates;
 use crate::gltf::{JsonRef, List, accessor};
 use crate::model::Model;
 use crate::scene::losses::{Losses, USE_GLTF};
@@ -35,11 +36,11 @@ fn elements<const N: usize, T: From<[f64; N]>>(
 }
 
 impl Vertices {
-    /// `texture` is the reference whose coordinates are wanted, and `world` has the matrix of every node.
+    /// `world` has the matrix of every node.
     pub fn read(
         model: &Model,
         [node, mesh, primitive]: [JsonRef<'_>; 3],
-        texture: Option<JsonRef<'_>>,
+        coordinates: Coordinates,
         world: &[DMat4],
     ) -> Option<Self> {
         let attributes = primitive.get("attributes")?;
@@ -52,15 +53,9 @@ impl Vertices {
             return None;
         }
         let positions: Vec<DVec3> = elements::<3, _>(model, attributes, "POSITION")?;
-        let transform = texture.and_then(|info| info.extension("KHR_texture_transform"));
-        let set = [transform, texture]
-            .into_iter()
-            .flatten()
-            .find_map(|holder| holder.index("texCoord"))
-            .unwrap_or(0);
         let mut vertices = Self {
             normals: elements::<3, _>(model, attributes, "NORMAL")?,
-            uvs: elements::<2, _>(model, attributes, &format!("TEXCOORD_{set}"))?,
+            uvs: elements::<2, _>(model, attributes, &format!("TEXCOORD_{}", coordinates.set))?,
             colors: elements::<3, _>(model, attributes, "COLOR_0")?,
             indices: match primitive.index("indices") {
                 Some(at) => {
@@ -71,13 +66,7 @@ impl Vertices {
             positions,
             is_in_world: false,
         };
-        if let Some(transform) = transform {
-            let pair = |key, otherwise| DVec2::from_array(transform.floats(key).unwrap_or([otherwise; 2]));
-            let angle = -transform.number("rotation").unwrap_or(0.0);
-            let transform =
-                DAffine2::from_scale_angle_translation(pair("scale", 1.0), angle, pair("offset", 0.0));
-            vertices.uvs.iter_mut().for_each(|uv| *uv = transform.transform_point2(*uv));
-        }
+        vertices.uvs.iter_mut().for_each(|uv| *uv = coordinates.transform.transform_point2(*uv));
         let weights = node.get("weights").or(mesh.get("weights")).into_iter().flat_map(JsonRef::items);
         for (target, weight) in primitive
             .list("targets")

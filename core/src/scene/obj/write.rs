@@ -6,7 +6,8 @@ use std::fmt::Write;
 use glam::DMat4;
 
 use super::faces::Faces;
-use super::mtl::{self, Library};
+use super::material;
+use super::mtl::Library;
 use super::names::{name_of, word};
 use super::vertices::{self, Vertices};
 use crate::gltf::accessor::{self, Elements};
@@ -20,11 +21,12 @@ use crate::scene::format::{OutputFile, sidecar, stem};
 use crate::scene::losses::{Losses, USE_GLTF};
 
 /// Extensions that are applied to the geometry, or reported by what they add.
-const UNDERSTOOD: [&str; 7] = [
+const UNDERSTOOD: [&str; 8] = [
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "KHR_draco_mesh_compression",
     "KHR_lights_punctual",
+    "KHR_mesh_quantization",
     "KHR_meshopt_compression",
     "KHR_node_visibility",
     "KHR_texture_transform",
@@ -93,7 +95,7 @@ pub(crate) fn write(
     let size = shown.iter().map(|at| size_of(model, nodes[*at])).fold(0, u64::saturating_add);
     limits.allow(Limit::DecodedBytes, size, "bytes of OBJ")?;
 
-    let mut library = Library::new(model, limits, word(stem(name)));
+    let mut library = Library::new(&model.gltf, limits, word(stem(name)));
     let library_name = sidecar(name, &word(stem(name)), ".mtl");
     let mut faces = Faces::new(format!("# Written by Scenekeep: metres, Y up.\nmtllib {library_name}\n"));
     for at in shown {
@@ -119,13 +121,8 @@ pub(crate) fn write(
         _ = writeln!(faces.text, "o {}", word(&name));
         let copies = instances(model, node);
         for primitive in mesh.list("primitives") {
-            let material = primitive.index("material").and_then(|at| model.gltf.item(List::Materials, at));
-            let read = Vertices::read(
-                model,
-                [node, mesh, primitive],
-                material.and_then(mtl::base_color_texture),
-                &world,
-            );
+            let material = library.entry(primitive.index("material"));
+            let read = Vertices::read(model, [node, mesh, primitive], material.coordinates, &world);
             let Some((vertices, copies)) = read.zip(copies.as_ref()) else {
                 let what = "meshes are left out that are compressed or have no data";
                 losses.add(
@@ -136,7 +133,8 @@ pub(crate) fn write(
                 continue;
             };
             vertices::note_losses(primitive, &name, &mut losses);
-            _ = writeln!(faces.text, "usemtl {}", library.name(primitive.index("material"), &mut losses));
+            _ = writeln!(faces.text, "usemtl {}", material.name);
+            material.cover(&vertices.uvs);
             for copy in copies {
                 let matrix = if vertices.is_in_world { DMat4::IDENTITY } else { world[at] * *copy };
                 if !faces.add(&vertices, primitive.index("mode").unwrap_or(4), matrix) {
@@ -149,6 +147,7 @@ pub(crate) fn write(
             }
         }
     }
+    let sidecars = library.into_files(&library_name, &mut losses);
     hidden.iter().for_each(|at| {
         losses.add("OBJ can't hide things, so these are left out", USE_GLTF, &name_of(nodes[*at]))
     });
@@ -159,7 +158,7 @@ pub(crate) fn write(
         .for_each(|animation| losses.add("OBJ has no animations", USE_GLTF, &name_of(animation)));
     let mut extensions = BTreeSet::new();
     each_extension(model.gltf.root(), &mut |name, _| {
-        if !UNDERSTOOD.contains(&name) {
+        if !UNDERSTOOD.contains(&name) && !material::EXTENSIONS.contains(&name) {
             extensions.insert(name.to_owned());
         }
     });
@@ -167,5 +166,5 @@ pub(crate) fn write(
         .iter()
         .for_each(|name| losses.add(&format!("OBJ has no place for the extension `{name}`"), USE_GLTF, ""));
     problems.extend(losses.into_problems(&model.path));
-    Ok([OutputFile::new(name, faces.text)].into_iter().chain(library.into_files(&library_name)).collect())
+    Ok([OutputFile::new(name, faces.text)].into_iter().chain(sidecars).collect())
 }
