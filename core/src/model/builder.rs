@@ -180,6 +180,12 @@ impl ModelBuilder {
         primitive.with("targets", targets.collect::<JsonBuf>().unless_empty())
     }
 
+    /// Returns `primitive` with other positions for its vertices.
+    pub fn with_positions(&mut self, mut primitive: JsonBuf, positions: &[[f32; 3]]) -> JsonBuf {
+        primitive.entry("attributes").set("POSITION", self.attribute(positions, ComponentType::F32));
+        primitive
+    }
+
     /// Adds `sets` to `attributes` as `name_1`, `name_2` and so on.
     fn more_sets<T: Copy + Into<f64>, const N: usize>(
         &mut self,

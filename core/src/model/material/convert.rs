@@ -213,12 +213,13 @@ impl Conversion<'_> {
         if map.channel != Channel::AlphaOrLuminance {
             return Some(scalar_fill(map));
         }
+        let greatest = map.levels[0].max(map.levels[1]);
         if matches!(self.textures.coverage(map), Coverage::CutOut | Coverage::Translucent) {
-            return Some((alpha_of(map), split_levels(map).1));
+            return Some((alpha_of(map), greatest));
         }
         // A colour map is named here for its alpha, and never so that its dark parts vanish.
         let is_color = color.is_some_and(|color| self.textures.file(color) == self.textures.file(map));
-        Some(if is_color { (Fill::Unused, split_levels(map).1) } else { scalar_fill(map) })
+        Some(if is_color { (Fill::Unused, greatest) } else { scalar_fill(map) })
     }
 
     /// Returns the base colour's factor and texture, and the alpha mode.

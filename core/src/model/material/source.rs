@@ -13,7 +13,7 @@ pub(crate) enum Channel {
     Blue,
     Alpha,
     Luminance,
-    /// For opacity: the alpha as it is, whatever the map's `levels`, or the luminance of an image that has no use for alpha.
+    /// For opacity: the alpha, times the greater of the map's `levels`, or the luminance of an image that has no use for alpha.
     AlphaOrLuminance,
 }
 

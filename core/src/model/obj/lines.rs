@@ -5,6 +5,27 @@ use std::ops::Range;
 
 pub(super) use crate::text::decode;
 
+/// ZBrush writes the colours of vertices in comments that start so. They are read as statements.
+pub(super) const POLYPAINT: &str = "#MRGB";
+
+/// The programs whose files mean something of their own, and say who wrote them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Writer {
+    Blender,
+    Scenekeep,
+    Other,
+}
+
+impl Writer {
+    pub fn of(text: &str) -> Self {
+        match text.trim_start() {
+            text if text.starts_with("# Blender") => Self::Blender,
+            text if text.starts_with("# Written by Scenekeep") => Self::Scenekeep,
+            _ => Self::Other,
+        }
+    }
+}
+
 /// One line, with those that continue it.
 pub(super) struct Statement<'a> {
     pub line: u32,
@@ -67,8 +88,10 @@ fn ends_in_suffix(name: &str) -> bool {
 pub(super) fn statements(text: &str) -> impl Iterator<Item = Statement<'_>> {
     let end = if text.contains('\n') { '\n' } else { '\r' };
     let mut lines = text.split(end).map(str::trim).zip(1..);
+    let is_statement =
+        |text: &str| !text.is_empty() && (!text.starts_with('#') || text.starts_with(POLYPAINT));
     std::iter::from_fn(move || {
-        let (first, line) = lines.find(|(text, _)| !text.is_empty() && !text.starts_with('#'))?;
+        let (first, line) = lines.find(|(text, _)| is_statement(text))?;
         let (mut whole, mut continuations) = (Cow::from(first), Vec::new());
         while whole.ends_with('\\') {
             let joined = whole.to_mut();
@@ -88,9 +111,10 @@ pub(super) fn offset_of(part: &str, whole: &str) -> usize {
     part.as_ptr().addr() - whole.as_ptr().addr()
 }
 
-/// A finite number. Some exporters write their locale's decimal comma.
-pub(super) fn number(word: &str) -> Option<f32> {
-    word.parse().or_else(|_| word.replace(',', ".").parse()).ok().filter(|number: &f32| number.is_finite())
+/// A number that is finite in 32 bits. Some exporters write their locale's decimal comma.
+pub(super) fn number(word: &str) -> Option<f64> {
+    let number: f64 = word.parse().or_else(|_| word.replace(',', ".").parse()).ok()?;
+    (number as f32).is_finite().then_some(number)
 }
 
 pub(super) fn unquoted(name: &str) -> &str {
