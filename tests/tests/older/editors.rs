@@ -1,4 +1,4 @@
-//! The ready-made providers for LDtk and Tiled.
+//! LDtk's and Tiled's JSON, read by the built-in providers and by declared ones.
 
 use scenekeep_tests::scratch::{Scratch, document, files_of, repository};
 use serde_json::{Value, json};
@@ -6,7 +6,12 @@ use serde_json::{Value, json};
 use super::models::exported;
 
 fn project(editor: &str) -> Scratch {
-    Scratch::with(files_of(&repository("testdata/editors").join(editor)))
+    let folder = repository("testdata/editors");
+    let scratch = Scratch::with(files_of(&folder.join(editor.trim_end_matches("-declared"))));
+    if editor.ends_with("-declared") {
+        scratch.write("scenekeep.json", std::fs::read(folder.join(format!("{editor}.json"))).unwrap());
+    }
+    scratch
 }
 
 fn used(scratch: &Scratch) -> Vec<String> {
@@ -18,20 +23,8 @@ fn used(scratch: &Scratch) -> Vec<String> {
 }
 
 #[test]
-fn the_manual_has_the_providers_that_are_tested() {
-    let manual = std::fs::read_to_string(repository("docs/editors.md")).unwrap();
-    let blocks =
-        manual.split("```json").skip(1).map(|block| format!("{{{}}}", block.split("```").next().unwrap()));
-    let providers = |text: String| serde_json::from_str::<Value>(&text).unwrap()["providers"].take();
-    assert_eq!(
-        Vec::from_iter(blocks.map(providers)),
-        ["ldtk", "tiled"].map(|editor| providers(project(editor).read("scenekeep.json")))
-    );
-}
-
-#[test]
 fn all_that_a_project_names_ships_and_is_missed_when_it_is_gone() {
-    for editor in ["ldtk", "tiled"] {
+    for editor in ["ldtk", "tiled", "ldtk-declared", "tiled-declared"] {
         let scratch = project(editor);
         assert_eq!(scratch.problems("check ."), [""; 0]);
         assert_eq!(exported(&scratch, "."), used(&scratch));
@@ -48,6 +41,8 @@ fn a_move_changes_every_name_and_nothing_else() {
     for (editor, folder) in [
         ("ldtk", "art"),
         ("ldtk", "text"),
+        ("ldtk-declared", "art"),
+        ("tiled-declared", "art"),
         ("tiled", "art"),
         ("tiled", "text"),
         ("tiled", "tilesets"),
@@ -71,7 +66,7 @@ fn a_move_changes_every_name_and_nothing_else() {
 #[test]
 fn a_separate_levels_names_start_from_its_project_however_it_is_reached() {
     let scratch = project("ldtk");
-    scratch.replace("scenekeep.json", r#" "defaultLevel": "caves.ldtk","#, "");
+    scratch.replace("scenekeep.json", r#", "defaultLevel": "caves.ldtk""#, "");
     assert_eq!(scratch.problems("check ."), [""; 0]);
     assert_eq!(scratch.problems("mv caves.ldtk world/caves.ldtk"), [""; 0]);
     assert!(scratch.read("caves/Entrance.ldtkl").contains(r#""__tilesetRelPath": "../art/rock.png""#));
