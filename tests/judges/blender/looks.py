@@ -1,7 +1,7 @@
 """Renders each textured OBJ and FBX as Blender imports it, and as it imports our GLB, and compares the two.
 
-In the contact sheet each model has three pictures, in the order of the verdicts: the source, our GLB, and their difference.
-The bar below is green if they agree, yellow if the difference is Blender's, and red otherwise.
+In the contact sheet each model has three pictures, in the order of the verdicts: the source, our GLB, and the part of their
+difference that is not Blender's. The bar below is green if they agree, yellow if all the difference is Blender's, and otherwise red.
 """
 
 import os
@@ -45,8 +45,19 @@ def flip_uvs() -> None:
             corner.vector.y = 1 - corner.vector.y
 
 
-# Where Blender's importer is the one that is wrong: why, and what to do to both scenes so that the rest is still compared.
-BLENDERS: dict[str, tuple[str, Change]] = {}
+def read_data_as_data() -> None:
+    for _, node in image_nodes():
+        links = node.outputs["Color"].links
+        if links and all(link.to_socket.type == "VALUE" or link.to_node.type == "NORMAL_MAP" for link in links):
+            node.image = node.image.copy()
+            node.image.colorspace_settings.name = "Non-Color"
+
+
+# Where Blender's importer is the one that is wrong: the end of the model's name, why, and what to do to both scenes so that
+# the rest of them is still compared.
+BLENDERS: list[tuple[str, str, Change]] = [
+    (".obj", "Blender reads an MTL's maps of normals, roughness and metal as sRGB colours", read_data_as_data),
+]
 
 # Faults that the comparison must notice when they are put into our GLB.
 FAULTS: dict[str, tuple[str, Change]] = {
@@ -59,7 +70,7 @@ FAULTS: dict[str, tuple[str, Change]] = {
 
 
 def open_model(path: str) -> bool:
-    """Leaves only the meshes, at rest, and returns whether any has a texture."""
+    """Opens a model without its lights, and returns whether it has a texture."""
     bpy.ops.wm.read_factory_settings(use_empty=True)
     if path.endswith(".glb"):
         bpy.ops.import_scene.gltf(filepath=path, disable_bone_shape=True)
@@ -69,8 +80,6 @@ def open_model(path: str) -> bool:
         bpy.ops.wm.fbx_import(filepath=path)
     for light in list(bpy.data.lights):
         bpy.data.lights.remove(light)
-    for armature in bpy.data.armatures:
-        armature.pose_position = "REST"
     # Blender paints a texture that it can't find in magenta.
     for tree, node in image_nodes():
         if not node.image or not node.image.size[0]:
@@ -131,9 +140,10 @@ def differing_area(theirs: numpy.ndarray, ours: numpy.ndarray) -> float:
     return float((abs(one - other).max(axis=2) > MOST_ERROR).sum() / covered) if covered else 1.0
 
 
-def render_changed(path: str, frame: Frame, change: Change) -> numpy.ndarray:
+def render_model(path: str, frame: Frame, changes: list[Change]) -> numpy.ndarray:
     open_model(path)
-    change()
+    for change in changes:
+        change()
     return render(frame)
 
 
@@ -141,25 +151,25 @@ def judge(path: str) -> numpy.ndarray | None:
     """Returns the model's tile of the contact sheet, unless it has no texture."""
     if not open_model(path):
         return None
-    name, frame = os.path.basename(path), frame_of_scene()
+    frame = frame_of_scene()
     theirs = render(frame)
     convert(path, "ours.glb")
-    open_model("ours.glb")
-    ours = render(frame)
-    area, color = differing_area(theirs, ours), GREEN
+    ours = render_model("ours.glb", frame, [])
+    pictures, area = [on_chequers(theirs), on_chequers(ours)], differing_area(theirs, ours)
     detail = f"({area:.1%} differs)"
-    if area > MOST_AREA and name in BLENDERS:
-        reason, change = BLENDERS[name]
-        area, color = differing_area(render_changed(path, frame, change), render_changed("ours.glb", frame, change)), YELLOW
-        detail += f" {reason}; apart from that, {area:.1%}"
+    known = [(reason, change) for end, reason, change in BLENDERS if path.endswith(end) and area > MOST_AREA]
+    changes = [change for _, change in known]
+    if known:
+        theirs, ours = render_model(path, frame, changes), render_model("ours.glb", frame, changes)
+        area = differing_area(theirs, ours)
+        detail += f" {'; '.join(reason for reason, _ in known)}: apart from that, {area:.1%}"
     verdict(path, area <= MOST_AREA, detail)
-    if name in FAULTS:
-        fault, change = FAULTS[name]
-        faulty = differing_area(theirs, render_changed("ours.glb", frame, change))
-        verdict(f"  {fault} would be noticed", faulty > MOST_AREA, f"({faulty:.1%} differs)")
-    pictures = [on_chequers(theirs), on_chequers(ours)]
-    tile = numpy.hstack([*pictures, abs(pictures[0] - pictures[1]) * 3, numpy.ones((SIDE, 4, 3))])
-    return numpy.vstack([numpy.full((5, tile.shape[1], 3), color if area <= MOST_AREA else RED), tile])
+    if fault := FAULTS.get(os.path.basename(path)):
+        faulty = differing_area(theirs, render_model("ours.glb", frame, [*changes, fault[1]]))
+        verdict(f"  {fault[0]} would be noticed", faulty > MOST_AREA, f"({faulty:.1%} differs)")
+    tile = numpy.hstack([*pictures, abs(on_chequers(theirs) - on_chequers(ours)) * 3, numpy.ones((SIDE, 4, 3))])
+    color = RED if area > MOST_AREA else YELLOW if known else GREEN
+    return numpy.vstack([numpy.full((5, tile.shape[1], 3), color), tile])
 
 
 def write_sheet(tiles: list[numpy.ndarray]) -> None:
@@ -181,4 +191,5 @@ def main() -> None:
     finish()
 
 
-main()
+if __name__ == "__main__":
+    main()
