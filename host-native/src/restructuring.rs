@@ -10,7 +10,7 @@ use scenekeep_core::{Options, Result};
 use crate::{Disk, entropy, host_path, moment};
 
 impl Disk {
-    /// Moves a document, a media file or a folder, and updates everything in the project that names it, in one save.
+    /// Moves a file or a folder, and updates everything in the project that names it, in one save.
     pub fn move_path(
         &mut self,
         from: impl AsRef<Path>,

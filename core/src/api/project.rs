@@ -5,7 +5,7 @@ use crate::history::{Repaired, Restored};
 use crate::json::Json;
 use crate::merge::Conflict;
 use crate::path::ProjectPath;
-use crate::project::{Created, Fix, MERGE_DRIVER_SETUP, Moved};
+use crate::project::{Created, Fix, MERGE_DRIVER_SETUP, Moved, PossibleMention};
 use crate::save::Direction;
 
 requests! {
@@ -25,6 +25,9 @@ requests! {
         /// Changes nothing.
         #[serde(default)]
         pub preview: bool,
+        /// Goes on although a binary file in an unknown format holds the name of what moves.
+        #[serde(default)]
+        pub force: bool,
     }
 
     /// One file or folder, or a list of them. A list goes into the folder `to`, which need not exist.
@@ -62,8 +65,12 @@ results! {
         moved: Vec<MovedFile>,
         /// Those of `moved` that went along because only the moved models use them.
         sidecars: Vec<MovedFile>,
+        /// Those of `moved` that went along because Godot keeps them beside a moved file.
+        companions: Vec<MovedFile>,
         /// The files in which names changed.
         rewritten: Vec<ProjectPath>,
+        /// The lines that may name what moved, and were left as they are.
+        possible_mentions: Vec<PossibleMention>,
     }
 
     struct MovedFile {
@@ -123,7 +130,9 @@ impl From<&Moved> for MvResult {
         Self {
             moved: list(&moved.files),
             sidecars: list(&moved.sidecars),
+            companions: list(&moved.companions),
             rewritten: moved.rewritten.clone(),
+            possible_mentions: moved.possible_mentions.clone(),
         }
     }
 }

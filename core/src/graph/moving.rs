@@ -1,6 +1,6 @@
 //! What moving files does to the names in a graph.
 
-use super::{Graph, Link, Node};
+use super::{GODOT_PROJECT, Graph, Link, Node};
 use crate::json::Pointer;
 use crate::path::{ProjectPath, is_absolute};
 use crate::problem::{Code, Problem, Severity};
@@ -8,6 +8,22 @@ use crate::reference::{Base, Finding, NameLocation, Reads, Reference, Rewrite, R
 
 /// Where each path will be.
 pub(crate) type Places<'a> = &'a (dyn Fn(&ProjectPath) -> ProjectPath + Sync);
+
+/// Where the root or a Godot project's folder will be.
+fn new_top(top: &ProjectPath, places: Places<'_>) -> ProjectPath {
+    if top.is_root() { top.clone() } else { places(&top.child(GODOT_PROJECT)).folder() }
+}
+
+impl Node {
+    /// Whether nothing shows if a mention starts from the top or from its file's folder, since those are the same.
+    fn has_two_bases(&self, path: &ProjectPath, reference: &Reference) -> bool {
+        reference.role == Role::Mention
+            && reference.base == Base::Document
+            && !reference.is_res_path()
+            && !reference.is_uid()
+            && path.folder() == self.top()
+    }
+}
 
 impl Graph {
     /// The name that `reference` needs once its holder is at `new_path` and other files are at their `places`, unless
@@ -19,6 +35,9 @@ impl Graph {
         (reference, link): (&Reference, &Link),
         places: Places<'_>,
     ) -> Option<String> {
+        if reference.is_uid() || reference.role == Role::Mention && link.target.is_none() {
+            return None;
+        }
         let is_loose = reference.syntax == Syntax::LegacyPath;
         // A plan's `absent` spells the name as it is, and a loose name that finds nothing may never have been a path here.
         let is_unplaced = || {
@@ -36,28 +55,68 @@ impl Graph {
             let stays = self.consumers(path).iter().all(keeps_name);
             return (!stays).then(|| reference.syntax.format_path(&new_target, &new_path.folder()));
         }
-        let (base, new_base) = match &node.referrer {
-            Some(referrer) if reference.base == Base::Referrer => {
-                (referrer.folder(), places(referrer).folder())
+        let name = &*reference.relative_name().replace('\\', "/");
+        let base = node.base_used(path, reference, link);
+        let new_base = match &node.referrer {
+            Some(referrer) if reference.base == Base::Referrer => places(referrer).folder(),
+            _ if reference.is_res_path() || reference.base == Base::Root || base != path.folder() => {
+                new_top(&base, places)
             }
-            _ => (node.base(path, reference), node.base(new_path, reference)),
+            // Such a mention reads the same from the top and from the file's folder. Most code starts from the top.
+            _ if node.has_two_bases(path, reference)
+                && new_path.folder().join(name).ok().as_ref() != Some(&new_target) =>
+            {
+                new_top(&base, places)
+            }
+            _ => new_path.folder(),
         };
-        let name = reference.name.replace('\\', "/");
-        let decoded = percent_encoding::percent_decode_str(&name).decode_utf8_lossy();
+        let decoded = percent_encoding::percent_decode_str(name).decode_utf8_lossy();
         let leads = |name: &str| new_base.join(name).is_ok_and(|found| found == new_target);
         let stays = if (&new_base, &new_target) == (&base, target) {
             true
-        } else if is_absolute(&name) && (!is_loose || !reference.read_only && target.folder() != base) {
+        } else if is_absolute(name) && (!is_loose || !reference.read_only && target.folder() != base) {
             new_target == *target
         } else {
             // What was forgiven in a model's name is forgiven again if the two files keep their layout.
-            leads(&name)
+            leads(name)
                 || reference.syntax == Syntax::Uri && leads(&decoded)
                 || (reference.read_only || is_loose)
                     && link.inexact
                     && target.relative_to(&base) == new_target.relative_to(&new_base)
         };
-        (!stays).then(|| reference.syntax.format_path(&new_target, &new_base))
+        let end = if link.target.is_none() && name.ends_with('/') { "/" } else { "" };
+        // A name with no target may be that of a folder, even of the one that it starts from.
+        let spelled = || Some(reference.spell(&new_target, &new_base)).filter(|name| !name.is_empty());
+        (!stays).then(|| spelled().unwrap_or_else(|| ".".into()) + end)
+    }
+
+    /// The mentions in the file at `path` that a move leaves in doubt, each with the file that it may then mean: one that it could
+    /// not mean before, or the same one if the file that holds it leaves the top.
+    pub(crate) fn doubtful_mentions<'a>(
+        &'a self,
+        path: &ProjectPath,
+        places: Places<'_>,
+        [exists, will_exist]: [&dyn Fn(&ProjectPath) -> bool; 2],
+    ) -> Vec<(&'a Reference, ProjectPath)> {
+        let (node, new_path, mut doubtful) = (self.known(path), places(path), Vec::new());
+        let (top, new_top) = (node.top(), new_top(&node.top(), places));
+        for (reference, link) in node.links.iter().filter(|(reference, _)| reference.role == Role::Mention) {
+            let readings = |name: &Reference, holder: &ProjectPath, top: &ProjectPath| {
+                let is_relative = reference.base == Base::Document && !reference.is_res_path();
+                let own = is_relative.then(|| name.path_from(&holder.folder()));
+                own.into_iter().chain([name.path_from(top)]).flatten()
+            };
+            let mut before = Vec::from_iter(readings(reference, path, &top).filter(exists));
+            before.extend(link.target.clone());
+            let name = self.new_name(node, (path, &new_path), (reference, link), places);
+            let renamed = name.map(|name| Reference::new(name, Role::Mention));
+            let rival = readings(renamed.as_ref().unwrap_or(reference), &new_path, &new_top)
+                .find(|file| will_exist(file) && !before.iter().any(|old| places(old) == *file));
+            let leaves_top = node.has_two_bases(path, reference) && new_path.folder() != new_top;
+            let file = rival.or_else(|| link.target.as_ref().filter(|_| leaves_top).map(places));
+            doubtful.extend(file.map(|file| (reference, file)));
+        }
+        doubtful
     }
 
     /// Returns the rewrite that keeps each name in the file at `path` right when it is at `new_path` and other files are at
@@ -79,8 +138,7 @@ impl Graph {
         rewrite
     }
 
-    /// What [`Self::rebasing`] can't put right: errors for names that are never rewritten and for data that no provider
-    /// covers, and warnings for strings that only seem to be names.
+    /// What [`Self::rebasing`] can't put right: names that are never rewritten, and data that no provider covers.
     pub(crate) fn rebasing_problems(
         &self,
         path: &ProjectPath,
@@ -188,23 +246,29 @@ impl Graph {
                 .for_file(path)
                 .is_some_and(|provider| provider.reads() == Reads::Nothing)
                 && target.relative_to(&path.folder()) != places(target).relative_to(&new_path.folder())
-        } else if reference.role == Role::Guess && link.target != link.wanted && !link.inexact {
-            // It was found from the root.
-            places(target) != *target
         } else {
             self.new_name(node, (path, new_path), (reference, link), places).is_some()
         };
-        breaks.then(|| match reference.role {
-            Role::Guess => Problem::warning(
-                Code::NotCarried,
-                format!("a component that no provider covers seems to name `{target}`, and is left as it is"),
-                "If it does, correct the name, and declare a provider for the component.",
-            ),
+        let message = format!("the name of `{target}` is baked into `{path}`, which is never rewritten");
+        breaks.then(|| match (reference.role, reference.syntax) {
+            (Role::Mention, _) => held_by_binary(path, target),
+            (_, Syntax::Godot) => {
+                Problem::error(Code::Unsupported, message, "Move the file in Godot's editor.")
+            }
             _ => Problem::error(
                 Code::Unsupported,
-                format!("the name of `{target}` is baked into `{path}`, which is never rewritten"),
+                message,
                 "Move a folder that holds both, or export the model again with the new name.",
             ),
         })
     }
+}
+
+/// The refusal to move `target`, whose name is somewhere in a file that can't be parsed. The caller may force the move.
+pub(crate) fn held_by_binary(binary: &ProjectPath, target: &ProjectPath) -> Problem {
+    let message =
+        format!("`{binary}` holds the name of `{target}`, and is in a format that can't be rewritten");
+    let hint =
+        "Move a folder that holds both, or correct the name afterwards in the program that made the file.";
+    Problem::error(Code::UndeclaredSidecars, message, hint).in_file(binary)
 }

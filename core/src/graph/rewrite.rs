@@ -1,5 +1,7 @@
 //! Rewriting the names in a file, and nothing else in it.
 
+use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use bytes::Bytes;
@@ -8,9 +10,10 @@ use super::{Body, Graph, Link};
 use crate::hash::Digest;
 use crate::job::{Io, Part};
 use crate::json::Place;
+use crate::mention::respell;
 use crate::path::ProjectPath;
 use crate::problem::{Code, Problem};
-use crate::reference::{Finding, Reference, Rewrite, Splice, unwritable};
+use crate::reference::{Finding, NameLocation, Reference, Rewrite, Role, Splice, unwritable};
 
 impl Graph {
     /// Returns the rewrite that puts the names which `new_name` chooses into a file. That is passed each reference, what it
@@ -24,7 +27,26 @@ impl Graph {
         let names = node.links.iter().filter_map(|(reference, link)| {
             Some((reference, new_name(reference, link, &node.base_used(path, reference, link))?))
         });
-        Rewrite::of(names, |wanted| node.places(wanted))
+        self.rewrite_of(path, Rewrite::edits(names, |wanted| node.places(wanted)))
+    }
+
+    /// Returns the rewrite that writes each text at its place in a file. In a document, a place with a span is a part of a
+    /// string, and one string may have several.
+    pub(crate) fn rewrite_of(&self, path: &ProjectPath, edits: Vec<(Place, String)>) -> Rewrite {
+        let (mut rewrite, mut parts) = (Rewrite::default(), BTreeMap::<_, Vec<_>>::new());
+        let document = self.document(path);
+        for (place, text) in edits {
+            match place.span.clone().filter(|_| document.is_some()) {
+                Some(span) => parts.entry(place.pointer).or_default().push((span, text)),
+                None => _ = rewrite.0.insert((&place).into(), text),
+            }
+        }
+        for (pointer, parts) in parts {
+            if let Some(old) = document.and_then(|document| document.value().at(&pointer)?.as_str()) {
+                rewrite.0.insert(NameLocation::Pointer(pointer), with_mentions(&old, parts));
+            }
+        }
+        rewrite
     }
 
     /// Returns the content of the file at `path` after `rewrite`. Every command that changes a name in a file calls this.
@@ -59,8 +81,8 @@ impl Graph {
     /// Returns the splices for a file that is not a document, in order, and its `bytes` after them. Those are as many as its
     /// provider needs, of a file of `size`.
     ///
-    /// The result is scanned again and must hold exactly the names that were asked for. So a provider need not know which
-    /// names its format would misread.
+    /// The result is scanned again and must hold exactly the names and uids that were asked for. So a provider need not know
+    /// which names its format would misread, and a file that it has compressed again is known to read back.
     pub(crate) fn splice(
         &self,
         path: &ProjectPath,
@@ -89,14 +111,26 @@ impl Graph {
         let first_name = names.first().map_or("", |(_, name)| name);
         let new = spliced(bytes.into(), &splices).ok_or_else(|| misread(first_name))?;
         let rescanned = self.root.scan_bytes(provider, path, &new, new.len() as u64 + unread);
-        let mut found = references(&rescanned).map(|(reference, _)| &reference.name);
-        for (reference, place) in references(places) {
-            let new_name = rewrite.0.get(&place.into());
-            if found.next() != Some(new_name.unwrap_or(&reference.name)) {
-                return Err(place.mark(misread(new_name.map_or(first_name, String::as_str))));
+        let mut found = BTreeMap::<_, usize>::new();
+        for (finding, _) in &rescanned {
+            if let Some((is_certain, text)) = written(finding) {
+                *found.entry((is_certain, text)).or_default() += 1;
             }
         }
-        if found.next().is_some() { Err(misread(first_name)) } else { Ok((splices, new)) }
+        for (finding, place) in places.iter() {
+            let Some((is_certain, old)) = written(finding) else { continue };
+            let new = rewrite.0.get(&place.into());
+            // Which other strings look like paths may change, as when a new name has a space.
+            if !is_certain && new.is_none() {
+                continue;
+            }
+            match found.get_mut(&(is_certain, new.map_or(old, Cow::from))) {
+                Some(count) if *count > 0 => *count -= 1,
+                _ => return Err(place.mark(misread(new.map_or(first_name, String::as_str)))),
+            }
+        }
+        let has_more = found.iter().any(|((is_certain, _), count)| *is_certain && *count > 0);
+        if has_more { Err(misread(first_name)) } else { Ok((splices, new)) }
     }
 
     /// Returns the SHA-256 that a save must expect of a file. Call it before [`Self::rewrite`], so that a change between the
@@ -109,8 +143,28 @@ impl Graph {
     }
 }
 
-fn references(places: &[(Finding, Place)]) -> impl Iterator<Item = (&Reference, &Place)> {
-    places.iter().filter_map(|(finding, place)| Some((finding.reference()?, place)))
+/// The name or uid that a finding stands for, and whether it certainly is one.
+fn written(finding: &Finding) -> Option<(bool, Cow<'_, str>)> {
+    match finding {
+        Finding::Reference(Reference { name, role, .. }) => {
+            Some((!matches!(role, Role::Mention | Role::Prefix), name.into()))
+        }
+        Finding::Uid(uid) | Finding::UidBeside { uid, .. } => Some((true, uid.to_string().into())),
+        _ => None,
+    }
+}
+
+/// Returns a string with a new name in each span. Of spans that overlap, the one that starts first wins.
+fn with_mentions(old: &str, mut names: Vec<(Range<usize>, String)>) -> String {
+    names.sort_by_key(|(span, _)| span.start);
+    let (mut new, mut end) = (String::new(), 0);
+    for (span, name) in names {
+        if let Some((before, spelled)) = old.get(end..span.start).zip(old.get(span.clone())) {
+            new.extend([before, &respell(spelled, &name)]);
+            end = span.end;
+        }
+    }
+    new + &old[end..]
 }
 
 /// Applies sorted splices in place, copying only what lies between them. Returns `None` if they overlap or are out of range.

@@ -58,7 +58,7 @@ pub(super) async fn mv(call: &mut Call, request: MvRequest) -> Reply<MvResult> {
     };
     let locate = |name: &String| project_path(name).map(|path| root.at(&path));
     let (mut from, to) = (names.iter().map(locate).collect::<Result<Vec<_>, _>>()?, locate(&request.to)?);
-    let options = call.options();
+    let options = call.options().force(request.force);
     let moved = if request.preview {
         let plan = if is_list {
             project::plan_move_into(from, to, options)

@@ -59,7 +59,28 @@ fn copied_from(stem: &str) -> impl Iterator<Item = &str> {
     ends.map(|at| &stem[..at]).chain(stem.strip_prefix("copy of "))
 }
 
-/// The one of `duplicates` that the evidence points to. Each test narrows the field, unless nobody passes it.
+/// Returns a test of whether one of `files` has a path that a file manager would not give to a copy of another.
+pub(super) fn has_own_name<'a>(
+    files: impl Iterator<Item = &'a ProjectPath>,
+) -> impl Fn(&ProjectPath) -> bool {
+    let names: BTreeSet<_> = files.flat_map(stems).collect();
+    move |file| {
+        !stems(file).any(|(folder, stem)| {
+            copied_from(&stem).any(|original| names.contains(&(folder.clone(), original.into())))
+        })
+    }
+}
+
+/// The one of `field` that is left when each test has narrowed it. A test that nobody passes is skipped.
+pub(super) fn narrowed<'a, T>(mut field: Vec<&'a T>, tests: &[&dyn Fn(&T) -> bool]) -> Option<&'a T> {
+    for test in tests {
+        let passed: Vec<_> = field.iter().copied().filter(|candidate| test(candidate)).collect();
+        field = if passed.is_empty() { field } else { passed };
+    }
+    if let [only] = field[..] { Some(only) } else { None }
+}
+
+/// The one of `duplicates` that the evidence points to.
 fn original<'a>(
     graph: &Graph,
     claims: &[&Claim],
@@ -75,20 +96,14 @@ fn original<'a>(
             && (graph.roots.contains(&duplicate.path)
                 || graph.consumers(&duplicate.path).iter().any(|user| *user != duplicate.path))
     };
-    let names: BTreeSet<_> = duplicates.iter().flat_map(|duplicate| stems(&duplicate.path)).collect();
-    let has_own_name = |duplicate: &Address| {
-        !stems(&duplicate.path).any(|(folder, stem)| {
-            copied_from(&stem).any(|original| names.contains(&(folder.clone(), original.into())))
-        })
-    };
-    let tests: [&dyn Fn(&Address) -> bool; 4] =
-        [&|duplicate| !copies.contains(&duplicate.path), &is_claimed, &has_own_name, &is_used];
-    let mut field = duplicates.to_vec();
-    for test in tests {
-        let passed: Vec<_> = field.iter().copied().filter(|duplicate| test(duplicate)).collect();
-        field = if passed.is_empty() { field } else { passed };
-    }
-    if let [only] = field[..] { Some(only) } else { None }
+    let has_own_name = has_own_name(duplicates.iter().map(|duplicate| &duplicate.path));
+    let tests: [&dyn Fn(&Address) -> bool; 4] = [
+        &|duplicate| !copies.contains(&duplicate.path),
+        &is_claimed,
+        &|duplicate| has_own_name(&duplicate.path),
+        &is_used,
+    ];
+    narrowed(duplicates.to_vec(), &tests)
 }
 
 /// Each copy in the files of `scope`, with the id that it shares and its original. Where nothing tells which is which, a note.

@@ -4,18 +4,22 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
+use super::corrections::{Correction, Corrections};
 use super::duplicate_ids::{claims, copies};
+use super::godot_fixes::correct_godot;
 use super::lists::listed_paths;
+use super::move_save::{Contents, file_moves, replace_files};
+use super::move_sources::only_changes_case;
 use super::moved_files::{MovedFiles, is_lost};
-use crate::graph::{Address, Finder, Graph, Link, Lookup};
+use crate::graph::{Address, Finder, Graph, Link, Lookup, Stale};
 use crate::hash::Entropy;
 use crate::job::{Io, Part};
 use crate::json::{Place, Pointer, Tree};
 use crate::path::ProjectPath;
 use crate::problem::{Code, Problem, Severity};
-use crate::reference::{Base, Finding, NameLocation, ResourceId, Rewrite};
+use crate::reference::{Base, Finding, ResourceId, Role, Syntax};
 use crate::save::{FileChange, SavePlan};
-use crate::workspace::adopt_plans;
+use crate::workspace::{ProjectScan, adopt_plans};
 
 /// One string that was fixed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -36,24 +40,6 @@ pub struct Fix {
     pub reason: String,
 }
 
-/// The right value of a string.
-#[derive(Clone)]
-struct Correction {
-    old: String,
-    new: String,
-    code: Code,
-    reason: String,
-}
-
-/// By file and location, each with its place.
-type Corrections = BTreeMap<ProjectPath, BTreeMap<NameLocation, (Place, Correction)>>;
-
-fn correct(corrections: &mut Corrections, path: &ProjectPath, place: Place, correction: Correction) {
-    if correction.old != correction.new {
-        corrections.entry(path.clone()).or_default().insert((&place).into(), (place, correction));
-    }
-}
-
 /// Returns the file that `holder` means by a name, and the right name for it, if that differs and only one is possible.
 fn right_name(
     moved: &MovedFiles,
@@ -62,9 +48,11 @@ fn right_name(
     link: &Link,
 ) -> Option<(ProjectPath, Correction)> {
     let (target, code, reason) = match &link.target {
+        _ if link.stale == Some(Stale::Path) => return None,
         Some(target) if link.inexact => match link.problem.as_ref().map(|problem| problem.code) {
             Some(code @ Code::CaseMismatch) => (target, code, "the file's own case"),
             Some(code @ Code::MissingFile) => (target, code, "the file of that name beside the model"),
+            None if reference.syntax == Syntax::Godot => (target, Code::CaseMismatch, "the file's own case"),
             _ => (target, Code::NonPortableName, "a name that works on every machine"),
         },
         None if is_lost(link) => {
@@ -74,7 +62,7 @@ fn right_name(
         _ => return None,
     };
     let base = other_base.as_ref().filter(|_| link.from_referrer).unwrap_or(base);
-    let (old, new) = (reference.name.clone(), reference.syntax.format_path(target, base));
+    let (old, new) = (reference.name.clone(), reference.spell(target, base));
     Some((target.clone(), Correction { old, new, code, reason: reason.into() }))
 }
 
@@ -99,7 +87,7 @@ async fn correct_lists(
     for (place, (lookup, link)) in tree.places(&lines).into_iter().zip(lookups.iter().zip(&links)) {
         let of_file = right_name(moved, path, lookup, link).map(|(_, correction)| correction);
         if let Some(correction) = of_file.or_else(|| of_folder(lookup, link)) {
-            correct(corrections, path, place, correction);
+            corrections.add(path, place, correction);
         }
     }
 }
@@ -113,18 +101,29 @@ pub(crate) async fn plan_fixes(
     entropy: Entropy,
 ) -> Result<(SavePlan, Vec<Fix>, Vec<Problem>), Problem> {
     let (root, mut finder) = (graph.root.clone(), graph.finder());
-    let scope: BTreeSet<_> = graph.files().cloned().collect();
+    let mut scope: BTreeSet<_> = graph.files().cloned().collect();
     // Only the whole project shows where an id has gone, and who else expects it.
-    if graph.shared_ids().next().is_some() || claims(&graph).iter().any(|claim| claim.target.is_none()) {
+    if graph.godot_projects().next().is_some() {
+        graph = ProjectScan::read(io, (*root).clone(), &mut finder, &[]).await?.graph;
+        scope.extend(
+            graph
+                .godot_projects()
+                .flat_map(|project| &project.files)
+                .filter(|file| is_checked(file))
+                .cloned(),
+        );
+    } else if graph.shared_ids().next().is_some() || claims(&graph).iter().any(|claim| claim.target.is_none())
+    {
         let (mut documents, _) = finder.by_suffix(io, &root, &ProjectPath::root()).await;
         documents.extend(root.descriptor_path().cloned());
         graph.add_unreferenced(io, &mut finder, documents).await?;
     }
-    let (claims, mut notes, mut corrections) = (claims(&graph), Vec::new(), Corrections::new());
+    let (claims, mut notes, mut corrections) = (claims(&graph), Vec::new(), Corrections::default());
     let copies = copies(&graph, &claims, &scope, &mut notes);
     let moved = MovedFiles::of(&graph, &claims, &copies, &mut notes);
     renew_ids(&graph, &copies, entropy, &mut corrections);
-    correct_names(io, &graph, &mut finder, &moved, scope, &mut corrections, &mut notes).await;
+    correct_names(io, &graph, &mut finder, &moved, scope.clone(), &mut corrections, &mut notes).await;
+    let companions = correct_godot(&graph, &scope, entropy, &mut corrections, &mut notes);
 
     let plans = adopt_plans(io, &mut (*root).clone(), &mut finder).await.unwrap_or_default();
     let descriptor = root.descriptor.clone().map(|tree| (root.descriptor_path.clone(), tree));
@@ -135,13 +134,13 @@ pub(crate) async fn plan_fixes(
     }
 
     let (mut save, mut fixes) = (SavePlan::new(root.folder().clone()), Vec::new());
-    for (path, corrections) in corrections {
+    let mut contents = Contents::new();
+    for (path, corrections) in corrections.0 {
         if graph.node(&path).is_some_and(|node| node.newer_format().is_some()) {
             continue;
         }
-        let rewrite = Rewrite(
-            corrections.iter().map(|(at, (_, correction))| (at.clone(), correction.new.clone())).collect(),
-        );
+        let edits = corrections.values().map(|(place, correction)| (place.clone(), correction.new.clone()));
+        let rewrite = graph.rewrite_of(&path, edits.collect());
         let (old, content) = match lists.get(&path) {
             Some(tree) => {
                 let new = rewrite.apply(tree).map_err(|problem| problem.in_file(&path))?;
@@ -155,12 +154,7 @@ pub(crate) async fn plan_fixes(
                 (old, content) => (old, content?),
             },
         };
-        if graph.document(&path).is_some_and(|document| document.is_migrated()) {
-            save.migrated.insert(path.clone());
-        }
-        let mut corrections = Vec::from_iter(corrections.into_values());
-        corrections.sort_by(|(a, _), (b, _)| a.pointer.cmp(&b.pointer));
-        fixes.extend(corrections.into_iter().map(|(place, Correction { old, new, code, reason })| Fix {
+        fixes.extend(corrections.into_values().map(|(place, Correction { old, new, code, reason })| Fix {
             path: path.clone(),
             pointer: place.pointer.to_string(),
             code,
@@ -168,8 +162,27 @@ pub(crate) async fn plan_fixes(
             new,
             reason,
         }));
-        save.changes.push(FileChange::Replace { path, old, content });
+        contents.insert(path, (old, content));
     }
+    let (respelled, moved_away): (Vec<_>, Vec<_>) =
+        companions.iter().cloned().partition(|(from, to)| only_changes_case(from, to));
+    save.changes
+        .extend(respelled.into_iter().map(|(path, to)| FileChange::Respell { path, name: to.name().into() }));
+    save.changes.extend(file_moves(io, &graph, &moved_away, &mut contents).await?);
+    replace_files(&graph, contents, &mut save);
+    let new_paths = BTreeMap::from_iter(companions);
+    fixes.extend(new_paths.iter().map(|(from, to)| Fix {
+        path: from.clone(),
+        pointer: String::new(),
+        code: Code::OrphanCompanion,
+        old: from.to_string(),
+        new: to.to_string(),
+        reason: "it stayed behind when its file was moved".into(),
+    }));
+    for fix in &mut fixes {
+        fix.path = new_paths.get(&fix.path).unwrap_or(&fix.path).clone();
+    }
+    fixes.sort_by(|a, b| a.path.cmp(&b.path));
     // A name was fixed by an id, and an id by who names it.
     let evidence = moved.files().chain(copies.values().map(|(_, original)| &original.path));
     save.depends.extend(evidence.filter_map(|path| Some((path.clone(), graph.node(path)?.digest()?))));
@@ -190,7 +203,7 @@ fn renew_ids(
             if let Some(written) = written.filter(|written| ResourceId::parse(written) == Some(*old)) {
                 let correction =
                     Correction { old: written.into(), new: new.clone(), code: Code::DuplicateId, reason };
-                correct(corrections, path, Place { pointer, ..Place::default() }, correction);
+                corrections.add(path, Place { pointer, ..Place::default() }, correction);
             }
         };
         let own = graph
@@ -237,8 +250,14 @@ async fn correct_names(
         let Some(node) = graph.node(&path) else { continue };
         let mut names = BTreeMap::new();
         for (reference, link) in node.links.iter().filter(|(reference, _)| !reference.read_only) {
+            // A string that finds nothing may never have been a path.
+            if link.target.is_none() && matches!(reference.role, Role::Mention | Role::Prefix) {
+                continue;
+            }
             // The names in a moved file still start from where it was.
-            let origin = moved.origin(&path).filter(|_| reference.base == Base::Document);
+            let origin = moved
+                .origin(&path)
+                .filter(|_| reference.base == Base::Document && reference.role != Role::Mention);
             if origin.is_none() && !link.inexact && !is_lost(link) {
                 continue;
             }
@@ -274,10 +293,6 @@ async fn correct_names(
                 names.insert(Finding::Reference(reference.clone()), correction);
             }
         }
-        if !names.is_empty() {
-            for (finding, place) in node.places(|finding| names.contains_key(finding)) {
-                correct(corrections, &path, place, names[&finding].clone());
-            }
-        }
+        corrections.add_all(graph, &path, names);
     }
 }

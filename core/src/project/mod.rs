@@ -1,15 +1,23 @@
 //! What acts on a whole project, closed documents included: making, opening and copying one, its asset registry, moving
 //! its files and fixing its names.
 
+mod companions;
 mod copy_set;
+mod corrections;
 mod duplicate_ids;
 mod earlier_versions;
 mod fixes;
 mod git;
+mod godot_copies;
+mod godot_fixes;
+mod godot_traces;
 mod lists;
 mod merge_driver;
 mod merge_setup;
 mod move_checks;
+mod move_godot;
+mod move_mentions;
+mod move_save;
 mod move_sources;
 mod moved_files;
 mod moving;
@@ -25,6 +33,7 @@ pub use fixes::Fix;
 pub(crate) use fixes::plan_fixes;
 pub(crate) use lists::plan_lines;
 pub use merge_driver::merge_files;
+pub use move_mentions::PossibleMention;
 pub use moving::{MovePlan, Moved, move_into, move_path, plan_move, plan_move_into};
 pub use opening::{open, open_copy, save_as};
 pub use registry::{AssetImport, NewAsset};

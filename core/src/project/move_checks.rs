@@ -1,13 +1,28 @@
 //! What a move would break, and the names that it can't see.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use crate::graph::{Allowed, Graph, Places};
+use super::moved_files::suffix;
+use crate::godot::provider_by_name;
+use crate::graph::{Allowed, Graph, Node, Places, Root};
 use crate::job::{EntryKind, Io};
+use crate::maps::matching_names;
 use crate::path::{ProjectPath, normalized};
 use crate::problem::{Code, Problem, Severity};
-use crate::reference::{Finding, Reads, Subject};
+use crate::reference::{Finding, Reads, Subject, Syntax};
 use crate::workspace::ProjectScan;
+
+/// The files that name `file` or need it without a name, as a script needs a class.
+pub(super) fn users<'a>(graph: &'a Graph, file: &ProjectPath) -> impl Iterator<Item = ProjectPath> + use<'a> {
+    graph.namers(file).cloned().chain(graph.consumers(file))
+}
+
+/// Whether the descriptor's `ignore` matches `file`.
+pub(super) fn is_draft(root: &Root, file: &ProjectPath) -> bool {
+    root.descriptor.is_some()
+        && file.folders().chain([file.clone()]).any(|step| root.rules.ignore.matches(&step))
+}
 
 /// Warns of each file that its provider will no longer read.
 pub(super) fn changed_providers(graph: &Graph, moves: &[(ProjectPath, ProjectPath)]) -> Vec<Problem> {
@@ -15,15 +30,40 @@ pub(super) fn changed_providers(graph: &Graph, moves: &[(ProjectPath, ProjectPat
     let mut problems = Vec::new();
     for (from, to) in moves {
         // A provider that is declared for one path is rewritten to follow it.
-        if providers.added(&Subject::Path(normalized(from.as_str()).into())).is_none()
-            && let Some(old) = providers.for_file(from)
-            && providers.for_file(to).is_none_or(|new| !Arc::ptr_eq(old, new))
-        {
+        let loses_provider = providers.added(&Subject::Path(normalized(from.as_str()).into())).is_none()
+            && providers
+                .for_file(from)
+                .is_some_and(|old| providers.for_file(to).is_none_or(|new| !Arc::ptr_eq(old, new)));
+        let godot_loads = graph.godot_folder(from).is_some() && provider_by_name(from.name()).is_some();
+        if loses_provider || godot_loads && suffix(from) != suffix(to) {
             let message = format!(
                 "its new suffix makes it another kind of file than `{from}`, so what it names may no longer be checked, updated or shipped"
             );
             let hint = "Keep the suffix, or declare a provider for the new one.";
             problems.push(Problem::warning(Code::NotCarried, message, hint).in_file(to));
+        }
+    }
+    problems
+}
+
+/// Warns of each map that a Tiled world takes in by a pattern, and would lose. `files` are all of the project's, sorted.
+pub(super) fn unmatched_maps(graph: &Graph, files: &[ProjectPath], places: Places<'_>) -> Vec<Problem> {
+    let mut problems = Vec::new();
+    for (world, node) in graph.nodes() {
+        for pattern in node.references().filter(|reference| reference.syntax == Syntax::Regex) {
+            let (folder, new_folder) = (world.folder(), places(world).folder());
+            let below = &files[files.partition_point(|file| *file < folder.child(""))..];
+            let names = below.iter().map_while(|file| file.below(&folder)).filter(|name| !name.contains('/'));
+            let maps = matching_names(&pattern.name, names).map(|name| folder.child(name));
+            let maps = Vec::from_iter(maps.map(|map| (places(&map), map)));
+            let beside = maps.iter().filter(|(new, _)| new.folder() == new_folder).map(|(new, _)| new.name());
+            let kept =
+                BTreeSet::from_iter(matching_names(&pattern.name, beside).map(|name| new_folder.child(name)));
+            problems.extend(maps.iter().filter(|(new, _)| !kept.contains(new)).map(|(new, map)| {
+                let message = format!("the pattern `{}` took in `{map}`, and does not take in `{new}`", pattern.name);
+                let hint = "Keep the map in the world's folder under a name that matches, or add it to the world in Tiled.";
+                Problem::warning(Code::NotCarried, message, hint).in_file(places(world))
+            }));
         }
     }
     problems
@@ -41,7 +81,7 @@ pub(super) fn newly_hidden(
         if to.is_hidden()
             && !from.is_hidden()
             && !allowed.iter().any(|plan| plan.includes(to))
-            && let Some(user) = scan.graph.namers(from).find(|user| !places(user).is_hidden())
+            && let Some(user) = users(&scan.graph, from).find(|user| !places(user).is_hidden())
         {
             let message = format!("`{user}` uses it, and a reference can't reach the hidden path `{to}`");
             let hint = "Choose a path in which no name starts with a dot, or first list that path in the plan's `files`.";
@@ -68,6 +108,35 @@ pub(super) async fn broken_links(io: &Io, graph: &Graph, places: Places<'_>) -> 
     broken.collect()
 }
 
+/// Why the names in a file are not all known.
+pub(super) enum Unread<'a> {
+    /// It is a model in a format that can't be scanned.
+    Unscanned,
+    /// It is damaged, or in a version that can't be read.
+    Unreadable(&'a Problem),
+}
+
+impl<'a> Unread<'a> {
+    /// Why that is so of each such file. A draft may well be unfinished, and is left to the search for possible mentions.
+    pub fn all(graph: &'a Graph) -> impl Iterator<Item = (&'a ProjectPath, Self)> {
+        let unread = graph.nodes().filter_map(|(path, node)| Some((path, Self::of(node)?)));
+        unread.filter(|(path, _)| !is_draft(&graph.root, path) || users(graph, path).next().is_some())
+    }
+
+    fn of(node: &'a Node) -> Option<Self> {
+        node.findings().keys().find_map(|finding| match finding {
+            Finding::ShippingProblem(problem) if problem.code == Code::UndeclaredSidecars => {
+                Some(Self::Unscanned)
+            }
+            Finding::Problem(problem) if problem.code == Code::DuplicateId => None,
+            Finding::Problem(problem) if node.document().is_none() || problem.code == Code::NewerFormat => {
+                Some(Self::Unreadable(problem))
+            }
+            _ => None,
+        })
+    }
+}
+
 /// Reports the files whose names can't be read, where the move may matter to them.
 pub(super) fn unread_files(
     graph: &Graph,
@@ -75,37 +144,29 @@ pub(super) fn unread_files(
     moves: &[(ProjectPath, ProjectPath)],
 ) -> Vec<Problem> {
     let moves_media = moves.iter().any(|(from, _)| graph.document(from).is_none());
-    let mut problems = Vec::new();
-    for (path, node) in graph.nodes() {
+    let report = |(path, unread): (&ProjectPath, Unread<'_>)| {
         let leaves = places(path).folder() != path.folder();
-        let is_document =
-            graph.root.providers().for_file(path).is_none_or(|provider| provider.reads() == Reads::Document);
-        problems.extend(node.findings().keys().find_map(|finding| {
-            let (severity, code, cause) = match finding {
-                Finding::ShippingProblem(problem)
-                    if problem.code == Code::UndeclaredSidecars && (leaves || moves_media) =>
-                {
-                    (Severity::Warning, problem.code, "the model is in a format that can't be scanned".into())
-                }
-                Finding::Problem(problem)
-                    if node.document().is_none() || problem.code == Code::NewerFormat =>
-                {
-                    let severity = if leaves && is_document { Severity::Error } else { Severity::Warning };
-                    (severity, problem.code, format!("the file can't be read ({})", problem.message))
-                }
-                _ => return None,
-            };
-            let hint = match code {
-                Code::UndeclaredSidecars => {
-                    "Check that it finds its files, and list them in the plan's `dependencies`."
-                }
-                _ => "Correct the file, and check the names in it.",
-            };
-            Some(
-                Problem::new(severity, code, format!("{cause}, so no name in it is updated"), hint)
-                    .in_file(path),
-            )
-        }));
-    }
-    problems
+        let problem = match unread {
+            Unread::Unscanned if !leaves && !moves_media => return None,
+            Unread::Unscanned => Problem::warning(
+                Code::UndeclaredSidecars,
+                "the model is in a format that can't be scanned, so no name in it is updated",
+                "Check that it finds its files, and list them in the plan's `dependencies`.",
+            ),
+            Unread::Unreadable(problem) => {
+                let is_document =
+                    graph.provider(path).is_none_or(|provider| provider.reads() == Reads::Document);
+                let severity = if leaves && is_document { Severity::Error } else { Severity::Warning };
+                let effect = if graph.known(path).links.is_empty() {
+                    "no name in it is updated"
+                } else {
+                    "a name in it may be missed"
+                };
+                let message = format!("the file can't be read ({}), so {effect}", problem.message);
+                Problem::new(severity, problem.code, message, "Correct the file, and check the names in it.")
+            }
+        };
+        Some(problem.in_file(path))
+    };
+    Unread::all(graph).filter_map(report).collect()
 }

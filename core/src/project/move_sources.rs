@@ -123,11 +123,9 @@ impl MoveRequest {
     }
 }
 
-impl Source {
-    /// Whether only the case or Unicode form of its name changes, which some file systems take for the same path.
-    pub fn only_changes_case(&self) -> bool {
-        self.from.folder() == self.to.folder() && fold(self.from.name()) == fold(self.to.name())
-    }
+/// Whether only the case or Unicode form of a name changes, which some file systems take for the same path.
+pub(super) fn only_changes_case(from: &ProjectPath, to: &ProjectPath) -> bool {
+    from.folder() == to.folder() && fold(from.name()) == fold(to.name())
 }
 
 /// Returns every file and every folder in `sources`, hidden ones and backups too, each sorted.

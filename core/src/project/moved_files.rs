@@ -21,12 +21,12 @@ pub(super) struct MovedFiles {
     origins: BTreeMap<ProjectPath, BTreeSet<ProjectPath>>,
 }
 
-fn only<T>(all: impl IntoIterator<Item = T>) -> Option<T> {
+pub(super) fn only<T>(all: impl IntoIterator<Item = T>) -> Option<T> {
     let mut all = all.into_iter();
     all.next().filter(|_| all.next().is_none())
 }
 
-fn suffix(path: &ProjectPath) -> String {
+pub(super) fn suffix(path: &ProjectPath) -> String {
     path.name().rsplit('.').next().unwrap_or_default().to_lowercase()
 }
 

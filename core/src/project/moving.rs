@@ -1,17 +1,21 @@
 //! `mv`: moves files and folders and rewrites every name of them, in one save.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use super::lists::{dropped, relisted};
-use super::move_checks::{broken_links, changed_providers, newly_hidden, unread_files};
-use super::move_sources::{MoveRequest, PathMap, Source, contents};
+use super::companions::{Companions, separations};
+use super::move_checks::{
+    broken_links, changed_providers, is_draft, newly_hidden, unmatched_maps, unread_files,
+};
+use super::move_godot::godot_problems;
+use super::move_mentions::{PossibleMention, possible_mentions};
+use super::move_save::{file_moves, new_contents, replace_files};
+use super::move_sources::{MoveRequest, PathMap, Source, contents, only_changes_case};
 use super::sidecars::private_sidecars;
-use crate::graph::{Finder, Graph, Options, Places, Purpose, Root, name_problems};
-use crate::hash::Digest;
-use crate::job::{Io, Part, Request, Step};
+use crate::graph::{Finder, Graph, Options, Purpose, Root, name_problems};
+use crate::job::{Io, Request, Step};
 use crate::path::{HostPath, ProjectPath};
-use crate::problem::{self, Code, Error, Problem, Result, finalize};
-use crate::save::{FileChange, ReadLock, SaveError, SavePlan, commit, conflict};
+use crate::problem::{self, Code, Error, Problem, Result, Severity, finalize};
+use crate::save::{FileChange, ReadLock, SaveError, SavePlan, commit};
 use crate::time::Moment;
 use crate::workspace::{ProjectScan, carry_backup};
 
@@ -23,10 +27,14 @@ pub struct Moved {
     pub sources: Vec<(ProjectPath, ProjectPath)>,
     /// The files that go along because only the moved models use them, sorted.
     pub sidecars: Vec<(ProjectPath, ProjectPath)>,
+    /// The files that go along because Godot keeps them beside a moved one, such as its `.import` and `.uid`, sorted.
+    pub companions: Vec<(ProjectPath, ProjectPath)>,
     /// Every file that moves, sorted.
     pub files: Vec<(ProjectPath, ProjectPath)>,
     /// The files in which names are rewritten, by their new paths, sorted.
     pub rewritten: Vec<ProjectPath>,
+    /// The lines that may name what moves and are left as they are, by file and line.
+    pub possible_mentions: Vec<PossibleMention>,
     /// Warnings.
     pub problems: Vec<Problem>,
 }
@@ -45,9 +53,6 @@ pub struct MovePlan {
     old_folders: BTreeSet<ProjectPath>,
 }
 
-/// A file's digest as it is, and its new content.
-type Contents = BTreeMap<ProjectPath, (Digest, Vec<Part>)>;
-
 /// Works out a move, and writes nothing. If `to` is a folder that exists, `from` goes into it.
 pub fn plan_move(from: HostPath, to: HostPath, options: Options) -> Step<Result<MovePlan, SaveError>> {
     let request = MoveRequest { from: vec![from], to, is_into: false };
@@ -64,9 +69,10 @@ pub fn plan_move_into(
     Step::start(async move |io| MovePlan::make(&io, &request, &options).await)
 }
 
-/// Moves a document, a media file or a folder, and updates every document, glTF, OBJ, MTL, descriptor and export
-/// plan that names it. A model takes along the sidecars that nothing else uses. It never replaces a file, and is refused if a
-/// name that would break is baked into a format that is never rewritten, such as FBX.
+/// Moves a file or a folder, and updates every document, model, scene, script and setting that names it. A model takes along the
+/// sidecars that nothing else uses, and a Godot file its `.import` and `.uid`. It never replaces a file, and is refused if a
+/// name that would break is baked into a format that is never rewritten, such as FBX. [`Options::force`] lets it break a binary
+/// file in an unknown format.
 ///
 /// ```
 /// use scenekeep_core::job::MemoryHost;
@@ -125,7 +131,7 @@ impl MovePlan {
 
     async fn make(io: &Io, request: &MoveRequest, options: &Options) -> Result<Self, SaveError> {
         let first = request.from.first().unwrap_or(&request.to);
-        let folder = Root::find(io, first.folder().unwrap_or_else(|| first.clone()), options).await;
+        let folder = Root::find_for_users(io, first.folder().unwrap_or_else(|| first.clone()), options).await;
         let read = || async {
             Self::read(io, Root::open(io, folder.clone(), options).await?, request, options).await
         };
@@ -137,35 +143,59 @@ impl MovePlan {
         Error::unless_clean(root.problems.clone())?;
         let mut finder = Finder::new(&root, Purpose::Edit);
         let sources = request.sources(io, &root, &mut finder).await?;
+        let ends = sources.iter().flat_map(|source| [source.from.folder(), source.to.folder()]);
+        for folder in BTreeSet::from_iter(ends) {
+            root.refuse_unread_engine(io, &folder).await?;
+        }
         let [mut files, folders] = contents(io, &root, &sources).await?;
-        let scan = ProjectScan::read(io, root.clone(), &mut finder, &files).await?;
+        // The drafts that the descriptor ignores have names to keep right too.
+        let (mut drafts, _) = finder.files_below(io, &root, &ProjectPath::root()).await;
+        drafts.retain(|file| is_draft(&root, file));
+        let scan = ProjectScan::read(io, root.clone(), &mut finder, &[&files[..], &drafts].concat()).await?;
         let (graph, mut map) = (&scan.graph, PathMap::new(&sources));
         let sidecars = private_sidecars(io, &scan, &map).await;
         map.files.extend(sidecars.clone());
-        files.extend(sidecars.keys().cloned());
+        let owners = map.files.clone();
+        let companions = Companions::of(io, graph, &mut finder, &map).await;
+        map.files.extend(
+            companions.absent.iter().chain(&companions.present).map(|(from, to)| (from.clone(), to.clone())),
+        );
+        files.extend(sidecars.keys().chain(companions.present.keys()).cloned());
         files.sort();
         let places = |path: &ProjectPath| map.place(path);
         let moves: Vec<_> = files.iter().map(|path| (path.clone(), places(path))).collect();
-        let case_change = sources.first().filter(|source| sources.len() == 1 && source.only_changes_case());
+        let case_change = sources
+            .first()
+            .filter(|source| sources.len() == 1 && only_changes_case(&source.from, &source.to));
 
         let mut problems = scan.problems.clone();
         let unportable = name_problems(sources.iter().map(|source| &source.to));
         problems.extend(unportable.into_iter().map(|(path, problem)| problem.in_file(path)));
         if case_change.is_none() {
             problems.extend(blocked_destinations(io, graph, &sources).await);
+            problems.extend(companions.blocked_destinations(io, graph).await);
         }
+        problems.extend(separations(io, graph, &mut finder, &places, &moves).await);
+        problems.extend(godot_problems(io, graph, &mut finder, &sources, &places, &moves).await);
         let mut contents = new_contents(io, &scan, &places, &moves, &mut problems).await?;
         problems.extend(unread_files(graph, &places, &moves));
         problems.extend(newly_hidden(&scan, &places, &moves));
+        problems.extend(unmatched_maps(graph, &scan.files, &places));
         problems.extend(changed_providers(graph, &moves));
         problems.extend(broken_links(io, graph, &places).await);
+        let possible_mentions = possible_mentions(io, &scan, &places, &moves, &mut problems).await?;
+        for problem in
+            problems.iter_mut().filter(|problem| options.force && problem.code == Code::UndeclaredSidecars)
+        {
+            problem.severity = Severity::Warning;
+        }
         problem::sort(&mut problems);
         let mut problems = finalize(problems, options.strict)?;
 
         let mut rewritten: Vec<_> = contents.keys().map(places).collect();
         rewritten.sort();
         let mut save = SavePlan::new(root.folder().clone());
-        for (from, to) in &map.files {
+        for (from, to) in &owners {
             // A backup never stands in a move's way, not even a strict one's.
             let (changes, warning) = carry_backup(io, graph, [from, to], case_change.is_some()).await?;
             save.changes.extend(changes);
@@ -174,7 +204,9 @@ impl MovePlan {
         problem::sort(&mut problems);
         let (mut new_folders, mut old_folders) = (BTreeSet::new(), BTreeSet::new());
         if let Some(Source { from, to, .. }) = case_change {
-            save.changes.push(FileChange::Respell { path: from.clone(), name: to.name().into() });
+            for (from, to) in companions.present.iter().chain([(from, to)]) {
+                save.changes.push(FileChange::Respell { path: from.clone(), name: to.name().into() });
+            }
         } else {
             save.changes.extend(file_moves(io, graph, &moves, &mut contents).await?);
             for folder in folders.iter().map(places) {
@@ -188,17 +220,13 @@ impl MovePlan {
             );
             old_folders.extend(folders);
         }
-        for (path, (old, content)) in contents {
-            if graph.document(&path).is_some_and(|document| document.is_migrated()) {
-                save.migrated.insert(path.clone());
-            }
-            save.changes.push(FileChange::Replace { path, old, content });
-        }
+        replace_files(graph, contents, &mut save);
         // A file that is saved meanwhile may come to name the old path.
         scan.guard(root, &mut save);
         let sources = sources.into_iter().map(|source| (source.from, source.to)).collect();
+        let (sidecars, companions) = (Vec::from_iter(sidecars), Vec::from_iter(companions.present));
         let moved =
-            Moved { sources, sidecars: sidecars.into_iter().collect(), files: moves, rewritten, problems };
+            Moved { sources, sidecars, companions, files: moves, rewritten, possible_mentions, problems };
         Ok(Self { moved, save, new_folders, old_folders })
     }
 }
@@ -214,73 +242,4 @@ async fn blocked_destinations(io: &Io, graph: &Graph, sources: &[Source]) -> Vec
         .zip(sources)
         .filter_map(|(problem, source)| Some(problem?.in_file(&source.to)))
         .collect()
-}
-
-/// Returns the content of each file in which a name changes. A name that can't change is added to `problems`.
-async fn new_contents(
-    io: &Io,
-    scan: &ProjectScan,
-    places: Places<'_>,
-    moves: &[(ProjectPath, ProjectPath)],
-    problems: &mut Vec<Problem>,
-) -> Result<Contents, Problem> {
-    let (graph, mut contents) = (&scan.graph, Contents::new());
-    let descriptor = graph.root.descriptor.as_ref().map(|tree| (&graph.root.descriptor_path, tree));
-    let lists: BTreeMap<_, _> =
-        scan.plans.iter().map(|(path, plan)| (path, plan)).chain(descriptor).collect();
-    let whole = Default::default();
-    for path in graph.files() {
-        problems.extend(graph.rebasing_problems(path, &whole, &places(path), places));
-        let rewrite = graph.rebasing(path, &whole, &places(path), places);
-        if rewrite.is_empty() || lists.contains_key(path) {
-            continue;
-        }
-        io.check_cancelled()?;
-        let old = graph.stored_digest(io, path).await?;
-        match graph.rewrite(io, path, &rewrite).await {
-            Ok(content) => _ = contents.insert(path.clone(), (old, content)),
-            Err(problem) if problem.code == Code::Unsupported => problems.push(problem),
-            Err(problem) => return Err(problem),
-        }
-    }
-    for (path, old) in lists {
-        let new = graph.rebasing(path, &whole, &places(path), places).apply(old);
-        let new = new
-            .and_then(|new| relisted(&new, path, places, moves))
-            .map_err(|problem| problem.in_file(path))?;
-        problems.extend(dropped(old, &new, moves).into_iter().map(|problem| problem.in_file(path)));
-        if !old.same_bytes(&new) {
-            contents.insert(path.clone(), (old.digest(), vec![Part::Bytes(new.to_bytes().into())]));
-        }
-    }
-    Ok(contents)
-}
-
-/// Returns the changes that move each file. One whose content changes too is created and deleted, and leaves `contents`.
-async fn file_moves(
-    io: &Io,
-    graph: &Graph,
-    moves: &[(ProjectPath, ProjectPath)],
-    contents: &mut Contents,
-) -> Result<Vec<FileChange>, Problem> {
-    let (mut changes, mut unchanged) = (Vec::new(), Vec::new());
-    for (from, to) in moves.iter().cloned() {
-        match contents.remove(&from) {
-            Some((old, content)) => {
-                changes.extend([
-                    FileChange::Create { path: to, content },
-                    FileChange::Delete { path: from, old },
-                ]);
-            }
-            None => unchanged.push((from, to)),
-        }
-    }
-    let files = unchanged.iter().map(|(from, _)| graph.root.folder().at(from)).collect();
-    for ((from, to), found) in unchanged.into_iter().zip(io.cancellable(io.digest(files)).await?) {
-        let found = found.map_err(|failure| failure.problem("read the file", &from))?;
-        let read = graph.node(&from).and_then(|node| node.digest());
-        let old = read.or(found.map(|summary| summary.digest)).ok_or_else(|| conflict(&from, true))?;
-        changes.push(FileChange::Move { from, to, old });
-    }
-    Ok(changes)
 }

@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::lists::plan_lines;
+use super::move_checks::{Unread, users};
 use super::move_sources::PathMap;
-use crate::graph::Graph;
+use crate::graph::{Graph, companion_owner};
 use crate::job::{EntryKind, Io};
 use crate::path::{ProjectPath, fold};
-use crate::problem::Code;
-use crate::reference::Finding;
+use crate::reference::Role;
 use crate::workspace::ProjectScan;
 
 /// Returns the new path of each file that follows the models among `moving`.
@@ -29,7 +29,7 @@ pub(super) async fn private_sidecars(
         if !has_sidecars || model.folder() == new_model.folder() {
             continue;
         }
-        for file in graph.closure([model]).into_iter().filter(|file| moving.place(file) == *file) {
+        for file in parts_of(graph, model).into_iter().filter(|file| moving.place(file) == *file) {
             let Some(rest) = file.below(&model.folder()) else { continue };
             let to = new_model.folder().child(rest);
             // A plan lists a file apart from its model because code loads it.
@@ -49,10 +49,12 @@ pub(super) async fn private_sidecars(
     // What stays behind keeps its own sidecars there too.
     loop {
         sidecars.retain(|file, _| !staying.contains(file));
-        let goes_along = |user: &ProjectPath| {
-            sidecars.contains_key(user) || moving.files.contains_key(user) && graph.document(user).is_none()
+        let goes_along = |user: ProjectPath| {
+            let user = companion_owner(&user).unwrap_or(user);
+            sidecars.contains_key(&user)
+                || moving.files.contains_key(&user) && graph.document(&user).is_none()
         };
-        staying = sidecars.keys().filter(|file| !graph.namers(file).all(goes_along)).cloned().collect();
+        staying = sidecars.keys().filter(|file| !users(graph, file).all(goes_along)).cloned().collect();
         if staying.is_empty() {
             return sidecars;
         }
@@ -69,20 +71,31 @@ fn maybe_used(
     if sidecars.is_empty() {
         return Vec::new();
     }
-    let mut folders = BTreeSet::new();
-    for (path, node) in graph.nodes().filter(|(path, _)| moving.place(path) == **path) {
-        folders.extend(node.findings().keys().find_map(|finding| match finding {
-            Finding::ShippingProblem(problem) if problem.code == Code::UndeclaredSidecars => {
-                Some(path.folder())
-            }
-            Finding::Problem(problem) if problem.is_error() && node.document().is_none() => {
-                Some(ProjectPath::root())
-            }
-            _ => None,
-        }));
-    }
-    let is_in_reach = |file: &&ProjectPath| folders.iter().any(|folder| file.below(folder).is_some());
+    let staying = Unread::all(graph).filter(|(path, _)| moving.place(path) == **path);
+    let folders: BTreeSet<_> = staying
+        .filter_map(|(path, unread)| match unread {
+            Unread::Unscanned => Some(path.folder()),
+            Unread::Unreadable(problem) => problem.is_error().then(ProjectPath::root),
+        })
+        .collect();
+    let is_in_reach = |file: &&ProjectPath| {
+        file.folders().chain([ProjectPath::root()]).any(|folder| folders.contains(&folder))
+    };
     sidecars.keys().filter(is_in_reach).cloned().collect()
+}
+
+/// The files that a model names, directly or not.
+fn parts_of(graph: &Graph, model: &ProjectPath) -> BTreeSet<ProjectPath> {
+    let (mut parts, mut waiting) = (BTreeSet::new(), vec![model]);
+    while let Some(path) = waiting.pop() {
+        let links = graph.node(path).into_iter().flat_map(|node| node.links.iter());
+        let named =
+            links.filter(|(reference, _)| reference.role.is_followed() && reference.role != Role::Mention);
+        waiting.extend(
+            named.filter_map(|(_, link)| link.target.as_ref()).filter(|file| parts.insert((*file).clone())),
+        );
+    }
+    parts
 }
 
 /// Returns those of `sidecars` that are links, or whose new path is taken.

@@ -42,27 +42,30 @@ pub struct Splice {
 pub(crate) struct Rewrite(pub BTreeMap<NameLocation, String>);
 
 impl Rewrite {
-    /// Puts each of `names` wherever its reference is written, unless that is baked in. `places` is asked where the
-    /// findings that pass a test are, and only if a name changes.
+    /// Puts each of `names` wherever its reference is written, as [`Self::edits`] finds that.
     pub fn of<'a>(
         names: impl IntoIterator<Item = (&'a Reference, String)>,
         places: impl FnOnce(&dyn Fn(&Finding) -> bool) -> Vec<(Finding, Place)>,
     ) -> Self {
+        Self(Self::edits(names, places).into_iter().map(|(place, name)| ((&place).into(), name)).collect())
+    }
+
+    /// Returns each of `names` with every place where its reference is written, unless that is baked in. `places` is asked
+    /// where the findings that pass a test are, and only if a name changes.
+    pub fn edits<'a>(
+        names: impl IntoIterator<Item = (&'a Reference, String)>,
+        places: impl FnOnce(&dyn Fn(&Finding) -> bool) -> Vec<(Finding, Place)>,
+    ) -> Vec<(Place, String)> {
         let names: BTreeMap<_, _> = names
             .into_iter()
             .filter(|(reference, name)| !reference.read_only && reference.name != *name)
             .collect();
         if names.is_empty() {
-            return Self::default();
+            return Vec::new();
         }
         let new_name = |finding: &Finding| names.get(finding.reference()?);
         let places = places(&|finding| new_name(finding).is_some());
-        Self(
-            places
-                .iter()
-                .filter_map(|(finding, place)| Some((place.into(), new_name(finding)?.clone())))
-                .collect(),
-        )
+        places.into_iter().filter_map(|(finding, place)| Some((place, new_name(&finding)?.clone()))).collect()
     }
 
     pub fn is_empty(&self) -> bool {

@@ -97,8 +97,9 @@ pub(super) async fn back_up(store: &Store<'_>, journal: &Journal, again: bool) {
     let respellings = journal.respellings();
     let place = |path: &ProjectPath| journal.respelled(path, &respellings, |_| true);
     let numbered = || journal.operations.iter().enumerate();
+    let is_apart = |operation: &Operation| backups.apart.contains(operation.path());
     let replaced: Vec<_> = numbered()
-        .filter(|(_, operation)| matches!(operation, Operation::Replace { .. }))
+        .filter(|(_, operation)| matches!(operation, Operation::Replace { .. }) && !is_apart(operation))
         .map(|(at, operation)| (at, backup_of(&place(operation.path()))))
         .collect();
     let Ok(found) = store.inspect_paths(replaced.iter().map(|(_, backup)| backup.clone()).collect()).await
@@ -152,8 +153,12 @@ pub(super) async fn back_up(store: &Store<'_>, journal: &Journal, again: bool) {
         )
         .await;
 
-    let deleted: Vec<_> =
-        numbered().filter(|(_, operation)| matches!(operation, Operation::Delete { .. })).collect();
+    let deleted: Vec<_> = numbered()
+        .filter(|(_, operation)| match operation {
+            Operation::Replace { .. } => is_apart(operation),
+            _ => matches!(operation, Operation::Delete { .. }),
+        })
+        .collect();
     let trash = ProjectPath::root().child(STATE_FOLDER).child(DELETED).child(&format!(
         "{}-{}",
         backups.time.name(),

@@ -29,7 +29,11 @@ impl SavePlan {
 pub(crate) async fn commit(io: &Io, plan: SavePlan, moment: Moment) -> Result<Saved, SaveError> {
     io.take_failed_read().map_or(Ok(()), Err)?;
     let (mut journal, contents) = make_journal(io, plan.changes, plan.depends, moment.entropy).await?;
-    journal.backups = plan.backups.then_some(Backups { time: moment.time, forced: plan.migrated });
+    journal.backups = plan.backups.then_some(Backups {
+        time: moment.time,
+        forced: plan.migrated,
+        apart: plan.backed_up_apart,
+    });
     if journal.operations.is_empty() {
         return Ok(Saved::default());
     }

@@ -35,6 +35,9 @@ pub(super) struct Backups {
     pub time: Time,
     /// Files whose backup is refreshed however recent it is.
     pub forced: BTreeSet<ProjectPath>,
+    /// Replaced files whose old content is kept as a deleted file's is. A release that lacks this member writes `NAME.bak`.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub apart: BTreeSet<ProjectPath>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

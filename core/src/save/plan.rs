@@ -56,6 +56,8 @@ pub struct SavePlan {
     pub backups: bool,
     /// Files that change format, whose backup is refreshed however recent it is.
     pub migrated: BTreeSet<ProjectPath>,
+    /// Files whose old content goes to `.scenekeep/deleted` in place of `NAME.bak`, so that nothing is left beside them.
+    pub(crate) backed_up_apart: BTreeSet<ProjectPath>,
     pub(crate) preconditions: Vec<Precondition>,
 }
 
@@ -84,8 +86,8 @@ impl Eq for Precondition {}
 impl SavePlan {
     /// A plan that changes nothing.
     pub fn new(root: HostPath) -> Self {
-        let (changes, depends, migrated, preconditions) = Default::default();
-        Self { root, changes, depends, backups: true, migrated, preconditions }
+        let (changes, depends, migrated, backed_up_apart, preconditions) = Default::default();
+        Self { root, changes, depends, backups: true, migrated, backed_up_apart, preconditions }
     }
 
     /// Has `check` run before anything is written, while the commit holds the project's lock. So no other save comes

@@ -333,3 +333,107 @@ fn brackets_are_escaped_in_globs_and_not_in_paths_there_and_back() {
         assert_eq!(scratch.read("export.json"), expected);
     }
 }
+
+/// Each line that a move lists, as `path:line`.
+fn listed(scratch: &Scratch, line: &str) -> Vec<String> {
+    let moved = scratch.json(line);
+    let place = |line: &serde_json::Value| format!("{}:{}", line["path"].as_str().unwrap(), line["line"]);
+    moved["possibleMentions"].as_array().unwrap_or_else(|| panic!("{moved}")).iter().map(place).collect()
+}
+
+#[test]
+fn mentions_are_rewritten_in_their_own_style_there_and_back() {
+    let scratch = project();
+    let script = r#"a("art/brick.png") b('../art/brick.png') c("./../art/brick.png") d("art\\brick.png") e("art/brick.png;art/glow.png") f("art/none.png")"#;
+    let component =
+        r#""entities": [{"id": "a", "components": {"decal": {"maps": "é art/brick.png, ../art/glow.png"}}}]"#;
+    scratch.write("code/game.lua", script);
+    scratch.write("prefabs/decal.prefab", document("prefab", 9, component));
+    assert_says(
+        scratch.run("mv art gfx"),
+        &["Updated code/game.lua", "Updated prefabs/decal.prefab", "exit 0"],
+    );
+    assert_eq!(scratch.read("code/game.lua"), script.replace("art", "gfx").replace("gfx/none", "art/none"));
+    assert_eq!(scratch.read("prefabs/decal.prefab"), document("prefab", 9, &component.replace("art", "gfx")));
+    scratch.json("mv gfx art");
+    assert_eq!(scratch.read("code/game.lua"), script);
+
+    scratch.json("mv code/game.lua code/old/game.lua");
+    assert_eq!(scratch.read("code/old/game.lua"), script.replace("./../", "../").replace("../", "../../"));
+}
+
+#[test]
+fn less_certain_lines_are_listed_and_left() {
+    let scratch = project();
+    let files = [
+        ("README.md", "# Art\nSee art/brick.png.\n"),
+        ("code/a.lua", "-- art/brick.png\nx = 1\nload('art/' .. name)\n"),
+    ];
+    files.iter().for_each(|(path, text)| scratch.write(path, text));
+    assert_eq!(listed(&scratch, "mv art/brick.png red.png"), ["README.md:2", "code/a.lua:1", "code/a.lua:3"]);
+    files.iter().for_each(|(path, text)| assert_eq!(scratch.read(path), *text));
+
+    scratch.write("README.md", "See art/glow.png.\n".repeat(50));
+    assert_says(
+        scratch.run("mv art/glow.png art/shine.png"),
+        &["  README.md:1: See art/glow.png.\n", "and 11 more"],
+    );
+}
+
+#[test]
+fn a_mention_whose_meaning_changes_is_listed() {
+    let scratch = project();
+    scratch.write("code/a.lua", "save('out/shot.png')\nload('art/glow.png')\n");
+    scratch.write("main.lua", "load('art/glow.png')\n");
+    scratch.write("spare.png", "");
+    assert_eq!(listed(&scratch, "mv spare.png out/shot.png --dry-run"), ["code/a.lua:1"]);
+    assert_eq!(listed(&scratch, "mv spare.png code/art/glow.png --dry-run"), ["code/a.lua:2"]);
+    assert_eq!(listed(&scratch, "mv main.lua code"), ["code/main.lua:1"]);
+    assert_eq!(scratch.read("code/main.lua"), "load('art/glow.png')\n");
+}
+
+#[test]
+fn an_unknown_binary_is_broken_only_by_force() {
+    let scratch = project();
+    scratch.write("art/pack.dat", b"\0\x01\x02art/brick.png\0\xff");
+    assert_says(scratch.run("mv art/brick.png red.png"), &["`art/pack.dat` holds", "`--force`", "exit 1"]);
+    assert_eq!(scratch.problems("mv art/glow.png glow.png"), [""; 0]);
+    assert_eq!(
+        scratch.problems("mv art/brick.png red.png --force"),
+        ["warning undeclared-sidecars art/pack.dat"]
+    );
+    assert!(scratch.path("red.png").exists());
+}
+
+#[test]
+fn ignored_drafts_are_kept_right() {
+    let scratch = project();
+    scratch.replace("scenekeep.json", "\"name\"", r#""ignore": ["wip"], "name""#);
+    scratch
+        .write("wip/a.material", document("material", 9, r#""textures": {"baseColor": "../art/brick.png"}"#));
+    scratch.write("wip/broken.material", "{\"../art/brick.png\",");
+    assert_eq!(scratch.problems("mv art/brick.png red.png --dry-run"), [""; 0]);
+    assert_eq!(listed(&scratch, "mv art/brick.png red.png"), ["wip/broken.material:1"]);
+    assert_says(scratch.read("wip/a.material"), &["\"../red.png\""]);
+}
+
+#[test]
+fn without_a_descriptor_the_work_tree_is_the_project_and_gets_no_litter() {
+    let scratch = Scratch::with([
+        (".git/HEAD", ""),
+        (".gitignore", "build/\n"),
+        ("build/game.js", "load('art/a.png')"),
+        ("src/game.js", "load('art/a.png')"),
+        ("art/a.png", ""),
+    ]);
+    assert_eq!(scratch.json("mv art/a.png art/b.png")["rewritten"], json!(["src/game.js"]));
+    assert_eq!(scratch.names("src"), ["game.js"]);
+}
+
+#[test]
+fn unity_and_unreal_projects_are_refused() {
+    for marker in ["ProjectSettings/ProjectVersion.txt", "Game.uproject"] {
+        let scratch = Scratch::with([(marker, ""), ("Assets/a.png", "")]);
+        assert_eq!(scratch.problems("mv Assets/a.png Assets/b.png"), ["error unsupported $SCRATCH"]);
+    }
+}

@@ -68,6 +68,8 @@ fn advice(command: &Command, problem: &Problem) -> Option<&'static str> {
             "`--as PATH` says where standard input lies."
         }
 
+        (UndeclaredSidecars, Mv(_)) => "`--force` moves it all the same.",
+
         (Unsupported, Export(export)) if is_at(&export.dest) => {
             "`scenekeep pack` makes a package, and `scenekeep convert` a scene."
         }
