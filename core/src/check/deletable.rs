@@ -25,6 +25,10 @@ const NOTICES: [&str; 16] = [
     "readme",
 ];
 
+/// JSON that tools read, in whatever folder it is.
+const TOOL_SETTINGS: [&str; 5] =
+    ["config.json", "jsconfig.json", "package-lock.json", "package.json", "tsconfig.json"];
+
 fn is_notice(name: &str) -> bool {
     let is_text = !name.contains('.')
         || [".txt", ".rst", ".html", ".pdf"].iter().any(|suffix| has_suffix(name, suffix));
@@ -54,9 +58,8 @@ pub(super) fn is_content(graph: &Graph, path: &ProjectPath) -> bool {
     if let Some(owner) = companion_owner(path) {
         return project.is_orphan(path) || companion_owner(&owner).is_none() && is_content(graph, &owner);
     }
-    if path.folder() == project.folder
-        && [".godot", ".cfg", ".json"].iter().any(|suffix| has_suffix(path.name(), suffix))
-    {
+    let is_settings = [".godot", ".cfg", ".json"].iter().any(|suffix| has_suffix(path.name(), suffix));
+    if is_settings && path.folder() == project.folder || TOOL_SETTINGS.contains(&path.name()) {
         return false;
     }
     is_asset || has_suffix(path.name(), ".json") || !is_source_art && !graph.companions(path).is_empty()

@@ -182,13 +182,14 @@ fn refusal(folder: &HostPath, causes: Vec<Problem>) -> Error {
 /// Takes off the sorted `list` all that a file which stays would miss, so that deleting the rest breaks no name.
 fn drop_what_is_still_named(graph: &Graph, list: &mut Vec<ProjectPath>) {
     let is_listed = |path: &ProjectPath| list.binary_search(path).is_ok();
-    // Code that no provider reads may be started in ways that are not seen, so what it mentions stays even if it is listed.
     let starts = graph.nodes().filter(|(path, node)| !is_listed(path) || node.is_unknown());
     let mut waiting: Vec<_> = starts.map(|(path, _)| path).collect();
     let mut needed = BTreeSet::new();
     while let Some(path) = waiting.pop() {
         let Some(node) = graph.node(path) else { continue };
-        let named = node.links.values().filter_map(|link| link.target.as_ref()).chain(node.implied());
+        // Code that no provider reads may be started in ways that are not seen, so what it mentions stays even if it is listed.
+        let implied = if !is_listed(path) || needed.contains(path) { node.implied() } else { &[] };
+        let named = node.links.values().filter_map(|link| link.target.as_ref()).chain(implied);
         waiting.extend(named.filter(|file| is_listed(file) && needed.insert(*file)));
     }
     list.retain(|path| !needed.contains(path));

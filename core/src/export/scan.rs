@@ -1,14 +1,14 @@
 //! What a check of a folder reads besides the export.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::graph::{Finder, Graph, Node};
 use crate::job::Io;
 use crate::mention;
 use crate::model::media::is_media_name;
-use crate::path::ProjectPath;
+use crate::path::{ProjectPath, has_suffix};
 use crate::problem::{Code, Problem, Severity};
-use crate::reference::Reads;
+use crate::reference::{Reads, Syntax};
 
 /// How many files there are of each suffix.
 pub(crate) type Kinds = BTreeMap<String, usize>;
@@ -61,11 +61,18 @@ pub(super) fn unread_kinds(graph: &Graph, others: &[ProjectPath], own: &[&str]) 
     let is_opaque = |path: &ProjectPath| {
         graph.root.rules.providers.for_file(path).is_some_and(|provider| provider.reads() == Reads::Nothing)
     };
+    let buffers = graph
+        .nodes()
+        .flat_map(|(_, node)| node.links.iter())
+        .filter(|(reference, _)| reference.syntax == Syntax::Uri);
+    let buffers: BTreeSet<_> = buffers.filter_map(|(_, link)| link.target.as_ref()).collect();
+    let is_inert = |path: &ProjectPath| {
+        is_media_name(path.name()) || has_suffix(path.name(), ".svg") || buffers.contains(path)
+    };
     let is_unread = |path: &ProjectPath, node: Option<&Node>| {
         let is_unknown =
             node.map_or_else(|| graph.root.rules.providers.for_file(path).is_none(), Node::is_unknown);
-        is_unknown && !is_media_name(path.name()) && mention::provider_for(path.name()).is_some()
-            || is_opaque(path)
+        is_unknown && !is_inert(path) && mention::provider_for(path.name()).is_some() || is_opaque(path)
     };
     let files =
         graph.nodes().map(|(path, node)| (path, Some(node))).chain(others.iter().map(|path| (path, None)));

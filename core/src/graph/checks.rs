@@ -1,5 +1,6 @@
 //! What is wrong across files. It works on findings, so nothing here walks a document.
 
+use super::godot::is_script;
 use super::{Address, Body, Graph, Node, Purpose};
 use crate::document::{Entity, List, Prefab, malformed};
 use crate::model::undeclared_sidecars;
@@ -51,8 +52,12 @@ impl Graph {
             Finding::Reference(reference) => {
                 let link = node.links.get(reference);
                 let target = link.and_then(|link| link.target.as_ref());
+                let problem = link.and_then(|link| link.problem.clone());
+                // Settings and properties keep strings that nothing reads any more.
+                let may_be_dead = problem.is_some() && reference.role == Role::Mention && !is_script(path);
                 return [
-                    link.and_then(|link| link.problem.clone()),
+                    problem
+                        .map(|problem| if may_be_dead { problem.as_a(Severity::Warning) } else { problem }),
                     target.and_then(|target| self.check_target(path, reference, target)),
                 ];
             }

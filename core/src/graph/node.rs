@@ -278,6 +278,18 @@ impl Node {
         self.links.iter().filter_map(|(reference, link)| link.followed(reference)).chain(self.implied())
     }
 
+    /// Those of them that it mentions.
+    pub fn mentioned(&self) -> impl Iterator<Item = &ProjectPath> {
+        let mentions = self.links.iter().filter(|(reference, _)| reference.role == Role::Mention);
+        mentions.filter_map(|(reference, link)| link.followed(reference))
+    }
+
+    /// Those of them that it needs for more than a mention.
+    pub fn loaded_with(&self) -> impl Iterator<Item = &ProjectPath> {
+        let others = self.links.iter().filter(|(reference, _)| reference.role != Role::Mention);
+        others.filter_map(|(reference, link)| link.followed(reference)).chain(self.implied())
+    }
+
     /// Those of them whose paths it does not spell.
     pub fn implied(&self) -> &[ProjectPath] {
         self.implied.as_deref().unwrap_or_default()

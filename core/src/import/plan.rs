@@ -80,7 +80,9 @@ impl Imports {
         let mut waiting: Vec<_> = self.graph.roots().chain(listed).chain(unreached).cloned().collect();
         let mut needed: BTreeSet<_> = waiting.iter().cloned().collect();
         while let Some(path) = waiting.pop() {
-            waiting.extend(self.dependencies(&path).into_iter().filter(|next| needed.insert(next.clone())));
+            let mentioned = self.graph.node(&path).into_iter().flat_map(Node::mentioned).cloned();
+            let next = self.dependencies(&path).into_iter().chain(mentioned);
+            waiting.extend(next.filter(|next| needed.insert(next.clone())));
         }
         self.left_out = files.difference(&needed).cloned().collect();
         self.chosen.retain(|path, _| needed.contains(path));
@@ -156,14 +158,15 @@ impl Imports {
         self.chosen.get(path).map(|choice| choice.importer.name())
     }
 
-    /// The files that a file needs directly once it is packed, sorted.
+    /// The files that a file needs directly once it is packed, sorted. Code loads what it mentions when it sees fit.
     pub fn dependencies(&self, path: &ProjectPath) -> Vec<ProjectPath> {
         let embeds = self.chosen.get(path).is_some_and(|choice| choice.importer.embeds_sidecars());
         // What a user's extension names stays outside, and can't be told from what is embedded.
         let is_plain =
             |node: &&Node| !node.findings().keys().any(|finding| matches!(finding, Finding::Extension(_)));
         let Some(node) = self.graph.node(path).filter(|_| embeds).filter(is_plain) else {
-            return self.graph.dependencies(path);
+            let certain = self.graph.node(path).into_iter().flat_map(Node::loaded_with);
+            return BTreeSet::from_iter(certain).into_iter().cloned().collect();
         };
         let declared =
             node.links.iter().filter(|(reference, _)| **reference == Reference::at_root(&reference.name));

@@ -26,8 +26,11 @@ impl GodotProject {
     pub(in crate::graph) fn implied(&self, path: &ProjectPath, node: &Node) -> Vec<ProjectPath> {
         let mut files: Vec<_> = self.companions(path).chain(self.classes_used(node)).collect();
         files.extend(self.generated.get(path));
+        let is_in_addon = path.below(&self.folder).is_some_and(|rest| rest.starts_with("addons/"));
         for (reference, link) in node.links.iter() {
-            let starts = link.prefixes.iter().filter(|start| !self.is_whole(start));
+            // An add-on that builds on `res://` alone is a tool for any project, and needs no file of this one.
+            let may_take_all = reference.is_res_path() && !is_in_addon;
+            let starts = link.prefixes.iter().filter(|start| may_take_all || !self.is_whole(start));
             files.extend(starts.flat_map(|start| self.starting_with(start)));
             if !reference.role.is_followed() {
                 continue;
@@ -48,7 +51,8 @@ impl GodotProject {
             }
             _ => files.extend(self.images_of_model(path)),
         }
-        files.retain(|file| *file != path);
+        // Presets may hold the passwords of signing keys.
+        files.retain(|file| *file != path && file.name() != PRESETS);
         files.sort_unstable();
         files.dedup();
         files.into_iter().cloned().collect()
@@ -63,7 +67,7 @@ impl GodotProject {
     }
 
     /// Whether every path of the project starts so.
-    pub(crate) fn is_whole(&self, start: &str) -> bool {
+    fn is_whole(&self, start: &str) -> bool {
         start.len() <= self.folder.as_str().len() + usize::from(!self.folder.is_root())
     }
 
@@ -84,7 +88,7 @@ impl GodotProject {
             let presets = self.presets.iter().filter(|preset| !preset.include_patterns().is_empty());
             presets.into_iter().any(|preset| {
                 let path = self.res_path(file);
-                preset.includes(&path) && !preset.excludes(&path) && file.name() != PRESETS
+                preset.includes(&path) && !preset.excludes(&path)
             })
         };
         has_any_suffix(file, &ALWAYS_LOADED)
@@ -93,7 +97,7 @@ impl GodotProject {
             || is_filtered_in()
     }
 
-    pub(super) fn is_imported_as(&self, file: &ProjectPath, mode: ImportMode) -> bool {
+    fn is_imported_as(&self, file: &ProjectPath, mode: ImportMode) -> bool {
         self.companions(file)
             .any(|companion| self.bodies[companion].findings().contains_key(&Finding::Import(mode)))
     }
@@ -108,7 +112,9 @@ impl GodotProject {
         }
         let stem = model.as_str().rsplit_once('.').filter(|_| has_any_suffix(model, &SCENE_SOURCES));
         let alike = stem.map_or(&[][..], |(stem, _)| self.starting_with(&format!("{stem}_")));
-        // Older versions of Godot do not mark what they extract.
-        alike.iter().filter(|file| is_media_name(file.name()) && file.folder() == model.folder()).collect()
+        let may_be_extracted = |file: &ProjectPath| {
+            self.is_imported_as(file, ImportMode::Extracted) || self.companions(file).next().is_none()
+        };
+        alike.iter().filter(|file| is_media_name(file.name()) && may_be_extracted(file)).collect()
     }
 }

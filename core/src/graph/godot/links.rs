@@ -86,14 +86,20 @@ fn scan_order(path: &ProjectPath) -> Vec<(bool, String)> {
 }
 
 fn stale_path(reference: &Reference, base: &ProjectPath, owner: &ProjectPath, by_path: Link) -> Link {
-    let message = format!("`{}` is out of date: Godot goes by the uid, and loads `{owner}`", reference.name);
+    let code = by_path
+        .problem
+        .as_ref()
+        .filter(|_| by_path.target.as_ref() == Some(owner))
+        .map(|problem| problem.code);
+    let fault = if code.is_some() { "is misspelt" } else { "is out of date" };
+    let message = format!("`{}` {fault}, but Godot goes by the uid and loads `{owner}`", reference.name);
     let hint = format!("Write `{}`.", reference.spell(owner, base));
     Link {
         target: Some(owner.clone()),
         wanted: by_path.wanted,
         inexact: true,
         stale: Some(Stale::Path),
-        problem: Some(Problem::warning(Code::StalePath, message, hint)),
+        problem: Some(Problem::warning(code.unwrap_or(Code::StalePath), message, hint)),
         ..Link::default()
     }
 }

@@ -12,8 +12,12 @@ mod project;
 pub(crate) use project::{GodotProject, companion_owner};
 
 use super::Graph;
-use crate::path::ProjectPath;
+use crate::path::{ProjectPath, has_suffix};
 use crate::reference::Uid;
+
+pub(super) fn is_script(path: &ProjectPath) -> bool {
+    has_suffix(path.as_str(), ".gd") || has_suffix(path.as_str(), ".cs")
+}
 
 impl Graph {
     /// The Godot projects that hold any of the graph's files, by folder.

@@ -2,16 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::GodotProject;
+use super::{GodotProject, is_script};
 use crate::godot::{Preset, Selection};
 use crate::graph::{GODOT_PROJECT, Graph, Node};
-use crate::path::{ProjectPath, has_suffix};
+use crate::path::ProjectPath;
 use crate::problem::{Code, Problem};
 use crate::reference::{Finding, Role};
-
-fn is_script(path: &ProjectPath) -> bool {
-    has_suffix(path.as_str(), ".gd") || has_suffix(path.as_str(), ".cs")
-}
 
 /// The files that `node` names in one of these roles.
 fn named<'a>(node: &'a Node, roles: &'a [Role]) -> impl Iterator<Item = &'a ProjectPath> {
