@@ -5,8 +5,7 @@ use std::collections::BTreeSet;
 use super::Dependencies;
 use super::deletable::is_content;
 use crate::document::Kind;
-use crate::export::{ExportPlan, ExportSource, PLAN_FORMATS, Plan, is_foreign_start};
-use crate::godot;
+use crate::export::{ExportPlan, ExportSource, PLAN_FORMATS, Plan};
 use crate::graph::{Body, Finder, Graph, Options, Purpose, Root};
 use crate::job::Io;
 use crate::model::media::is_media_name;
@@ -17,6 +16,7 @@ use crate::project::Everything;
 use crate::reference::{Reads, Role};
 use crate::save::ReadLock;
 use crate::workspace::ProjectScan;
+use crate::{godot, maps};
 
 /// A plan states its `format` within this many bytes.
 const PLAN_HEAD: u64 = 64 << 10;
@@ -106,6 +106,7 @@ fn is_entry_point(graph: &Graph, path: &ProjectPath) -> bool {
         || Kind::ALL.iter().any(|kind| *kind != Kind::World && has_suffix(path.name(), kind.suffix()));
     let node = graph.known(path);
     match &node.body {
+        _ if maps::is_entry_point(path.name()) => true,
         Body::Document(document) => match document.kind() {
             Some(kind) => kind == Kind::World || has_suffix(path.name(), Kind::World.suffix()),
             None => !is_named_as_resource(),
@@ -115,7 +116,7 @@ fn is_entry_point(graph: &Graph, path: &ProjectPath) -> bool {
             let is_document = graph.provider(path).is_none_or(|provider| provider.reads() == Reads::Document);
             match graph.godot_project(path).filter(|_| !is_document) {
                 Some(project) => project.is_entry_point(path, node),
-                None => is_document && !is_named_as_resource() || is_foreign_start(path),
+                None => is_document && !is_named_as_resource(),
             }
         }
     }

@@ -3,15 +3,17 @@
 use std::collections::BTreeSet;
 
 use crate::document::{Kind, VGE_LEVEL_SUFFIX};
-use crate::graph::{Finder, GODOT_PROJECT, Graph, Purpose, Root, Wanted};
+use crate::graph::{Finder, GODOT_PROJECT, Graph, Purpose, Root, Wanted, read_whole};
 use crate::job::Io;
+use crate::json::Tree;
+use crate::maps;
 use crate::path::{ProjectPath, has_suffix, is_junk};
 use crate::problem::{Code, Problem};
 
 /// What the files are called from which other tools' games start: Godot's settings, and the maps and projects of Tiled and LDtk.
 const FOREIGN_STARTS: [&str; 6] = [GODOT_PROJECT, ".tmx", ".tmj", ".world", ".tiled-project", ".ldtk"];
 
-pub(crate) fn is_foreign_start(path: &ProjectPath) -> bool {
+fn is_foreign_start(path: &ProjectPath) -> bool {
     FOREIGN_STARTS.iter().any(|suffix| has_suffix(path.name(), suffix))
 }
 
@@ -21,6 +23,23 @@ pub(super) async fn starts_in(io: &Io, root: &Root, folder: &ProjectPath) -> Vec
     let has_godot = files.iter().any(|path| path.name() == GODOT_PROJECT);
     files.retain(|path| if has_godot { path.name() == GODOT_PROJECT } else { is_foreign_start(path) });
     files
+}
+
+/// Those of `starts` that list the levels of a whole game: Tiled's worlds and LDtk's projects.
+pub(super) async fn games_among(io: &Io, root: &Root, starts: &[ProjectPath]) -> Vec<ProjectPath> {
+    let mut games = Vec::new();
+    for path in starts {
+        let is_game = if has_suffix(path.name(), ".world") {
+            let bytes = read_whole(io, root.location.folder.at(path), &root.rules.limits).await;
+            bytes.and_then(Tree::parse).is_ok_and(|tree| maps::is_tiled(tree.root()))
+        } else {
+            has_suffix(path.name(), ".ldtk")
+        };
+        if is_game {
+            games.push(path.clone());
+        }
+    }
+    games
 }
 
 struct Levels;

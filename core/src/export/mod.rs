@@ -24,7 +24,6 @@ mod zip_records;
 pub(crate) use copy::batches;
 pub(crate) use formats::{PLAN_FORMATS, Plan, StoredManifest};
 pub use jobs::{collect, export};
-pub(crate) use levels::is_foreign_start;
 pub use manifest::{Exported, Manifest, ManifestFile};
 pub(crate) use plan::ExportPlan;
 pub(crate) use source::{ExportSource, adopt_plan};

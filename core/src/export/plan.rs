@@ -1,6 +1,6 @@
 use std::collections::BTreeSet;
 
-use super::levels::{levels_left_out, starts_in};
+use super::levels::{games_among, levels_left_out, starts_in};
 use super::media;
 use super::planned_file::{PlannedFile, Rewritten};
 use super::scan::{Kinds, unread_kinds};
@@ -149,10 +149,12 @@ impl ExportPlan {
                 scanned = Some(place);
             } else if spec.is_none() && root.problems.is_empty() {
                 let starts = starts_in(io, &root, &place).await;
-                if task == Task::Export || starts.is_empty() {
+                let roots =
+                    if task == Task::Export { games_among(io, &root, &starts).await } else { starts.clone() };
+                if roots.is_empty() {
                     return Err(not_a_project(&starts).in_file(folder).into());
                 }
-                let roots = starts.iter().map(|path| PathSpec::new(path.as_str())).collect();
+                let roots = roots.iter().map(|path| PathSpec::new(path.as_str())).collect();
                 spec = Some(ExportSpec { roots, ..ExportSpec::of_file(place.as_str()) });
             }
         }

@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::graph::{Finder, Graph, Node};
 use crate::job::Io;
-use crate::mention;
 use crate::model::media::is_media_name;
 use crate::path::{ProjectPath, has_suffix};
 use crate::problem::{Code, Problem, Severity};
 use crate::reference::{Reads, Syntax};
+use crate::{maps, mention};
 
 /// How many files there are of each suffix.
 pub(crate) type Kinds = BTreeMap<String, usize>;
@@ -32,7 +32,7 @@ pub(super) async fn read_folder(
         (Some(project), _) if project.file(path).is_some() => true,
         (godot, Some(Reads::Document)) => is_project || godot.is_none(),
         // Nothing says which of a plain folder's models matter, so all do.
-        (None, Some(Reads::Bytes)) => !is_project,
+        (None, Some(Reads::Bytes)) => !is_project || maps::is_entry_point(path.name()),
         _ => false,
     };
     let mut checked: Vec<_> = files.extract_if(.., |path| is_checked(path)).collect();

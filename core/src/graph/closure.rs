@@ -233,7 +233,11 @@ impl Graph {
             links.insert(reference.clone(), link);
         }
         let mut node = Node { links: Arc::new(links), ..node.clone() };
-        node.implied = project.map(|project| project.implied(path, &node).into());
+        let mut implied = project.map(|project| project.implied(path, &node)).unwrap_or_default();
+        implied.extend(
+            node.links.values().filter(|_| self.reads_code).flat_map(|link| link.matches.iter().cloned()),
+        );
+        node.implied = (!implied.is_empty()).then(|| implied.into());
         let implied = node.implied().iter().filter(|file| !self.contains(file));
         wants.extend(implied.map(|file| self.new_want(file, false)));
         Some((node, wants))

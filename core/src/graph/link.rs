@@ -35,6 +35,8 @@ pub(crate) struct Link {
     pub stale: Option<Stale>,
     /// For a prefix, what the paths that code builds may start with, from the root.
     pub prefixes: Vec<String>,
+    /// For a pattern, the files that it matches.
+    pub matches: Vec<ProjectPath>,
     /// Whether the target is only mentioned, and this graph does not read it for that.
     pub unread: bool,
     pub problem: Option<Problem>,

@@ -11,7 +11,7 @@ use crate::limits::{Limit, Limits};
 use crate::path::{HostPath, ProjectPath, has_suffix};
 use crate::problem::Problem;
 use crate::reference::{Finding, Provider, Reads, Scan};
-use crate::{godot, mention, parallel};
+use crate::{godot, maps, mention, parallel};
 
 /// Most documents, and the JSON of most GLBs, come whole with the first read.
 const HEAD: u64 = 32 << 10;
@@ -176,6 +176,7 @@ impl Root {
         }
         let has_provider = |tree: &Tree| {
             provider.is_some()
+                || maps::is_tiled(tree.root())
                 || Header::new(tree.root())
                     .format()
                     .is_some_and(|format| self.rules.providers.for_format(&format).next().is_some())
@@ -278,5 +279,8 @@ fn may_be_document(want: &Want, bytes: &[u8]) -> bool {
     let head = &bytes[..bytes.len().min(HEAD as usize)];
     let is_utf16 = head.iter().take(4).any(|byte| *byte == 0);
     looks_like_object(head)
-        && (want.expects_document || is_utf16 || head.windows(8).any(|window| window == b"\"format\""))
+        && (want.expects_document
+            || is_utf16
+            || head.windows(8).any(|window| window == b"\"format\"")
+            || maps::may_be_tiled(head))
 }

@@ -3,14 +3,25 @@
 use super::finder::{Likeness, Need};
 use super::{Finder, Link, Lookup, MANIFEST_NAME};
 use crate::job::EntryKind;
+use crate::maps::matching_names;
 use crate::path::ProjectPath;
-use crate::reference::{Reference, Role};
+use crate::reference::{Reference, Role, Syntax};
 
 impl Finder {
     /// Resolves a mention or a prefix. Nothing is forgiven, since any string may be one, and finding nothing is no problem.
     pub(super) fn link_mention(&self, lookup: &Lookup) -> Result<Link, Need> {
         let Lookup { base, other_base, reference } = lookup;
         let bases = || [base].into_iter().chain(other_base);
+        if reference.syntax == Syntax::Regex {
+            let entries = self.listing(base)?.map_or(&[][..], |listing| &listing.entries);
+            let files =
+                entries.iter().filter(|entry| entry.kind == EntryKind::File).map(|entry| &*entry.name);
+            let matches = matching_names(&reference.name, files).map(|name| base.child(name));
+            return Ok(Link {
+                matches: matches.filter(|path| !path.is_hidden()).collect(),
+                ..Link::default()
+            });
+        }
         if reference.role == Role::Prefix {
             return Ok(Link {
                 prefixes: bases().filter_map(|base| start_of(reference, base)).collect(),

@@ -4,7 +4,7 @@ use super::finder::Need;
 use super::open_root::has_descriptor;
 use super::{Engine, Finder, Lookup, MANIFEST_NAME, Root};
 use crate::job::{Entry, EntryKind, Io};
-use crate::path::{ProjectPath, has_suffix};
+use crate::path::{ProjectPath, has_suffix, is_ldtk_backup};
 use crate::problem::{Code, Problem};
 use crate::reference::{GlobSet, Providers, Reads};
 
@@ -180,6 +180,7 @@ impl Finder {
                 && wanted.file(&path);
             let as_folder = entry.kind != EntryKind::File
                 && (!entry.name.starts_with('.') || wanted.spells(&entry.name))
+                && !is_ldtk_backup(&entry.name)
                 && wanted.folder(&path);
             if !(as_file || as_folder) || ignore.matches(&path) {
                 continue;
