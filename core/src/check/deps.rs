@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use super::unused::unused;
 use super::{Dependencies, Needs};
 use crate::export::ExportPlan;
+use crate::graph::mentions::{Sighting, affected_by_move};
 use crate::graph::{Finder, Graph, Options, Purpose, Root};
 use crate::job::{Io, Step};
 use crate::path::{HostPath, ProjectPath};
@@ -124,7 +125,23 @@ async fn users(
     problems.extend(
         graph.problems().into_iter().filter(is_unreadable).map(|problem| problem.as_a(Severity::Warning)),
     );
+    problems.extend(possible_users(io, &graph, &path).await?);
     Ok(Dependencies { starts: vec![path], problems, ..answer })
+}
+
+/// A note for each line or binary file that may name `path`, and that no provider takes for a use of it.
+async fn possible_users(io: &Io, graph: &Graph, path: &ProjectPath) -> Result<Vec<Problem>, Problem> {
+    // They are those that would be wrong if the file had another name.
+    let renamed = path.folder().child(&format!("{}~", path.name()));
+    let places = |file: &ProjectPath| if file == path { renamed.clone() } else { file.clone() };
+    let mut sightings = affected_by_move(io, graph, &places).await?;
+    sightings.retain(|sighting| sighting.file != *path);
+    let note = |Sighting { file, position, excerpt, .. }| {
+        let message = format!("this may name `{path}` too: {excerpt}");
+        let hint = "It is not certain, so it is not shown as a use. Look before you delete the file.";
+        Problem::new(Severity::Note, Code::NotCarried, message, hint).in_file(file).on(position)
+    };
+    Ok(sightings.into_iter().map(note).collect())
 }
 
 async fn why(

@@ -6,7 +6,8 @@ use super::Dependencies;
 use super::deletable::is_content;
 use crate::document::Kind;
 use crate::export::{ExportPlan, ExportSource, PLAN_FORMATS, Plan};
-use crate::graph::{Body, Finder, Graph, Options, Purpose, Root};
+use crate::graph::mentions::possibly_used;
+use crate::graph::{Body, Finder, Graph, Options, Purpose, Root, companion_owner};
 use crate::job::Io;
 use crate::model::media::is_media_name;
 use crate::output::BATCH_FILES;
@@ -262,6 +263,9 @@ pub(super) async fn unused(io: &Io, source: &HostPath, options: &Options) -> Res
             && !usage.unresolved.contains(&*fold(path.as_str()))
             && (!is_only_godot || graph.godot_project(path).is_some())
     });
+    drop_what_is_still_named(&graph, &mut files);
+    let doubtful = possibly_used(io, &graph, &files).await?;
+    files.retain(|path| !doubtful.contains(path) || companion_owner(path).is_some());
     drop_what_is_still_named(&graph, &mut files);
 
     // A link needs its target, and perhaps other links on the way there.

@@ -3,6 +3,7 @@
 //! A source is a plan, a document, a model or a project's folder. [`export()`] writes the files that it ships, and
 //! [`collect`] only lists them in a [`Manifest`]. An export reads what is saved, and changes no source.
 
+mod binaries;
 mod copy;
 mod folder;
 mod formats;

@@ -1,5 +1,6 @@
 use std::collections::BTreeSet;
 
+use super::binaries::undeclared_sidecars;
 use super::levels::{games_among, levels_left_out, starts_in};
 use super::media;
 use super::planned_file::{PlannedFile, Rewritten};
@@ -177,6 +178,9 @@ impl ExportPlan {
                 )
                 .in_file(path),
             );
+        }
+        if task != Task::Deps {
+            plan.problems.extend(undeclared_sidecars(io, &plan.graph, &plan.closure, &plan.files).await?);
         }
         if checking {
             plan.problems.extend(media::problems_only_a_check_finds(io, &plan.graph, &plan.files).await?);

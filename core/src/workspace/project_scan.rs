@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::document::{Header, is_descriptor_name};
+use crate::graph::mentions::project_files;
 use crate::graph::{Finder, Graph, Lookup, MANIFEST_NAME, Node, Purpose, Root, Wanted, read_whole};
 use crate::job::Io;
 use crate::json::{Tree, Value};
@@ -75,7 +76,7 @@ impl ProjectScan {
         more: &[ProjectPath],
     ) -> Result<Self, Problem> {
         let plans = adopt_plans(io, &mut root, finder).await?;
-        let all = finder.files_below(io, &root, &ProjectPath::root()).await.0;
+        let all = project_files(io, &root, finder).await?;
         let (mut files, blocked) = files_with_names(io, &root, finder, &all).await;
         let wanted = FilesWithNames(&root.rules.providers);
         let apart = other_roots(more);
@@ -119,7 +120,7 @@ impl ProjectScan {
         let mut changed: Vec<_> =
             plans.into_iter().map(|(path, _)| path).filter(|path| !known.contains(path)).collect();
 
-        let all = finder.files_below(io, &root, &ProjectPath::root()).await.0;
+        let all = project_files(io, &root, &mut finder).await?;
         let (mut files, _) = files_with_names(io, &root, &mut finder, &all).await;
         files.retain(|path| !graph.contains(path));
         files.extend(graph.nodes().filter(|(_, node)| node.digest().is_none()).map(|(path, _)| path.clone()));

@@ -106,7 +106,7 @@ fn a_name_that_is_not_followed_is_not_copied_either() {
         document("world", 1, r#""entities": [{"id": "a", "components": {"own": ".git/config"}}]"#),
     );
     for (line, copy) in [("new level --from p/main.world", "level"), ("new whole --from p", "whole")] {
-        assert_eq!(scratch.problems(line), ["warning not-carried .git/config"]);
+        assert!(scratch.problems(line).is_empty());
         assert!(!scratch.path(copy).join(".git").exists());
     }
 }

@@ -95,7 +95,8 @@ impl Deps {
         let text = match answer.starts.first() {
             _ if self.dot => answer.to_dot(),
             Some(file) if self.users && branches[file].0.is_empty() => {
-                format!("Nothing uses {}.\n", plain(file.as_str()))
+                let doubt = if answer.problems.is_empty() { "" } else { " for certain" };
+                format!("Nothing uses {}{doubt}.\n", plain(file.as_str()))
             }
             _ if self.unused => tree(&answer.starts, &Branches::new()),
             _ => tree(&answer.starts, &branches),
