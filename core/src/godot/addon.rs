@@ -1,6 +1,7 @@
 //! The files that describe a plugin or a native library: `plugin.cfg`, `.gdextension` and Godot 3's `.gdnlib`.
 
-use super::names::{Literal, Names, Spelling, reference};
+use super::literal::Literal;
+use super::names::{Names, Spelling, reference};
 use super::resource::{read_value, sections};
 use super::syntax::Dialect;
 use crate::reference::{Base, Finding, Role};

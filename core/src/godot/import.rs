@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use md5::{Digest, Md5};
 
-use super::names::{Literal, Names, Spelling, reference, uid_in};
+use super::literal::Literal;
+use super::names::{Names, Spelling, reference, uid_in};
 use super::resource::{read_value, sections};
 use super::syntax::{Dialect, Section, SyntaxError, parse_leniently};
 use super::value::{Value, escape};
@@ -34,9 +35,6 @@ pub(super) fn read_import(text: &str, names: &mut Names) {
                 }
                 ("remap", "importer") if value.text == "\"keep\"" => {
                     names.note(Finding::Import(ImportMode::Keep), None)
-                }
-                ("remap", "importer") if value.text == "\"skip\"" => {
-                    names.note(Finding::Import(ImportMode::Skip), None)
                 }
                 ("remap", "generator_parameters") => names.note(Finding::Import(ImportMode::Extracted), None),
                 ("deps", "source_file") => {

@@ -2,7 +2,7 @@
 
 use memchr::{memchr, memmem};
 
-use super::names::{Literal, Quoting};
+use super::literal::{Literal, Quoting};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Language {

@@ -14,8 +14,8 @@ mod addon;
 mod binary;
 mod import;
 mod lexer;
+mod literal;
 mod names;
-mod positions;
 mod preset;
 mod resource;
 mod script;
@@ -25,7 +25,8 @@ pub(crate) mod syntax;
 mod text;
 pub(crate) mod value;
 
-use std::sync::Arc;
+#[cfg(test)]
+mod tests;
 
 use self::binary::BinaryResource;
 pub(crate) use self::preset::{Preset, Selection, presets};
@@ -33,11 +34,6 @@ pub(crate) use self::settings::has_main_scene;
 use self::text::TextFormat;
 use crate::path::has_suffix;
 use crate::reference::Provider;
-
-/// A provider for each of these formats.
-pub(crate) fn providers() -> Vec<Arc<dyn Provider>> {
-    Vec::new()
-}
 
 const BY_SUFFIX: &[(&str, &dyn Provider)] = &[
     (".import", &TextFormat(import::read_import)),

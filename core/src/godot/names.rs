@@ -1,42 +1,36 @@
 //! What the readers of Godot's formats find, and how each name is spelled where it stands.
 
-use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::value::{Value, escape, escaped_character, unescape};
+use super::literal::{Literal, Quoting};
+use super::value::{escape, unescape};
 use crate::json::Place;
 use crate::mention;
 use crate::problem::{Code, Problem};
 use crate::reference::{Base, Finding, Reference, Role, Scan, Syntax, Uid, unwritable};
 
-/// The kind of string that a name stands in.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum Quoting {
-    /// None, or one that has no escapes.
-    #[default]
-    Raw,
-    /// One in this quote, with backslashes for escapes.
-    Escaped(char),
-}
-
-/// A string that is part of an expression, perhaps through a constant.
-#[derive(Clone, Debug)]
+/// A string that is part of a sum.
+#[derive(Clone, Debug, Default)]
 pub(super) struct Operand {
     pub text: String,
-    /// Its content, if that is written inside the expression.
-    pub written: Option<(Range<usize>, Quoting)>,
+    /// Its content, which may be in the declaration of a constant.
+    pub range: Range<usize>,
+    pub quoting: Quoting,
 }
+
+/// The new name for each range of the text that gets one.
+pub(super) type NewNames<'a> = FxHashMap<Range<usize>, &'a str>;
 
 /// How a new name takes the place of an old one.
 #[derive(Clone, Debug)]
 pub(super) enum Spelling {
     /// It is written over the old one.
     InPlace(Quoting),
-    /// The old one is a sum of strings, which starts with `head`. The last string changes if that is enough.
-    Sum { head: String, last: Operand },
+    /// The old one is a sum of strings. The last changes if that is enough, and otherwise one string replaces the sum.
+    Sum(Vec<Operand>),
     /// The old one is the default of this setting, which is not written.
     Default(&'static str),
     /// It is the source of a `.import`, so the names of its cached files change with it.
@@ -54,54 +48,6 @@ pub(super) struct Found {
     pub spelling: Spelling,
     /// Whether it is in code that is itself in a string.
     pub is_embedded: bool,
-}
-
-/// A string's text, and the way back to where each part of it is written.
-#[derive(Clone, Debug)]
-pub(super) struct Literal<'a> {
-    pub text: Cow<'a, str>,
-    pub quoting: Quoting,
-    start: usize,
-    /// For each escape, where it ends in `text` and in what was read.
-    escapes: Vec<(usize, usize)>,
-}
-
-impl<'a> Literal<'a> {
-    /// The string whose `content` is written at `start`.
-    pub fn new(content: &'a str, start: usize, quoting: Quoting) -> Self {
-        let (mut text, mut escapes, mut done) = (String::new(), Vec::new(), 0);
-        while quoting != Quoting::Raw
-            && let Some(length) = memchr::memchr(b'\\', &content.as_bytes()[done..])
-        {
-            let (character, escape_length) = escaped_character(&content[done + length..]);
-            text.push_str(&content[done..done + length]);
-            text.push(character);
-            done += length + escape_length;
-            escapes.push((text.len(), start + done));
-        }
-        let text = if escapes.is_empty() { content.into() } else { (text + &content[done..]).into() };
-        Self { text, quoting, start, escapes }
-    }
-
-    /// A string of a scene or a config file.
-    pub fn of(value: Value<'a>) -> Option<Self> {
-        value.content().map(|content| Self::new(content.text, content.start, Quoting::Escaped('"')))
-    }
-
-    /// Returns where a range of the text is written.
-    pub fn locate(&self, range: Range<usize>) -> Range<usize> {
-        let offset = |in_text: usize| {
-            let passed = self.escapes.partition_point(|(end, _)| *end <= in_text);
-            let (from, written) = passed.checked_sub(1).map_or((0, self.start), |last| self.escapes[last]);
-            written + in_text - from
-        };
-        offset(range.start)..offset(range.end)
-    }
-
-    /// Where all of it is written.
-    pub fn range(&self) -> Range<usize> {
-        self.locate(0..self.text.len())
-    }
 }
 
 /// Returns the reference for a whole name, unless that is empty or outside any project, as `user://` is. A suffix for a part
@@ -173,13 +119,16 @@ impl Names {
     pub fn embedded(&mut self, code: &Literal<'_>, read: fn(&str, &mut Self)) {
         let first = self.found.len();
         read(&code.text, self);
-        for found in &mut self.found[first..] {
+        let mut inner = self.found.split_off(first);
+        // The file around it has reported any conflict, with the right line.
+        inner.retain(|found| !matches!(found.finding, Finding::Problem(_)));
+        for mut found in inner {
             found.range = found.range.take().map(|range| code.locate(range));
             found.is_embedded = code.quoting != Quoting::Raw;
-            if let Spelling::Sum { last: Operand { written: Some((range, _)), .. }, .. } = &mut found.spelling
-            {
-                *range = code.locate(range.clone());
+            if let Spelling::Sum(operands) = &mut found.spelling {
+                operands.iter_mut().for_each(|operand| operand.range = code.locate(operand.range.clone()));
             }
+            self.found.push(found);
         }
     }
 
@@ -203,15 +152,6 @@ pub(super) fn uid_in(literal: &Literal<'_>) -> Option<(Uid, Range<usize>)> {
     Some((Uid::parse(&literal.text)?, literal.range()))
 }
 
-impl Quoting {
-    fn escape(self, name: &str) -> String {
-        match self {
-            Self::Raw => name.into(),
-            Self::Escaped(quote) => name.replace('\\', "\\\\").replace(quote, &format!("\\{quote}")),
-        }
-    }
-}
-
 impl Found {
     /// Whether [`Self::edit`] applies to it.
     pub fn is_rewritable(&self) -> bool {
@@ -233,8 +173,9 @@ impl Found {
         }
     }
 
-    /// Returns the range to replace, and its new text, so that `name` stands here. `range` is its own, and holds `old`.
-    pub fn edit(&self, range: Range<usize>, old: &str, name: &str) -> (Range<usize>, String) {
+    /// Returns the range to replace and its new text, so that it has its new name. `range` is its own, and holds `old`.
+    pub fn edit(&self, range: Range<usize>, old: &str, new_names: &NewNames<'_>) -> (Range<usize>, String) {
+        let name = new_names[&range];
         // A mention is reported without its `./` and backslashes, which the new name keeps.
         let is_respelled = |reference: &Reference| {
             reference.role == Role::Mention
@@ -247,14 +188,31 @@ impl Found {
                 (range, quoting.escape(&mention::respell(&old, name)))
             }
             Spelling::InPlace(quoting) => (range, quoting.escape(name)),
-            Spelling::Sum { head, last } => match (name.strip_prefix(head), &last.written) {
-                (Some(rest), Some((range, quoting))) => (range.clone(), quoting.escape(rest)),
-                _ => (range, format!("\"{}\"", escape(name))),
-            },
+            Spelling::Sum(operands) => edit_sum(operands, range, new_names),
             Spelling::Default(_) | Spelling::ImportSource | Spelling::Fixed => (range, escape(name)),
         };
         (range, if self.is_embedded { escape(&text) } else { text })
     }
+}
+
+fn edit_sum(operands: &[Operand], range: Range<usize>, new_names: &NewNames<'_>) -> (Range<usize>, String) {
+    // The constants that it builds on may get new values at the same time.
+    let value = |operands: &[Operand]| {
+        String::from_iter(
+            operands.iter().map(|operand| *new_names.get(&operand.range).unwrap_or(&&*operand.text)),
+        )
+    };
+    let name = new_names[&range];
+    if value(operands) == name {
+        return (range.start..range.start, String::new());
+    }
+    if let Some((last, head)) = operands.split_last()
+        && range.contains(&last.range.start)
+        && let Some(rest) = name.strip_prefix(&value(head))
+    {
+        return (last.range.clone(), last.quoting.escape(rest));
+    }
+    (range, format!("\"{}\"", escape(name)))
 }
 
 /// The refusal of a span that the scan did not report.

@@ -2,19 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::names::{Literal, Names};
-use super::positions::Positions;
+use super::literal::Literal;
+use super::names::{Names, reference};
 use super::resource::{read_value, sections};
 use super::syntax::{Dialect, Section, parse_leniently};
-use crate::problem::Position;
 use crate::reference::{Base, Role};
 
 /// One of a project's export presets. Its methods take paths that start with `res://`.
 #[derive(Clone, Debug)]
 pub(crate) struct Preset {
     pub name: String,
-    /// That of its `export_filter`.
-    pub position: Position,
     pub selection: Selection,
     include: Vec<String>,
     exclude: Vec<String>,
@@ -36,11 +33,11 @@ pub(crate) enum Selection {
 /// Returns the presets in the bytes of an `export_presets.cfg`.
 pub(crate) fn presets(bytes: &[u8]) -> Vec<Preset> {
     let text = crate::text::decode(bytes);
-    let (sections, mut positions) = (parse_leniently(&text, Dialect::Config).0, Positions::new(&text));
-    sections
+    parse_leniently(&text, Dialect::Config)
+        .0
         .iter()
         .filter(|section| is_preset(section))
-        .map(|section| Preset::new(section, &mut positions))
+        .map(Preset::new)
         .collect()
 }
 
@@ -49,7 +46,7 @@ fn is_preset(section: &Section<'_>) -> bool {
 }
 
 impl Preset {
-    fn new(section: &Section<'_>, positions: &mut Positions<'_>) -> Self {
+    fn new(section: &Section<'_>) -> Self {
         let text = |key| section.property(key).and_then(|value| value.as_str()).unwrap_or_default();
         let patterns = |key| {
             let list = text(key).to_lowercase();
@@ -68,8 +65,6 @@ impl Preset {
         let modes = section.property("customized_files").into_iter().flat_map(|files| files.entries());
         Self {
             name: text("name").into(),
-            position: positions
-                .at(section.property("export_filter").map_or(section.tag.start, |value| value.start)),
             selection,
             include: patterns("include_filter"),
             exclude: patterns("exclude_filter"),
@@ -166,9 +161,7 @@ fn read_filter(filter: &Literal<'_>, names: &mut Names) {
             Some(wildcard) => &pattern[..pattern[..wildcard].rfind('/').map_or(0, |slash| slash + 1)],
             None => pattern,
         };
-        if let Some(reference) =
-            super::names::reference(fixed, Role::Source, Base::Root).filter(|_| fixed != "res://")
-        {
+        if let Some(reference) = reference(fixed, Role::Source, Base::Root).filter(|_| fixed != "res://") {
             names.part(filter, start + item.len() - item.trim_start().len(), reference);
         }
         start += item.len() + 1;

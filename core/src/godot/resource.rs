@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
 
-use super::names::{Literal, Names, uid_in};
+use super::literal::Literal;
+use super::names::{Names, uid_in};
 use super::syntax::{Dialect, Section, SyntaxError, parse_leniently};
 use super::value::{Atom, Value};
 use super::{script, shader};

@@ -5,11 +5,14 @@
 use rustc_hash::FxHashMap;
 
 use super::lexer::{Kind, Language, Token, tokens};
-use super::names::{Literal, Names, Operand, Spelling, reference};
+use super::literal::Literal;
+use super::names::{Names, Operand, Spelling, reference};
+use super::syntax::SyntaxError;
 use crate::reference::{Base, Finding, Role};
 
 /// No path is longer, and constants that are sums of each other would grow without bound.
 const MAX_PATH: usize = 1024;
+const MAX_OPERANDS: usize = 16;
 
 /// Calls whose first argument is a path from the project's root.
 const LOADERS: &[&str] = &[
@@ -28,6 +31,7 @@ pub(super) fn read_gdscript(text: &str, names: &mut Names) {
     let tokens = tokens(text, Language::GdScript);
     let script = Script::new(&tokens);
     script.read_strings(names);
+    report_conflict(text, &tokens, names);
 
     let is_free =
         |index: usize| !matches!(script.before(index, 1), "." | "$" | "@" | "func" | "var" | "class_name");
@@ -43,7 +47,17 @@ pub(super) fn read_gdscript(text: &str, names: &mut Names) {
 }
 
 pub(super) fn read_csharp(text: &str, names: &mut Names) {
-    Script::new(&tokens(text, Language::CSharp)).read_strings(names);
+    let tokens = tokens(text, Language::CSharp);
+    Script::new(&tokens).read_strings(names);
+    report_conflict(text, &tokens, names);
+}
+
+/// Markers in a string or a comment may be what the script is about.
+fn report_conflict(text: &str, tokens: &[Token<'_>], names: &mut Names) {
+    let is_code = |offset: usize| tokens.binary_search_by_key(&offset, |token| token.start).is_ok();
+    if let Some(conflict) = SyntaxError::conflict_where(text, is_code) {
+        names.problem(conflict.problem(text), None);
+    }
 }
 
 /// Whether a common word is one that no class can have for its name. Leaving these out only saves time.
@@ -60,22 +74,18 @@ fn is_reserved(word: &str) -> bool {
 struct Script<'a> {
     tokens: &'a [Token<'a>],
     /// The constants that are strings. `None` if several scopes give one name different values.
-    constants: FxHashMap<&'a str, Option<String>>,
+    constants: FxHashMap<&'a str, Option<Vec<Operand>>>,
 }
 
 /// Strings and constants that are joined by `+` or `path_join`.
 struct Sum {
-    /// All but the last.
-    head: String,
-    last: Operand,
+    operands: Vec<Operand>,
     /// The index of the token after it.
     end: usize,
 }
 
-impl Sum {
-    fn text(&self) -> String {
-        [&*self.head, &self.last.text].concat()
-    }
+fn joined(operands: &[Operand]) -> String {
+    operands.iter().map(|operand| &*operand.text).collect()
 }
 
 impl<'a> Script<'a> {
@@ -88,9 +98,9 @@ impl<'a> Script<'a> {
             };
             let name = script.at(if script.at(index + 1) == "string" { index + 2 } else { index + 1 });
             let sum = script.sum(equals + 1).filter(|sum| matches!(script.at(sum.end), "" | "\n" | ";"));
-            let value = sum.map(|sum| sum.text());
+            let value = sum.map(|sum| sum.operands).filter(|operands| operands.len() < MAX_OPERANDS);
             let known = script.constants.entry(name).or_insert_with(|| value.clone());
-            if *known != value {
+            if known.as_deref().map(joined) != value.as_deref().map(joined) {
                 *known = None;
             }
         }
@@ -105,15 +115,18 @@ impl<'a> Script<'a> {
         index.checked_sub(distance).map_or("", |index| self.at(index))
     }
 
-    fn operand(&self, index: usize) -> Option<Operand> {
+    /// The string at `index`, or those that make the constant there.
+    fn operands(&self, index: usize) -> Option<Vec<Operand>> {
         let token = self.tokens.get(index).filter(|token| token.text.len() <= MAX_PATH)?;
         match token.kind {
-            Kind::Word if self.before(index, 1) != "." => {
-                Some(Operand { text: self.constants.get(token.text)?.clone()?, written: None })
-            }
+            Kind::Word if self.before(index, 1) != "." => self.constants.get(token.text)?.clone(),
             Kind::String { has_holes: false, .. } => {
                 let literal = token.literal()?;
-                Some(Operand { written: Some((literal.range(), literal.quoting)), text: literal.text.into() })
+                Some(vec![Operand {
+                    range: literal.range(),
+                    quoting: literal.quoting,
+                    text: literal.text.into(),
+                }])
             }
             _ => None,
         }
@@ -131,8 +144,8 @@ impl<'a> Script<'a> {
 
     /// The longest sum that starts at `index`.
     fn sum(&self, index: usize) -> Option<Sum> {
-        let mut sum = Sum { head: String::new(), last: self.operand(index)?, end: index + 1 };
-        while sum.head.len() + sum.last.text.len() < MAX_PATH {
+        let mut sum = Sum { operands: self.operands(index)?, end: index + 1 };
+        while sum.operands.len() < MAX_OPERANDS {
             // A method binds more tightly than `+`, but joining a path to the last operand or to the sum gives the same.
             let is_join = self.is_join(sum.end) && self.at(sum.end + 4) == ")";
             let next = if is_join { sum.end + 3 } else { sum.end + 1 };
@@ -140,12 +153,13 @@ impl<'a> Script<'a> {
                 self.is_join(next + 1) || self.is_format(next + 1) || !matches!(self.at(next + 1), "." | "[")
             };
             let is_added = self.at(sum.end) == "+" && is_whole();
-            let Some(operand) = (is_join || is_added).then(|| self.operand(next)).flatten() else { break };
-            sum.head += &sum.last.text;
-            if is_join && !sum.head.ends_with('/') && !operand.text.starts_with('/') {
-                sum.head.push('/');
+            let Some(operands) = (is_join || is_added).then(|| self.operands(next)).flatten() else { break };
+            if is_join && !joined(&sum.operands).ends_with('/') && !joined(&operands).starts_with('/') {
+                let range = self.tokens[next].start..self.tokens[next].start;
+                sum.operands.push(Operand { text: "/".into(), range, ..Operand::default() });
             }
-            (sum.last, sum.end) = (operand, next + 1 + usize::from(is_join));
+            sum.operands.extend(operands);
+            sum.end = next + 1 + usize::from(is_join);
         }
         Some(sum)
     }
@@ -213,7 +227,8 @@ impl<'a> Script<'a> {
     }
 
     fn read_sum(&self, index: usize, sum: &Sum, names: &mut Names) {
-        let (text, literal) = (sum.text(), self.tokens[index].literal().filter(|_| sum.end == index + 1));
+        let (text, literal) =
+            (joined(&sum.operands), self.tokens[index].literal().filter(|_| sum.end == index + 1));
         let is_lone_constant = sum.end == index + 1 && literal.is_none();
         let is_path = text.starts_with("res://");
         let goes_on = self.at(sum.end) == "+" || self.is_join(sum.end) || self.is_format(sum.end);
@@ -265,10 +280,7 @@ impl<'a> Script<'a> {
 
     fn push_sum(&self, index: usize, sum: &Sum, finding: Finding, is_whole: bool, names: &mut Names) {
         let range = self.tokens[index].start..self.tokens[sum.end - 1].end();
-        let spelling = match is_whole {
-            true => Spelling::Sum { head: sum.head.clone(), last: sum.last.clone() },
-            false => Spelling::Fixed,
-        };
+        let spelling = if is_whole { Spelling::Sum(sum.operands.clone()) } else { Spelling::Fixed };
         names.push(finding, Some(range), spelling);
     }
 }

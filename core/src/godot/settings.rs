@@ -4,7 +4,8 @@
 
 use std::ops::Range;
 
-use super::names::{Literal, Names, Spelling, reference};
+use super::literal::Literal;
+use super::names::{Names, Spelling, reference};
 use super::resource::{read_value, sections};
 use super::syntax::{Dialect, Section, parse_leniently};
 use super::value::Value;

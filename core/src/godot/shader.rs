@@ -2,10 +2,15 @@
 
 use memchr::memmem;
 
-use super::names::{Literal, Names, Quoting};
+use super::literal::{Literal, Quoting};
+use super::names::Names;
+use super::syntax::SyntaxError;
 use crate::reference::{Base, Role};
 
 pub(super) fn read(text: &str, names: &mut Names) {
+    if let Some(conflict) = SyntaxError::conflict_in(text) {
+        names.problem(conflict.problem(text), None);
+    }
     if memmem::find(text.as_bytes(), b"include").is_none() {
         return;
     }

@@ -83,12 +83,19 @@ impl<'a> Property<'a> {
 impl SyntaxError {
     /// The first line of a conflict that a merge left in `text`, even inside a string.
     pub fn conflict_in(text: &str) -> Option<Self> {
-        let line_after = |from: usize, marker: &str| {
-            let mut found = memmem::find_iter(&text.as_bytes()[from..], marker).map(|offset| from + offset);
-            found.find(|offset| *offset == 0 || text.as_bytes()[offset - 1] == b'\n')
+        Self::conflict_where(text, |_| true)
+    }
+
+    /// The first such line whose offset `counts`.
+    pub fn conflict_where(text: &str, counts: impl Fn(usize) -> bool) -> Option<Self> {
+        let lines_after = |from: usize, marker: &'static str| {
+            let found = memmem::find_iter(&text.as_bytes()[from..], marker).map(move |offset| from + offset);
+            found.filter(|offset| *offset == 0 || text.as_bytes()[offset - 1] == b'\n')
         };
-        let offset = line_after(0, "<<<<<<<")?;
-        line_after(line_after(offset, "=======")?, ">>>>>>>")?;
+        // Nearly every file is turned away here, for less than a searcher costs to make.
+        memchr::memchr(b'<', text.as_bytes())?;
+        let offset = lines_after(0, "<<<<<<<").find(|offset| counts(*offset))?;
+        lines_after(lines_after(offset, "=======").next()?, ">>>>>>>").next()?;
         Some(Self { offset, cause: None })
     }
 

@@ -5,7 +5,6 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::names::{Found, Names, Spelling, lfs_problem, not_a_name};
-use super::positions::Positions;
 use super::{import, settings};
 use crate::json::Place;
 use crate::problem::Problem;
@@ -20,19 +19,11 @@ impl TextFormat {
         self.0(file.text(), &mut names);
         let mut found: Vec<_> = names.finish().into_iter().map(|found| (found, Place::default())).collect();
 
+        // A `TextFile` is quick only when it is asked in order.
         let mut in_order: Vec<_> =
             found.iter_mut().filter_map(|(found, place)| Some((found.range.clone()?, place))).collect();
         in_order.sort_by_key(|(range, _)| range.start);
-        let mut positions = Positions::new(file.text());
-        for (range, place) in &mut in_order {
-            place.position = Some(positions.at(range.start));
-            place.span = Some(file.span(range.start..range.start));
-        }
-        // Names may overlap, and a `TextFile` is quick only when it is asked in order.
-        in_order.sort_by_key(|(range, _)| range.end);
-        for (range, place) in in_order {
-            place.span = place.span.take().map(|span| span.start..file.span(range.end..range.end).end);
-        }
+        in_order.into_iter().for_each(|(range, place)| *place = file.place(range));
         found
     }
 }
@@ -60,10 +51,13 @@ impl Provider for TextFormat {
         let by_span: FxHashMap<_, _> = rewritable
             .filter_map(|(found, place)| Some((place.span.clone()?, (found, found.range.clone()?))))
             .collect();
+        let find = |span, name| by_span.get(span).cloned().ok_or_else(|| not_a_name(name));
+        let new_names = names.iter().map(|(span, name)| Ok((find(span, name)?.1, *name)));
+        let new_names = new_names.collect::<Result<_, Problem>>()?;
         let mut edits = Vec::new();
         for (span, name) in names {
-            let (found, range) = by_span.get(span).cloned().ok_or_else(|| not_a_name(name))?;
-            let (range, content) = found.edit(range.clone(), &text[range], name);
+            let (found, range) = find(span, name)?;
+            let (range, content) = found.edit(range.clone(), &text[range], &new_names);
             match found.spelling {
                 Spelling::Default(setting) => edits.push(settings::addition(text, setting, &content)),
                 Spelling::ImportSource => {

@@ -14,7 +14,8 @@ use rustc_hash::FxHashMap;
 
 use self::compression::Compression;
 use self::layout::{Layout, Text};
-use super::names::{Found, Literal, Names, Quoting, lfs_problem, not_a_name, reference};
+use super::literal::{Literal, Quoting};
+use super::names::{Found, Names, lfs_problem, not_a_name, reference};
 use super::resource::code_reader;
 use crate::json::Place;
 use crate::limits::{Limit, Limits};
@@ -137,10 +138,8 @@ impl Provider for BinaryResource {
                 (_, format) if format > LATEST_FORMAT => Unreadable::Unsupported("a later Godot saved it"),
                 _ => Unreadable::Damaged,
             };
-            if let Some((uid, _)) = layout.uid {
-                scan.placed.push((Finding::Uid(uid), Place::default()));
-            }
-            return report_unreadable(cause, &content.bytes, scan);
+            report_unreadable(cause, &content.bytes, scan);
+            return scan.placed.extend(layout.uid.map(|(uid, _)| (Finding::Uid(uid), Place::default())));
         }
         for found in read(&layout) {
             let place = Place { span: found.range.clone(), ..Place::default() };
@@ -192,7 +191,7 @@ fn splices(content: &Content<'_>, names: &[(Range<usize>, &str)]) -> Result<Vec<
         Splice { range, bytes }
     };
 
-    let mut splices = Vec::new();
+    let (mut splices, new_names) = (Vec::new(), names.iter().cloned().collect());
     for (span, name) in names {
         let found = by_span.get(span).ok_or_else(|| not_a_name(name))?;
         if found.finding.reference().is_none() {
@@ -200,7 +199,7 @@ fn splices(content: &Content<'_>, names: &[(Range<usize>, &str)]) -> Result<Vec<
             continue;
         }
         let (range, text) =
-            found.edit(span.clone(), &String::from_utf8_lossy(&content.bytes[span.clone()]), name);
+            found.edit(span.clone(), &String::from_utf8_lossy(&content.bytes[span.clone()]), &new_names);
         if let Some((_, growth)) = growth_by_string.range_mut(..=range.start).next_back() {
             *growth += text.len() as i64 - range.len() as i64;
         }
