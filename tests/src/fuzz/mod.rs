@@ -72,6 +72,14 @@ pub const TARGETS: &[Target] = &[
         ],
         run: media::checked,
     },
+    Target { name: "godot-scene", suffixes: &[".tscn", ".tres"], run: godot::scene },
+    Target { name: "godot-binary", suffixes: &[".res", ".scn", "stone.material"], run: godot::binary },
+    Target {
+        name: "godot-config",
+        suffixes: &["project.godot", ".cfg", "stone.png.import", ".gltf.import", ".csv.import"],
+        run: godot::config,
+    },
+    Target { name: "godot-code", suffixes: &[".gd", ".gdshader"], run: godot::code },
     Target { name: "tiled", suffixes: &[".tmx", ".tsx", ".tx"], run: maps::tiled },
     Target { name: "package", suffixes: &[".skpack"], run: packages::with_bytes },
 ];
