@@ -1,5 +1,6 @@
 //! Making an animation.
 
+use super::document::Document;
 use super::json::{JsonBuf, object};
 
 /// An animation that is built channel by channel, each with a sampler of its own.
@@ -11,14 +12,24 @@ pub(crate) struct AnimationBuilder {
 
 impl AnimationBuilder {
     /// Animates the property `path` of a node, given the accessors of the times and of the values.
-    pub fn add_channel(
+    pub fn add_channel(&mut self, node: usize, path: &str, keys: [usize; 2], interpolation: Option<&str>) {
+        self.add(object! { "node": node, "path": path }, keys, interpolation);
+    }
+
+    /// The same for any other property of `document`, which a JSON Pointer names.
+    pub fn add_pointer(
         &mut self,
-        node: usize,
-        path: &str,
-        [input, output]: [usize; 2],
+        document: &mut Document,
+        pointer: String,
+        keys: [usize; 2],
         interpolation: Option<&str>,
     ) {
-        let target = object! { "node": node, "path": path };
+        document.use_extension("KHR_animation_pointer");
+        let extensions = object! { "KHR_animation_pointer": object! { "pointer": pointer } };
+        self.add(object! { "path": "pointer", "extensions": extensions }, keys, interpolation);
+    }
+
+    fn add(&mut self, target: JsonBuf, [input, output]: [usize; 2], interpolation: Option<&str>) {
         self.channels.push(object! { "sampler": self.samplers.len(), "target": target });
         self.samplers.push(object! { "input": input, "output": output, "interpolation": interpolation });
     }

@@ -1,44 +1,33 @@
-//! An FBX's takes, baked into linearly interpolated keys.
+//! Takes as animations.
 
-use super::load::{allocator, vector};
-use super::meshes::{Meshes, targets};
-use crate::gltf::accessor::{self, Format};
+use super::meshes::Instance;
+use super::morphs::{Target, targets};
+use super::nodes::Parts;
+use super::numbers::{rotation, vector};
+use super::takes::{Take, write_keys};
+use super::visibility::Steps;
+use crate::gltf::Document;
+use crate::gltf::accessor::{ComponentType, Format};
 use crate::gltf::animation::AnimationBuilder;
-use crate::gltf::{Document, List};
-use crate::limits::Limits;
-use crate::model::builder::ModelBuilder;
-use crate::model::loaded::not_carried;
-use crate::model::pose;
 
-/// Adds a channel. Keys whose times can't be told apart in 32 bits, or lie before the start, become one.
-fn add_channel(
-    animation: &mut AnimationBuilder,
-    gltf: &mut Document,
-    (node, path, width): (usize, &str, usize),
-    keys: impl Iterator<Item = (f64, Vec<f64>)>,
-) {
-    let (mut times, mut values) = (Vec::<f32>::new(), Vec::new());
-    for (time, value) in keys {
-        let time = time.max(0.0) as f32;
-        if !time.is_finite() {
-            continue;
+pub(super) fn add_transforms(take: &Take<'_>, animation: &mut AnimationBuilder, gltf: &mut Document) {
+    for node in &take.baked.nodes {
+        let index = node.typed_id as usize;
+        for (path, keys) in [("translation", &node.translation_keys), ("scale", &node.scale_keys)] {
+            let keys = keys.iter().map(|key| (key.time, vector(key.value).to_array()));
+            if let Some(sampler) = write_keys(gltf, Format::floats(3), keys) {
+                animation.add_channel(index, path, sampler, None);
+            }
         }
-        if times.last().is_some_and(|last| *last >= time) {
-            values.truncate(values.len() - value.len());
-        } else {
-            times.push(time);
+        let keys = node.rotation_keys.iter().map(|key| (key.time, rotation(key.value)));
+        if let Some(sampler) = write_keys(gltf, Format::floats(4), keys) {
+            animation.add_channel(index, "rotation", sampler, None);
         }
-        values.extend(value);
-    }
-    if !times.is_empty() {
-        let input = accessor::write(gltf, &times, Format::floats(1), None);
-        let output = accessor::write(gltf, &values, Format::floats(width), None);
-        animation.add_channel(node, path, [input, output], None);
     }
 }
 
-/// A morph target's weight at `time`, from keys in percent.
-fn weight_at(keys: &[ufbx::BakedVec3], time: f64) -> Option<f64> {
+/// A channel's value at `time`, from keys in percent.
+fn value_at(keys: &[ufbx::BakedVec3], time: f64) -> Option<f64> {
     let next = keys.partition_point(|key| key.time < time);
     let (before, after) = (keys.get(next.saturating_sub(1))?, keys.get(next).or(keys.last())?);
     let along =
@@ -46,64 +35,67 @@ fn weight_at(keys: &[ufbx::BakedVec3], time: f64) -> Option<f64> {
     Some((before.value.x + (after.value.x - before.value.x) * along) / 100.0)
 }
 
-pub(super) fn read(scene: &ufbx::Scene, meshes: &Meshes, limits: &Limits, builder: &mut ModelBuilder) {
-    for stack in &scene.anim_stacks {
-        let (temp_allocator, result_allocator) = (allocator(limits), allocator(limits));
-        let options =
-            ufbx::BakeOpts { temp_allocator, result_allocator, trim_start_time: true, ..Default::default() };
-        let Ok(baked) = ufbx::bake_anim(scene, &stack.anim, options) else {
-            let message = format!("the take `{}` can't be evaluated, and is left out", stack.element.name);
-            builder.problems.push(not_carried(message, "Bake it in the program that made it."));
+/// The times of a channel's keys, and those at which it passes `target` or 0, where the weights of in-betweens turn.
+fn turning_times(target: &Target<'_>, keys: &[ufbx::BakedVec3], times: &mut Vec<f64>) {
+    times.extend(keys.iter().map(|key| key.time));
+    if target.channel.keyframes.len() == 1 {
+        return;
+    }
+    for (before, after) in keys.iter().zip(keys.iter().skip(1)) {
+        for stop in [target.peak() * 100.0, 0.0] {
+            let along = (stop - before.value.x) / (after.value.x - before.value.x);
+            if along > 0.0 && along < 1.0 {
+                times.push(before.time + (after.time - before.time) * along);
+            }
+        }
+    }
+}
+
+pub(super) fn add_weights(
+    scene: &ufbx::Scene,
+    take: &Take<'_>,
+    (instances, parts): (&[Option<Instance>], &[Parts]),
+    animation: &mut AnimationBuilder,
+    gltf: &mut Document,
+) {
+    for (index, node) in scene.nodes.iter().enumerate() {
+        let (Some(mesh), Some(_), Some(content)) = (&node.mesh, &instances[index], parts[index].content)
+        else {
             continue;
         };
-        let mut animation = AnimationBuilder::default();
-        for node in &baked.nodes {
-            let at = node.typed_id as usize;
-            for (path, keys) in [("translation", &node.translation_keys), ("scale", &node.scale_keys)] {
-                add_channel(
-                    &mut animation,
-                    &mut builder.gltf,
-                    (at, path, 3),
-                    keys.iter().map(|key| (key.time, vector(key.value).into())),
-                );
-            }
-            let rotation = |key: &ufbx::BakedQuat| {
-                (key.time, pose::unit([key.value.x, key.value.y, key.value.z, key.value.w]).into())
+        let (targets, mut times) = (targets(mesh), Vec::new());
+        let curves: Vec<_> = targets
+            .iter()
+            .map(|target| (target, take.keys(&target.channel.element, "DeformPercent")))
+            .collect();
+        curves.iter().for_each(|(target, keys)| turning_times(target, keys, &mut times));
+        times.sort_by(f64::total_cmp);
+        times.dedup();
+        let weights = |time: f64| {
+            let weight = |(target, keys): &(&Target<'_>, &[ufbx::BakedVec3])| {
+                target.weight(value_at(keys, time).unwrap_or(target.channel.weight))
             };
-            add_channel(
-                &mut animation,
-                &mut builder.gltf,
-                (at, "rotation", 4),
-                node.rotation_keys.iter().map(rotation),
-            );
+            (time, curves.iter().map(weight).collect::<Vec<_>>())
+        };
+        if let Some(sampler) = write_keys(gltf, Format::floats(1), times.into_iter().map(weights)) {
+            animation.add_channel(content, "weights", sampler, None);
         }
-        for (at, mesh) in
-            meshes.morphed.iter().filter_map(|at| Some((*at, scene.nodes.get(*at)?.mesh.as_deref()?)))
+    }
+}
+
+pub(super) fn add_visibility(
+    keyed: &[(usize, Steps)],
+    parts: &[Parts],
+    animation: &mut AnimationBuilder,
+    gltf: &mut Document,
+) {
+    for (node, steps) in keyed {
+        let keys = steps.iter().map(|(time, is_visible)| (*time, [f64::from(*is_visible)]));
+        if let Some(content) = parts[*node].content
+            && let Some(sampler) = write_keys(gltf, Format::new(ComponentType::U8, 1), keys)
         {
-            let keys_of = |channel: &ufbx::BlendChannel| {
-                let element =
-                    baked.elements.iter().find(|element| element.element_id == channel.element.element_id)?;
-                Some(&*element.props.iter().find(|property| property.name == "DeformPercent")?.keys)
-            };
-            let curves: Vec<_> = targets(mesh)
-                .iter()
-                .map(|(channel, _)| (channel.weight, keys_of(channel).unwrap_or_default()))
-                .collect();
-            let mut times: Vec<_> =
-                curves.iter().flat_map(|(_, keys)| keys.iter().map(|key| key.time)).collect();
-            times.sort_by(f64::total_cmp);
-            let weights = |time| {
-                (time, curves.iter().map(|(rest, keys)| weight_at(keys, time).unwrap_or(*rest)).collect())
-            };
-            add_channel(
-                &mut animation,
-                &mut builder.gltf,
-                (at, "weights", 1),
-                times.into_iter().map(weights),
-            );
-        }
-        if let Some(animation) = animation.finish(&stack.element.name) {
-            builder.gltf.push(List::Animations, animation);
+            let pointer = format!("/nodes/{content}/extensions/KHR_node_visibility/visible");
+            animation.add_pointer(gltf, pointer, sampler, Some("STEP"));
         }
     }
 }

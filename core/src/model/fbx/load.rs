@@ -1,6 +1,5 @@
-//! Loading an FBX through ufbx, and converting its types.
+//! Loading an FBX through ufbx.
 
-use glam::DMat4;
 use ufbx::{LoadOpts, SceneRoot};
 
 use crate::gltf::container::damaged_model;
@@ -32,20 +31,23 @@ pub(super) fn load(bytes: &[u8], options: LoadOpts<'_>, limits: &Limits) -> Resu
     })
 }
 
-/// The name to look for: the relative one, unless there is none.
-pub(super) fn name_of<'a>(relative: &'a str, absolute: &'a str) -> &'a str {
-    if relative.is_empty() { absolute } else { relative }
+/// Whether Blender wrote the file. It gives some properties a meaning of its own.
+pub(super) fn is_from_blender(scene: &ufbx::Scene) -> bool {
+    matches!(scene.metadata.exporter, ufbx::Exporter::BlenderBinary | ufbx::Exporter::BlenderAscii)
 }
 
-pub(super) fn vector(value: ufbx::Vec3) -> [f64; 3] {
-    [value.x, value.y, value.z]
+/// The number in a property of `element`, or of its template.
+pub(super) fn number(element: &ufbx::Element, name: &str) -> Option<f64> {
+    Some(element.props.find_prop(name)?.value_vec4.x).filter(|number| number.is_finite())
 }
 
-pub(super) fn matrix(value: &ufbx::Matrix) -> DMat4 {
-    DMat4::from_cols_array_2d(&[
-        [value.m00, value.m10, value.m20, 0.0],
-        [value.m01, value.m11, value.m21, 0.0],
-        [value.m02, value.m12, value.m22, 0.0],
-        [value.m03, value.m13, value.m23, 1.0],
-    ])
+/// The same, unless only the template has it.
+pub(super) fn own_number(element: &ufbx::Element, name: &str) -> Option<f64> {
+    let property = element.props.props.iter().find(|property| property.name == name)?;
+    Some(property.value_vec4.x).filter(|number| number.is_finite())
+}
+
+/// A node's index, which is the same in the glTF.
+pub(super) fn index_of(node: &ufbx::Node) -> usize {
+    node.element.typed_id as usize
 }

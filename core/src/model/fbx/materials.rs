@@ -1,89 +1,92 @@
-//! FBX's many shading models, as ufbx maps them to metal and roughness.
+//! An FBX's materials, added to the model as meshes ask for them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use bytes::Bytes;
-use ufbx::MaterialMap;
-
-use super::load::name_of;
-use crate::document::AlphaMode;
-use crate::gltf::material::{BASE_COLOR, EMISSIVE, NORMAL, OCCLUSION, PbrMaterial};
+use super::extras::extras;
+use super::load::number;
+use super::shading::{describe, is_pbr};
+use super::textures::Textures;
+use crate::gltf::{JsonBuf, List};
 use crate::limits::Limits;
 use crate::model::builder::ModelBuilder;
-use crate::model::{Sidecars, not_carried};
-use crate::path::ProjectPath;
+use crate::model::not_carried;
 
-fn scalar(map: &MaterialMap, otherwise: f64) -> f64 {
-    if map.has_value { map.value_vec4.x } else { otherwise }
+/// A material in the builder.
+#[derive(Clone, Copy)]
+pub(super) struct Added {
+    pub number: usize,
+    pub has_normal_map: bool,
 }
 
-fn color(map: &MaterialMap, factor: &MaterialMap, otherwise: f64) -> [f64; 3] {
-    let ufbx::Vec4 { x, y, z, .. } = map.value_vec4;
-    if map.has_value { [x, y, z] } else { [otherwise; 3] }.map(|channel| channel * scalar(factor, 1.0))
+pub(super) struct Materials<'a> {
+    scene: &'a ufbx::Scene,
+    textures: Textures<'a>,
+    limits: &'a Limits,
+    /// By the material, and by where a mesh has the UV set that each of its textures names.
+    added: BTreeMap<(u32, Vec<usize>), Added>,
 }
 
-/// Adds each material to `builder`, in order.
-pub(super) fn read(
-    scene: &ufbx::Scene,
-    path: &ProjectPath,
-    sidecars: &dyn Sidecars,
-    limits: &Limits,
-    builder: &mut ModelBuilder,
-) {
-    let mut carried = BTreeSet::new();
-    for material in &scene.materials {
-        let maps = &material.pbr;
-        let ([red, green, blue], alpha) =
-            (color(&maps.base_color, &maps.base_factor, 1.0), scalar(&maps.opacity, 1.0));
-        let mut pbr = PbrMaterial {
-            name: Some(material.element.name.to_string()),
-            base_color: [red, green, blue, alpha],
-            metallic: scalar(&maps.metalness, 0.0),
-            roughness: scalar(&maps.roughness, 1.0),
-            emissive: color(&maps.emission_color, &maps.emission_factor, 0.0),
-            alpha_mode: if alpha < 1.0 { AlphaMode::Blend } else { AlphaMode::Opaque },
-            ..PbrMaterial::default()
-        };
-        for (slot, map) in [
-            (BASE_COLOR, &maps.base_color),
-            (NORMAL, &maps.normal_map),
-            (OCCLUSION, &maps.ambient_occlusion),
-            (EMISSIVE, &maps.emission_color),
-        ] {
-            let Some(texture) = map.texture.as_ref().and_then(|texture| texture.file_textures.first()) else {
-                continue;
-            };
-            let Some(file) = scene.texture_files.get(texture.file_index as usize) else { continue };
-            carried.insert(file.index);
-            let name = name_of(&file.relative_filename, &file.absolute_filename);
-            let bytes = match &*file.content {
-                [] => sidecars.fetch(path, name, &mut builder.problems).map(|(_, bytes)| bytes),
-                content => Ok(Bytes::copy_from_slice(content)),
-            };
-            match bytes {
-                Ok(bytes) => pbr.textures[slot] = builder.texture(name, bytes, limits),
-                Err(problem) => builder.problems.push(problem),
-            }
-            let ufbx::Transform { translation: offset, scale, .. } = texture.uv_transform;
-            let transform = [[offset.x, 1.0 - offset.y - scale.y], [scale.x, scale.y]];
-            let is_transformed =
-                texture.has_uv_transform && transform.as_flattened().iter().all(|number| number.is_finite());
-            pbr.texture_transforms[slot] = is_transformed.then_some(transform);
-        }
-        // In FBX a texture takes the colour's place, and in glTF it is multiplied by it.
-        if pbr.textures[BASE_COLOR].is_some() {
-            pbr.base_color = [1.0, 1.0, 1.0, alpha];
-        }
-        if pbr.textures[EMISSIVE].is_some() {
-            pbr.emissive = [scalar(&maps.emission_factor, 1.0); 3];
-        }
-        builder.materials.push(pbr);
+/// 3ds Max's glTF Material says what its alpha is for, where any other leaves that to the pixels.
+fn set_stated_alpha_mode(material: &ufbx::Material, json: &mut JsonBuf) {
+    let mode = match number(&material.element, "3dsMax|main|alphaMode") {
+        Some(1.0) => "OPAQUE",
+        Some(2.0) => "MASK",
+        Some(3.0) => "BLEND",
+        _ => return,
+    };
+    let cutoff = number(&material.element, "3dsMax|main|alphaCutoff").filter(|_| mode == "MASK");
+    json.set("alphaMode", mode);
+    json.set("alphaCutoff", cutoff.map(|cutoff| cutoff.clamp(0.0, 1.0) as f32));
+}
+
+impl<'a> Materials<'a> {
+    pub fn new(scene: &'a ufbx::Scene, textures: Textures<'a>, limits: &'a Limits) -> Self {
+        Self { scene, textures, limits, added: BTreeMap::new() }
     }
-    let lost = scene.texture_files.iter().filter(|file| !carried.contains(&file.index));
-    let lost: Vec<_> =
-        lost.map(|file| format!("`{}`", name_of(&file.relative_filename, &file.absolute_filename))).collect();
-    if !lost.is_empty() {
-        let message = format!("these textures have no slot in glTF, and are left out: {}", lost.join(", "));
-        builder.problems.push(not_carried(message, "Bake them into the colour or normal map."));
+
+    /// Returns `material` as `mesh` has it.
+    pub fn add(
+        &mut self,
+        material: &'a ufbx::Material,
+        mesh: &ufbx::Mesh,
+        builder: &mut ModelBuilder,
+    ) -> Added {
+        let uv_sets: Vec<&str> = mesh.uv_sets.iter().map(|set| &*set.name).collect();
+        let textures = material.textures.iter().flat_map(|slot| slot.texture.file_textures.iter());
+        let places =
+            textures.map(|texture| uv_sets.iter().position(|name| texture.uv_set == *name).unwrap_or(0));
+        *self.added.entry((material.element.typed_id, places.collect())).or_insert_with(|| {
+            let source = describe(self.scene, material, &mut |texture| self.textures.map(texture, &uv_sets));
+            Added {
+                has_normal_map: source.normal.is_some(),
+                number: builder.add_material(source, self.limits),
+            }
+        })
+    }
+
+    /// Completes the materials, and returns the indices that each of the FBX's has in the glTF.
+    pub fn finish(mut self, builder: &mut ModelBuilder) -> BTreeMap<u32, Vec<usize>> {
+        let (mut indices, mut unread) = (BTreeMap::<_, Vec<_>>::new(), BTreeSet::new());
+        for ((id, _), added) in &self.added {
+            let material = &self.scene.materials[*id as usize];
+            unread.append(&mut self.textures.unread(material));
+            for index in builder.material_indices(added.number) {
+                let json = &mut builder.gltf.items_mut(List::Materials)[index];
+                set_stated_alpha_mode(material, json);
+                // Some exporters mark all of a PBR shader's parameters as the user's.
+                if !is_pbr(material) {
+                    json.set("extras", extras(&material.element));
+                }
+                indices.entry(*id).or_default().push(index);
+            }
+        }
+        builder.problems.append(&mut self.textures.problems);
+        if !unread.is_empty() {
+            let names: Vec<_> = unread.iter().map(|name| format!("`{name}`")).collect();
+            let message =
+                format!("these textures have no slot in glTF, and are left out: {}", names.join(", "));
+            builder.problems.push(not_carried(message, "Bake them into the colour or normal map."));
+        }
+        indices
     }
 }

@@ -2,7 +2,8 @@
 
 use ufbx::LoadOpts;
 
-use super::load::{load, name_of};
+use super::load::load;
+use super::names::file_name;
 use crate::json::Place;
 use crate::model::common;
 use crate::path::has_suffix;
@@ -20,13 +21,13 @@ pub(crate) fn scan(bytes: &[u8], scan: &mut Scan<'_>) {
         }
     };
     for file in scene.texture_files.iter().filter(|file| file.content.is_empty()) {
-        note(name_of(&file.relative_filename, &file.absolute_filename), Role::File);
+        note(&file_name!(file), Role::File);
     }
     for clip in scene.audio_clips.iter().filter(|clip| clip.content.is_empty()) {
-        note(name_of(&clip.relative_filename, &clip.absolute_filename), Role::File);
+        note(&file_name!(clip), Role::File);
     }
     for cache in &scene.cache_files {
-        let name = name_of(&cache.relative_filename, &cache.absolute_filename);
-        note(name, if has_suffix(name, ".xml") { Role::GeometryCache } else { Role::File });
+        let name = file_name!(cache);
+        note(&name, if has_suffix(&name, ".xml") { Role::GeometryCache } else { Role::File });
     }
 }

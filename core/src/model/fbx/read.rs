@@ -1,63 +1,28 @@
 //! Reads an FBX into glTF's units and axes.
 
-use ufbx::LoadOpts;
+use std::collections::BTreeMap;
 
-use super::load::{load, vector};
-use super::{animations, materials, meshes};
-use crate::document::LightType;
-use crate::gltf::camera::Projection;
-use crate::gltf::light::{PunctualLight, node_extensions};
-use crate::gltf::{JsonBuf, List, object};
+use glam::DMat3;
+use ufbx::{LoadOpts, SceneRoot};
+
+use super::levels::Levels;
+use super::load::{index_of, is_from_blender, load};
+use super::materials::Materials;
+use super::names::{name, needs_dom};
+use super::numbers::matrix;
+use super::textures::Textures;
+use super::visibility::Visibility;
+use super::{animations, losses, meshes, nodes, properties, takes};
+use crate::gltf::List;
+use crate::gltf::animation::AnimationBuilder;
 use crate::limits::{Limit, Limits};
 use crate::model::builder::ModelBuilder;
-use crate::model::loaded::{Model, Sidecars, not_carried};
-use crate::model::pose::{Pose, unit};
+use crate::model::loaded::{Model, Sidecars};
 use crate::path::ProjectPath;
 use crate::problem::Problem;
 
-fn finite(number: f64) -> Option<f64> {
-    number.is_finite().then_some(number)
-}
-
-fn light(light: &ufbx::Light) -> PunctualLight {
-    PunctualLight {
-        kind: match light.type_ {
-            ufbx::LightType::Directional => LightType::Directional,
-            ufbx::LightType::Spot => LightType::Spot,
-            _ => LightType::Point,
-        },
-        color: Some(vector(light.color)).filter(|color| color.iter().all(|channel| channel.is_finite())),
-        intensity: finite(light.intensity),
-        range: None,
-        inner_cone_angle: finite(light.inner_angle.to_radians() / 2.0),
-        outer_cone_angle: finite(light.outer_angle.to_radians() / 2.0),
-    }
-}
-
-fn projection(camera: &ufbx::Camera) -> Projection {
-    Projection {
-        is_orthographic: camera.projection_mode == ufbx::ProjectionMode::Orthographic,
-        yfov: Some(camera.field_of_view_deg.y.to_radians()),
-        aspect_ratio: Some(camera.aspect_ratio),
-        xmag: Some(camera.orthographic_size.x / 2.0),
-        ymag: Some(camera.orthographic_size.y / 2.0),
-        znear: Some(camera.near_plane),
-        zfar: Some(camera.far_plane),
-    }
-}
-
-fn pose(ufbx::Transform { translation, rotation, scale }: ufbx::Transform) -> Pose {
-    let [translation, scale] = [translation, scale]
-        .map(|value| vector(value).map(|number| if (number as f32).is_finite() { number } else { 0.0 }));
-    Pose { translation, rotation: unit([rotation.x, rotation.y, rotation.z, rotation.w]), scale }
-}
-
-pub(crate) fn read(
-    path: &ProjectPath,
-    bytes: &[u8],
-    sidecars: &dyn Sidecars,
-    limits: &Limits,
-) -> Result<Model, Problem> {
+/// Other options could make other helper nodes, and so renumber the nodes.
+fn load_scene(bytes: &[u8], retain_dom: bool, limits: &Limits) -> Result<SceneRoot, Problem> {
     let axes = ufbx::CoordinateAxes::right_handed_y_up();
     let options = LoadOpts {
         target_axes: axes,
@@ -71,59 +36,73 @@ pub(crate) fn read(
         generate_missing_normals: true,
         clean_skin_weights: true,
         use_blender_pbr_material: true,
+        retain_dom,
         ..Default::default()
     };
-    let scene = load(bytes, options, limits)?;
+    load(bytes, options, limits)
+}
+
+/// Returns the geometric transform of each mesh, if any has blend shapes.
+///
+/// ufbx applies it to the vertices but not to the shapes, and then forgets it, so the nodes are read once more.
+fn geometric_transforms(
+    scene: &ufbx::Scene,
+    bytes: &[u8],
+    limits: &Limits,
+) -> Result<BTreeMap<u32, DMat3>, Problem> {
+    if scene.blend_deformers.is_empty() || is_from_blender(scene) {
+        return Ok(BTreeMap::new());
+    }
+    let options = LoadOpts {
+        ignore_geometry: true,
+        ignore_animation: true,
+        ignore_embedded: true,
+        ..Default::default()
+    };
+    let plain = load(bytes, options, limits)?;
+    let transforms = plain.nodes.iter().filter(|node| node.has_geometry_transform).filter_map(|node| {
+        Some((node.mesh.as_ref()?.element.typed_id, DMat3::from_mat4(matrix(&node.geometry_to_node))))
+    });
+    Ok(transforms.collect())
+}
+
+pub(crate) fn read(
+    path: &ProjectPath,
+    bytes: &[u8],
+    sidecars: &dyn Sidecars,
+    limits: &Limits,
+) -> Result<Model, Problem> {
+    let mut scene = load_scene(bytes, false, limits)?;
+    if needs_dom(&scene) {
+        drop(scene);
+        scene = load_scene(bytes, true, limits)?;
+    }
     limits.allow(Limit::Entities, scene.nodes.len() as u64, "nodes in one model")?;
     let mut builder = ModelBuilder::default();
-    materials::read(&scene, path, sidecars, limits, &mut builder);
 
-    // Nodes keep ufbx's numbers, so the first is the file's root.
-    let mut meshes = meshes::Meshes::default();
+    let mut materials = Materials::new(&scene, Textures::new(&scene, path, sidecars, limits), limits);
+    let transforms = geometric_transforms(&scene, bytes, limits)?;
+    let instances = meshes::add(&scene, &transforms, &mut materials, limits, &mut builder)?;
+    let materials = materials.finish(&mut builder);
+
+    let (gltf, levels) = (&mut builder.gltf, Levels::of(&scene));
+    let takes = takes::bake(&scene, limits, &mut builder.problems);
+    let visibility = Visibility::of(&scene, &levels, &takes);
     let stem = path.name().rsplit_once('.').map_or(path.name(), |(stem, _)| stem);
-    for node in &scene.nodes {
-        let name = if node.is_root { stem } else { &node.element.name };
-        let mut json = pose(node.local_transform).added_to(object! { "name": name });
-        let children = node.children.iter().map(|child| child.element.typed_id as usize);
-        json.set("children", children.collect::<JsonBuf>().unless_empty());
-        meshes.attach(node, &mut builder, &mut json);
-        let gltf = &mut builder.gltf;
-        json.set(
-            "camera",
-            node.camera.as_deref().map(|own| gltf.push(List::Cameras, projection(own).to_json().0)),
-        );
-        let light = node.light.as_deref().map(|own| gltf.push(List::Lights, light(own).to_json().0));
-        // In FBX a hidden node does not hide its children.
-        json.set("extensions", node_extensions(gltf, light, !node.visible && node.children.is_empty()));
-        gltf.push(List::Nodes, json);
-    }
-    animations::read(&scene, &meshes, limits, &mut builder);
+    let parts = nodes::add(&scene, stem, &instances, &levels, &visibility, gltf);
 
-    let is_wide = |light: &&ufbx::Ref<ufbx::Light>| {
-        matches!(light.type_, ufbx::LightType::Area | ufbx::LightType::Volume)
-    };
-    let lost = [
-        (scene.nurbs_curves.len() + scene.nurbs_surfaces.len() + scene.line_curves.len(), "curves and NURBS"),
-        (scene.cache_deformers.len(), "geometry caches"),
-        (scene.constraints.len(), "constraints"),
-        (scene.audio_clips.len(), "audio clips"),
-        (scene.lights.as_ref().iter().filter(is_wide).count(), "the shapes of area lights"),
-        (
-            scene.meshes.iter().filter(|mesh| mesh.uv_sets.len() > 1).count(),
-            "second sets of texture coordinates",
-        ),
-        (
-            scene.meshes.iter().filter(|mesh| mesh.num_line_faces + mesh.num_point_faces > 0).count(),
-            "loose edges and points",
-        ),
-        (
-            scene.skin_deformers.iter().filter(|skin| skin.max_weights_per_vertex > 4).count(),
-            "weights past a vertex's four greatest",
-        ),
-    ];
-    for (count, what) in lost.into_iter().filter(|(count, _)| *count > 0) {
-        let hint = "Export the model as glTF from the program that made it.";
-        builder.problems.push(not_carried(format!("{what} are left out ({count})"), hint));
+    let (subjects, mut left_out) = (properties::subjects(&scene, &parts, materials), Vec::new());
+    for (take, keyed_visibility) in takes.iter().zip(&visibility.keyed) {
+        let mut animation = AnimationBuilder::default();
+        animations::add_transforms(take, &mut animation, gltf);
+        animations::add_weights(&scene, take, (&instances, &parts), &mut animation, gltf);
+        animations::add_visibility(keyed_visibility, &parts, &mut animation, gltf);
+        let carried = properties::add(&scene, take, &subjects, limits, (&mut animation, gltf));
+        left_out.append(&mut properties::left_out(&scene, take, &carried));
+        if let Some(animation) = animation.finish(&name(&take.stack.element)) {
+            gltf.push(List::Animations, animation);
+        }
     }
-    Ok(builder.finish(path, vec![scene.root_node.element.typed_id as usize]))
+    builder.problems.extend(losses::warnings(&scene).into_iter().chain(losses::keys_warning(left_out)));
+    Ok(builder.finish(path, vec![index_of(&scene.root_node)]))
 }
