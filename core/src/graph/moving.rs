@@ -14,6 +14,19 @@ fn new_top(top: &ProjectPath, places: Places<'_>) -> ProjectPath {
     if top.is_root() { top.clone() } else { places(&top.child(GODOT_PROJECT)).folder() }
 }
 
+/// How `target` is written in place of a name that starts from `base`, in the same style. It may be a folder.
+pub(crate) fn respelled(reference: &Reference, target: &ProjectPath, base: &ProjectPath) -> String {
+    let (old, path) = (&*reference.name, reference.syntax.format_path(target, base));
+    let start = match reference.syntax {
+        _ if reference.is_res_path() => &old[..old.len() - reference.relative_name().len()],
+        _ if path.is_empty() => ".",
+        Syntax::Godot if old.starts_with("./") && !path.starts_with("../") => "./",
+        _ => "",
+    };
+    let end = if old.ends_with('/') && reference.role == Role::Source { "/" } else { "" };
+    [start, &path, end].concat()
+}
+
 impl Node {
     /// Whether nothing shows if a mention starts from the top or from its file's folder, since those are the same.
     fn has_two_bases(&self, path: &ProjectPath, reference: &Reference) -> bool {
@@ -84,10 +97,7 @@ impl Graph {
                     && link.inexact
                     && target.relative_to(&base) == new_target.relative_to(&new_base)
         };
-        let end = if link.target.is_none() && name.ends_with('/') { "/" } else { "" };
-        // A name with no target may be that of a folder, even of the one that it starts from.
-        let spelled = || Some(reference.spell(&new_target, &new_base)).filter(|name| !name.is_empty());
-        (!stays).then(|| spelled().unwrap_or_else(|| ".".into()) + end)
+        (!stays).then(|| respelled(reference, &new_target, &new_base))
     }
 
     /// The mentions in the file at `path` that a move leaves in doubt, each with the file that it may then mean: one that it could

@@ -11,6 +11,7 @@ use super::lists::listed_paths;
 use super::move_save::{Contents, file_moves, replace_files};
 use super::move_sources::only_changes_case;
 use super::moved_files::{MovedFiles, is_lost};
+use crate::graph::moving::respelled;
 use crate::graph::{Address, Finder, Graph, Link, Lookup, Stale};
 use crate::hash::Entropy;
 use crate::job::{Io, Part};
@@ -62,7 +63,7 @@ fn right_name(
         _ => return None,
     };
     let base = other_base.as_ref().filter(|_| link.from_referrer).unwrap_or(base);
-    let (old, new) = (reference.name.clone(), reference.spell(target, base));
+    let (old, new) = (reference.name.clone(), respelled(reference, target, base));
     Some((target.clone(), Correction { old, new, code, reason: reason.into() }))
 }
 

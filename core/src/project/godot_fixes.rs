@@ -7,6 +7,7 @@ use super::corrections::{Correction, Corrections};
 use super::godot_copies::Copies;
 use super::godot_traces::{Traces, imported_from};
 use super::moved_files::is_lost;
+use crate::graph::moving::respelled;
 use crate::graph::{GodotProject, Graph, Link, Stale, companion_owner};
 use crate::hash::Entropy;
 use crate::path::{ProjectPath, fold, has_suffix};
@@ -79,7 +80,7 @@ impl Fixer<'_> {
                 .or_else(|| self.meant(holder, reference, link, &base));
             if let Some((file, code, reason)) = &meant {
                 let correction =
-                    Correction::new(&reference.name, reference.spell(file, &base), *code, *reason);
+                    Correction::new(&reference.name, respelled(reference, file, &base), *code, *reason);
                 found.insert(Finding::Reference(reference.clone()), correction);
             }
             let file = meant.as_ref().map(|(file, ..)| file).or(link.target.as_ref());
@@ -145,6 +146,10 @@ impl Fixer<'_> {
         let is_generated = reference.role == Role::Optional && companion_owner(holder).is_some();
         if !is_lost(link) || !is_path || is_generated {
             return None;
+        }
+        if reference.role == Role::Source && reference.name.ends_with('/') {
+            let folder = self.traces.folder_destination(link.wanted.as_ref()?)?;
+            return Some((folder, Code::MissingFile, "the folder was moved there"));
         }
         let is_relative = reference.base == Base::Document && !reference.is_res_path();
         let from_origin = self.traces.origin(holder).filter(|_| is_relative).and_then(|origin| {

@@ -113,6 +113,13 @@ impl<'a> Traces<'a> {
         only(follow(&self.destinations, old).into_iter().filter(|new| self.project.file(new).is_some()))
     }
 
+    /// The folder that was at `old`, if nothing is left there.
+    pub fn folder_destination(&self, old: &ProjectPath) -> Option<ProjectPath> {
+        let has_files =
+            |folder: &ProjectPath| !self.project.starting_with(folder.child("").as_str()).is_empty();
+        only(self.destinations.get(old)?).filter(|_| !has_files(old)).cloned()
+    }
+
     /// Where the file at `new` was, if it or its folder has moved.
     pub fn origin(&self, new: &ProjectPath) -> Option<ProjectPath> {
         only(follow(&self.origins, new))

@@ -68,10 +68,12 @@ pub(super) async fn possible_mentions(
             }
         }
     }
-    Ok(lines
-        .into_iter()
-        .map(|((path, line), (text, target))| PossibleMention { path, line, text, target })
-        .collect())
+    // Prose breaks nothing, so code comes first.
+    let code = BTreeSet::from_iter(graph.files().map(places));
+    let line = |((path, line), (text, target))| PossibleMention { path, line, text, target };
+    let mut lines = Vec::from_iter(lines.into_iter().map(line));
+    lines.sort_by_key(|line| !code.contains(&line.path));
+    Ok(lines)
 }
 
 /// The new path of a moved file whose old one starts as a path that `holder` builds does.

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::companions::{Companions, separations};
+use super::godot_cache::uid_caches;
 use super::move_checks::{
     broken_links, changed_providers, is_draft, newly_hidden, unmatched_maps, unread_files,
 };
@@ -11,6 +12,7 @@ use super::move_mentions::{PossibleMention, possible_mentions};
 use super::move_save::{file_moves, new_contents, replace_files};
 use super::move_sources::{MoveRequest, PathMap, Source, contents, only_changes_case};
 use super::sidecars::private_sidecars;
+use crate::graph::mentions::project_files;
 use crate::graph::{Finder, Graph, Options, Purpose, Root, name_problems};
 use crate::job::{Io, Request, Step};
 use crate::path::{HostPath, ProjectPath};
@@ -33,7 +35,7 @@ pub struct Moved {
     pub files: Vec<(ProjectPath, ProjectPath)>,
     /// The files in which names are rewritten, by their new paths, sorted.
     pub rewritten: Vec<ProjectPath>,
-    /// The lines that may name what moves and are left as they are, by file and line.
+    /// The lines that may name what moves and are left as they are, by file and line. Code comes before prose.
     pub possible_mentions: Vec<PossibleMention>,
     /// Warnings.
     pub problems: Vec<Problem>,
@@ -149,7 +151,8 @@ impl MovePlan {
         }
         let [mut files, folders] = contents(io, &root, &sources).await?;
         // The drafts that the descriptor ignores have names to keep right too.
-        let (mut drafts, _) = finder.files_below(io, &root, &ProjectPath::root()).await;
+        let mut drafts =
+            if root.descriptor.is_some() { project_files(io, &root, &mut finder).await? } else { Vec::new() };
         drafts.retain(|file| is_draft(&root, file));
         let scan = ProjectScan::read(io, root.clone(), &mut finder, &[&files[..], &drafts].concat()).await?;
         let (graph, mut map) = (&scan.graph, PathMap::new(&sources));
@@ -220,6 +223,7 @@ impl MovePlan {
             );
             old_folders.extend(folders);
         }
+        contents.extend(uid_caches(io, graph, &mut finder, &places).await);
         replace_files(graph, contents, &mut save);
         // A file that is saved meanwhile may come to name the old path.
         scan.guard(root, &mut save);

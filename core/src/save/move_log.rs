@@ -151,7 +151,7 @@ const TAIL: u64 = 32;
 /// whose names must change, and how an editor moves any. `is_applied` says whether the new files are in place.
 ///
 /// Two files are the same if they have one id, one content, or no id and one name. So are the only two JSON files
-/// with no id that have one suffix, the only two material libraries, and two GLBs or OBJs that end in the same bytes.
+/// with no id that have one suffix, the only two material libraries or `#!` scripts, and two GLBs or OBJs that end in the same bytes.
 pub(super) async fn rewritten_moves(
     store: &Store<'_>,
     journal: &Journal,
@@ -170,7 +170,7 @@ pub(super) async fn rewritten_moves(
     if sides.iter().any(Vec::is_empty) {
         return pairs;
     }
-    let (mut json, mut tails) = (BTreeSet::new(), BTreeMap::new());
+    let (mut json, mut scripts, mut tails) = (BTreeSet::new(), BTreeSet::new(), BTreeMap::new());
     for candidate in sides.iter_mut().flatten() {
         let file = match journal.operations[candidate.at] {
             Operation::Delete { .. } => store.old_file(journal, candidate.at),
@@ -187,6 +187,8 @@ pub(super) async fn rewritten_moves(
             let tree = read_whole(store.io, file, &Limits::default()).await.and_then(Tree::parse);
             candidate.id = tree.ok().and_then(|tree| id_of(tree.root()));
             json.insert(candidate.at);
+        } else if head.starts_with(b"#!") {
+            scripts.insert(candidate.at);
         }
     }
     pair_by(&mut sides, &mut pairs, |file| file.id.clone());
@@ -200,6 +202,7 @@ pub(super) async fn rewritten_moves(
     });
     pair_by(&mut sides, &mut pairs, |file| tails.get(&file.at).cloned());
     pair_by(&mut sides, &mut pairs, |file| has_suffix(file.path.name(), ".mtl").then_some(()));
+    pair_by(&mut sides, &mut pairs, |file| scripts.contains(&file.at).then_some(()));
     pairs
 }
 

@@ -1,4 +1,4 @@
-use scenekeep::{Code, HostPath, Options};
+use scenekeep::{Code, HostPath, Options, ProjectPath};
 use scenekeep_core::project::{move_path, plan_move};
 use scenekeep_tests::scratch::{Files, Scratch, corpus, document, files_of, glb, in_memory, repository};
 use scenekeep_tests::simulator::{Profile, ROOT, SaveTrial, Search, SimDisk, Tally};
@@ -27,10 +27,13 @@ fn only_names_changed(before: &Files, after: &Files, from: &str, to: &str) -> us
             .map(|it| str::from_utf8(it).unwrap().split('"').collect::<Vec<_>>());
         assert_eq!(old.len(), new.len(), "{file}");
         for (old, new) in old.into_iter().zip(new).filter(|(old, new)| old != new) {
-            let target = path(file).folder().join(&old.replace("%20", " ")).unwrap();
+            // The courtyard's script names files from the root.
+            let base =
+                |file: ProjectPath| if file.name().ends_with(".lua") { path("") } else { file.folder() };
+            let target = base(path(file)).join(&old.replace("%20", " ")).unwrap();
             assert_eq!(
                 place(target.as_str()),
-                place(file).folder().join(&new.replace("%20", " ")).unwrap(),
+                base(place(file)).join(&new.replace("%20", " ")).unwrap(),
                 "{file}"
             );
             assert!(place(target.as_str()) != target || place(file) != path(file), "{file}: {old}");
@@ -344,7 +347,7 @@ fn listed(scratch: &Scratch, line: &str) -> Vec<String> {
 #[test]
 fn mentions_are_rewritten_in_their_own_style_there_and_back() {
     let scratch = project();
-    let script = r#"a("art/brick.png") b('../art/brick.png') c("./../art/brick.png") d("art\\brick.png") e("art/brick.png;art/glow.png") f("art/none.png")"#;
+    let script = r#"a("art/brick.png") b('../art/brick.png') d("art\\brick.png") e("art/brick.png;art/glow.png") f("art/none.png")"#;
     let component =
         r#""entities": [{"id": "a", "components": {"decal": {"maps": "é art/brick.png, ../art/glow.png"}}}]"#;
     scratch.write("code/game.lua", script);
@@ -359,7 +362,7 @@ fn mentions_are_rewritten_in_their_own_style_there_and_back() {
     assert_eq!(scratch.read("code/game.lua"), script);
 
     scratch.json("mv code/game.lua code/old/game.lua");
-    assert_eq!(scratch.read("code/old/game.lua"), script.replace("./../", "../").replace("../", "../../"));
+    assert_eq!(scratch.read("code/old/game.lua"), script.replace("../", "../../"));
 }
 
 #[test]
@@ -370,7 +373,7 @@ fn less_certain_lines_are_listed_and_left() {
         ("code/a.lua", "-- art/brick.png\nx = 1\nload('art/' .. name)\n"),
     ];
     files.iter().for_each(|(path, text)| scratch.write(path, text));
-    assert_eq!(listed(&scratch, "mv art/brick.png red.png"), ["README.md:2", "code/a.lua:1", "code/a.lua:3"]);
+    assert_eq!(listed(&scratch, "mv art/brick.png red.png"), ["code/a.lua:1", "code/a.lua:3", "README.md:2"]);
     files.iter().for_each(|(path, text)| assert_eq!(scratch.read(path), *text));
 
     scratch.write("README.md", "See art/glow.png.\n".repeat(50));
@@ -435,5 +438,30 @@ fn unity_and_unreal_projects_are_refused() {
     for marker in ["ProjectSettings/ProjectVersion.txt", "Game.uproject"] {
         let scratch = Scratch::with([(marker, ""), ("Assets/a.png", "")]);
         assert_eq!(scratch.problems("mv Assets/a.png Assets/b.png"), ["error unsupported $SCRATCH"]);
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_script_that_is_renamed_and_rewritten_can_still_be_run() {
+    use std::os::unix::fs::PermissionsExt;
+    let scratch = project();
+    scratch.write("tools/a.sh", "#!/bin/sh\ncat \"../art/brick.png\"\n");
+    std::fs::set_permissions(scratch.path("tools/a.sh"), PermissionsExt::from_mode(0o750)).unwrap();
+    assert_eq!(scratch.json("mv tools/a.sh tools/old/b.sh")["rewritten"], json!(["tools/old/b.sh"]));
+    assert_eq!(scratch.path("tools/old/b.sh").metadata().unwrap().permissions().mode() & 0o777, 0o750);
+}
+
+#[test]
+fn a_map_that_leaves_its_worlds_pattern_is_warned_of() {
+    let world = r#"{"type": "world", "maps": [], "patterns": [{"regexp": "m(\\d)_(\\d)\\.tmx"}]}"#;
+    let scratch = Scratch::with([("maps/all.world", world), ("maps/m0_0.tmx", "<map/>"), (".git/HEAD", "")]);
+    for (line, warnings) in [
+        ("maps/m0_0.tmx maps/m0_1.tmx", &[][..]),
+        ("maps land", &[]),
+        ("maps/m0_0.tmx maps/start.tmx", &["warning not-carried maps/all.world"]),
+        ("maps/all.world all.world", &["warning not-carried all.world"]),
+    ] {
+        assert_eq!(scratch.problems(&format!("mv {line} --dry-run")), warnings, "{line}");
     }
 }

@@ -56,7 +56,8 @@ fn every_folder_moves_and_comes_back_byte_for_byte() {
         // Another compressor gives other bytes for the same content.
         let mut changed = differences(&before, &scratch.files());
         changed.retain(|path| !before.get(path).is_some_and(|bytes| bytes.starts_with(b"RSCC")));
-        assert_eq!(changed, NONE);
+        // A `preload` of a sum is spelled out once its constant no longer fits.
+        assert_eq!(changed, if name == "godot" { &["main.gd"][..] } else { &[] });
     }
 }
 
@@ -113,6 +114,16 @@ fn each_name_keeps_its_style() {
     assert_has(&scratch, "shaders/water.gdshader", "#include \"../new/waves.gdshaderinc\"");
     assert_has(&scratch, "project.godot", "\"*res://new/audio.gd\"");
     assert_eq!(scratch.problems("check ."), NONE);
+}
+
+#[test]
+fn the_editors_table_of_uids_follows() {
+    let (scratch, cache) = (project(), ".godot/uid_cache.bin");
+    let table = |path: &str| format!("\x01\0\0\0some uid{}\0\0\0{path}", char::from(path.len() as u8));
+    scratch.write(cache, table("res://autoload/audio.gd"));
+    scratch.json("mv autoload globals");
+    assert_eq!(scratch.read(cache), table("res://globals/audio.gd"));
+    assert_eq!(scratch.names(".godot"), ["uid_cache.bin"]);
 }
 
 #[test]
