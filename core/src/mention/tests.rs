@@ -9,7 +9,8 @@ fn scanned(file_name: &str, bytes: &[u8]) -> Vec<(Range<usize>, String)> {
     let providers = Providers::none();
     let mut scan = Scan::new(&providers);
     provider_for(file_name).into_iter().for_each(|provider| provider.scan_bytes(bytes, &mut scan));
-    let named = scan.placed.iter().filter_map(|(finding, place)| Some((place.span.clone()?, finding.reference()?)));
+    let named =
+        scan.placed.iter().filter_map(|(finding, place)| Some((place.span.clone()?, finding.reference()?)));
     named.map(|(span, reference)| (span, reference.name.clone())).collect()
 }
 
@@ -38,7 +39,8 @@ fn check_string(text: &str, expected: &[&str]) {
 #[track_caller]
 fn check_rewrite(file_name: &str, before: &str, (old, new): (&str, &str), after: &str) {
     let found = scanned(file_name, before.as_bytes());
-    let names = Vec::from_iter(found.into_iter().filter(|(_, name)| name == old).map(|(span, _)| (span, new)));
+    let names =
+        Vec::from_iter(found.into_iter().filter(|(_, name)| name == old).map(|(span, _)| (span, new)));
     let mut bytes = before.as_bytes().to_vec();
     for splice in provider_for(file_name).unwrap().encode_names(&bytes, &names).unwrap().into_iter().rev() {
         bytes.splice(splice.range, splice.bytes);
@@ -60,7 +62,16 @@ fn one_string_may_hold_several_paths() {
 
 #[test]
 fn numbers_addresses_and_names_that_code_completes_are_no_candidates() {
-    for text in ["1.5", "1.5e3", "https://example.com/a.png", "C:\\art\\a.png", "user://a.png", "/a.png", "{x}a.png", ".png"] {
+    for text in [
+        "1.5",
+        "1.5e3",
+        "https://example.com/a.png",
+        "C:\\art\\a.png",
+        "user://a.png",
+        "/a.png",
+        "{x}a.png",
+        ".png",
+    ] {
         check_string(text, &[]);
     }
     check_string("${root}/art/a.png", &["art/a.png"]);
@@ -81,7 +92,10 @@ fn godots_names_keep_their_scheme() {
 #[test]
 fn a_shorter_candidate_knows_the_longer_one() {
     let found = in_string("old art/a.png");
-    assert_eq!(Vec::from_iter(found.iter().map(|(_, reference)| reference.part_of.as_deref())), [None, Some("old art/a.png")]);
+    assert_eq!(
+        Vec::from_iter(found.iter().map(|(_, reference)| reference.part_of.as_deref())),
+        [None, Some("old art/a.png")]
+    );
 }
 
 #[test]
@@ -89,7 +103,11 @@ fn strings_are_told_from_comments_in_scripts() {
     let both = &["a.png", "b.png"];
     check("x.lua", "-- it's 'no.png'\nf('a.png') --[==[\n\"no.png\" ]==] g[[b.png]] no.png", both);
     check("x.js", "/* 'no.png' */ s.split(/[\"/]/); f(\"a.png\", 1 / 2, `b.png`) // 'no.png'", both);
-    check("x.py", "def f():\n  \"\"\"'no.png'\"\"\"\n  x = 1 // f('a.png') # 'no.png'\n  g(\n  '''b.png''')", both);
+    check(
+        "x.py",
+        "def f():\n  \"\"\"'no.png'\"\"\"\n  x = 1 // f('a.png') # 'no.png'\n  g(\n  '''b.png''')",
+        both,
+    );
     check("x.cpp", "#include <a.png>\nchar c = '\"'; f(R\"x(b.png)x\"); // \"no.png\"", both);
     check("x.cs", "F(@\"art\\\", @\"art\\new.png\", \"art\\\\\\u00e9.png\");", &["art/new.png", "art/é.png"]);
     check("x.rs", "fn f<'a>(c: &'a str) { g('\"', \"a.png\", r#\"b.png\"#) } // \"no.png\"", both);
@@ -111,8 +129,14 @@ fn values_need_no_quotes_in_data() {
 
 #[test]
 fn prose_and_records_have_no_strings() {
-    check("list.txt", "a.png\n# no.png\n2\tart/b.png\nThe sky is \"no.png\" for now.\nno.png is next", &["a.png", "art/b.png"]);
-    for file_name in ["x.md", "README", "credits.txt", "Cargo.lock", "scenekeep-manifest.json", "x.lua.bak", "x.js.map"] {
+    check(
+        "list.txt",
+        "a.png\n# no.png\n2\tart/b.png\nThe sky is \"no.png\" for now.\nno.png is next",
+        &["a.png", "art/b.png"],
+    );
+    for file_name in
+        ["x.md", "README", "credits.txt", "Cargo.lock", "scenekeep-manifest.json", "x.lua.bak", "x.js.map"]
+    {
         check(file_name, "\"a.png\"", &[]);
     }
     check("plan.json", r#"{"format": "scenekeep.export", "roots": ["a.png"]}"#, &[]);
@@ -123,8 +147,16 @@ fn prose_and_records_have_no_strings() {
 fn a_new_name_is_written_as_its_string_requires() {
     let names = ("art/a.png", "Ann's/r&d.png");
     for (file_name, before, after) in [
-        ("x.lua", r#"f('art/a.png;art/a.png', "./art/a.png")"#, r#"f('Ann\'s/r&d.png;Ann\'s/r&d.png', "./Ann's/r&d.png")"#),
-        ("x.cs", r#"F("\u00e9\nart\\a.png", @"art\a.png")"#, r#"F("\u00e9\nAnn's\\r&d.png", @"Ann's\r&d.png")"#),
+        (
+            "x.lua",
+            r#"f('art/a.png;art/a.png', "./art/a.png")"#,
+            r#"f('Ann\'s/r&d.png;Ann\'s/r&d.png', "./Ann's/r&d.png")"#,
+        ),
+        (
+            "x.cs",
+            r#"F("\u00e9\nart\\a.png", @"art\a.png")"#,
+            r#"F("\u00e9\nAnn's\\r&d.png", @"Ann's\r&d.png")"#,
+        ),
         ("x.yaml", "icon: 'art/a.png'", "icon: 'Ann''s/r&d.png'"),
         ("x.xml", "<a b='art/a.png'>art/a.png</a>", "<a b='Ann&#39;s/r&amp;d.png'>Ann's/r&amp;d.png</a>"),
     ] {
@@ -136,7 +168,10 @@ fn a_new_name_is_written_as_its_string_requires() {
 
 #[test]
 fn a_long_line_of_anything_is_read_in_linear_time() {
-    for piece in ["'\\", "\"a.b\",", "a.b ", "(/[", "[=", "<a b=", "%1", "res://", "x://,", "R\"", "url(", "&", " ", "#"] {
+    for piece in [
+        "'\\", "\"a.b\",", "a.b ", "(/[", "[=", "<a b=", "%1", "res://", "x://,", "R\"", "url(", "&", " ",
+        "#",
+    ] {
         let text = piece.repeat(40_000 / piece.len());
         for file_name in ["x.js", "x.lua", "x.c", "x.rs", "x.html", "x.css", "x.yaml", "x.csv"] {
             let total: usize = scanned(file_name, text.as_bytes()).iter().map(|(_, name)| name.len()).sum();

@@ -1,11 +1,13 @@
 //! The files that are a project's own.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::git_ignore::GitIgnore;
 use crate::graph::finder::Need;
 use crate::graph::open_root::has_descriptor;
 use crate::graph::{Finder, MANIFEST_NAME, Root};
 use crate::job::{EntryKind, Io};
-use crate::path::{HostPath, ProjectPath, is_junk};
+use crate::path::{HostPath, ProjectPath, by_depth, is_junk};
 use crate::problem::Problem;
 
 const GIT_IGNORE: &str = ".gitignore";
@@ -13,35 +15,21 @@ const LONGEST_RULE_FILE: u64 = 1 << 20;
 
 /// Returns the project's files, sorted, with the drafts that the descriptor's `ignore` matches.
 ///
-/// It leaves out what git ignores, hidden files, links, editors' backups, earlier exports and other projects.
+/// It leaves out what git ignores, hidden files, links, editors' backups, earlier exports, other projects and folders that
+/// can't be listed.
 pub(crate) async fn project_files(
     io: &Io,
     root: &Root,
     finder: &mut Finder,
 ) -> Result<Vec<ProjectPath>, Problem> {
-    let top = &root.location.folder;
-    let (mut files, mut level) = (Vec::new(), vec![(ProjectPath::root(), outer_rules(io, top).await)]);
+    let outer = outer_rules(io, &root.location.folder).await;
+    let (mut files, mut level) = (Vec::new(), vec![(ProjectPath::root(), outer)]);
     while !level.is_empty() {
         io.check_cancelled()?;
-        let has_rules = |finder: &Finder, (folder, _): &(ProjectPath, GitIgnore)| -> Result<bool, Need> {
-            let entry = finder.listing(folder)?.ok().and_then(|listing| listing.get(GIT_IGNORE));
-            Ok(entry.is_some_and(|entry| entry.kind == EntryKind::File))
-        };
-        let answers = finder.answer(io, &level, has_rules).await;
-        let ruled: Vec<_> = level.iter_mut().zip(answers).filter(|(_, has_rules)| *has_rules).collect();
-        let reads =
-            ruled.iter().map(|((folder, _), _)| (top.at(&folder.child(GIT_IGNORE)), 0..LONGEST_RULE_FILE));
-        let replies = io.read(reads.collect()).await;
-        for (((folder, rules), _), reply) in ruled.into_iter().zip(replies) {
-            // Without its rules, more is searched and nothing is missed.
-            reply.into_iter().for_each(|(bytes, _)| rules.add(folder.as_str(), &bytes));
-        }
-
+        add_own_rules(io, finder, &mut level).await;
         let current = std::mem::take(&mut level);
-        let list =
-            |finder: &Finder, (folder, rules): &(ProjectPath, GitIgnore)| own_entries(finder, folder, rules);
-        for ((_, rules), entries) in current.iter().zip(finder.answer(io, &current, list).await) {
-            for (path, kind) in entries? {
+        for ((_, rules), entries) in current.iter().zip(finder.answer(io, &current, own_entries).await) {
+            for (path, kind) in entries {
                 if kind == EntryKind::Folder { level.push((path, rules.clone())) } else { files.push(path) }
             }
         }
@@ -50,21 +38,68 @@ pub(crate) async fn project_files(
     Ok(files)
 }
 
-type Entries = Result<Vec<(ProjectPath, EntryKind)>, Problem>;
+/// Returns whether git would ignore a file at each of `paths`, which need not exist.
+pub(crate) async fn ignored_by_git(
+    io: &Io,
+    root: &Root,
+    finder: &mut Finder,
+    paths: &[ProjectPath],
+) -> Vec<bool> {
+    if paths.is_empty() {
+        return Vec::new();
+    }
+    let folders: BTreeSet<_> = paths.iter().flat_map(ProjectPath::folders).collect();
+    let mut top = [(ProjectPath::root(), outer_rules(io, &root.location.folder).await)];
+    add_own_rules(io, finder, &mut top).await;
+    // The rules in each folder that is not ignored.
+    let mut kept = BTreeMap::from(top);
+    for folders in by_depth(&folders) {
+        let inherit = |folder: &ProjectPath| {
+            let rules = kept.get(&folder.folder()).filter(|rules| !rules.ignores(folder.as_str(), true))?;
+            Some((folder.clone(), rules.clone()))
+        };
+        let mut level: Vec<_> = folders.into_iter().filter_map(inherit).collect();
+        add_own_rules(io, finder, &mut level).await;
+        kept.extend(level);
+    }
+    paths
+        .iter()
+        .map(|path| kept.get(&path.folder()).is_none_or(|rules| rules.ignores(path.as_str(), false)))
+        .collect()
+}
 
-fn own_entries(finder: &Finder, folder: &ProjectPath, rules: &GitIgnore) -> Result<Entries, Need> {
-    Ok(finder.listing(folder)?.map(|listing| {
-        if !folder.is_root() && (listing.get(MANIFEST_NAME).is_some() || has_descriptor(&listing.entries)) {
-            return Vec::new();
+/// Adds to the rules of each folder those of its own `.gitignore`. If that can't be read, less is ignored.
+async fn add_own_rules(io: &Io, finder: &mut Finder, folders: &mut [(ProjectPath, GitIgnore)]) {
+    let files: Vec<_> = folders.iter().map(|(folder, _)| folder.child(GIT_IGNORE)).collect();
+    let kinds = finder.kinds(io, &files).await;
+    let ruled: Vec<_> =
+        folders.iter_mut().zip(kinds).filter(|(_, kind)| *kind == Ok(Some(EntryKind::File))).collect();
+    let reads = ruled
+        .iter()
+        .map(|((folder, _), _)| (finder.folder.at(&folder.child(GIT_IGNORE)), 0..LONGEST_RULE_FILE));
+    let replies = io.read(reads.collect()).await;
+    for (((folder, rules), _), reply) in ruled.into_iter().zip(replies) {
+        if let Ok((bytes, _)) = reply {
+            rules.add(folder.as_str(), &bytes);
         }
-        let own = listing.entries.iter().filter(|entry| {
-            matches!(entry.kind, EntryKind::File | EntryKind::Folder)
-                && !entry.name.starts_with('.')
-                && !is_junk(&entry.name)
-        });
-        let own = own.map(|entry| (folder.child(&entry.name), entry.kind));
-        own.filter(|(path, kind)| !rules.ignores(path.as_str(), *kind == EntryKind::Folder)).collect()
-    }))
+    }
+}
+
+fn own_entries(
+    finder: &Finder,
+    (folder, rules): &(ProjectPath, GitIgnore),
+) -> Result<Vec<(ProjectPath, EntryKind)>, Need> {
+    let Ok(listing) = finder.listing(folder)? else { return Ok(Vec::new()) };
+    if !folder.is_root() && (listing.get(MANIFEST_NAME).is_some() || has_descriptor(&listing.entries)) {
+        return Ok(Vec::new());
+    }
+    let own = listing.entries.iter().filter(|entry| {
+        matches!(entry.kind, EntryKind::File | EntryKind::Folder)
+            && !entry.name.starts_with('.')
+            && !is_junk(&entry.name)
+    });
+    let own = own.map(|entry| (folder.child(&entry.name), entry.kind));
+    Ok(own.filter(|(path, kind)| !rules.ignores(path.as_str(), *kind == EntryKind::Folder)).collect())
 }
 
 /// The rules of the git work tree that holds `root`: its `info/exclude`, and those of each folder above the root.

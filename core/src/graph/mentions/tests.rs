@@ -1,14 +1,20 @@
 use std::io::Write;
 
-use super::{affected_by_move, in_binaries, possibly_used, project_files};
+use super::{affected_by_move, ignored_by_git, in_binaries, possibly_used, project_files};
 use crate::graph::Graph;
 use crate::graph::tests::open;
 use crate::job::{Io, MemoryHost, Step};
 use crate::path::ProjectPath;
 use crate::problem::Problem;
 
-const MEDIA: [&str; 6] =
-    ["art/cut stone.png", "art/stone.png", "old/stone.png", "sounds/door.wav", "sounds/step_1.wav", "scripts/door.lua"];
+const MEDIA: [&str; 6] = [
+    "art/cut stone.png",
+    "art/stone.png",
+    "old/stone.png",
+    "sounds/door.wav",
+    "sounds/step_1.wav",
+    "scripts/door.lua",
+];
 
 /// Runs `job` on the graph of the first of `files`, in a project that also has [`MEDIA`].
 fn run<T: Send + 'static, F: Future<Output = Result<T, Problem>> + Send>(
@@ -19,22 +25,32 @@ fn run<T: Send + 'static, F: Future<Output = Result<T, Problem>> + Send>(
     let at = |name: &str| if name.starts_with('/') { name.into() } else { format!("/p/{name}") };
     let mut host = MemoryHost::from_iter(all.map(|(name, bytes)| (at(name), bytes.to_vec())));
     let graph = open(&mut host, files[0].0);
-    Step::start(async move |io| Ok(job(io, graph).await?)).run(&mut host).unwrap()
+    Step::start(async move |io| job(io, graph).await).run(&mut host).unwrap()
 }
 
 /// Compares those of [`MEDIA`] that a file may name.
 #[track_caller]
 fn check(name: &str, content: impl AsRef<[u8]>, expected: &[&str]) {
     let candidates = MEDIA.map(|name| ProjectPath::new(name).unwrap());
-    let used = run(&[(name, content.as_ref())], |io, graph| async move { possibly_used(&io, &graph, &candidates).await });
+    let used =
+        run(
+            &[(name, content.as_ref())],
+            |io, graph| async move { possibly_used(&io, &graph, &candidates).await },
+        );
     let start = content.as_ref().escape_ascii().take(80).map(char::from);
-    assert_eq!(Vec::from_iter(used.iter().map(ProjectPath::as_str)), expected, "{}", String::from_iter(start));
+    assert_eq!(
+        Vec::from_iter(used.iter().map(ProjectPath::as_str)),
+        expected,
+        "{}",
+        String::from_iter(start)
+    );
 }
 
 #[track_caller]
 fn check_move(files: &[(&str, &[u8])], (from, to): (&str, &str), expected: &[&str]) {
     let [from, to] = [from, to].map(|path| ProjectPath::new(path).unwrap());
-    let places = move |path: &ProjectPath| path.below(&from).map_or(path.clone(), |rest| to.join(rest).unwrap());
+    let places =
+        move |path: &ProjectPath| path.below(&from).map_or(path.clone(), |rest| to.join(rest).unwrap());
     let found = run(files, |io, graph| async move { affected_by_move(&io, &graph, &places).await });
     let found = found.iter().map(|found| {
         format!("{}:{} {}", found.file, found.position.map_or(0, |position| position.line), found.excerpt)
@@ -44,7 +60,11 @@ fn check_move(files: &[(&str, &[u8])], (from, to): (&str, &str), expected: &[&st
 
 #[test]
 fn prose_and_comments_name_the_files_that_fit_best() {
-    check("notes.md", "See ![it](art/cut%20stone.png) and `old\\Stone.png`.", &["art/cut stone.png", "old/stone.png"]);
+    check(
+        "notes.md",
+        "See ![it](art/cut%20stone.png) and `old\\Stone.png`.",
+        &["art/cut stone.png", "old/stone.png"],
+    );
     check("a.lua", "-- was stone.png.", &["art/stone.png", "old/stone.png"]);
     check("art/notes.md", "stone.png", &["art/stone.png"]);
     check("notes.md", "cobblestone.png stone.png2 https://example.com/stone.png and all of \"sounds/\"", &[]);
@@ -53,13 +73,22 @@ fn prose_and_comments_name_the_files_that_fit_best() {
 #[test]
 fn code_may_build_on_a_folder_a_pattern_or_a_module() {
     let sounds = &["sounds/door.wav", "sounds/step_1.wav"];
-    for code in ["f('sounds/' .. name)", "f(('%s/sounds/%s.wav'):format(a, b))", "dir = 'sounds'", "f('sounds' .. '/')"] {
+    for code in [
+        "f('sounds/' .. name)",
+        "f(('%s/sounds/%s.wav'):format(a, b))",
+        "dir = 'sounds'",
+        "f('sounds' .. '/')",
+    ] {
         check("a.lua", code, sounds);
     }
     for code in ["f('sounds/step_' .. n)", "f('step_%02d.wav')", "f('sounds/step')", "f('sounds/step_1')"] {
         check("a.lua", code, &["sounds/step_1.wav"]);
     }
-    for (name, code) in [("a.lua", "require 'scripts.door'"), ("a.lua", "require 'door'"), ("a.py", "from scripts import door")] {
+    for (name, code) in [
+        ("a.lua", "require 'scripts.door'"),
+        ("a.lua", "require 'door'"),
+        ("a.py", "from scripts import door"),
+    ] {
         check(name, code, &["scripts/door.lua"]);
     }
     check("a.lua", "f('sounds', 'door', '/', './', '%s.png', 'sounds/%s.ogg') -- 'art/'", &[]);
@@ -68,7 +97,11 @@ fn code_may_build_on_a_folder_a_pattern_or_a_module() {
 #[test]
 fn a_binary_is_searched_in_each_encoding_and_inside_its_compression() {
     let wide = |text: &str| Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
-    let file = [b"\0\x01IMstone.png\0stone.png\0//art/stone.png\0cobbledoor.wav\x03", &wide("sounds\\step_1.wav")[..]].concat();
+    let file = [
+        b"\0\x01IMstone.png\0stone.png\0//art/stone.png\0cobbledoor.wav\x03",
+        &wide("sounds\\step_1.wav")[..],
+    ]
+    .concat();
     let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
     gzip.write_all(&file).unwrap();
     for bytes in [gzip.finish().unwrap(), zstd::bulk::compress(&file, 1).unwrap(), file] {
@@ -87,8 +120,10 @@ fn a_name_is_found_across_the_pieces_of_a_large_file() {
 
 #[test]
 fn a_move_lists_what_it_may_break_and_does_not_rewrite() {
-    let script = b"f('art/stone.png')\nf('art/stone.png') -- art/stone.png\nf('art/' .. x)\nf('old/stone.png')";
-    let files: &[(&str, &[u8])] = &[("a.lua", script), ("art/a.blend", b"\0//stone.png\0"), ("art/a.md", b"![](stone.png)")];
+    let script =
+        b"f('art/stone.png')\nf('art/stone.png') -- art/stone.png\nf('art/' .. x)\nf('old/stone.png')";
+    let files: &[(&str, &[u8])] =
+        &[("a.lua", script), ("art/a.blend", b"\0//stone.png\0"), ("art/a.md", b"![](stone.png)")];
     let in_script = ["a.lua:2 f('art/stone.png') -- art/stone.png", "a.lua:3 f('art/' .. x)"];
     check_move(files, ("art", "maps"), &in_script);
     let beside = ["art/a.blend:0 //stone.png", "art/a.md:1 ![](stone.png)"];
@@ -98,10 +133,14 @@ fn a_move_lists_what_it_may_break_and_does_not_rewrite() {
 
 #[test]
 fn only_unknown_binaries_are_searched_for_an_export() {
-    let files: &[(&str, &[u8])] = &[("a.luac", b"\x1bLua\0Xsounds/door.wav"), ("a.png", b"\0door.wav"), ("a.md", b"door.wav")];
+    let files: &[(&str, &[u8])] =
+        &[("a.luac", b"\x1bLua\0Xsounds/door.wav"), ("a.png", b"\0door.wav"), ("a.md", b"door.wav")];
     let paths = Vec::from_iter(files.iter().map(|(name, _)| ProjectPath::new(name).unwrap()));
     let found = run(files, |io, graph| async move { in_binaries(&io, &graph, &paths).await });
-    assert_eq!(Vec::from_iter(found.iter().map(|found| (found.file.as_str(), found.target.as_str()))), [("a.luac", "sounds/door.wav")]);
+    assert_eq!(
+        Vec::from_iter(found.iter().map(|found| (found.file.as_str(), found.target.as_str()))),
+        [("a.luac", "sounds/door.wav")]
+    );
 }
 
 #[test]
@@ -115,9 +154,21 @@ fn what_git_ignores_is_not_the_projects() {
             ("art/.gitignore", b"!stone.*"),
             ("out/scenekeep-manifest.json", b""),
         ];
-        let files = run(files, |io, graph| async move { project_files(&io, &graph.root, &mut graph.finder()).await });
+        let files =
+            run(files, |io, graph| async move { project_files(&io, &graph.root, &mut graph.finder()).await });
         Vec::from_iter(files.iter().map(ProjectPath::to_string))
     };
     assert_eq!(own(b"p/sounds/step*"), ["a.txt", "art/stone.png"]);
     assert_eq!(own(b"*"), ["a.txt", "art/stone.png", "sounds/door.wav", "sounds/step_1.wav"]);
+}
+
+#[test]
+fn a_file_that_does_not_exist_may_be_ignored_too() {
+    let files: &[(&str, &[u8])] =
+        &[("a.txt", b""), (".gitignore", b"lib/\n!lib/a.so"), ("art/.gitignore", b"*.so")];
+    let paths = ["lib/a.so", "art/new/a.so", "old/a.so", "lib"].map(|path| ProjectPath::new(path).unwrap());
+    let ignored = run(files, |io, graph| async move {
+        Ok(ignored_by_git(&io, &graph.root, &mut graph.finder(), &paths).await)
+    });
+    assert_eq!(ignored, [true, true, false, false]);
 }
