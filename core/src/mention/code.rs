@@ -237,7 +237,8 @@ impl Lexer<'_> {
 fn starts_statement(before: &[u8]) -> bool {
     let code = before.trim_ascii_end();
     code.is_empty()
-        || before[code.len()..].contains(&b'\n') && !matches!(code, [.., b'(' | b'[' | b',' | b'\\'])
+        || before[code.len()..].iter().any(|byte| matches!(byte, b'\n' | b'\r'))
+            && !matches!(code, [.., b'(' | b'[' | b',' | b'\\'])
 }
 
 fn is_sentence(line: &str) -> bool {

@@ -1,8 +1,8 @@
 //! The files that code may reach by adding to a string: a folder, the start of a name, a format pattern or a module.
 
-use super::index::{Holder, Index, Matches};
+use super::index::{Anchor, Holder, Index, Matches};
 use crate::mention;
-use crate::path::fold;
+use crate::path::{fold, normalized};
 use crate::reference::RES;
 
 const LONGEST_STRING: usize = 256;
@@ -44,19 +44,24 @@ pub(super) fn matches<'a>(index: &'a Index, holder: &Holder, string: &str, usage
     let is_name = |text: &str| text.contains(char::is_alphanumeric);
     let find = |start: &str, accepts: &dyn Fn(&str) -> bool| {
         let anchored = index.anchored(holder, start, accepts);
-        if anchored.is_empty() { index.anywhere(holder, start, accepts) } else { anchored }
+        let found = if anchored.is_empty() { index.anywhere(holder, start, accepts) } else { anchored };
+        in_same_case(found, start)
     };
 
     if let Some((first, end)) = placeholders(path) {
         let (head, tail) = (&path[..first], fold(&path[end..]));
         let is_telling = is_name(head) && (head.contains('/') || tail.contains('.'));
-        return if is_telling { find(head, &|rest| rest.ends_with(&*tail)) } else { Matches::new() };
+        return if is_telling {
+            by_name(find(head, &|rest| rest.ends_with(&*tail)), head)
+        } else {
+            Matches::new()
+        };
     }
     if !is_name(path) {
         return Matches::new();
     }
     if path.ends_with('/') || path.ends_with(['_', '-']) && path.len() > 3 {
-        return find(path, &|_| true);
+        return by_name(find(path, &|_| true), path);
     }
     let has_folder = string.contains(['/', '\\']);
     let mut found = Matches::new();
@@ -73,7 +78,7 @@ pub(super) fn matches<'a>(index: &'a Index, holder: &Holder, string: &str, usage
         found = find(&format!("{path}/"), &|_| true);
     }
     if found.is_empty() && path.contains('/') {
-        found = index.anchored(holder, path, &|_| true);
+        found = in_same_case(index.anchored(holder, path, &|_| true), path);
     }
     found
 }
@@ -84,6 +89,23 @@ pub(super) fn module<'a>(index: &'a Index, holder: &Holder, name: &str) -> Match
     let mut found =
         if path.is_empty() { Matches::new() } else { index.anywhere(holder, &path, &is_module_ending) };
     found.retain(|(file, _)| mention::is_script(file.name()));
+    in_same_case(found, &path)
+}
+
+/// A part of a path is too weak a clue if its case is wrong too. Nodes and classes are often named after their files.
+fn in_same_case<'a>(mut found: Matches<'a>, part: &str) -> Matches<'a> {
+    let part = normalized(part.trim_start_matches("../"));
+    found.retain(|(file, _)| normalized(file.as_str()).contains(&*part));
+    found
+}
+
+/// Marks the files that were found by the start of their name alone.
+pub(super) fn by_name<'a>(mut found: Matches<'a>, written: &str) -> Matches<'a> {
+    if !written.contains(['/', '\\']) {
+        for (_, anchor) in found.iter_mut().filter(|(_, anchor)| *anchor == Anchor::Unknown) {
+            *anchor = Anchor::Any;
+        }
+    }
     found
 }
 

@@ -22,6 +22,8 @@ pub(super) enum Anchor {
     Top,
     /// The file's path only ends so.
     Unknown,
+    /// Only the file's name is meant, in whatever folder it is.
+    Any,
 }
 
 /// A file that is being searched.

@@ -65,6 +65,7 @@ pub(crate) async fn affected_by_move(
         match anchor {
             Anchor::Folder if new_path != holder.path => !leads_there(&holder.folder, new_path.folder()),
             _ if new_target == *target => false,
+            Anchor::Any => new_target.name() != target.name(),
             Anchor::Top => !leads_there(&holder.top, places(&holder.top)),
             Anchor::Folder | Anchor::Unknown => !leads_there(&holder.folder, new_path.folder()),
         }

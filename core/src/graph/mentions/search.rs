@@ -3,12 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
+
 use super::binary::BinarySearch;
 use super::index::{Anchor, Holder, Index, Matches};
-use super::text::{self, Clue, Memo};
+use super::text::{self, Clue};
 use super::{Sighting, project_files};
 use crate::document::Kind;
-use crate::graph::{Body, GODOT_PROJECT, Graph, Node};
+use crate::graph::{Body, Graph, Node};
 use crate::job::{FailureKind, Io};
 use crate::mention;
 use crate::parallel;
@@ -241,19 +243,14 @@ impl<'a> FileSearch<'a> {
     fn search_text(&mut self, bytes: &[u8], offset: usize) {
         let (file, name) = (TextFile::new(bytes), self.holder.path.name());
         let (text, document) = (file.text(), self.node.and_then(Node::document));
-        let mut clues = Vec::new();
-        text::names(self.index, text, &mut |range, clue| clues.push((range, clue)));
-        // Folders and globs in these are settings, and no code builds on them.
-        if ![GODOT_PROJECT, "export_presets.cfg"].contains(&name) {
-            text::built_paths(name, text, &mut |range, clue| {
-                if document.is_none() || matches!(&clue, Clue::String(string, _) if !string.contains('*')) {
-                    clues.push((range, clue));
-                }
-            });
-        }
-        clues.sort_by_key(|(range, _)| range.start);
+        let mut clues = text::clues(self.index, name, text);
+        // A document's globs are rules for files, and no uses of them.
+        clues.retain(|(_, clue)| {
+            document.is_none() || !matches!(clue, Clue::String(string, _) if string.contains('*'))
+        });
 
-        let (resolved, mut memo) = (self.resolved_spans(), Memo::default());
+        // The same clues recur, and each may fit many files.
+        let (resolved, mut memo) = (self.resolved_spans(), FxHashMap::default());
         // A document has no spans, but it has no comments either.
         let links = self.node.filter(|_| document.is_some()).into_iter().flat_map(|node| node.links.values());
         let linked: BTreeSet<_> = links.filter_map(|link| link.target.as_ref()).collect();
@@ -263,9 +260,10 @@ impl<'a> FileSearch<'a> {
             if next.is_some_and(|span| span.start < offset + end) {
                 continue;
             }
-            let target = memo.entry(clue).or_insert_with_key(|clue| {
+            let target = memo.entry(clue).or_insert_with_key(|clue: &Clue| {
                 let mut matches = clue.matches(self.index, &self.holder);
-                if matches!(clue, Clue::Name(_)) && matches.iter().any(|(target, _)| linked.contains(target))
+                if matches!(clue, Clue::Name { .. })
+                    && matches.iter().any(|(target, _)| linked.contains(target))
                 {
                     return None;
                 }

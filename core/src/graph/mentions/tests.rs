@@ -132,6 +132,18 @@ fn a_move_lists_what_it_may_break_and_does_not_rewrite() {
 }
 
 #[test]
+fn a_move_does_not_list_what_stays_true() {
+    let files: &[(&str, &[u8])] =
+        &[("a.lua", b"-- door.wav\nf('step_' .. n, 'Sounds/Door')\nf(dir .. 'door.wav')")];
+    check_move(files, ("sounds", "audio"), &["a.lua:3 f(dir .. 'door.wav')"]);
+    check_move(
+        files,
+        ("sounds/door.wav", "sounds/gate.wav"),
+        &["a.lua:1 -- door.wav", "a.lua:3 f(dir .. 'door.wav')"],
+    );
+}
+
+#[test]
 fn only_unknown_binaries_are_searched_for_an_export() {
     let files: &[(&str, &[u8])] =
         &[("a.luac", b"\x1bLua\0Xsounds/door.wav"), ("a.png", b"\0door.wav"), ("a.md", b"door.wav")];

@@ -3,20 +3,24 @@
 use std::ops::Range;
 
 use aho_corasick::Input;
-use rustc_hash::FxHashMap;
 
 use super::built_paths::{self, Usage};
 use super::index::{Holder, Index, Matches, folders_ending, is_name_character};
+use crate::graph::GODOT_PROJECT;
 use crate::mention;
+use crate::path::has_suffix;
 
 /// How much code on each side of a string tells what it is for.
 const CONTEXT: usize = 48;
+/// What Godot writes before the path of a node in a scene.
+const NODE_PATH_STARTS: [&str; 8] =
+    ["NodePath(\"", "^\"", "_node(\"", "_or_null(\"", "Node(\"", " parent=\"", " from=\"", " to=\""];
 
 /// Something in a text that may name files.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Clue {
-    /// A file's name, with any folders before it.
-    Name(String),
+    /// A file's name, with any folders before it. In a string, code may put more before it.
+    Name { written: String, in_string: bool },
     /// A string that code may add to.
     String(String, Usage),
     /// A module in an `import` statement.
@@ -26,18 +30,40 @@ pub(super) enum Clue {
 impl Clue {
     pub fn matches<'a>(&self, index: &'a Index, holder: &Holder) -> Matches<'a> {
         match self {
-            Self::Name(written) => index.named(holder, written),
+            Self::Name { written, in_string: true } => index.named(holder, written),
+            Self::Name { written, .. } => built_paths::by_name(index.named(holder, written), written),
             Self::String(string, usage) => built_paths::matches(index, holder, string, *usage),
             Self::Module(name) => built_paths::module(index, holder, name),
         }
     }
 }
 
-/// What each clue in one file came to, since the same ones recur.
-pub(super) type Memo<T> = FxHashMap<Clue, T>;
+/// Returns the clues in the `text` of a file, in order. The range of a name leaves out its folders.
+pub(super) fn clues(index: &Index, file_name: &str, text: &str) -> Vec<(Range<usize>, Clue)> {
+    let mut clues = Vec::new();
+    names(index, text, &mut |range, written| clues.push((range, Clue::Name { written, in_string: false })));
+    let (name_count, mut next_name) = (clues.len(), 0);
+    mention::strings(file_name, text, &mut |range, value| {
+        for (name, clue) in
+            clues[next_name..name_count].iter_mut().take_while(|(name, _)| name.start < range.end)
+        {
+            if let Clue::Name { in_string, .. } = clue {
+                *in_string = name.start >= range.start;
+            }
+            next_name += 1;
+        }
+        if let Some(usage) = usage(file_name, text, range.clone(), value) {
+            clues.push((range, Clue::String(value.into(), usage)));
+        }
+    });
+    if mention::is_script(file_name) {
+        imports(text, &mut |range, name| clues.push((range, Clue::Module(name))));
+    }
+    clues.sort_by_key(|(range, _)| range.start);
+    clues
+}
 
-/// Calls `visit` with each file's name in `text`, and the range of the name without its folders.
-pub(super) fn names(index: &Index, text: &str, visit: &mut dyn FnMut(Range<usize>, Clue)) {
+fn names(index: &Index, text: &str, visit: &mut dyn FnMut(Range<usize>, String)) {
     let mut from = 0;
     while let Some(hit) = index.names().and_then(|names| names.find(Input::new(text).range(from..))) {
         let (before, name, after) = (&text[..hit.start()], &text[hit.range()], &text[hit.end()..]);
@@ -59,34 +85,32 @@ pub(super) fn names(index: &Index, text: &str, visit: &mut dyn FnMut(Range<usize
         let is_address =
             ["http:", "https:"].iter().any(|scheme| before_path.ends_with(scheme)) && !folders.contains(' ');
         if !is_address && (name.contains('.') || !folders.is_empty() && !after.starts_with('/')) {
-            visit(hit.range(), Clue::Name([folders, name].concat()));
+            visit(hit.range(), [folders, name].concat());
         }
     }
 }
 
-/// Calls `visit` with each string in the `text` of a file that may be a part of a path, and with each module that it imports.
-pub(super) fn built_paths(file_name: &str, text: &str, visit: &mut dyn FnMut(Range<usize>, Clue)) {
-    let is_line_end = ['\n', '\r'];
-    mention::strings(file_name, text, &mut |range, value| {
-        let before = &text[text.ceil_char_boundary(range.start.saturating_sub(CONTEXT))..range.start];
-        let after = &text[range.end..text.floor_char_boundary(range.end + CONTEXT)];
-        let usage = Usage::between(before.rsplit(is_line_end).next().unwrap_or(before), after);
-        if usage.as_folder
-            || usage.as_module
-            || value.contains(['/', '\\', '.'])
-            || value.ends_with(['_', '-'])
-        {
-            visit(range, Clue::String(value.into(), usage));
-        }
-    });
-    if !mention::is_script(file_name) {
-        return;
-    }
+/// How the string at `range` is used, if it may be a part of a path.
+fn usage(file_name: &str, text: &str, range: Range<usize>, value: &str) -> Option<Usage> {
+    let before = &text[text.ceil_char_boundary(range.start.saturating_sub(CONTEXT))..range.start];
+    let before = before.rsplit(['\n', '\r']).next().unwrap_or(before);
+    let usage = Usage::between(before, &text[range.end..text.floor_char_boundary(range.end + CONTEXT)]);
+    let is_likely =
+        usage.as_folder || usage.as_module || value.contains(['/', '\\', '.']) || value.ends_with(['_', '-']);
+    let is_node_path = NODE_PATH_STARTS.iter().any(|start| before.ends_with(start))
+        || has_suffix(file_name, ".gd") && before.ends_with("$\"");
+    // The folders and globs in Godot's settings are for its editor.
+    let is_setting = [GODOT_PROJECT, "export_presets.cfg"].contains(&file_name);
+    (is_likely && !is_node_path && !is_setting).then_some(usage)
+}
+
+/// Calls `visit` with each module that Python or Rust imports, and the range of its line.
+fn imports(text: &str, visit: &mut dyn FnMut(Range<usize>, String)) {
     let mut start = 0;
     for line in text.split_inclusive('\n') {
         let mut words =
             line.split([' ', '\t', ',', ';', '(', ')', '\r', '\n']).filter(|word| !word.is_empty());
-        let mut add = |name: String| visit(start..start + line.len(), Clue::Module(name));
+        let mut add = |name: String| visit(start..start + line.len(), name);
         match words.find(|word| *word != "pub") {
             Some("import" | "mod") if !line.contains(['"', '\'']) => words.for_each(|name| add(name.into())),
             Some("from") => {
