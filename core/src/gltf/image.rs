@@ -33,6 +33,15 @@ impl Image {
         (!bytes.is_empty()).then_some(Self { bytes, mime })
     }
 
+    /// The extension through which a texture can have it as its only image.
+    pub fn extension(&self) -> Option<&'static str> {
+        match &*self.mime {
+            "image/webp" => Some("EXT_texture_webp"),
+            "image/avif" => Some("EXT_texture_avif"),
+            _ => None,
+        }
+    }
+
     /// Whether glTF takes it without an extension.
     pub fn is_png_or_jpeg(&self) -> bool {
         is_png_or_jpeg(&self.mime)

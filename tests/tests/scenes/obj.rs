@@ -1,4 +1,9 @@
-//! Writing OBJ.
+//! Writing OBJ. Reading it, and materials both ways, are in the modules below.
+
+mod geometry;
+mod images;
+mod materials_in;
+mod materials_out;
 
 use serde_json::{Value, json};
 
@@ -99,7 +104,12 @@ fn losses_are_grouped() {
     let obj = Project::new().json("a.gltf", draco).world(lights.chain(others).collect()).obj("main.world");
     assert_problems(
         &obj.problems,
-        &["no lights: `l0`, `l1`, `l2`, `l3`, `l4` and 95 more", "compressed", "left out: `ghost`"],
+        &[
+            "Draco data",
+            "no lights: `l0`, `l1`, `l2`, `l3`, `l4` and 95 more",
+            "can't be read: `d`",
+            "left out: `ghost`",
+        ],
     );
     assert!(obj.triangles.is_empty());
 }
@@ -108,7 +118,7 @@ fn losses_are_grouped() {
 fn a_name_never_becomes_a_statement() {
     let name = "a\nmtllib other.mtl\r#\u{2028}\\";
     let model = triangle(
-        json!({"nodes": [{"name": name, "mesh": 0}], "materials": [{"name": name, "emissiveTexture": {"index": 0}}],
+        json!({"nodes": [{"name": name, "mesh": 0}], "materials": [{"name": name, "emissiveFactor": [1, 1, 1], "emissiveTexture": {"index": 0}}],
         "textures": [{"source": 0}], "images": [{"uri": "a.png"}], "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "material": 0}]}]}),
     );
     let mut project = Project::new().bytes("a.png", PNG).json("a.gltf", model);

@@ -23,7 +23,7 @@ fn an_obj_reads_the_same_however_it_was_saved() {
         (&material["pbrMetallicRoughness"], &material["pbrMetallicRoughness"]["baseColorTexture"]);
     assert_eq!(
         (&values["baseColorFactor"], &material["alphaMode"]),
-        (&json!([1., 0.5, 0., 0.5]), &json!("BLEND"))
+        (&json!([1., 1., 1., 0.5]), &json!("BLEND"))
     );
     assert_eq!(
         (plain.image(texture), &texture["extensions"]["KHR_texture_transform"]),

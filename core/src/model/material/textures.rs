@@ -1,6 +1,7 @@
 //! Adds each image, sampler and texture to a document once, however many materials use it.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 
 use bytes::Bytes;
 use glam::DAffine2;
@@ -108,10 +109,13 @@ impl Textures {
         (!image.is_empty()).then_some(image)
     }
 
-    /// Returns what the alpha of a map's file does. One that can't be decoded counts as opaque.
+    /// Returns what the alpha of a map's file does. Of the files that can't be decoded, WebP and AVIF may have any.
     pub fn coverage(&mut self, map: &Map) -> Coverage {
         let file = self.file(map);
         *self.files[file].coverage.get_or_insert_with(|| {
+            if Image::new(map.bytes.clone(), None).is_some_and(|image| image.extension().is_some()) {
+                return Coverage::Translucent;
+            }
             let decode = || pixels::decode(&map.bytes, 8, &self.limits, &mut Vec::new()).ok();
             let image = pixels::has_alpha(&map.bytes).then(decode).flatten();
             image.map_or(Coverage::Opaque, |image| inspect::coverage(&image.into_rgba8()))
@@ -122,7 +126,8 @@ impl Textures {
     fn unchanged(&mut self, map: &Map, document: &mut Document) -> Option<usize> {
         let file = self.file(map);
         if self.files[file].image.is_none() {
-            let image = Image::new(map.bytes.clone(), None).filter(Image::is_png_or_jpeg);
+            let image = Image::new(map.bytes.clone(), None);
+            let image = image.filter(|image| image.is_png_or_jpeg() || image.extension().is_some());
             let image = image.or_else(|| self.decode(map).map(|image| encode(image, true)))?;
             self.files[file].image = Some(document.add_image(object! { "name": file_name(map) }, image));
         }
@@ -175,7 +180,7 @@ impl Textures {
         for (fill, plane) in fills.into_iter().zip(&mut planes) {
             let Fill::From(map, channel, levels) = fill else { continue };
             let file = self.file(map);
-            if let std::collections::btree_map::Entry::Vacant(entry) = decoded.entry(file) {
+            if let Entry::Vacant(entry) = decoded.entry(file) {
                 entry.insert(self.decode(map)?);
                 names.push(file_name(map));
             }
@@ -236,7 +241,14 @@ impl Textures {
             let [along_u, along_v] = clamp.map(|is_clamped| if is_clamped { CLAMP_TO_EDGE } else { REPEAT });
             let add = || document.push(List::Samplers, object! { "wrapS": along_u, "wrapT": along_v });
             let sampler = (clamp != [false; 2]).then(|| *self.samplers.entry(clamp).or_insert_with(add));
-            document.push(List::Textures, object! { "sampler": sampler, "source": image })
+            let texture = match document.image(image).and_then(|image| image.extension()) {
+                Some(name) => {
+                    document.require_extensions([name]);
+                    object! { "extensions": object! { name: object! { "source": image } } }
+                }
+                None => object! { "source": image },
+            };
+            document.push(List::Textures, texture.with("sampler", sampler))
         })
     }
 }

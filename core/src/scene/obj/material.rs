@@ -80,16 +80,9 @@ impl<'a> Material<'a> {
     }
 
     fn add_color(&mut self, gltf: &Document, material: JsonRef<'a>) {
-        let glossy = material.extension("KHR_materials_pbrSpecularGlossiness");
-        let member = |key, glossy_key| {
-            material
-                .get("pbrMetallicRoughness")
-                .and_then(|values| values.get(key))
-                .or_else(|| glossy?.get(glossy_key))
-        };
-        let factor = member("baseColorFactor", "diffuseFactor").and_then(JsonRef::as_floats);
-        let [red, green, blue, alpha]: [f64; 4] = factor.unwrap_or([1.0; 4]);
-        let (texture, mode) = (member("baseColorTexture", "diffuseTexture"), material.text("alphaMode"));
+        let values = material.get("pbrMetallicRoughness").unwrap_or(JsonRef::ABSENT);
+        let [red, green, blue, alpha]: [f64; 4] = values.floats("baseColorFactor").unwrap_or([1.0; 4]);
+        let (texture, mode) = (values.get("baseColorTexture"), material.text("alphaMode"));
         let cutoff = material.number("alphaCutoff").unwrap_or(0.5);
         let opacity = |value: f64| match mode.as_deref() {
             Some("BLEND") => value * alpha,
@@ -101,9 +94,7 @@ impl<'a> Material<'a> {
         let image = texture.and_then(|info| gltf.image(image_of(gltf, info)?));
         let is_clear =
             opacity(0.0) != opacity(1.0) && image.is_some_and(|image| pixels::has_alpha(&image.bytes));
-        // Where the opacity is the same all over, `d` alone says it.
-        let remap = || Remap::tinted([red, green, blue], |value| if is_clear { opacity(value) } else { 1.0 });
-        if let Some(map) = self.map("map_Kd", texture, remap) {
+        if let Some(map) = self.map("map_Kd", texture, || Remap::tinted([red, green, blue])) {
             map.replaces = Some(("Kd", vec![1.0; 3]));
         }
         if let Some(map) = self.map("map_d", texture.filter(|_| is_clear), || Remap::opacity(opacity)) {
@@ -116,7 +107,7 @@ impl<'a> Material<'a> {
         self.value("Ke", glow.map(|channel| channel * strength));
         let texture = material.get("emissiveTexture").filter(|_| glow != [0.0; 3] && strength > 0.0);
         let dimmed = glow.map(|channel| channel * strength.min(1.0));
-        if let Some(map) = self.map("map_Ke", texture, || Remap::tinted(dimmed, |alpha| alpha)) {
+        if let Some(map) = self.map("map_Ke", texture, || Remap::tinted(dimmed)) {
             map.replaces = Some(("Ke", vec![strength.max(1.0); 3]));
         }
     }
@@ -144,7 +135,7 @@ impl<'a> Material<'a> {
         let color = specular.floats("specularColorFactor").unwrap_or([1.0; 3]).map(|channel| channel * level);
         self.value("Ks", color);
         let (colors, levels) = (specular.get("specularColorTexture"), specular.get("specularTexture"));
-        self.map("map_Ks", colors, || Remap::tinted(color, |_| 1.0));
+        self.map("map_Ks", colors, || Remap::tinted(color));
         let remap = || Remap::grey(ALPHA, |value| linear_to_srgb(value * color.iter().sum::<f64>() / 3.0));
         self.map("map_Ks", levels.filter(|_| colors.is_none()), remap);
         if colors.and(levels).is_some() {
@@ -175,7 +166,7 @@ impl<'a> Material<'a> {
         if let Some(values) = extension("sheen") {
             let color = values.floats("sheenColorFactor").unwrap_or_default();
             self.value("Ps", if color == [color[0]; 3] { &color[..1] } else { &color[..] });
-            self.map("map_Ps", values.get("sheenColorTexture"), || Remap::tinted(color, |_| 1.0));
+            self.map("map_Ps", values.get("sheenColorTexture"), || Remap::tinted(color));
             if number(values, "sheenRoughnessFactor") != 0.5 || values.get("sheenRoughnessTexture").is_some()
             {
                 self.losses.push("OBJ has no roughness of sheen");

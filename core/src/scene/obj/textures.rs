@@ -27,13 +27,13 @@ fn table(function: impl Fn(f64) -> f64) -> [u8; 256] {
 
 impl Remap {
     pub fn unchanged() -> Self {
-        Self::tinted([1.0; 3], |alpha| alpha)
+        Self(std::array::from_fn(|at| (at, table(|value| value))))
     }
 
-    /// Multiplies by a linear colour.
-    pub fn tinted(color: [f64; 3], alpha: impl Fn(f64) -> f64) -> Self {
+    /// Multiplies by a linear colour, and drops the alpha, which readers would apply a second time or darken the colour by.
+    pub fn tinted(color: [f64; 3]) -> Self {
         let tint = |at: usize| (at, table(|value| linear_to_srgb(srgb_to_linear(value) * color[at])));
-        Self([tint(0), tint(1), tint(2), (ALPHA, table(alpha))])
+        Self([tint(0), tint(1), tint(2), (ALPHA, [u8::MAX; 256])])
     }
 
     /// Makes an opaque grey image of one channel.

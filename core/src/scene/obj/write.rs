@@ -124,12 +124,8 @@ pub(crate) fn write(
             let material = library.entry(primitive.index("material"));
             let read = Vertices::read(model, [node, mesh, primitive], material.coordinates, &world);
             let Some((vertices, copies)) = read.zip(copies.as_ref()) else {
-                let what = "meshes are left out that are compressed or have no data";
-                losses.add(
-                    what,
-                    "Export the model without Draco or meshopt, or convert to glb or gltf.",
-                    &name,
-                );
+                let what = "meshes are left out whose data can't be read";
+                losses.add(what, "Export the model again.", &name);
                 continue;
             };
             vertices::note_losses(primitive, &name, &mut losses);
