@@ -31,7 +31,7 @@ pub fn check(source: HostPath, options: Options) -> Step<CheckReport> {
 pub fn check_with(source: HostPath, settings: Settings, options: Options) -> Step<CheckReport> {
     Step::start(async move |io| {
         let checked = async {
-            let plan = ExportPlan::for_check(&io, &source, &options).await?;
+            let plan = ExportPlan::for_report(&io, &source, &options).await?;
             report(&io, plan, &settings, &options).await
         };
         checked.await.unwrap_or_else(CheckReport::from)

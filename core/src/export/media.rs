@@ -7,7 +7,7 @@ use std::ops::{Range, RangeInclusive};
 use bytes::Bytes;
 
 use super::planned_file::PlannedFile;
-use crate::graph::{Graph, Root};
+use crate::graph::{Body, Graph, Node, Root};
 use crate::job::Io;
 use crate::json::{is_about_lfs_pointer, lfs_pointer};
 use crate::limits::Limit;
@@ -40,6 +40,8 @@ pub(super) async fn problems_only_a_check_finds(
     files: &[PlannedFile],
 ) -> Result<Vec<Problem>, Problem> {
     let others = files.iter().filter(|file| !is_worth_inspecting(file)).map(|file| &file.path);
+    let is_searched = |node: &Node| node.is_unknown() && matches!(node.body, Body::Scanned { .. });
+    let others = others.filter(|path| !graph.node(path).is_some_and(is_searched));
     let ships = |path: &ProjectPath| files.binary_search_by(|file| file.path.cmp(path)).is_ok();
     let unshipped = graph.files().filter(|path| media::is_media_name(path.name()) && !ships(path));
     inspect_unread(io, graph, others.chain(unshipped).collect()).await

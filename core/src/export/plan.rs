@@ -39,7 +39,8 @@ pub(crate) struct ExportPlan {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Task {
     Export,
-    Check,
+    /// `fixes` if a save may rest on the result.
+    Check { fixes: bool },
     Deps,
 }
 
@@ -110,7 +111,12 @@ impl ExportPlan {
 
     /// The same, but a folder's other documents are read too, and every file that ships is opened.
     pub async fn for_check(io: &Io, source: &HostPath, options: &Options) -> Result<Self> {
-        Self::make(io, source, options, Task::Check).await
+        Self::make(io, source, options, Task::Check { fixes: true }).await
+    }
+
+    /// The same again, for a caller that changes nothing, and so needs no file's digest.
+    pub async fn for_report(io: &Io, source: &HostPath, options: &Options) -> Result<Self> {
+        Self::make(io, source, options, Task::Check { fixes: false }).await
     }
 
     /// The plan that questions about `source` start from. A folder that is no project stands for the games and levels in it.
@@ -133,8 +139,9 @@ impl ExportPlan {
         options: &Options,
         task: Task,
     ) -> Result<Self> {
-        let checking = task == Task::Check;
+        let checking = matches!(task, Task::Check { .. });
         let mut root = Root::open(io, folder, options).await?;
+        root.skips_digests = task == Task::Check { fixes: false };
         let mut spec = source
             .spec(io, &mut root)
             .await

@@ -54,9 +54,6 @@ impl Finder {
         if reference.role == Role::Optional && link.target.is_none() {
             link.problem = None;
         }
-        if reference.role == Role::Guess && link.target.is_none() {
-            link = Link { wanted: link.wanted, ..self.search(&ProjectPath::root(), reference)? };
-        }
         // Nothing that ships depends on these, and a checkout may well leave sources out.
         link.problem = link.problem.filter(|_| reference.role.is_followed());
         Ok(link)

@@ -39,8 +39,6 @@ pub enum Role {
     Document,
     /// A file that only authors need, such as a shader's source. It is never followed or exported.
     Source,
-    /// A string in data that no provider covers, which may or may not be a file's name.
-    Guess,
     /// A file that ships if it exists, and is not missed if it doesn't.
     Optional,
     /// An OBJ's material library, whatever it is called.
@@ -97,7 +95,7 @@ const ESCAPED_IN_URIS: &AsciiSet =
 impl Role {
     /// Whether the file becomes part of the closure.
     pub(crate) fn is_followed(self) -> bool {
-        !matches!(self, Self::Source | Self::Guess | Self::Prefix)
+        !matches!(self, Self::Source | Self::Prefix)
     }
 }
 

@@ -189,14 +189,12 @@ fn declared_providers_find_references_in_other_formats() {
 }
 
 #[test]
-fn an_undeclared_component_is_warned_of_only_if_it_names_a_file_that_is_left_out() {
+fn what_an_undeclared_component_mentions_ships() {
     let components = r#"{"script": {"asset": "in.lua"}, "mine": {"a": "in.lua", "b": ["out.png"], "c": "no.png", "d": "Hello."}}"#;
     let world = document("world", 1, &format!(r#""entities": [{{"id": "a", "components": {components}}}]"#));
     let scratch = Scratch::with([("a.world", &*world), ("in.lua", ""), ("out.png", "media")]);
-    assert_eq!(
-        scratch.problems("check a.world"),
-        ["warning not-carried a.world /entities/0/components/mine/b/0"]
-    );
+    assert!(scratch.problems("export a.world out").is_empty());
+    assert_eq!(scratch.names("out"), ["a.world", "in.lua", "out.png", "scenekeep-manifest.json"]);
 }
 
 #[test]
