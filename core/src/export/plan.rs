@@ -40,7 +40,9 @@ pub(crate) struct ExportPlan {
 enum Task {
     Export,
     /// `fixes` if a save may rest on the result.
-    Check { fixes: bool },
+    Check {
+        fixes: bool,
+    },
     Deps,
 }
 

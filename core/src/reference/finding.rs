@@ -67,8 +67,8 @@ pub(crate) enum Finding {
 pub(crate) enum ImportMode {
     /// It ships as it is.
     Keep,
-    /// It ships in no preset.
-    Skip,
+    /// Godot 3 keeps the model's materials, meshes or animations in files beside it, which it finds by name and people edit.
+    StoresResources,
     /// It is an image that Godot extracted from a model beside it.
     Extracted,
 }

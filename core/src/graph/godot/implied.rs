@@ -14,6 +14,7 @@ const SELF_REGISTERING: [&str; 2] = ["ResourceFormatLoader", "ResourceFormatSave
 const RUN_BY_HAND: [&str; 4] = ["EditorScript", "GdUnitTestSuite", "GutTest", "MainLoop"];
 /// Importing such a model may write its images beside it.
 const SCENE_SOURCES: [&str; 4] = [".glb", ".gltf", ".fbx", ".blend"];
+const STORED_RESOURCES: [&str; 4] = [".anim", ".material", ".mesh", ".tres"];
 /// Godot imports these, and Scenekeep can't tell which images they name.
 const OPAQUE_MODELS: [&str; 2] = [".blend", ".dae"];
 
@@ -49,7 +50,7 @@ impl GodotProject {
             "plugin.cfg" if !self.is_whole(folder_start(path)) => {
                 files.extend(self.starting_with(folder_start(path)))
             }
-            _ => files.extend(self.images_of_model(path)),
+            _ => files.extend(self.images_of_model(path).into_iter().chain(self.resources_of_model(path))),
         }
         // Presets may hold the passwords of signing keys.
         files.retain(|file| *file != path && file.name() != PRESETS);
@@ -100,6 +101,21 @@ impl GodotProject {
     fn is_imported_as(&self, file: &ProjectPath, mode: ImportMode) -> bool {
         self.companions(file)
             .any(|companion| self.bodies[companion].findings().contains_key(&Finding::Import(mode)))
+    }
+
+    fn resources_of_model(&self, model: &ProjectPath) -> Vec<&ProjectPath> {
+        let stem = model.as_str().rsplit_once('.').map(|(stem, _)| stem);
+        let is_model =
+            has_any_suffix(model, &SCENE_SOURCES) || has_any_suffix(model, &[".dae", ".escn", ".obj"]);
+        let Some(stem) = stem.filter(|_| is_model && self.is_imported_as(model, ImportMode::StoresResources))
+        else {
+            return Vec::new();
+        };
+        let (beside, own) = (folder_start(model), format!("{stem}/"));
+        let is_stored = |file: &&ProjectPath| {
+            [beside, &own].contains(&folder_start(file)) && has_any_suffix(file, &STORED_RESOURCES)
+        };
+        self.starting_with(beside).iter().filter(is_stored).collect()
     }
 
     fn images_of_model(&self, model: &ProjectPath) -> Vec<&ProjectPath> {
