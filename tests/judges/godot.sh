@@ -8,7 +8,7 @@
 need_packages jq
 need_engines godot godot3-server
 
-repository=$PWD
+scripts=$PWD/tests/judges/godot
 export XDG_CONFIG_HOME=$scratch/home XDG_DATA_HOME=$scratch/home XDG_CACHE_HOME=$scratch/home
 
 # Imports a copy of a project, in PROJECT.imported, then loads each file and plays the game. Godot's exit status tells nothing.
@@ -16,13 +16,13 @@ observe() {
   local copy=$1.imported
   cp -r "$1" "$copy"
   if [ "$version" = 4 ]; then
-    timeout 120 godot --headless --path "$copy" --import >/dev/null 2>&1
-    timeout 60 godot --headless --path "$copy" --script "$repository/tests/judges/godot/load4.gd"
-    timeout 60 godot --headless --path "$copy" --quit-after 3
+    timeout 60 godot --headless --path "$copy" --import >/dev/null 2>&1
+    timeout 30 godot --headless --path "$copy" --script "$scripts/load4.gd"
+    timeout 30 godot --headless --path "$copy" --quit-after 3
   else
-    timeout 120 godot3-server --path "$copy" --editor --quit >/dev/null 2>&1
-    timeout 60 godot3-server --path "$copy" --script "$repository/tests/judges/godot/load3.gd"
-    timeout 60 godot3-server --path "$copy" --quit
+    { timeout 30 godot3-server --path "$copy" --editor --script "$scripts/import3.gd"; } >/dev/null 2>&1
+    timeout 30 godot3-server --path "$copy" --script "$scripts/load3.gd"
+    timeout 30 godot3-server --path "$copy" --quit
   fi
 }
 
@@ -33,7 +33,7 @@ faults() {
   # Godot 3's server complains so about any project.
   grep -E 'BROKEN|ERROR|WARNING' "$project.log" | grep -vE 'NULL RID|at exit' || true
   diff <(grep '^game: ' "$original.log") <(grep '^game: ' "$project.log") || true
-  [ "$(grep -c '^loaded ' "$project.log")" = "$count" ] || echo "it should have $count files that load"
+  [ "$(grep '^loaded ' "$project.log" | grep -cv scenekeep-manifest)" = "$count" ] || echo "it should have $count files that load"
 }
 
 passes() {
@@ -44,7 +44,7 @@ passes() {
 }
 
 copy_of_sample() {
-  cp -r "$repository/testdata/$sample" "$scratch/$version-$1"
+  cp -r "testdata/$sample" "$scratch/$version-$1"
   echo "$scratch/$version-$1"
 }
 
@@ -58,9 +58,14 @@ judge() {
   for folder in "$project"/*/; do
     # Godot looks for plugins there and nowhere else.
     if [ "$(basename "$folder")" != addons ]; then
-      "$SCENEKEEP" mv "$folder" "$project/game's höhe/$(basename "$folder")" >/dev/null
+      "$SCENEKEEP" mv "$folder" "$project/game's höhe/$(basename "$folder")"
     fi
-  done
+  done >"$project.moves"
+  # A path that code builds is listed, and left for its author to change.
+  if [ "$version" = 4 ]; then
+    grep -qF 'audio.gd:10: play("res://sounds/steps/step_%d.wav"' "$project.moves" || fail "mv does not list a built path"
+    sed -i "s|res://sounds/steps/|res://game's höhe/sounds/steps/|" "$project/game's höhe/autoload/audio.gd"
+  fi
   for file in "$project"/{main.gd,main.tscn,*.tres}; do
     if [ -e "$file" ]; then "$SCENEKEEP" mv "$file" "$project/start/$(basename "$file")" >/dev/null; fi
   done
