@@ -49,7 +49,7 @@ async function request<M extends Method>(
   files: Files,
   source: string,
   method: M,
-  { signal, onProgress, root, ...rest }: ToolOptions & { destination?: string; bases?: string[] },
+  { signal, onProgress, root, ...rest }: ToolOptions & { destination?: string; bases?: string[]; without?: string[] },
   out = new MemoryHost(),
 ): Promise<Result<M>> {
   const host = toHost(files);
@@ -106,14 +106,16 @@ export async function convert(files: Files, source: string, options: ToolOptions
   return { ok, problems, ours, files: new Map(made.map(({ name, content }) => [name, content ?? new Uint8Array()])) };
 }
 
-/** Makes a package. With `bases`, the full package and then each earlier patch, it makes a patch. */
+/** Makes a package. With `bases`, the full package and then each earlier patch, it makes a patch. With `without`, an add-on. */
 export async function pack(
   files: Files,
   source = "",
-  { bases = [], ...options }: ToolOptions & PackParams & { bases?: Content[] } = {},
+  { bases = [], without = [], ...options }: ToolOptions & PackParams & { bases?: Content[]; without?: Content[] } = {},
 ): Promise<FileResult & Result<"pack">> {
-  const earlier = new Map(bases.map((content, at) => [`${OUT}/base ${at + 1}.skpack`, content]));
-  const [out, destination] = [new MemoryHost(earlier), `${OUT}/new.skpack`];
-  const packed = await request(files, source, "pack", { ...options, destination, bases: [...earlier.keys()] }, out);
+  const named = (name: string, packages: Content[]) => new Map(packages.map((content, at) => [`${OUT}/${name} ${at + 1}.skpack`, content]));
+  const [earlier, leftOut] = [named("base", bases), named("without", without)];
+  const [out, destination] = [new MemoryHost(new Map([...earlier, ...leftOut])), `${OUT}/new.skpack`];
+  const params = { ...options, destination, bases: [...earlier.keys()], without: [...leftOut.keys()] };
+  const packed = await request(files, source, "pack", params, out);
   return { ...packed, content: await out.get(destination) };
 }

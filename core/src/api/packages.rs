@@ -13,6 +13,9 @@ requests! {
         /// The earlier packages, oldest first. With any, the result is a patch.
         #[serde(default)]
         pub bases: Vec<String>,
+        /// A full package and its patches. With any, the result is an add-on that leaves out what they have.
+        #[serde(default)]
+        pub without: Vec<String>,
         /// Without it, the package is returned as `file`.
         pub destination: Option<String>,
         #[serde(default)]
@@ -63,6 +66,10 @@ results! {
         build: Digest,
         /// For a patch, the build that it applies to.
         base: Option<Digest>,
+        /// How many of its base's files a patch removes.
+        removed: u64,
+        /// How many files an add-on leaves out.
+        left_out: u64,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub(crate) file: Option<ReturnedFile>,
     }
@@ -102,8 +109,8 @@ results! {
 }
 
 impl From<&Packed> for PackResult {
-    fn from(&Packed { files, content_size, size, build, base, .. }: &Packed) -> Self {
-        Self { files, content_size, size, build, base, file: None }
+    fn from(&Packed { files, content_size, size, build, base, removed, left_out, .. }: &Packed) -> Self {
+        Self { files, content_size, size, build, base, removed, left_out, file: None }
     }
 }
 

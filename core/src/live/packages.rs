@@ -68,6 +68,9 @@ pub(super) async fn pack(call: &mut Call, request: PackRequest) -> Reply<PackRes
     for base in &request.bases {
         settings = settings.base(PackageInput::File(call.host_path(base)));
     }
+    for base in &request.without {
+        settings = settings.without(PackageInput::File(call.host_path(base)));
+    }
     if let Some(prefix) = request.prefix {
         settings = settings.prefix(prefix);
     }

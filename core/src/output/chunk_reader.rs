@@ -21,6 +21,7 @@ pub(crate) fn changed_while_reading(path: &ProjectPath) -> Problem {
 }
 
 /// What a [`ChunkReader`] reads.
+#[derive(Clone)]
 pub(crate) enum Content<'a> {
     /// A file on the host, which problems call `path`. It is a conflict if its size is no longer `size`.
     File {

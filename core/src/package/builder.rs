@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 use super::codec::Encoded;
 use super::description::{BuildDigest, Description};
 use super::format::{
-    self, Chunk, Footer, HEADER_SIZE, IdRow, MAX_NAME_LENGTH, NO_ROW, REMOVED, Record, SAME_DEPENDENCIES,
-    Storage,
+    self, Chunk, FIRST_VERSION, Footer, HEADER_SIZE, IdRow, MAX_NAME_LENGTH, NO_ROW, REMOVED, Record,
+    SAME_DEPENDENCIES, Storage, VERSION_WITH_WINDOWS, WindowRow,
 };
 use super::stack::Stack;
 use crate::hash::Digest;
@@ -43,6 +43,8 @@ pub(super) struct Builder {
     entries: BTreeMap<ProjectPath, (Description, Summary)>,
     contents: FxHashMap<Digest, Placement>,
     chunks: Vec<Chunk>,
+    windows: Vec<WindowRow>,
+    version: u32,
     current: CurrentContent,
     size: u64,
     unwritten: Vec<Bytes>,
@@ -78,17 +80,33 @@ impl Builder {
                 Placement { storage: Storage::Shared, first_chunk: 0, origin: Some(entry.path().into()) };
             contents.entry(entry.digest()).or_insert(shared);
         }
-        let (entries, chunks, current) = Default::default();
+        let (entries, chunks, windows, current) = Default::default();
         Self {
             prefix,
             base,
             entries,
             contents,
             chunks,
+            windows,
+            version: FIRST_VERSION,
             current,
             size: HEADER_SIZE,
-            unwritten: vec![format::header().into()],
+            unwritten: vec![format::header(FIRST_VERSION).into()],
         }
+    }
+
+    /// Raises the version to the one in which chunks list their windows, unless it is too late. Returns whether they may.
+    pub fn allow_windows(&mut self) -> bool {
+        if let ([header], HEADER_SIZE) = (&mut self.unwritten[..], self.size) {
+            (*header, self.version) = (format::header(VERSION_WITH_WINDOWS).into(), VERSION_WITH_WINDOWS);
+        }
+        self.version == VERSION_WITH_WINDOWS
+    }
+
+    /// The paths of the base that the build lacks so far.
+    pub fn removed(&self) -> impl Iterator<Item = &str> {
+        let older = self.base.iter().flat_map(Stack::entries).map(|entry| entry.path());
+        older.filter(|path| !self.entries.contains_key(*path))
     }
 
     /// Whether this content is in the package or its base already.
@@ -104,6 +122,8 @@ impl Builder {
             self.write(Bytes::from_static(&ZEROS[..gap as usize]));
         }
         self.current.is_compressed |= chunk.is_compressed;
+        let row = self.chunks.len() as u32;
+        self.windows.extend(chunk.blocks.iter().map(|block| WindowRow { chunk: row, block: *block }));
         self.chunks.push(Chunk { offset: self.size, length: chunk.bytes.len() as u32, crc: chunk.crc });
         self.write(chunk.bytes);
     }
@@ -154,8 +174,7 @@ impl Builder {
                 rows.insert(path.as_str(), Some((description, content, inherits)));
             }
         }
-        let older = self.base.iter().flat_map(Stack::entries).map(|entry| entry.path());
-        rows.extend(older.filter(|path| !self.entries.contains_key(*path)).map(|path| (path, None)));
+        rows.extend(self.removed().map(|path| (path, None)));
 
         let mut names = Names::default();
         let own_rules = if self.base.as_ref().is_some_and(|base| base.rules() == rules) { "" } else { rules };
@@ -206,6 +225,7 @@ impl Builder {
             index.extend(text_size.to_le_bytes());
         }
         names.list.iter().for_each(|name| index.extend_from_slice(name.as_bytes()));
+        self.windows.iter().for_each(|row| row.write(&mut index));
         // Every count is below the size, so none of them has wrapped either.
         u32::try_from(index.len()).map_err(|_| too_large("an index of 4 GiB"))?;
 
@@ -219,6 +239,7 @@ impl Builder {
             id_count: ids.len() as u32,
             name_count: names.list.len() as u32,
             text_size,
+            window_count: self.windows.len() as u32,
             build,
             base: self.base.as_ref().map(|base| base.top().build()),
             index_crc: crc32fast::hash(&index),

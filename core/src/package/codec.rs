@@ -17,11 +17,13 @@ pub(super) struct Encoded {
     pub bytes: Bytes,
     pub crc: u32,
     pub is_compressed: bool,
+    /// For a delta, the blocks of its window, unless that is the default one.
+    pub blocks: Vec<u32>,
 }
 
 impl Encoded {
     pub fn stored(plain: Bytes) -> Self {
-        Self { crc: crc32fast::hash(&plain), bytes: plain, is_compressed: false }
+        Self { crc: crc32fast::hash(&plain), bytes: plain, is_compressed: false, blocks: Vec::new() }
     }
 
     pub fn compressed(plain: Bytes) -> Self {
@@ -34,11 +36,11 @@ impl Encoded {
         })
     }
 
-    /// `plain`, given that the reader has `older`.
-    pub fn delta(plain: Bytes, older: &[u8]) -> Self {
+    /// `plain`, given that the reader has the parts of `older`, end to end.
+    pub fn delta(plain: Bytes, older: Vec<Bytes>) -> Self {
         // zstd searches differently if the two happen to be neighbours in memory, so they always are.
-        let both = [older, &plain].concat();
-        let (older, newer) = both.split_at(older.len());
+        let both = older.into_iter().chain([plain.clone()]).collect::<Vec<_>>().concat();
+        let (older, newer) = both.split_at(both.len() - plain.len());
         let (mut context, mut frame) = (CCtx::create(), Vec::with_capacity(compress_bound(plain.len())));
         let settings = [
             CParameter::CompressionLevel(DELTA_LEVEL),

@@ -1,4 +1,4 @@
-//! The bytes of a package, version 1. "The bytes" in `docs/packages.md` is the specification.
+//! The bytes of a package. "The bytes" in `docs/packages.md` is the specification.
 //!
 //! Each record's fields are declared in the order that they are stored, little-endian and with no padding.
 
@@ -10,13 +10,16 @@ use crate::problem::{Code, Problem};
 use crate::reference::ResourceId;
 
 pub(super) const MAGIC: [u8; 8] = *b"\x89SKP\r\n\x1a\n";
-const VERSION: u32 = 1;
+/// The version of every package that has no [`WindowRow`], so that readers of that version can apply it.
+pub(super) const FIRST_VERSION: u32 = 1;
+pub(super) const VERSION_WITH_WINDOWS: u32 = 2;
 
 pub(super) const HEADER_SIZE: u64 = 16;
 pub(super) const FOOTER_SIZE: u64 = 136;
 pub(super) const RECORD_SIZE: usize = 60;
 pub(super) const CHUNK_ROW_SIZE: usize = 16;
 pub(super) const ID_ROW_SIZE: usize = 20;
+pub(super) const WINDOW_ROW_SIZE: usize = 8;
 
 /// A number that stands for no row.
 pub(super) const NO_ROW: u32 = u32::MAX;
@@ -25,8 +28,11 @@ pub(super) const MAX_NAME_LENGTH: usize = 4096;
 
 /// The content in one chunk, which is the least that a ranged read decodes.
 pub(super) const PLAIN_CHUNK_SIZE: u64 = 256 << 10;
-/// The content in one chunk of a delta, and how far to either side of it the older content is searched.
+/// The content in one chunk of a delta, and how far its default window reaches to either side.
 pub(super) const DELTA_CHUNK_SIZE: u64 = 4 << 20;
+/// A window is made of blocks of the older content, each of this size, and of at most so many.
+pub(super) const BLOCK_SIZE: u64 = PLAIN_CHUNK_SIZE;
+pub(super) const MAX_BLOCKS: usize = (3 * DELTA_CHUNK_SIZE / BLOCK_SIZE) as usize;
 
 pub(super) fn corrupt(message: impl Into<String>) -> Problem {
     Problem::error(Code::Corrupt, message, "Fetch the package again, or pack it again.")
@@ -37,10 +43,32 @@ pub(super) fn alignment(size: u64) -> u64 {
     if size < 1 << 20 { 16 } else { 4096 }
 }
 
-/// The older content that the chunk of a delta at `start` may refer to.
-pub(super) fn window(start: u64, older_size: u64) -> Range<u64> {
+/// The older content that the chunk of a delta at `start` refers to, unless it lists its blocks.
+pub(super) fn default_window(start: u64, older_size: u64) -> Range<u64> {
     start.saturating_sub(DELTA_CHUNK_SIZE).min(older_size)
         ..start.saturating_add(2 * DELTA_CHUNK_SIZE).min(older_size)
+}
+
+/// The ranges of the older content that the chunk of a delta at `start` refers to, given the blocks that it lists.
+pub(super) fn window(start: u64, blocks: impl IntoIterator<Item = u32>, older_size: u64) -> Vec<Range<u64>> {
+    let offset = |block: u64| (block * BLOCK_SIZE).min(older_size);
+    let listed: Vec<_> =
+        blocks.into_iter().map(|block| offset(block.into())..offset(u64::from(block) + 1)).collect();
+    joined(if listed.is_empty() { vec![default_window(start, older_size)] } else { listed })
+}
+
+/// Sorts ranges, joins those that touch, and drops the empty ones.
+pub(super) fn joined(mut ranges: Vec<Range<u64>>) -> Vec<Range<u64>> {
+    ranges.retain(|range| !range.is_empty());
+    ranges.sort_unstable_by_key(|range| range.start);
+    ranges.dedup_by(|next, kept| {
+        let touches = next.start <= kept.end;
+        if touches {
+            kept.end = kept.end.max(next.end);
+        }
+        touches
+    });
+    ranges
 }
 
 /// Reads fixed fields in order. Past the end they are zero.
@@ -76,11 +104,12 @@ fn has_valid_crc(bytes: &[u8], size: u64) -> bool {
 }
 
 /// The magic, the version, and their CRC.
-pub(super) fn header() -> Vec<u8> {
-    with_crc([&MAGIC[..], &VERSION.to_le_bytes()].concat())
+pub(super) fn header(version: u32) -> Vec<u8> {
+    with_crc([&MAGIC[..], &version.to_le_bytes()].concat())
 }
 
-pub(super) fn check_header(bytes: &[u8]) -> Result<(), Problem> {
+/// Returns the version.
+pub(super) fn check_header(bytes: &[u8]) -> Result<u32, Problem> {
     let mut fields = FieldReader(bytes);
     if fields.take() != MAGIC {
         let hint = if bytes.starts_with(b"PK") {
@@ -94,10 +123,12 @@ pub(super) fn check_header(bytes: &[u8]) -> Result<(), Problem> {
         version if version == 0 || !has_valid_crc(bytes, HEADER_SIZE) => {
             Err(corrupt("its header is damaged"))
         }
-        VERSION => Ok(()),
+        version @ (FIRST_VERSION | VERSION_WITH_WINDOWS) => Ok(version),
         version => Err(Problem::error(
             Code::NewerFormat,
-            format!("the package is of version {version}, and this Scenekeep reads up to {VERSION}"),
+            format!(
+                "the package is of version {version}, and this Scenekeep reads up to {VERSION_WITH_WINDOWS}"
+            ),
             "Use a later version of Scenekeep.",
         )),
     }
@@ -122,6 +153,8 @@ pub(super) struct Footer {
     pub id_count: u32,
     pub name_count: u32,
     pub text_size: u32,
+    /// It is not stored: that table takes the rest of the index.
+    pub window_count: u32,
     /// Identifies the build, however it is stored.
     pub build: Digest,
     /// The build that a patch applies to. It is stored as zeros in a full package.
@@ -144,6 +177,7 @@ impl Footer {
             id_count: fields.u32(),
             name_count: fields.u32(),
             text_size: fields.u32(),
+            window_count: 0,
             build: Digest(fields.take()),
             base: Some(Digest(fields.take())).filter(|base| base.0 != [0; 32]),
             index_crc: fields.u32(),
@@ -180,7 +214,7 @@ impl Footer {
     }
 
     /// The size of each table of the index, in order.
-    pub fn table_sizes(&self) -> [u64; 6] {
+    pub fn table_sizes(&self) -> [u64; 7] {
         [
             (self.record_count, RECORD_SIZE),
             (self.chunk_count, CHUNK_ROW_SIZE),
@@ -188,6 +222,7 @@ impl Footer {
             (self.id_count, ID_ROW_SIZE),
             (self.name_count, 4),
             (self.text_size, 1),
+            (self.window_count, WINDOW_ROW_SIZE),
         ]
         .map(|(rows, width)| u64::from(rows) * width as u64)
     }
@@ -324,5 +359,25 @@ impl IdRow {
     pub fn write(&self, out: &mut Vec<u8>) {
         out.extend(self.id.to_bytes());
         out.extend(self.record.to_le_bytes());
+    }
+}
+
+/// A row of the window table, which is sorted: one block of the older content that a chunk of a delta refers to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct WindowRow {
+    /// A row of the chunk table.
+    pub chunk: u32,
+    pub block: u32,
+}
+
+impl WindowRow {
+    pub fn parse(bytes: &[u8]) -> Self {
+        let mut fields = FieldReader(bytes);
+        Self { chunk: fields.u32(), block: fields.u32() }
+    }
+
+    pub fn write(&self, out: &mut Vec<u8>) {
+        out.extend(self.chunk.to_le_bytes());
+        out.extend(self.block.to_le_bytes());
     }
 }

@@ -8,7 +8,8 @@ use std::sync::Arc;
 use bytes::Bytes;
 
 use super::format::{
-    CHUNK_ROW_SIZE, Chunk, FieldReader, Footer, ID_ROW_SIZE, IdRow, RECORD_SIZE, REMOVED, Record, corrupt,
+    CHUNK_ROW_SIZE, Chunk, FieldReader, Footer, ID_ROW_SIZE, IdRow, MAX_BLOCKS, RECORD_SIZE, REMOVED, Record,
+    WINDOW_ROW_SIZE, WindowRow, corrupt,
 };
 use crate::hash::Digest;
 use crate::limits::Limits;
@@ -35,6 +36,7 @@ pub(super) struct Index {
     ids: Bytes,
     name_ends: Bytes,
     text: Bytes,
+    windows: Bytes,
 }
 
 impl Package {
@@ -92,9 +94,9 @@ fn search(count: u32, order: impl Fn(u32) -> Ordering) -> u32 {
 impl Index {
     /// `bytes` must be as long as the footer's tables.
     pub fn new(file: String, footer: Footer, limits: Limits, mut bytes: Bytes) -> Self {
-        let [records, chunks, dependencies, ids, name_ends, text] =
+        let [records, chunks, dependencies, ids, name_ends, text, windows] =
             footer.table_sizes().map(|size| bytes.split_to(size as usize));
-        Self { file, footer, limits, records, chunks, dependencies, ids, name_ends, text }
+        Self { file, footer, limits, records, chunks, dependencies, ids, name_ends, text, windows }
     }
 
     pub fn corrupt(&self, message: impl Into<String>) -> Problem {
@@ -130,6 +132,18 @@ impl Index {
     #[inline]
     pub fn chunk(&self, at: u32) -> Chunk {
         Chunk::parse(row(&self.chunks, at, CHUNK_ROW_SIZE))
+    }
+
+    pub fn window_row(&self, at: u32) -> WindowRow {
+        WindowRow::parse(row(&self.windows, at, WINDOW_ROW_SIZE))
+    }
+
+    /// The blocks that the chunk of a delta lists as its window.
+    pub fn window_blocks(&self, chunk: u32) -> impl Iterator<Item = u32> {
+        let count = self.footer.window_count;
+        let rows =
+            (search(count, |at| self.window_row(at).chunk.cmp(&chunk))..count).map(|at| self.window_row(at));
+        rows.take(MAX_BLOCKS).take_while(move |row| row.chunk == chunk).map(|row| row.block)
     }
 
     /// Which rows of the dependencies are an entry's.

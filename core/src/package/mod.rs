@@ -17,6 +17,7 @@ mod entry_reader;
 mod format;
 mod importing;
 mod index;
+mod moved_content;
 mod opening;
 mod pack;
 mod package_set;

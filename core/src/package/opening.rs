@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 
-use super::format::{FOOTER_SIZE, Footer, HEADER_SIZE, check_header, corrupt};
+use super::format::{
+    FOOTER_SIZE, Footer, HEADER_SIZE, VERSION_WITH_WINDOWS, WINDOW_ROW_SIZE, check_header, corrupt,
+};
 use super::index::{Index, Package};
 use crate::limits::Limits;
 use crate::problem::Problem;
@@ -39,7 +41,7 @@ pub struct Opening {
 #[derive(Debug)]
 enum Awaited {
     Header,
-    Footer,
+    Footer { version: u32 },
     Index(Box<Footer>),
 }
 
@@ -72,14 +74,22 @@ impl Opening {
     fn advance(self, bytes: Bytes, file_size: u64) -> Result<Opened, Problem> {
         let (needs, awaited) = match self.awaited {
             Awaited::Header => {
-                check_header(&bytes)?;
+                let version = check_header(&bytes)?;
                 if file_size < HEADER_SIZE + FOOTER_SIZE {
                     return Err(corrupt("it was cut short"));
                 }
-                (file_size - FOOTER_SIZE..file_size, Awaited::Footer)
+                (file_size - FOOTER_SIZE..file_size, Awaited::Footer { version })
             }
-            Awaited::Footer => {
-                let footer = Footer::parse(&bytes)?;
+            Awaited::Footer { version } => {
+                let mut footer = Footer::parse(&bytes)?;
+                if version == VERSION_WITH_WINDOWS {
+                    let rest = self
+                        .needs
+                        .start
+                        .saturating_sub(footer.index_start)
+                        .saturating_sub(footer.table_sizes().iter().sum());
+                    footer.window_count = u32::try_from(rest / WINDOW_ROW_SIZE as u64).unwrap_or(0);
+                }
                 let size = footer.table_sizes().iter().sum();
                 if footer.index_start < HEADER_SIZE
                     || footer.index_start.checked_add(size) != Some(self.needs.start)

@@ -6,10 +6,11 @@ use super::builder::{self, Builder};
 use super::content_writer::ContentWriter;
 use super::describe::{describe, rules_of};
 use super::importing::{import_batch, imports_of};
-use super::package_set::PackageSet;
+use super::moved_content::is_searched;
+use super::package_set::{PackageInput, PackageSet};
 use super::{Packed, Settings};
 use crate::export::ExportPlan;
-use crate::graph::Options;
+use crate::graph::{MANIFEST_NAME, Options};
 use crate::hash::Entropy;
 use crate::import::Imports;
 use crate::job::{Io, Step, Summary};
@@ -68,14 +69,19 @@ fn finalize_sorted(mut problems: Vec<Problem>, options: &Options) -> Result<Vec<
     finalize(problems, options.strict)
 }
 
-fn prefix_of(settings: &Settings, base: Option<&PackageSet>) -> Result<String, Problem> {
-    let inherited = base.map(|base| base.stack.prefix());
+fn prefix_of<'a>(
+    settings: &Settings,
+    mut bases: impl Iterator<Item = &'a PackageSet> + Clone,
+) -> Result<String, Problem> {
+    let inherited = bases.clone().next().map(|base| base.stack.prefix());
     let prefix = builder::prefix(settings.prefix.as_deref().or(inherited).unwrap_or_default())?;
-    match base.filter(|base| base.stack.prefix() != prefix) {
+    match bases.find(|base| base.stack.prefix() != prefix) {
         None => Ok(prefix),
         Some(PackageSet { stack, .. }) => {
-            let message =
-                format!("its prefix is `{}`, so a patch for it can't have `{prefix}`", stack.prefix());
+            let message = format!(
+                "its prefix is `{}`, so a patch or an add-on for it can't have `{prefix}`",
+                stack.prefix()
+            );
             Err(Problem::error(Code::Conflict, message, "Leave the prefix out.").in_file(stack.top().name()))
         }
     }
@@ -91,15 +97,17 @@ struct Packing<'a> {
 impl Packing<'_> {
     async fn run(&mut self, io: &Io, settings: Settings, writer: &mut OutputWriter) -> Result<Packed> {
         let (plan, root) = (self.plan, self.plan.graph.root());
-        let base = if settings.bases.is_empty() {
-            None
-        } else {
-            Some(PackageSet::open(io, settings.bases.clone(), root.rules.limits).await?)
+        let open = async |inputs: &[PackageInput]| match inputs {
+            [] => Ok(None),
+            _ => PackageSet::open(io, inputs.to_vec(), root.rules.limits).await.map(Some),
         };
-        let builder =
-            Builder::new(prefix_of(&settings, base.as_ref())?, base.as_ref().map(|base| base.stack.clone()));
+        let (base, without) = (open(&settings.bases).await?, open(&settings.without).await?);
+        let builder = Builder::new(
+            prefix_of(&settings, base.iter().chain(&without))?,
+            base.as_ref().map(|base| base.stack.clone()),
+        );
         let mut inputs = plan.inputs();
-        inputs.extend(settings.bases.iter().map(|base| base.path().clone()));
+        inputs.extend(settings.bases.iter().chain(&settings.without).map(|base| base.path().clone()));
         writer.refuse_overwriting_input(&inputs).await?;
         writer.begin().await?;
 
@@ -109,10 +117,20 @@ impl Packing<'_> {
             writer,
             builder,
             base: base.as_ref(),
+            without: without.as_ref().map(|set| &set.stack),
+            left_out: 0,
             store: settings.store,
             stored: Default::default(),
             descriptions: &descriptions,
         };
+        // The version comes first in the package, and what is imported comes last.
+        let mut imported =
+            plan.files.iter().enumerate().filter(|(_, file)| self.imports.importer(&file.path).is_some());
+        if imported
+            .any(|(at, file)| content.older(at).is_some_and(|older| is_searched(older.size(), file.size)))
+        {
+            content.builder.allow_windows();
+        }
         let lock = ReadLock::take(io, &root.location.folder).await?;
         let sources = self.copy(&mut content).await?;
         let imported = self.import(&mut content).await?;
@@ -124,7 +142,12 @@ impl Packing<'_> {
             file.resolved.retain(|_, path| file.dependencies.contains(path));
         }
         manifest.files.retain(|file| !self.imports.is_left_out(&file.path));
-        content.add_bytes(vec![(plan.files.len(), manifest.to_json().into())]).await?;
+        // A manifest lists a whole export, and an add-on's would hide that of its base.
+        if without.is_none() {
+            content.add_bytes(vec![(plan.files.len(), manifest.to_json().into())]).await?;
+        }
+        let removed = content.builder.removed().filter(|path| *path != MANIFEST_NAME).count() as u64;
+        let left_out = content.left_out;
 
         let (footer, rest) = content.builder.finish(&rules_of(&manifest))?;
         footer.check_limits(&root.rules.limits).map_err(|problem| problem.in_file(plan.source_name()))?;
@@ -137,6 +160,8 @@ impl Packing<'_> {
             size: writer.size,
             build: footer.build,
             base: footer.base,
+            removed,
+            left_out,
             inputs,
             problems: std::mem::take(&mut self.problems),
         })
@@ -156,6 +181,7 @@ impl Packing<'_> {
         let is_hashed_first = |at: &usize| {
             let file = &files[*at];
             content.base.is_some()
+                || content.without.is_some()
                 || !is_copied(at)
                 || file.rewritten.is_some()
                 || repeated_sizes.contains(&file.size)

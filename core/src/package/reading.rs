@@ -1,11 +1,12 @@
 //! Reading an entry: which bytes of which packages it takes, and then decoding and checking them.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use bytes::Bytes;
 
 use super::codec::decode;
-use super::format::{HEADER_SIZE, Storage, window};
+use super::format::{HEADER_SIZE, Storage, joined, window};
 use super::index::Package;
 use super::stack::Entry;
 use crate::hash::Digest;
@@ -39,8 +40,8 @@ pub struct Need {
 pub struct Reading {
     /// The entry's own chunks.
     top: Run,
-    /// For a delta, the chunks that it starts from, and so on down.
-    below: Vec<Run>,
+    /// For a delta, the chunks of the entry that it starts from, in order, and so on down.
+    below: Vec<Vec<Run>>,
     /// Set if all of the content is read.
     digest: Option<Digest>,
 }
@@ -80,14 +81,37 @@ impl<'a> Entry<'a> {
     /// The same for a range that lies in the content, and that the caller keeps small.
     pub(super) fn plan(&self, wanted: Range<u64>) -> Result<Reading, Problem> {
         let digest = (wanted == (0..self.size())).then(|| self.digest());
-        let (top, mut older) = self.run(wanted)?;
-        let mut below = Vec::new();
-        while let Some((entry, wanted)) = older {
-            let (run, next) = entry.run(wanted)?;
-            below.push(run);
-            older = next;
+        let mut entry = self.holder()?;
+        let (top, mut below) = (entry.run(wanted)?, Vec::new());
+        let mut windows = top.windows();
+        while !windows.is_empty() {
+            entry = entry.origin()?.holder()?;
+            let chunk_size = entry.storage().chunk_size();
+            let whole_chunks = |range: Range<u64>| {
+                range.start / chunk_size * chunk_size
+                    ..range.end.div_ceil(chunk_size).saturating_mul(chunk_size).min(entry.size())
+            };
+            let held = joined(windows.into_iter().map(whole_chunks).collect());
+            if held.len() > 1 {
+                // Scattered windows can reach far more than the part that is wanted.
+                let size = held.iter().map(|range| range.end - range.start).sum();
+                let allowed =
+                    self.index().limits.allow(Limit::DecodedBytes, size, "bytes that a delta starts from");
+                allowed.map_err(|problem| problem.in_file(self.package().name()))?;
+            }
+            let runs: Vec<_> = held.into_iter().map(|range| entry.run(range)).collect::<Result<_, _>>()?;
+            windows = runs.iter().flat_map(Run::windows).collect();
+            below.push(runs);
         }
         Ok(Reading { top, below, digest })
+    }
+
+    /// The entry that has this one's chunks.
+    fn holder(mut self) -> Result<Self, Problem> {
+        while self.storage() == Storage::Shared {
+            self = self.origin()?;
+        }
+        Ok(self)
     }
 
     fn origin(&self) -> Result<Self, Problem> {
@@ -96,12 +120,8 @@ impl<'a> Entry<'a> {
             .ok_or_else(|| damaged(self.package(), self.at, "starts from an entry that its base lacks"))
     }
 
-    /// The chunks that hold `wanted`, and the older content that they refer to.
-    #[expect(clippy::type_complexity)]
-    fn run(mut self, wanted: Range<u64>) -> Result<(Run, Option<(Self, Range<u64>)>), Problem> {
-        while self.storage() == Storage::Shared {
-            self = self.origin()?;
-        }
+    /// The chunks that hold `wanted`, of an entry that is not shared.
+    fn run(&self, wanted: Range<u64>) -> Result<Run, Problem> {
         let (index, chunk_size) = (self.index(), self.storage().chunk_size());
         let misplaced = || damaged(self.package(), self.at, "is not where the index says");
         let (first, end) = if wanted.is_empty() {
@@ -127,13 +147,7 @@ impl<'a> Entry<'a> {
         }
 
         let origin = (self.storage() == Storage::Delta && end > 0).then(|| self.origin()).transpose()?;
-        let older = origin.map(|origin| {
-            (
-                origin,
-                window(held.start, origin.size()).start..window((end - 1) * chunk_size, origin.size()).end,
-            )
-        });
-        let run = Run {
+        Ok(Run {
             package: self.package().clone(),
             entry: self.at,
             need: Need { layer: self.layer(), range },
@@ -142,8 +156,7 @@ impl<'a> Entry<'a> {
             wanted: if wanted.is_empty() { held.clone() } else { wanted },
             held,
             older_size: origin.map(|origin| origin.size()),
-        };
-        Ok((run, older))
+        })
     }
 }
 
@@ -152,22 +165,30 @@ fn damaged(package: &Package, entry: u32, how: &str) -> Problem {
 }
 
 impl Reading {
-    /// The bytes to fetch: one range, and for a delta one more for each package that it reaches into. A range may be
+    /// The bytes to fetch: one range, and for a delta more in each package that it reaches into. A range may be
     /// empty. Entries that are neighbours by path are mostly neighbours in the file, so one read can serve several.
     pub fn needs(&self) -> impl Iterator<Item = Need> {
-        std::iter::once(&self.top).chain(&self.below).map(|run| run.need.clone())
+        self.runs().map(|run| run.need.clone())
+    }
+
+    fn runs(&self) -> impl Iterator<Item = &Run> {
+        std::iter::once(&self.top).chain(self.below.iter().flatten())
     }
 
     /// How many bytes of content finishing it decodes.
     pub(super) fn decoded_size(&self) -> u64 {
-        std::iter::once(&self.top).chain(&self.below).map(|run| run.held.end - run.held.start).sum()
+        self.runs().map(|run| run.held.end - run.held.start).sum()
     }
 
     /// Decodes and checks the bytes of each need, given in the same order. Stored content is not copied.
     pub fn finish(&self, fetched: &[Bytes]) -> Result<Bytes, Problem> {
-        let (mut older, nothing) = (Bytes::new(), Bytes::new());
-        for (at, run) in self.below.iter().enumerate().rev() {
-            older = run.decode(fetched.get(at + 1).unwrap_or(&nothing), &older, false)?;
+        let (mut older, nothing, mut end) = (Parts::default(), Bytes::new(), self.runs().count());
+        for runs in self.below.iter().rev() {
+            end -= runs.len();
+            let decode = |(run, at): (&Run, usize)| {
+                Ok((run.held.start, run.decode(fetched.get(at).unwrap_or(&nothing), &older, false)?))
+            };
+            older = Parts(runs.iter().zip(end..).map(decode).collect::<Result<_, Problem>>()?);
         }
         let content = self.top.decode(fetched.first().unwrap_or(&nothing), &older, self.digest.is_some())?;
         if self.digest.is_some_and(|digest| digest != Digest::of(&content)) {
@@ -177,13 +198,40 @@ impl Reading {
     }
 }
 
+/// Parts of some content, each with its offset, in order.
+#[derive(Default)]
+struct Parts(Vec<(u64, Bytes)>);
+
+impl Parts {
+    /// The bytes of `ranges` end to end, if each lies in a part.
+    fn join(&self, ranges: &[Range<u64>]) -> Option<Cow<'_, [u8]>> {
+        let bytes = |range: &Range<u64>| {
+            let (start, part) =
+                self.0[..self.0.partition_point(|(start, _)| *start <= range.start)].last()?;
+            part.get(usize::try_from(range.start - start).ok()?..usize::try_from(range.end - start).ok()?)
+        };
+        let slices: Vec<_> = ranges.iter().map(bytes).collect::<Option<_>>()?;
+        Some(if let [only] = slices[..] { only.into() } else { slices.concat().into() })
+    }
+}
+
 impl Run {
+    /// The older content that the chunk in row `at` refers to.
+    fn window(&self, at: u32) -> Vec<Range<u64>> {
+        let start = self.held.start + u64::from(at - self.chunks.start) * self.chunk_size;
+        self.older_size.map_or(Vec::new(), |size| window(start, self.package.0.window_blocks(at), size))
+    }
+
+    fn windows(&self) -> Vec<Range<u64>> {
+        self.older_size.map_or(Vec::new(), |_| self.chunks.clone().flat_map(|at| self.window(at)).collect())
+    }
+
     fn damaged(&self, how: &str) -> Problem {
         damaged(&self.package, self.entry, how)
     }
 
-    /// `older` starts where the first chunk's window does. With `is_hashed`, the caller checks the content.
-    fn decode(&self, stored: &Bytes, older: &[u8], is_hashed: bool) -> Result<Bytes, Problem> {
+    /// `older` holds every chunk's window. With `is_hashed`, the caller checks the content.
+    fn decode(&self, stored: &Bytes, older: &Parts, is_hashed: bool) -> Result<Bytes, Problem> {
         let size = self.held.end - self.held.start;
         if stored.len() as u64 != self.need.range.end - self.need.range.start {
             return Err(self.damaged("is cut short"));
@@ -200,17 +248,15 @@ impl Run {
             return Err(Problem::error(Code::LimitExceeded, message, hint).in_file(self.package.name()));
         }
         let (mut rest, mut start) = (&stored[..], self.held.start);
-        for chunk in self.chunks.clone().map(|at| self.package.0.chunk(at)) {
+        for (at, chunk) in self.chunks.clone().map(|at| (at, self.package.0.chunk(at))) {
             let size = (self.held.end - start).min(self.chunk_size) as usize;
             let bytes =
                 rest.split_off(..chunk.length as usize).filter(|bytes| crc32fast::hash(bytes) == chunk.crc);
             let bytes = bytes.ok_or_else(|| self.damaged("does not match its checksum"))?;
             if bytes.len() < size {
-                let window = self.older_size.map_or(0..0, |older_size| {
-                    let (first, own) = (window(self.held.start, older_size).start, window(start, older_size));
-                    (own.start - first) as usize..(own.end - first) as usize
-                });
-                if older.get(window).and_then(|older| decode(bytes, older, &mut content)) != Some(size) {
+                if older.join(&self.window(at)).and_then(|older| decode(bytes, &older, &mut content))
+                    != Some(size)
+                {
                     return Err(self.damaged("can't be decompressed"));
                 }
             } else if !is_plain {

@@ -19,6 +19,7 @@ pub struct Settings {
     pub(super) store: bool,
     pub(super) prefix: Option<String>,
     pub(super) bases: Vec<PackageInput>,
+    pub(super) without: Vec<PackageInput>,
     pub(super) importers: Importers,
 }
 
@@ -44,6 +45,14 @@ impl Settings {
         self
     }
 
+    /// Makes an add-on: a package that leaves out each file that this build has at the same path, and removes nothing. Give the
+    /// full package first, and then each patch.
+    #[must_use]
+    pub fn without(mut self, base: PackageInput) -> Self {
+        self.without.push(base);
+        self
+    }
+
     /// Sets the importers that the plan's rules can name.
     #[must_use]
     pub fn importers(mut self, importers: Importers) -> Self {
@@ -66,6 +75,10 @@ pub struct Packed {
     pub build: Digest,
     /// For a patch, the build that it applies to.
     pub base: Option<Digest>,
+    /// How many of its base's files a patch removes.
+    pub removed: u64,
+    /// How many files an add-on leaves out, since its base has them.
+    pub left_out: u64,
     /// Every file that the package was made from, and each folder in which a new file could match a glob.
     pub inputs: Vec<HostPath>,
     /// Warnings.

@@ -121,7 +121,7 @@ fn a_patch_applies_to_its_own_build_however_that_is_stored() {
 fn a_later_version_is_not_called_damaged() {
     let mut bytes = Writer::new().to_bytes().unwrap().to_vec();
     check(&[&bytes.clone().into()], &[]);
-    bytes[8] = 2;
+    bytes[8] = 3;
     assert_eq!(open(&[&bytes.clone().into()]).unwrap_err().code, Code::Corrupt);
     let crc = crc32fast::hash(&bytes[..12]);
     bytes[12..16].copy_from_slice(&crc.to_le_bytes());

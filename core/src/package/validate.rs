@@ -4,7 +4,7 @@
 
 use super::description::BuildDigest;
 use super::format::{
-    DELTA_CHUNK_SIZE, HEADER_SIZE, IdRow, MAX_NAME_LENGTH, NO_ROW, REMOVED, SAME_DEPENDENCIES,
+    DELTA_CHUNK_SIZE, HEADER_SIZE, IdRow, MAX_BLOCKS, MAX_NAME_LENGTH, NO_ROW, REMOVED, SAME_DEPENDENCIES,
 };
 use super::index::{Index, PREFIX, RULES};
 use super::{Stack, builder};
@@ -86,6 +86,12 @@ impl Index {
         };
         let is_sorted = ids().is_sorted_by(|a, b| a.id < b.id);
         require(is_sorted && ids().zip(0..).all(leads_back), "the ids are not in order")?;
+
+        let windows = || (0..footer.window_count).map(|at| self.window_row(at));
+        let are_small =
+            windows().zip(windows().skip(MAX_BLOCKS)).all(|(first, past)| first.chunk != past.chunk);
+        let are_of_chunks = windows().all(|row| row.chunk < footer.chunk_count && footer.base.is_some());
+        require(windows().is_sorted_by(|a, b| a < b) && are_small && are_of_chunks, "a window is misplaced")?;
 
         let mut end = HEADER_SIZE;
         for chunk in (0..footer.chunk_count).map(|at| self.chunk(at)) {

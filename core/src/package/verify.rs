@@ -53,7 +53,7 @@ pub(crate) async fn verify(
     Ok((files, problems))
 }
 
-/// A packed project stands alone. A resource that was saved by itself may need another package.
+/// A packed project stands alone. An add-on, or a resource that was saved by itself, may need another package.
 fn missing_dependencies(stack: &Stack) -> Vec<Problem> {
     let severity = if stack.get(MANIFEST_NAME).is_some() { Severity::Error } else { Severity::Warning };
     let missing = stack.entries().into_iter().filter_map(|entry| {

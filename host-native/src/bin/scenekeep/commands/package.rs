@@ -36,6 +36,9 @@ pub struct Pack {
     prefix: Option<String>,
     #[command(flatten)]
     bases: Bases,
+    /// Make an add-on, which leaves out what BASE has: once for the full package and once for each patch
+    #[arg(long, value_name = "BASE", value_parser = file_only)]
+    without: Vec<PathBuf>,
     /// Replace OUT if it exists
     #[arg(long)]
     pub(super) overwrite: bool,
@@ -118,6 +121,9 @@ impl Pack {
 
     fn pack(&self, output: OutputTarget, Context { mut disk, options }: Context) -> Result<Outcome> {
         let mut settings = self.bases.files()?.into_iter().fold(Settings::default(), Settings::base);
+        for base in &self.without {
+            settings = settings.without(PackageInput::File(host_path(base)?));
+        }
         if let Some(prefix) = &self.prefix {
             settings = settings.prefix(prefix);
         }
@@ -131,10 +137,16 @@ impl Pack {
         let mut packed = disk.run(job)?;
         packed.problems.extend(self.depfile.write(&self.out, &packed.inputs));
         let (files, content) = (counted(packed.files as usize, "file"), HumanBytes(packed.content_size));
-        let what = if packed.base.is_some() { "the patch " } else { "" };
-        let same = if packed.base == Some(packed.build) { " It changes nothing." } else { "" };
+        let (what, mut remarks) = match packed.base {
+            Some(base) if base == packed.build => ("the patch ", " It changes nothing.".into()),
+            Some(_) => ("the patch ", format!(" It removes {}.", counted(packed.removed as usize, "file"))),
+            None => (if self.without.is_empty() { "" } else { "the add-on " }, String::new()),
+        };
+        if !self.without.is_empty() {
+            remarks += &format!(" It leaves out {} of its base.", counted(packed.left_out as usize, "file"));
+        }
         let (out, size) = (plain(&self.out.to_string_lossy()), HumanBytes(packed.size));
-        let text = format!("Packed {files} ({content}) into {what}{out} ({size}).{same}\n");
+        let text = format!("Packed {files} ({content}) into {what}{out} ({size}).{remarks}\n");
         let result = PackResult::from(&packed);
         Ok(Outcome::new(packed.problems, if is_stream(&self.out) { "" } else { &text }).with(result))
     }
