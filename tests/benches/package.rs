@@ -146,6 +146,30 @@ fn patch() {
     let (world, bytes) = (megabytes(scratch.path("main.world")), megabytes(scratch.path("2.skpack")) * 1e6);
     let name = format!("A patch for one value of a {world:.0} MB world");
     row(&name, &format!("{bytes:.0} bytes"), "the budget: 4 KiB", bytes / 4096.0, 1.0);
+    patch_after_insertion();
+}
+
+fn patch_after_insertion() {
+    let mut random = Rng::with_seed(4);
+    let (old, plan) = (
+        noise(&mut random, 100_000_000),
+        r#"{"format": "scenekeep.export", "version": 1, "files": ["large"]}"#,
+    );
+    let scratch = Scratch::with([("export.json", plan.as_bytes()), ("large", &old), ("old", &old)]);
+    process(&scratch.command("pack export.json 1.skpack"));
+    scratch.write("large", [noise(&mut random, 8_000_000), old].concat());
+    let ours = process(&scratch.command("pack export.json 2.skpack --base 1.skpack"));
+    let peer = process(&scratch.shell("zstd -3 -q --long --patch-from=old large -o patch.zst"));
+    let [size, peer_size] = ["2.skpack", "patch.zst"].map(|name| megabytes(scratch.path(name)));
+    let peer = format!("zstd --patch-from: {peer_size:.2} MB in {:.0} MiB", peer.mebibytes);
+    row(
+        "A patch for 8 MB put before 100 MB of noise",
+        &format!("{size:.2} MB"),
+        &peer,
+        size / peer_size,
+        1.05,
+    );
+    memory_row(ours, 128.0);
 }
 
 pub fn run() {
