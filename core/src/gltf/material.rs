@@ -1,4 +1,4 @@
-//! Making materials from the values of a world's material, an MTL or an FBX.
+//! Making valid materials from plain values.
 
 use glam::{DAffine2, DVec2};
 use rustc_hash::FxHashMap;
@@ -31,8 +31,6 @@ pub(crate) struct PbrMaterial {
     pub double_sided: bool,
     pub unlit: bool,
     pub textures: Textures,
-    /// The offset and scale of each slot's texture coordinates, where they are not the mesh's own.
-    pub texture_transforms: [Option<[[f64; 2]; 2]>; SLOTS.len()],
 }
 
 impl Default for PbrMaterial {
@@ -48,7 +46,6 @@ impl Default for PbrMaterial {
             double_sided: false,
             unlit: false,
             textures: Textures::default(),
-            texture_transforms: Default::default(),
         }
     }
 }
@@ -196,13 +193,7 @@ impl MaterialSet {
             textures[NORMAL] = None;
         }
         let index = *self.written.entry((number, textures)).or_insert_with(|| {
-            let infos = std::array::from_fn(|slot| {
-                let [offset, scale] = material.texture_transforms[slot].unwrap_or([[0.0; 2], [1.0; 2]]);
-                let transform =
-                    TextureTransform { offset: offset.into(), rotation: 0.0, scale: scale.into() };
-                Some(TextureInfo { transform, ..TextureInfo::new(textures[slot]?) })
-            });
-            let json = material.to_json(infos, document);
+            let json = material.to_json(textures.map(|texture| texture.map(TextureInfo::new)), document);
             document.push(List::Materials, json)
         });
         primitive.set("material", index);

@@ -1,15 +1,10 @@
 //! Makes a [`Model`] from geometry that was not glTF: an OBJ, an FBX, a shape or a terrain.
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use bytes::Bytes;
 use glam::{Vec2, Vec3};
 
-use super::loaded::{Model, not_carried};
+use super::loaded::Model;
 use super::material::{Converter, SourceMaterial};
-use super::pixels;
 use crate::gltf::accessor::{self, ComponentType, Format, Target};
-use crate::gltf::material::MaterialSet;
 use crate::gltf::{Document, JsonBuf, List, object};
 use crate::limits::Limits;
 use crate::path::ProjectPath;
@@ -51,13 +46,8 @@ pub(crate) struct Geometry {
 /// [`finish`](Self::finish).
 pub(crate) struct ModelBuilder {
     pub gltf: Document,
-    pub materials: MaterialSet,
     pub problems: Vec<Problem>,
     converter: Converter,
-    /// The texture that was made of each image file.
-    textures: BTreeMap<Bytes, Option<usize>>,
-    /// The materials that have been warned of for losing a texture.
-    reported: BTreeSet<usize>,
 }
 
 impl Default for ModelBuilder {
@@ -65,14 +55,7 @@ impl Default for ModelBuilder {
         let mut gltf = Document::default();
         // None of its numbers is wider.
         gltf.set_alignment(4);
-        Self {
-            gltf,
-            materials: MaterialSet::default(),
-            problems: Vec::new(),
-            converter: Converter::default(),
-            textures: BTreeMap::new(),
-            reported: BTreeSet::new(),
-        }
+        Self { gltf, problems: Vec::new(), converter: Converter::default() }
     }
 }
 
@@ -100,25 +83,6 @@ impl ModelBuilder {
         converted.index
     }
 
-    /// Returns the texture of an image file's bytes, unless they can't be read.
-    pub fn texture(&mut self, name: &str, bytes: Bytes, limits: &Limits) -> Option<usize> {
-        if let Some(known) = self.textures.get(&bytes) {
-            return *known;
-        }
-        let texture = match pixels::to_png_or_jpeg(bytes.clone(), limits) {
-            Ok(image) => {
-                let source = self.gltf.add_image(object! { "name": name.rsplit(['/', '\\']).next() }, image);
-                Some(self.gltf.push(List::Textures, object! { "source": source }))
-            }
-            Err(problem) => {
-                let message = format!("the texture `{name}` is left out: {}", problem.message);
-                self.problems.push(not_carried(message, &problem.hint));
-                None
-            }
-        };
-        *self.textures.entry(bytes).or_insert(texture)
-    }
-
     /// Returns a primitive of `geometry`, which must have indices. `material` is from [`add_material`](Self::add_material).
     pub fn primitive(
         &mut self,
@@ -129,10 +93,7 @@ impl ModelBuilder {
         for normal in &mut geometry.normals {
             *normal = Vec3::from(*normal).try_normalize().unwrap_or(Vec3::Y).into();
         }
-        let converted = material
-            .filter(|_| !self.converter.is_empty())
-            .map(|number| self.material(number, &mut geometry));
-        let material = material.filter(|_| converted.is_none());
+        let material = material.map(|number| self.material(number, &mut geometry));
         for channel in geometry.colors.iter_mut().chain(geometry.more_colors.iter_mut().flatten()).flatten() {
             *channel = channel.clamp(0.0, 1.0);
         }
@@ -158,18 +119,8 @@ impl ModelBuilder {
             Format::new(component, 1),
             Some(Target::Indices),
         );
-        let mut primitive = object! { "attributes": attributes, "indices": indices, "mode": topology as usize, "material": converted };
+        let primitive = object! { "attributes": attributes, "indices": indices, "mode": topology as usize, "material": material };
 
-        if let Some(material) = material
-            && !self.materials.assign(material, &mut primitive, &mut self.gltf)
-            && self.reported.insert(material)
-        {
-            let name = self.materials.materials[material].name.as_deref().unwrap_or_default();
-            let message = format!(
-                "a texture of `{name}` is left off a mesh that has no texture coordinates or normals"
-            );
-            self.problems.push(not_carried(message, "Export the model with both."));
-        }
         let targets = geometry.targets.iter().enumerate().map(|(at, positions)| {
             let normals = geometry.target_normals.get(at).filter(|_| !geometry.normals.is_empty());
             object! {

@@ -5,19 +5,22 @@
 //! | File | Job |
 //! |---|---|
 //! | `source` | The description. |
-//! | `convert` | Which glTF value, texture and extension each part of it becomes. |
+//! | `converter` | A model's materials, and the variants that its primitives need. |
+//! | `conversion`, `extensions` | Which glTF value, texture and extension each part of one becomes. |
 //! | `textures` | Adding each image, sampler and texture once. |
 //! | `packing` | Putting the channels of several maps into one image. |
 //! | `inspect` | What an image's pixels say about its use. |
 //! | `height` | Normals from heights. |
 
-mod convert;
+mod conversion;
+mod converter;
+mod extensions;
 mod height;
 mod inspect;
 mod packing;
 mod source;
 mod textures;
 
-pub(super) use convert::Converter;
+pub(super) use converter::Converter;
 pub(crate) use packing::flip_v;
 pub(super) use source::{Bump, Channel, Input, Map, Placement, SourceMaterial};

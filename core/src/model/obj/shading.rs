@@ -221,10 +221,11 @@ impl<'a> Shading<'a> {
 
     /// Returns the material, and the keywords of the maps that it lacks.
     pub fn material(mut self, name: &str) -> (SourceMaterial, Vec<String>) {
+        // Maya writes `Kd 0 0 0` beside a map, which is no colour to fall back on.
+        let color = self.color("kd").filter(|color| brightest(*color) > 0.0 || self.named("kd").is_none());
         let glow = self.color("ke").filter(|color| brightest(*color) > 0.0);
         let mut material = SourceMaterial {
-            // Maya writes `Kd 0 0 0` beside a map, and others a grey for their viewport.
-            base_color: Input { value: self.color("kd").unwrap_or([1.0; 3]), map: self.map("kd") },
+            base_color: Input { value: color.unwrap_or([1.0; 3]), map: self.map("kd") },
             opacity: self.opacity(),
             metallic: self.metallic(),
             roughness: self.roughness(),

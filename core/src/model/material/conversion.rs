@@ -1,9 +1,8 @@
-//! Which glTF value, texture and extension each part of a [`SourceMaterial`] becomes.
+//! Which glTF value and texture each part of a [`SourceMaterial`] becomes.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use glam::DAffine2;
-use rustc_hash::FxHashMap;
 
 use super::inspect::Coverage;
 use super::packing;
@@ -11,90 +10,17 @@ use super::source::{Bump, Channel, Input, Map, SourceMaterial};
 use super::textures::{Fill, Textures};
 use crate::document::AlphaMode;
 use crate::gltf::material::{PbrMaterial, TextureInfo, TextureTransform, saturate};
-use crate::gltf::{Document, JsonBuf, List, object};
-use crate::limits::Limits;
-use crate::model::not_carried;
-use crate::problem::Problem;
+use crate::gltf::{Document, JsonBuf};
 
-/// A material in the document.
-pub(crate) struct Converted {
-    pub index: usize,
-    /// The UV sets that a primitive must add to its own, for transforms that KHR_texture_transform can't hold. Each
-    /// is one of its own, transformed.
+/// The making of one material, for primitives that have so many UV sets, and normals or none.
+pub(super) struct Conversion<'a> {
+    pub name: &'a str,
+    pub uv_sets: usize,
+    pub has_normals: bool,
     pub baked_uvs: Vec<(usize, DAffine2)>,
-}
-
-/// A model's materials. Each is converted when a primitive first uses it.
-#[derive(Default)]
-pub(crate) struct Converter {
-    sources: Vec<SourceMaterial>,
-    /// By the source's number, how many UV sets the primitive has, and whether it has normals.
-    converted: FxHashMap<(usize, usize, bool), Converted>,
-    /// By the source's number and the JSON, since most variants come out the same.
-    written: BTreeMap<(usize, String), usize>,
-    warnings: BTreeSet<(String, &'static str)>,
-    textures: Textures,
-}
-
-impl Converter {
-    pub fn is_empty(&self) -> bool {
-        self.sources.is_empty()
-    }
-
-    pub fn push(&mut self, source: SourceMaterial, limits: &Limits) -> usize {
-        self.textures.limits = *limits;
-        self.sources.push(source);
-        self.sources.len() - 1
-    }
-
-    /// Returns a material as a primitive with so many UV sets, and with or without normals, can use it.
-    pub fn convert(
-        &mut self,
-        number: usize,
-        uv_sets: usize,
-        has_normals: bool,
-        document: &mut Document,
-    ) -> &Converted {
-        self.converted.entry((number, uv_sets, has_normals)).or_insert_with(|| {
-            let source = &self.sources[number];
-            let mut conversion = Conversion {
-                name: &source.name,
-                uv_sets,
-                has_normals,
-                baked_uvs: Vec::new(),
-                textures: &mut self.textures,
-                warnings: &mut self.warnings,
-                document,
-            };
-            let (json, baked_uvs) = (conversion.material(source), conversion.baked_uvs);
-            let known = self.written.entry((number, json.to_text()));
-            let index = *known.or_insert_with(|| document.push(List::Materials, json));
-            Converted { index, baked_uvs }
-        })
-    }
-
-    /// Returns the index of each variant of a material that has been written.
-    pub fn indices(&self, number: usize) -> Vec<usize> {
-        self.written
-            .range((number, String::new())..(number + 1, String::new()))
-            .map(|(_, index)| *index)
-            .collect()
-    }
-
-    pub fn into_problems(self) -> impl Iterator<Item = Problem> {
-        let warnings = self.warnings.into_iter().map(|(message, hint)| not_carried(message, hint));
-        self.textures.problems.into_iter().chain(warnings)
-    }
-}
-
-struct Conversion<'a> {
-    name: &'a str,
-    uv_sets: usize,
-    has_normals: bool,
-    baked_uvs: Vec<(usize, DAffine2)>,
-    textures: &'a mut Textures,
-    warnings: &'a mut BTreeSet<(String, &'static str)>,
-    document: &'a mut Document,
+    pub textures: &'a mut Textures,
+    pub warnings: &'a mut BTreeSet<(String, &'static str)>,
+    pub document: &'a mut Document,
 }
 
 /// Splits a map's levels into those that its pixels must get, and a factor that glTF can apply.
@@ -169,7 +95,7 @@ impl Conversion<'_> {
     }
 
     /// Returns the factor and the texture of a value that glTF reads from the channel at `at`.
-    fn scalar(
+    pub fn scalar(
         &mut self,
         input: &Input<f64>,
         at: usize,
@@ -183,13 +109,13 @@ impl Conversion<'_> {
         textured.unwrap_or((input.value, None))
     }
 
-    fn color(&mut self, input: &Input<[f64; 3]>) -> ([f64; 3], Option<TextureInfo>) {
+    pub fn color(&mut self, input: &Input<[f64; 3]>) -> ([f64; 3], Option<TextureInfo>) {
         let textured = input.map.as_ref().map(color_fills);
         let textured = textured.and_then(|(fills, factor)| Some((factor, Some(self.texture(fills)?.0))));
         textured.unwrap_or((input.value, None))
     }
 
-    fn normals(&mut self, bump: Option<&Bump>) -> Option<TextureInfo> {
+    pub fn normals(&mut self, bump: Option<&Bump>) -> Option<TextureInfo> {
         let bump = bump.filter(|_| self.requires(self.uv_sets > 0 && self.has_normals))?;
         let image = self.textures.normals(bump, self.document)?;
         let strength = if (bump.strength as f32).is_finite() { bump.strength } else { 1.0 };
@@ -261,7 +187,7 @@ impl Conversion<'_> {
         textured.unwrap_or((inputs.map(|input| input.value), None))
     }
 
-    fn material(&mut self, source: &SourceMaterial) -> JsonBuf {
+    pub fn material(&mut self, source: &SourceMaterial) -> JsonBuf {
         let (base_color, color_texture, alpha_mode) = self.base_color(source);
         let normal = self.normals(source.normal.as_ref());
         let ([roughness, metallic], packed) = self.roughness_and_metal(source);
@@ -280,96 +206,6 @@ impl Conversion<'_> {
             unlit: source.unlit,
             ..PbrMaterial::default()
         };
-        let mut json = material.to_json([color_texture, normal, packed, occlusion, emissive], self.document);
-        // glTF allows an unlit material no other extension.
-        if !source.unlit {
-            for (name, payload) in self.extensions(source) {
-                self.document.use_extension(name);
-                json.entry("extensions").set(name, payload);
-            }
-        }
-        json
-    }
-
-    /// Returns the factor and the texture of an extension's value as JSON.
-    fn scalar_json(
-        &mut self,
-        input: &Input<f64>,
-        at: usize,
-        fills: [Fill<'static>; 4],
-    ) -> (f32, Option<JsonBuf>) {
-        let (factor, texture) = self.scalar(input, at, fills);
-        (saturate(factor), texture.map(|info| info.to_json(None, self.document)))
-    }
-
-    fn color_json(&mut self, input: &Input<[f64; 3]>) -> ([f64; 3], Option<JsonBuf>) {
-        let (factor, texture) = self.color(input);
-        (factor, texture.map(|info| info.to_json(None, self.document)))
-    }
-
-    /// Returns the extensions whose values are not glTF's defaults.
-    fn extensions(&mut self, source: &SourceMaterial) -> Vec<(&'static str, JsonBuf)> {
-        const NONE: [Fill<'_>; 4] = [Fill::Unused; 4];
-        let mut extensions = Vec::new();
-        let (factor, texture) = self.scalar_json(&source.specular, 3, NONE);
-        let (color, color_texture) = self.color_json(&source.specular_color);
-        // Only the colour's factor can make a reflection stronger.
-        let gain = if texture.is_some() { 1.0 } else { source.specular.value.max(1.0) };
-        let color = color.map(|channel| saturate(channel * gain / 64.0) * 64.0);
-        if factor < 1.0 || color != [1.0; 3] || texture.is_some() || color_texture.is_some() {
-            let payload = object! {
-                "specularFactor": factor,
-                "specularTexture": texture,
-                "specularColorFactor": color,
-                "specularColorTexture": color_texture,
-            };
-            extensions.push(("KHR_materials_specular", payload));
-        }
-        if source.ior != 1.5 && (1.0..1e6).contains(&source.ior) {
-            extensions.push(("KHR_materials_ior", object! { "ior": source.ior as f32 }));
-        }
-        let (factor, texture) = self.scalar_json(&source.transmission, 0, NONE);
-        if factor > 0.0 {
-            let payload = object! { "transmissionFactor": factor, "transmissionTexture": texture };
-            extensions.push(("KHR_materials_transmission", payload));
-        }
-        let (factor, texture) = self.scalar_json(&source.clearcoat, 0, NONE);
-        if factor > 0.0 {
-            let (roughness, roughness_texture) = self.scalar_json(&source.clearcoat_roughness, 1, NONE);
-            let normals = self.normals(source.clearcoat_normal.as_ref());
-            let payload = object! {
-                "clearcoatFactor": factor,
-                "clearcoatTexture": texture,
-                "clearcoatRoughnessFactor": roughness,
-                "clearcoatRoughnessTexture": roughness_texture,
-                "clearcoatNormalTexture": normals.map(|info| info.to_json(Some("scale"), self.document)),
-            };
-            extensions.push(("KHR_materials_clearcoat", payload));
-        }
-        let (color, texture) = self.color_json(&source.sheen_color);
-        if color.map(saturate) != [0.0; 3] {
-            let (roughness, roughness_texture) = self.scalar_json(&source.sheen_roughness, 3, NONE);
-            let payload = object! {
-                "sheenColorFactor": color.map(saturate),
-                "sheenColorTexture": texture,
-                "sheenRoughnessFactor": roughness,
-                "sheenRoughnessTexture": roughness_texture,
-            };
-            extensions.push(("KHR_materials_sheen", payload));
-        }
-        // Red and green are a direction, which is that of the tangent.
-        let along_tangent = [Fill::Constant(u8::MAX), Fill::Constant(128), Fill::Unused, Fill::Unused];
-        let (strength, texture) = self.scalar_json(&source.anisotropy, 2, along_tangent);
-        // Without coordinates and normals there is no tangent.
-        if strength > 0.0 && self.uv_sets > 0 && self.has_normals {
-            let payload = object! {
-                "anisotropyStrength": strength,
-                "anisotropyRotation": Some(source.anisotropy_rotation as f32).filter(|angle| angle.is_finite()),
-                "anisotropyTexture": texture,
-            };
-            extensions.push(("KHR_materials_anisotropy", payload));
-        }
-        extensions.extend(source.extensions.iter().cloned());
-        extensions
+        material.to_json([color_texture, normal, packed, occlusion, emissive], self.document)
     }
 }
