@@ -9,6 +9,8 @@ use super::visibility::Steps;
 use crate::gltf::Document;
 use crate::gltf::accessor::{ComponentType, Format};
 use crate::gltf::animation::AnimationBuilder;
+use crate::limits::{Limit, Limits};
+use crate::problem::Problem;
 
 pub(super) fn add_transforms(take: &Take<'_>, animation: &mut AnimationBuilder, gltf: &mut Document) {
     for node in &take.baked.nodes {
@@ -55,9 +57,10 @@ pub(super) fn add_weights(
     scene: &ufbx::Scene,
     take: &Take<'_>,
     (instances, parts): (&[Option<Instance>], &[Parts]),
+    limits: &Limits,
     animation: &mut AnimationBuilder,
     gltf: &mut Document,
-) {
+) -> Result<(), Problem> {
     for (index, node) in scene.nodes.iter().enumerate() {
         let (Some(mesh), Some(_), Some(content)) = (&node.mesh, &instances[index], parts[index].content)
         else {
@@ -71,6 +74,8 @@ pub(super) fn add_weights(
         curves.iter().for_each(|(target, keys)| turning_times(target, keys, &mut times));
         times.sort_by(f64::total_cmp);
         times.dedup();
+        let bytes = (times.len() as u64).saturating_mul(targets.len() as u64 * size_of::<f64>() as u64);
+        limits.allow(Limit::DecodedBytes, bytes, "bytes of a mesh's keyed weights")?;
         let weights = |time: f64| {
             let weight = |(target, keys): &(&Target<'_>, &[ufbx::BakedVec3])| {
                 target.weight(value_at(keys, time).unwrap_or(target.channel.weight))
@@ -81,6 +86,7 @@ pub(super) fn add_weights(
             animation.add_channel(content, "weights", sampler, None);
         }
     }
+    Ok(())
 }
 
 pub(super) fn add_visibility(

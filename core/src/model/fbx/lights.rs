@@ -8,7 +8,7 @@ use std::f64::consts::{FRAC_PI_4, PI};
 use ufbx::LightDecay;
 
 use super::extras::extras;
-use super::load::{is_from_blender, number};
+use super::load::{is_from_blender, number, own_number};
 use super::names::name;
 use super::numbers::{rounded, vector};
 use crate::document::LightType;
@@ -49,13 +49,15 @@ pub(super) fn light(scene: &ufbx::Scene, light: &ufbx::Light) -> JsonBuf {
     let has_range = number(&light.element, "EnableFarAttenuation").is_some_and(|flag| flag != 0.0);
     let range = number(&light.element, "FarAttenuationEnd").filter(|_| has_range);
     let [inner, outer] = cone(light);
+    // Blender leaves out a white colour, and beside a camera writes that camera's grey as the default.
+    let is_white = is_from_blender(scene) && own_number(&light.element, "Color").is_none();
     let punctual = PunctualLight {
         kind: match light.type_ {
             ufbx::LightType::Directional => LightType::Directional,
             ufbx::LightType::Spot => LightType::Spot,
             _ => LightType::Point,
         },
-        color: Some(vector(light.color).into()),
+        color: (!is_white).then(|| vector(light.color).into()),
         intensity: Some(rounded(intensity(scene, light))),
         range: range.map(|range| rounded(range * scene.metadata.geometry_scale)),
         inner_cone_angle: Some(inner),

@@ -24,6 +24,8 @@ mod read;
 mod shading;
 mod skins;
 mod takes;
+#[cfg(test)]
+mod tests;
 mod textures;
 mod visibility;
 

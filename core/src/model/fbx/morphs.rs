@@ -52,25 +52,18 @@ impl Target<'_> {
     /// Its weight while its channel is at `value`. That rises from the shape before it, and falls to the one after.
     pub fn weight(&self, value: f64) -> f64 {
         let (peak, shapes) = (self.peak(), &self.channel.keyframes);
-        if shapes.len() == 1 {
-            return rounded(if peak == 0.0 { value } else { value / peak });
-        }
+        let stop = |index: usize| Some(shapes.get(index)?.target_weight);
         // The mesh itself is the shape at 0.
-        let stops = || shapes.iter().map(|shape| shape.target_weight).chain([0.0]);
-        let below = |limit: f64| stops().filter(|stop| *stop < limit).reduce(f64::max);
-        let above = |limit: f64| stops().filter(|stop| *stop > limit).reduce(f64::min);
+        let neighbours = [self.shape.checked_sub(1).and_then(stop), stop(self.shape + 1), Some(0.0)];
+        let below = neighbours.into_iter().flatten().filter(|stop| *stop < peak).reduce(f64::max);
+        let above = neighbours.into_iter().flatten().filter(|stop| *stop > peak).reduce(f64::min);
+        let Some(neighbour) = (if value <= peak { below.or(above) } else { above.or(below) }) else {
+            return rounded(value);
+        };
         // Past the outermost shape, the last stretch goes on.
-        let start = below(value).filter(|_| stops().any(|stop| stop >= value));
-        let start = start.or_else(|| below(below(value)?)).or_else(|| stops().reduce(f64::min));
-        let Some((start, end)) = start.and_then(|start| Some((start, above(start)?))) else { return 0.0 };
-        let along = (value - start) / (end - start);
-        rounded(if peak == end {
-            along
-        } else if peak == start {
-            1.0 - along
-        } else {
-            0.0
-        })
+        let ends = [shapes[0].target_weight.min(0.0), shapes[shapes.len() - 1].target_weight.max(0.0)];
+        let weight = (value - neighbour) / (peak - neighbour);
+        rounded(if ends.contains(&neighbour) { weight } else { weight.max(0.0) })
     }
 }
 

@@ -95,7 +95,7 @@ pub(crate) fn read(
     for (take, keyed_visibility) in takes.iter().zip(&visibility.keyed) {
         let mut animation = AnimationBuilder::default();
         animations::add_transforms(take, &mut animation, gltf);
-        animations::add_weights(&scene, take, (&instances, &parts), &mut animation, gltf);
+        animations::add_weights(&scene, take, (&instances, &parts), limits, &mut animation, gltf)?;
         animations::add_visibility(keyed_visibility, &parts, &mut animation, gltf);
         let carried = properties::add(&scene, take, &subjects, limits, (&mut animation, gltf));
         left_out.append(&mut properties::left_out(&scene, take, &carried));

@@ -9,7 +9,6 @@ use ufbx::{ShaderTextureType, TextureType, WrapMode};
 use super::layers::{self, Layer};
 use super::load::{is_from_blender, number};
 use super::names::{file_name, name};
-use super::numbers::rounded;
 use crate::limits::Limits;
 use crate::model::material::{Channel, Map, Placement};
 use crate::model::{Sidecars, not_carried};
@@ -23,7 +22,7 @@ const MAX_DEPTH: usize = 8;
 pub(super) fn transform(scene: &ufbx::Scene, texture: &ufbx::Texture) -> DAffine2 {
     let vector = |name, default| {
         let value = texture.element.props.find_prop(name).map(|property| property.value_vec4);
-        value.map_or([default; 3], |value| [value.x, value.y, value.z].map(rounded))
+        value.map_or([default; 3], |value| [value.x, value.y, value.z])
     };
     let pair = |name, default| DVec2::from_slice(&vector(name, default));
     let (mut scale, mut angle) = (pair("Scaling", 1.0), vector("Rotation", 0.0)[2]);
@@ -39,11 +38,7 @@ pub(super) fn transform(scene: &ufbx::Scene, texture: &ufbx::Texture) -> DAffine
     if number(&texture.element, "UVSwap").is_some_and(|flag| flag != 0.0) {
         transform = DAffine2::from_cols(DVec2::Y, DVec2::X, DVec2::ZERO) * transform;
     }
-    if transform.is_finite() {
-        DAffine2::from_cols_array(&transform.to_cols_array().map(rounded))
-    } else {
-        DAffine2::IDENTITY
-    }
+    if transform.is_finite() { transform } else { DAffine2::IDENTITY }
 }
 
 /// A map, and the name of the UV set that it is placed by.

@@ -4,7 +4,7 @@ use glam::DVec3;
 use ufbx::{PropFlags, ShaderType};
 
 use super::slots::{Reader, rgb, value};
-use crate::model::fbx::load::{is_from_blender, own_number};
+use crate::model::fbx::load::{is_from_blender, number, own_number};
 use crate::model::material::{Bump, Input, Map, SourceMaterial};
 
 /// The opacity of a Lambert or Phong material.
@@ -12,13 +12,13 @@ use crate::model::material::{Bump, Input, Map, SourceMaterial};
 /// Transparency is a colour times a factor. Maya varies the colour and 3ds Max the factor, and others write only one of
 /// them. Most also write the result, as `Opacity`.
 fn classic_opacity(scene: &ufbx::Scene, material: &ufbx::Material) -> f64 {
-    let is_keyed = |name| {
-        let property = material.element.props.find_prop(name);
-        property.is_some_and(|property| property.flags.has_any(PropFlags::ANIMATED))
-    };
-    let result = own_number(&material.element, "Opacity");
-    if let Some(opacity) = result.filter(|_| !is_keyed("TransparentColor") && !is_keyed("TransparencyFactor"))
-    {
+    let properties =
+        ["TransparentColor", "TransparencyFactor"].map(|name| material.element.props.find_prop(name));
+    let is_keyed =
+        properties.into_iter().flatten().any(|property| property.flags.has_any(PropFlags::ANIMATED));
+    // A template's is 1, and says nothing.
+    let result = number(&material.element, "Opacity").filter(|opacity| *opacity != 1.0);
+    if let Some(opacity) = result.or(own_number(&material.element, "Opacity")).filter(|_| !is_keyed) {
         return opacity;
     }
     let factor = value(&material.fbx.transparency_factor);
@@ -28,7 +28,7 @@ fn classic_opacity(scene: &ufbx::Scene, material: &ufbx::Material) -> f64 {
         factor => factor.unwrap_or(1.0) * color,
     };
     // With nothing to confirm it, a factor of 1 on white is an exporter's default, and no invisible material.
-    if transparency >= 1.0 && result.is_none() && !is_from_blender(scene) { 1.0 } else { 1.0 - transparency }
+    if transparency >= 1.0 && !is_keyed && !is_from_blender(scene) { 1.0 } else { 1.0 - transparency }
 }
 
 impl Reader<'_, '_> {
