@@ -185,6 +185,9 @@ pub(super) async fn select(
     }
 
     graph.suggest(io, &mut finder).await;
+    if scanned.is_some() {
+        graph.excuse_uncommitted(io, &mut finder).await;
+    }
 
     let manifest = ProjectPath::root().child(MANIFEST_NAME);
     let mut named = name_problems([&manifest].into_iter().chain(&files));

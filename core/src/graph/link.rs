@@ -1,7 +1,7 @@
 //! A name to resolve, and what came of it.
 
 use crate::path::ProjectPath;
-use crate::problem::Problem;
+use crate::problem::{Code, Problem};
 use crate::reference::{Reference, Role};
 
 /// A reference, and the folder that it starts from.
@@ -51,6 +51,13 @@ pub(crate) enum Stale {
 }
 
 impl Link {
+    /// Where the name points, if it is a problem that no file is there.
+    pub fn missing(&self) -> Option<&ProjectPath> {
+        let is_missing = self.target.is_none()
+            && self.problem.as_ref().is_some_and(|problem| problem.code == Code::MissingFile);
+        self.wanted.as_ref().filter(|_| is_missing)
+    }
+
     /// The file that belongs in the closure because of `reference`, whose link this is.
     pub fn followed(&self, reference: &Reference) -> Option<&ProjectPath> {
         self.target.as_ref().filter(|_| reference.role.is_followed() && !self.unread)

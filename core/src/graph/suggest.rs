@@ -10,7 +10,7 @@ use super::{Address, Finder, Graph, Link, Lookup, Root, Wanted};
 use crate::document::Header;
 use crate::job::Io;
 use crate::path::{ProjectPath, fold};
-use crate::problem::{Code, nearest};
+use crate::problem::nearest;
 use crate::reference::{Scope, Syntax};
 
 /// Up to this many names are all compared with a missing one. Of more, only those that an index picks out.
@@ -83,12 +83,6 @@ fn only<T: Copy>(items: &[T]) -> Option<T> {
     if let [item] = items { Some(*item) } else { None }
 }
 
-fn missing(link: &Link) -> Option<&ProjectPath> {
-    let is_missing = link.target.is_none()
-        && link.problem.as_ref().is_some_and(|problem| problem.code == Code::MissingFile);
-    link.wanted.as_ref().filter(|_| is_missing)
-}
-
 impl Finder {
     /// Adds a better hint to each link that found nothing, where one file stands out: one with the same name in another
     /// folder, or in the same folder one with nearly that name or with another suffix. The file that holds the
@@ -99,7 +93,7 @@ impl Finder {
         root: &Root,
         mut links: Vec<(Option<&ProjectPath>, &Lookup, &mut Link)>,
     ) {
-        let wanted: BTreeSet<_> = links.iter().filter_map(|(.., link)| missing(link)).cloned().collect();
+        let wanted: BTreeSet<_> = links.iter().filter_map(|(.., link)| link.missing()).cloned().collect();
         if wanted.is_empty() {
             return;
         }
@@ -125,7 +119,7 @@ impl Finder {
         let meant: BTreeMap<_, _> = wanted.iter().filter_map(|path| Some((path, meant(path)?))).collect();
         for (holder, Lookup { base, reference, .. }, link) in &mut links {
             if let Some(file) =
-                missing(link).and_then(|path| meant.get(path)).filter(|file| Some(*file) != *holder)
+                link.missing().and_then(|path| meant.get(path)).filter(|file| Some(*file) != *holder)
                 && (!reference.is_res_path() || file.below(base).is_some())
                 && let Some(problem) = &mut link.problem
             {
@@ -144,7 +138,7 @@ impl Graph {
     pub(crate) async fn suggest(&mut self, io: &Io, finder: &mut Finder) {
         let (mut holders, mut lookups, mut links) = (Vec::new(), Vec::new(), Vec::new());
         for (path, node) in self.nodes.iter() {
-            for (reference, link) in node.links.iter().filter(|(_, link)| missing(link).is_some()) {
+            for (reference, link) in node.links.iter().filter(|(_, link)| link.missing().is_some()) {
                 holders.push(path.clone());
                 lookups.push(node.lookup(path, reference));
                 links.push(link.clone());

@@ -1,5 +1,4 @@
 use std::borrow::Cow;
-use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -152,7 +151,8 @@ type ByName = FxHashMap<String, Arc<dyn Provider>>;
 struct Table {
     /// In lower case.
     suffixes: ByName,
-    suffix_lengths: BTreeSet<usize>,
+    /// The length and first byte of each, longest first. They rule out most suffixes without hashing.
+    suffix_shapes: Vec<(usize, Option<u8>)>,
     formats: ByName,
     components: ByName,
     extensions: ByName,
@@ -164,8 +164,12 @@ impl Table {
         for subject in provider.subjects() {
             let (by_name, name) = match subject {
                 Subject::Suffix(suffix) => {
-                    self.suffix_lengths.insert(suffix.len());
-                    (&mut self.suffixes, suffix.to_ascii_lowercase())
+                    let suffix = suffix.to_ascii_lowercase();
+                    let shape = (suffix.len(), suffix.bytes().next());
+                    if let Err(at) = self.suffix_shapes.binary_search_by(|other| shape.cmp(other)) {
+                        self.suffix_shapes.insert(at, shape);
+                    }
+                    (&mut self.suffixes, suffix)
                 }
                 Subject::Format(format) => (&mut self.formats, format),
                 Subject::Component(component) => (&mut self.components, component),
@@ -180,10 +184,18 @@ impl Table {
         }
     }
 
-    /// The provider with the longest suffix of `path`, which is in lower case, and that suffix's length.
+    /// The provider with the longest suffix of `path`, in any case, and that suffix's length.
     fn by_suffix(&self, path: &str) -> Option<(usize, &Arc<dyn Provider>)> {
-        let mut lengths = self.suffix_lengths.range(..=path.len()).rev();
-        lengths.find_map(|length| Some((*length, self.suffixes.get(path.get(path.len() - length..)?)?)))
+        self.suffix_shapes.iter().find_map(|&(length, first)| {
+            let start = path.len().checked_sub(length)?;
+            if path.as_bytes().get(start).map(u8::to_ascii_lowercase) != first {
+                return None;
+            }
+            let end = path.get(start..)?;
+            let has_capitals = end.bytes().any(|byte| byte.is_ascii_uppercase());
+            let lower: Cow<'_, str> = if has_capitals { end.to_ascii_lowercase().into() } else { end.into() };
+            Some((length, self.suffixes.get(&*lower)?))
+        })
     }
 }
 
@@ -247,10 +259,8 @@ impl Providers {
         {
             return Some(provider);
         }
-        let has_capitals = path.bytes().any(|byte| byte.is_ascii_uppercase());
-        let lower: Cow<'_, str> = if has_capitals { path.to_ascii_lowercase().into() } else { path.into() };
         // Of two with one suffix, the last wins.
-        let found = [&self.built_in, &self.added].into_iter().filter_map(|table| table.by_suffix(&lower));
+        let found = [&self.built_in, &self.added].into_iter().filter_map(|table| table.by_suffix(path));
         found.max_by_key(|(length, _)| *length).map(|(_, provider)| provider)
     }
 }

@@ -133,6 +133,11 @@ fn what_godot_passes_over_or_makes_itself_is_no_problem() {
         |scratch| scratch.write("gone.gd.uid", scratch.read("main.gd.uid")),
         &["warning orphan-companion gone.gd.uid"],
     );
+    let installed = |scratch: &Scratch| {
+        append(scratch, ".gitignore", "/vendor/");
+        append(scratch, "main.gd", r#"const A = preload("res://vendor/a.gd")"#);
+    };
+    check(installed, &["warning missing-file main.gd"]);
     let pointer =
         format!("version https://git-lfs.github.com/spec/v1\noid sha256:{}\nsize 12345\n", "0".repeat(64));
     check(

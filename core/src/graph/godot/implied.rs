@@ -1,6 +1,6 @@
 //! What a file of a Godot project needs without spelling its path.
 
-use super::project::{GodotProject, PRESETS, companion_owner, folder_start};
+use super::project::{GodotProject, PRESETS, described_by, folder_start};
 use crate::graph::{GODOT_PROJECT, Node};
 use crate::model::media::is_media_name;
 use crate::path::{ProjectPath, has_suffix};
@@ -12,8 +12,8 @@ const ALWAYS_LOADED: [&str; 6] = [".gdextension", ".cs", ".csproj", ".sln", ".sl
 const SELF_REGISTERING: [&str; 2] = ["ResourceFormatLoader", "ResourceFormatSaver"];
 /// People and test runners start a script that extends one of these.
 const RUN_BY_HAND: [&str; 4] = ["EditorScript", "GdUnitTestSuite", "GutTest", "MainLoop"];
-/// Importing such a model may write its images beside it.
-const SCENE_SOURCES: [&str; 4] = [".glb", ".gltf", ".fbx", ".blend"];
+/// Importing such a file may write its images and other parts beside it.
+const MODELS: [&str; 7] = [".blend", ".dae", ".escn", ".fbx", ".glb", ".gltf", ".obj"];
 const STORED_RESOURCES: [&str; 4] = [".anim", ".material", ".mesh", ".tres"];
 /// Godot imports these, and Scenekeep can't tell which images they name.
 const OPAQUE_MODELS: [&str; 2] = [".blend", ".dae"];
@@ -50,6 +50,7 @@ impl GodotProject {
             "plugin.cfg" if !self.is_whole(folder_start(path)) => {
                 files.extend(self.starting_with(folder_start(path)))
             }
+            _ if !has_any_suffix(path, &MODELS) => {}
             _ => files.extend(self.images_of_model(path).into_iter().chain(self.resources_of_model(path))),
         }
         // Presets may hold the passwords of signing keys.
@@ -63,7 +64,7 @@ impl GodotProject {
     pub fn is_entry_point(&self, path: &ProjectPath, node: &Node) -> bool {
         let mut words = node.findings().keys().filter_map(Finding::identifiers);
         let is_run_by_hand = words.any(|words| RUN_BY_HAND.iter().any(|base| words.contains(*base)));
-        let may_be_the_product = !self.has_main_scene && companion_owner(path).is_none();
+        let may_be_the_product = !self.has_main_scene && described_by(path).is_none();
         self.file(path).is_some() && (path.name() == GODOT_PROJECT || is_run_by_hand || may_be_the_product)
     }
 
@@ -105,10 +106,7 @@ impl GodotProject {
 
     fn resources_of_model(&self, model: &ProjectPath) -> Vec<&ProjectPath> {
         let stem = model.as_str().rsplit_once('.').map(|(stem, _)| stem);
-        let is_model =
-            has_any_suffix(model, &SCENE_SOURCES) || has_any_suffix(model, &[".dae", ".escn", ".obj"]);
-        let Some(stem) = stem.filter(|_| is_model && self.is_imported_as(model, ImportMode::StoresResources))
-        else {
+        let Some(stem) = stem.filter(|_| self.is_imported_as(model, ImportMode::StoresResources)) else {
             return Vec::new();
         };
         let (beside, own) = (folder_start(model), format!("{stem}/"));
@@ -126,7 +124,7 @@ impl GodotProject {
                 .filter(|file| is_media_name(file.name()))
                 .collect();
         }
-        let stem = model.as_str().rsplit_once('.').filter(|_| has_any_suffix(model, &SCENE_SOURCES));
+        let stem = model.as_str().rsplit_once('.');
         let alike = stem.map_or(&[][..], |(stem, _)| self.starting_with(&format!("{stem}_")));
         let may_be_extracted = |file: &ProjectPath| {
             self.is_imported_as(file, ImportMode::Extracted) || self.companions(file).next().is_none()

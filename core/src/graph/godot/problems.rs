@@ -1,9 +1,13 @@
 //! What is wrong across the files of a Godot project, other than names that find the wrong file or none.
 
+use std::sync::Arc;
+
 use super::companion_owner;
-use crate::graph::Graph;
+use crate::graph::mentions::ignored_by_git;
+use crate::graph::{Finder, Graph};
+use crate::job::Io;
 use crate::path::ProjectPath;
-use crate::problem::{Code, Problem};
+use crate::problem::{Code, Problem, Severity};
 use crate::reference::Uid;
 
 impl Graph {
@@ -18,6 +22,33 @@ impl Graph {
             format!("`{other}` has the same uid, `{uid}`, so Godot may load either for both"),
             "If one is a copy of the other, give the copy a new uid.",
         ))
+    }
+
+    /// Makes it only a warning that a file is missing which git ignores. A build or an installer is meant to put it there.
+    pub(crate) async fn excuse_uncommitted(&mut self, io: &Io, finder: &mut Finder) {
+        let (mut names, mut paths) = (Vec::new(), Vec::new());
+        for (path, node) in self.nodes().filter(|(_, node)| node.godot.is_some()) {
+            for (reference, link) in node.links.iter() {
+                if let Some(wanted) = link.missing() {
+                    names.push((path.clone(), reference.clone()));
+                    paths.push(wanted.clone());
+                }
+            }
+        }
+        if paths.is_empty() {
+            return;
+        }
+        let ignored = ignored_by_git(io, &self.root, finder, &paths).await;
+        for ((path, reference), _) in names.into_iter().zip(ignored).filter(|(_, is_ignored)| *is_ignored) {
+            // Only a problem differs, which no index holds.
+            let link =
+                self.nodes.get_mut(&path).and_then(|node| Arc::make_mut(&mut node.links).get_mut(&reference));
+            if let Some(problem) = link.and_then(|link| link.problem.as_mut()) {
+                problem.severity = Severity::Warning;
+                problem.hint =
+                    "Git ignores that path, so build or install the file before you run the game.".into();
+            }
+        }
     }
 
     pub(in crate::graph) fn is_orphan(&self, path: &ProjectPath) -> bool {

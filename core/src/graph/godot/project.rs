@@ -44,8 +44,12 @@ pub(crate) struct GodotProject {
 
 /// The file that a `.import` or `.uid` file describes.
 pub(crate) fn companion_owner(path: &ProjectPath) -> Option<ProjectPath> {
-    let owner = COMPANION_SUFFIXES.iter().find_map(|suffix| path.name().strip_suffix(suffix))?;
-    (!owner.is_empty()).then(|| path.folder().child(owner))
+    described_by(path).map(|owner| ProjectPath::root().child(owner))
+}
+
+pub(super) fn described_by(companion: &ProjectPath) -> Option<&str> {
+    let owner = COMPANION_SUFFIXES.iter().find_map(|suffix| companion.as_str().strip_suffix(suffix))?;
+    (!owner.is_empty() && !owner.ends_with('/')).then_some(owner)
 }
 
 /// What the paths of the files beside and below `path` start with.
@@ -119,9 +123,8 @@ impl GodotProject {
 
     fn index(&mut self, path: &ProjectPath) {
         let Body::Scanned { findings, .. } = self.bodies[path].clone() else { return };
-        let owner = match companion_owner(path) {
-            Some(owner) if self.file(&owner).is_none() => return,
-            owner => owner.unwrap_or_else(|| path.clone()),
+        let Some(owner) = described_by(path).map_or(Some(path), |owner| self.file(owner)).cloned() else {
+            return;
         };
         for finding in findings.keys() {
             match finding {
@@ -174,7 +177,7 @@ impl GodotProject {
 
     /// Whether `path` is a `.import` or `.uid` file whose own file is gone. Godot pays it no heed.
     pub fn is_orphan(&self, path: &ProjectPath) -> bool {
-        companion_owner(path).is_some_and(|owner| self.file(&owner).is_none()) && self.file(path).is_some()
+        described_by(path).is_some_and(|owner| self.file(owner).is_none()) && self.file(path).is_some()
     }
 
     /// How the project spells `path`.
