@@ -113,7 +113,7 @@ impl ProviderEntry<'_> {
         all.into_iter().flatten().collect()
     }
 
-    /// The provider that this entry declares, if it says what it covers.
+    /// The provider that this entry declares, if it says what it covers and its regular expressions are valid.
     pub(crate) fn declaration(self) -> Option<Declaration> {
         let keys = self.keys().into_iter().flat_map(|keys| keys.iter());
         Some(Declaration {
@@ -124,8 +124,8 @@ impl ProviderEntry<'_> {
                 .regex()
                 .iter()
                 .flat_map(List::iter)
-                .filter_map(|regex| NameRegex::parse(&regex).ok())
-                .collect(),
+                .map(|regex| NameRegex::parse(&regex).ok())
+                .collect::<Option<_>>()?,
             aliases: self.aliases().iter().flat_map(List::iter).collect(),
             relative_to: match self.value().field("relativeTo").and_then(RelativeTo::read) {
                 Some(RelativeTo::Root) => Base::Root,

@@ -21,10 +21,10 @@ fn exported(scratch: &Scratch, source: &str) -> Vec<String> {
 fn a_world_ships_its_maps_and_all_that_they_name() {
     let scratch = coast();
     let mut expected: Vec<_> = files_of(&repository("testdata/editors/tiled-xml")).into_keys().collect();
-    expected.retain(|name| name != "text/unused.txt" && name != "coast.tiled-project");
+    expected.retain(|name| name != "art/unused.png" && name != "coast.tiled-project");
     assert_eq!(scratch.problems("check ."), [""; 0]);
     assert_eq!(exported(&scratch, "."), expected);
-    assert_eq!(scratch.json("deps . --unused")["unused"], serde_json::json!(["text/unused.txt"]));
+    assert_eq!(scratch.json("deps . --unused")["unused"], serde_json::json!(["art/unused.png"]));
 }
 
 #[test]
