@@ -7,7 +7,7 @@ use md5::{Digest, Md5};
 use super::literal::Literal;
 use super::names::{Names, Spelling, reference, uid_in};
 use super::resource::{read_value, sections};
-use super::syntax::{Dialect, Section, SyntaxError, parse_leniently};
+use super::syntax::{Dialect, SyntaxError, parse_leniently};
 use super::value::{Value, escape};
 use crate::reference::{Base, Finding, ImportMode, Role, Uid};
 
@@ -52,7 +52,7 @@ pub(super) fn read_import(text: &str, names: &mut Names) {
                     let paths = value.strings().filter_map(Literal::of).filter(|path| !is_cached(&path.text));
                     paths.for_each(|path| names.file(&path, Role::Optional, Base::Root));
                 }
-                ("params", key) => read_parameter(key, value, section, names),
+                ("params", key) => read_parameter(key, value, names),
                 _ => {}
             }
         }
@@ -67,7 +67,7 @@ fn is_cached(path: &str) -> bool {
     CACHES.iter().any(|cache| path.starts_with(cache) && (cache.contains('.') || has_hash()))
 }
 
-fn read_parameter(key: &str, value: Value<'_>, params: &Section<'_>, names: &mut Names) {
+fn read_parameter(key: &str, value: Value<'_>, names: &mut Names) {
     match key {
         "_subresources" => {
             // By kind, then by name, there are the options of one material, mesh, animation or node.
@@ -82,13 +82,10 @@ fn read_parameter(key: &str, value: Value<'_>, params: &Section<'_>, names: &mut
         "roughness/src_normal" | "materials/extract_path" => {
             Literal::of(value).iter().for_each(|path| names.file(path, Role::Source, Base::Root));
         }
-        // Godot 3 then keeps materials in files of their own, which it finds by their names, and which people edit.
-        "materials/storage"
-            if value.text != "0" && params.property("materials/keep_on_reimport").is_some() =>
+        "materials/storage" | "meshes/storage" | "animation/storage"
+            if !matches!(value.text, "0" | "false") =>
         {
-            for reference in reference("./", Role::Prefix, Base::Document).into_iter() {
-                names.push(Finding::Reference(reference), Some(value.range()), Spelling::Fixed);
-            }
+            names.note(Finding::Import(ImportMode::StoresResources), None);
         }
         _ if value.text.contains('/') => read_value(value, names, |_, _| {}),
         _ => {}

@@ -118,7 +118,7 @@ pub(super) fn read_project(text: &str, names: &mut Names) {
         match written.iter().rfind(|(name, _)| name == setting) {
             Some((_, value)) => read_setting(Holds::Files(Role::Optional), *value, names),
             None => {
-                for reference in reference(default, Role::Optional, Base::Root).into_iter() {
+                if let Some(reference) = reference(default, Role::Optional, Base::Root) {
                     names.push(
                         Finding::Reference(reference),
                         Some(offset..offset),

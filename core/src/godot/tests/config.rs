@@ -103,6 +103,7 @@ _subresources={"materials": {
     ];
     check("a.glb.import", import, &expected);
     check("a.csv.import", "[remap]\n\nimporter=\"keep\"\n", &["Import(Keep)"]);
+    check("a.dae.import", "[params]\nmaterials/storage=1\nmeshes/storage=0\n", &["Import(StoresResources)"]);
     check("a.gd.uid", "uid://b\n", &["uid://b"]);
     check_rewrite("a.gd.uid", "uid://b\r\n", &[("uid://b", "uid://cd")], "uid://cd\r\n");
 }
