@@ -7,11 +7,11 @@ use bytes::Bytes;
 
 use super::destination::{Origin, refuse_overwriting_document};
 use super::fetch::{fetch_closure, wanted_by};
-use super::read::{ReadWorld, read_world};
+use super::read::{Project, Provenance, ReadWorld, read_world};
 use super::save::{Mode, Target};
 use super::sources::Sources;
 use super::write::write_resolved;
-use super::{Converted, Files, OutputFile, Scene, Settings};
+use super::{Converted, Files, Format, OutputFile, Scene, Settings};
 use crate::graph::{Graph, Options, Purpose, Root};
 use crate::hash::Entropy;
 use crate::job::{EntryKind, Io, MemoryHost, Step};
@@ -323,6 +323,9 @@ async fn convert_in_memory(
     let (converted, world) = if settings.format.is_document() {
         let read = read_for(io, sources, (input, &source), destination, options, entropy).await;
         let (mut world, place) = read.map_err(with_cause)?;
+        if settings.format == Format::Prefab {
+            world.make_prefab(&place, entropy)?;
+        }
         world.problems.splice(..0, warnings);
         (world.converted(&place, graph.root.providers())?, Some(world))
     } else {
@@ -361,14 +364,31 @@ async fn read_for(
     let common = std::iter::successors(Some(folder.clone()), HostPath::folder)
         .find_map(|above| model.inside(&above).zip(destination.inside(&above)));
     let asset = common.map_or_else(|| model.to_string(), |(model, world)| model.relative_to(&world.folder()));
-    let mut world = read_world(sources, source, asset, entropy)?;
-    if world.names_model && matches!(input, ConvertInput::Stream(..)) {
+    let mut project = Project {
+        root: Root::clone(root),
+        destination: destination.inside(&its_root).unwrap_or_else(|| place.clone()),
+    };
+    if its_root != root.location.folder && sources.graph.document(source).is_none() {
+        // A folder that can't be opened has no files to compare with, and saving into it will say why.
+        let bare = || Root::bare(its_root.clone(), its_root.clone(), options);
+        project.root = Root::open(io, its_root.clone(), options).await.unwrap_or_else(|_| bare());
+        project.root.skips_digests = true;
+    }
+    let mut world = read_world(io, sources, source, asset, &project, entropy).await?;
+    // A sidecar is named after its content. One that is there came from an earlier conversion, and is somebody's now.
+    let sidecars = Vec::from_iter(world.sidecars.iter().map(|file| folder.child(&file.name)));
+    if !sidecars.is_empty() {
+        let mut found = io.inspect(sidecars).await.into_iter();
+        world.sidecars.retain(|_| !matches!(found.next(), Some(Ok(Some(_)))));
+    }
+    let Provenance::ThirdParty(asset) = &world.provenance else { return Ok((world, place)) };
+    if matches!(input, ConvertInput::Stream(..)) {
         let message = "the world would draw its meshes from the input, which is not a file";
         let hint = "Name the model's file, or say where it will lie.";
         return Err(Problem::error(Code::Unsupported, message, hint).into());
     }
-    if world.names_model && model.inside(&its_root).is_none() {
-        let message = format!("the world draws `{}`, which is outside its root", world.asset);
+    if model.inside(&its_root).is_none() {
+        let message = format!("the world draws `{asset}`, which is outside its root");
         let hint = "Copy the model into the world's project and convert it there, or open the world with a wider root.";
         world.problems.push(Problem::warning(Code::OutsideRoot, message, hint).in_file(destination));
     }

@@ -103,6 +103,9 @@ impl Origin {
             _ => None,
         });
         let names = BTreeSet::from_iter(names.filter(|name| !is_absolute(name) && !name.contains("://")));
+        let names = Vec::from_iter(
+            names.into_iter().filter(|name| world.files.iter().all(|file| file.name != *name)),
+        );
         let found = io.inspect(names.iter().map(|name| folder.join(name)).collect()).await;
         let lost: Vec<_> = names.iter().zip(found).filter(|(_, reply)| matches!(reply, Ok(None))).collect();
         (lost.len() * 2 > names.len()).then(|| {

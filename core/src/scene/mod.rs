@@ -31,6 +31,7 @@ mod format;
 mod gltf;
 mod losses;
 mod obj;
+mod properties;
 mod read;
 mod record;
 mod resolved;

@@ -7,10 +7,12 @@ use std::collections::BTreeMap;
 
 use glam::DMat4;
 
+use super::fetch::wanted_by;
+use super::sources::Sources;
 use super::tracks::{MAX_POSES, first_keys};
 use super::{Node, Pose, Scene};
 use crate::document::{List, Read, Text, view};
-use crate::gltf::text::{push_array, push_index, push_quoted};
+use crate::gltf::text::{push_array, push_index, push_key, push_quoted};
 use crate::gltf::{JsonBuf, JsonRef, object};
 use crate::graph::Graph;
 use crate::json::{Json, Tree, Type, Value, minify};
@@ -32,6 +34,10 @@ view! {
         document "document": Value<'a>,
         /// Its entities, so that a deleted one can be told from one that is newer than the export. It may be absent.
         entities "entities": Value<'a>,
+        /// The other documents that the export was made from, by their paths. Early records lack it.
+        documents "documents": Value<'a>,
+        /// The [`checksum`] of each model and image that it was made from, by its path. Early records lack it.
+        files "files": Value<'a>,
         /// A second copy of the record of each entity that has a light or a camera, since an exporter may leave those out.
         spares "spares": List<'a, NodeRecord<'a>>,
     }
@@ -52,6 +58,8 @@ view! {
         of "of": u64,
         /// With `of`, the `inner` of its parent. It is absent if the parent is that entity.
         under "under": Text<'a>,
+        /// For a node of a model, a checksum of the model's path and the node's index. Early records lack it.
+        part "part": u64,
         /// A part's matrix, which is empty for the identity. It is absent in a model that moves by itself.
         at "at": Value<'a>,
         /// For an animated entity of an instance, the matrices that an editor may leave it in.
@@ -94,7 +102,12 @@ pub(super) fn portable(graph: &Graph, path: &ProjectPath) -> Result<Tree, Proble
 }
 
 /// Returns the `extras` that hold the record of the scene, given its [`portable`] document.
-pub(super) fn scene_extras(scene: &Scene, document: Value<'_>, path: &ProjectPath) -> String {
+pub(super) fn scene_extras(
+    scene: &Scene,
+    document: Value<'_>,
+    path: &ProjectPath,
+    sources: Sources<'_>,
+) -> Result<String, Problem> {
     let entities = document.get("entities").filter(|list| list.type_of() == Type::Array);
     let mut emptied = JsonBuf::from(document);
     if entities.is_some() {
@@ -104,7 +117,21 @@ pub(super) fn scene_extras(scene: &Scene, document: Value<'_>, path: &ProjectPat
     push_quoted(&mut head, path.as_str());
     head.push_str(r#","document":"#);
     emptied.write(&mut head);
-    head.push_str(r#","entities":["#);
+    head.push_str(r#","documents":{"#);
+    for other in
+        scene.documents.iter().filter(|other| *other != path && sources.graph.document(other).is_some())
+    {
+        push_key(&mut head, other.as_str());
+        JsonRef::from(portable(sources.graph, other)?.root()).write(&mut head);
+    }
+    head.push_str(r#"},"files":{"#);
+    for file in sources.graph.closure(&wanted_by(scene)) {
+        if let Some(bytes) = sources.files.get(&file) {
+            push_key(&mut head, file.as_str());
+            push_index(&mut head, checksum(bytes) as usize);
+        }
+    }
+    head.push_str(r#"},"entities":["#);
 
     let mut tail = String::from("]");
     let own = scene.nodes.iter().enumerate().take_while(|(_, node)| node.instance.is_none());
@@ -120,7 +147,7 @@ pub(super) fn scene_extras(scene: &Scene, document: Value<'_>, path: &ProjectPat
     let mut pieces = vec![r#"{"scenekeep":""#, &head];
     pieces.extend(list.iter().map(String::as_str));
     pieces.extend([&tail, r#""}"#]);
-    pieces.concat()
+    Ok(pieces.concat())
 }
 
 /// The items of `list` with commas between them, fit to stand within a string. The list is as long as the world, so it
@@ -218,9 +245,7 @@ pub(super) fn of_model_node(path: &ProjectPath, index: usize, at: Option<DMat4>)
 
 /// The CRC-32 of `bytes`.
 pub(super) fn checksum(bytes: &[u8]) -> u32 {
-    let mut crc = flate2::Crc::new();
-    crc.update(bytes);
-    crc.sum()
+    crc32fast::hash(bytes)
 }
 
 fn matrix(matrix: DMat4) -> JsonBuf {

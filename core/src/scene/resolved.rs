@@ -1,6 +1,6 @@
 //! A world as it is drawn.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::summary::Summary;
 use crate::document::{Entity, MaterialValues, MeshShape};
@@ -36,6 +36,8 @@ pub struct Scene {
     pub materials: Vec<FlatMaterial>,
     /// What could not be resolved, in the order met.
     pub problems: Vec<Problem>,
+    /// The files of the documents that it was made from.
+    pub(super) documents: BTreeSet<ProjectPath>,
 }
 
 /// One entity of a [`Scene`].

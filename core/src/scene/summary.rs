@@ -16,6 +16,7 @@ pub(super) struct Summary {
     pub light: bool,
     pub camera: bool,
     pub animation: bool,
+    pub extras: bool,
 }
 
 impl Summary {
@@ -39,6 +40,7 @@ impl Summary {
                             "light" => summary.light = true,
                             "camera" => summary.camera = true,
                             "animation" => summary.animation = true,
+                            "extras" => summary.extras = true,
                             _ => {}
                         }
                     }

@@ -192,7 +192,7 @@ fn overwrite_spares_what_the_conversion_reads() {
 }
 
 #[test]
-fn a_file_that_holds_added_meshes_is_named_and_then_spared() {
+fn the_next_export_may_replace_a_file_that_brought_a_mesh() {
     let mut project = Project::new().json("a.gltf", triangle(json!({}))).placing(&["a.gltf"]);
     let mut json = project.gltf("main.world").json;
     json["nodes"].as_array_mut().unwrap().push(json!({"name": "New", "mesh": 0}));
@@ -200,8 +200,8 @@ fn a_file_that_holds_added_meshes_is_named_and_then_spared() {
     let scratch =
         Scratch::with(project.json("out.gltf", json).0.iter().map(|(path, bytes)| (path.as_str(), bytes)));
     let convert = |line: &str| scratch.problems(&format!("convert {line} --overwrite"));
-    assert_problems(&convert("out.gltf main.world"), &["warning not-carried out.gltf"]);
-    assert_problems(&convert("main.world out.gltf"), &["error destination-exists"]);
+    assert_problems(&convert("out.gltf main.world"), &[]);
+    assert_problems(&convert("main.world out.gltf"), &[]);
 }
 
 #[test]

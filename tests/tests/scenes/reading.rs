@@ -147,12 +147,12 @@ fn an_edit_changes_only_its_own_field() {
 #[test]
 fn what_cannot_come_back_is_reported() {
     let (back, problems) = edited(|gltf| {
-        gltf["nodes"][3]["translation"] = json!([5, 0, 0]);
+        gltf["meshes"][0]["extras"] = json!({"soft": true});
         gltf["nodes"][2] = json!({});
         gltf["scenes"][0]["nodes"] = json!([0]);
     });
     assert_eq!(back, entities());
-    assert_problems(&problems, &["no light at all", "a part of a model was moved"]);
+    assert_problems(&problems, &["no light at all", "custom properties of meshes"]);
     assert_problems(&edited(|gltf| gltf["scenes"][0]["extras"] = json!({})).1, &["its scene has none"]);
     assert_problems(
         &edited(|gltf| gltf["scenes"][0]["extras"]["scenekeep"] = json!("{")).1,
@@ -292,6 +292,10 @@ fn a_year_in_a_name_is_a_rename() {
 
 #[test]
 fn a_world_in_a_prefabs_name_is_reported() {
-    let read = Project::new().json("a.gltf", triangle(json!({}))).convert("a.gltf", "a.prefab");
+    let settings = scenekeep::scene::Settings::new(scenekeep::scene::Format::World);
+    let read = Project::new()
+        .json("a.gltf", triangle(json!({})))
+        .convert_with("a.gltf", "a.prefab", settings)
+        .unwrap();
     assert_problems(&brief(&read), &["the result is a world"]);
 }

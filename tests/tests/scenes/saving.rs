@@ -336,8 +336,16 @@ fn a_level_in_its_projects_top_folder_is_not_rebased_by_where_the_input_lies() {
 #[test]
 fn the_saves_survive_crashes_and_failures() {
     let trip = Trip::new();
-    trip.edit(|gltf| move_crate(gltf, 7.0));
-    let model = triangle(json!({"buffers": [{"uri": "model.bin", "byteLength": 48}]})).to_string();
+    let model = triangle(json!({"buffers": [{"uri": "model.bin", "byteLength": 48}]}));
+    // The new mesh becomes a file of its own, in the same save.
+    trip.edit(|gltf| {
+        move_crate(gltf, 7.0);
+        for list in ["meshes", "accessors", "bufferViews", "buffers"] {
+            gltf[list] = model[list].clone();
+        }
+        add_node(gltf, json!({"name": "Ramp", "mesh": 0}));
+    });
+    let model = model.to_string();
     let files = [
         ("scenekeep.json", DESCRIPTOR),
         ("main.world", WORLD),

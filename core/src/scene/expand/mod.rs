@@ -69,7 +69,12 @@ impl Scene {
         check_version(document.value())
             .map_err(|(at, problem)| document.tree().place(at).mark(problem).in_file(path))?;
         let (plain_materials, distinct_materials, files, resources, cycles, cuts) = Default::default();
-        let scene = Self { nodes: Vec::new(), materials: Vec::new(), problems: Vec::new() };
+        let scene = Self {
+            nodes: Vec::new(),
+            materials: Vec::new(),
+            problems: Vec::new(),
+            documents: BTreeSet::new(),
+        };
         let visited = BTreeSet::from([path.clone()]);
         let mut expansion = Expansion {
             graph,
@@ -86,8 +91,9 @@ impl Scene {
 
         let Expansion { mut scene, visited, cycles, .. } = expansion;
         let mut problems = graph.problems();
-        let visited: BTreeSet<_> = visited.iter().map(ProjectPath::as_str).collect();
-        problems.retain(|problem| DRAWING_CODES.contains(&problem.code) && visited.contains(&*problem.path));
+        let paths: BTreeSet<_> = visited.iter().map(ProjectPath::as_str).collect();
+        problems.retain(|problem| DRAWING_CODES.contains(&problem.code) && paths.contains(&*problem.path));
+        scene.documents = visited;
         if !problems.iter().any(|problem| problem.code == Code::Cycle) {
             problems.extend(cycles);
         }

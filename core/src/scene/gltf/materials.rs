@@ -56,7 +56,6 @@ pub(super) fn add_materials(materials: &[FlatMaterial], sources: Sources<'_>, ou
             double_sided: values.double_sided() == Some(true),
             unlit: material.engine_shader.as_deref() == Some("unlit"),
             textures,
-            ..PbrMaterial::default()
         });
     }
 }

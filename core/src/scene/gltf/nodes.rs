@@ -6,8 +6,8 @@ use crate::gltf::JsonBuf;
 use crate::gltf::text::{push_array, push_float, push_index, push_key, push_quoted};
 use crate::json::Value;
 use crate::parallel;
-use crate::scene::record;
 use crate::scene::resolved::Scene;
+use crate::scene::{properties, record};
 
 /// What an entity's node points to. These are made one node after the other, since each may add to a list.
 #[derive(Clone, Default)]
@@ -50,6 +50,14 @@ pub(super) fn serialize(
                 );
                 push_key(&mut out, "extras");
                 record::push_extras(&mut out, &unquoted, &mut scratch);
+                if node.summary.extras {
+                    out.pop();
+                    for (name, value) in properties::exported(node.entity()) {
+                        push_key(&mut out, &name);
+                        value.write(&mut out);
+                    }
+                    out.push('}');
+                }
             }
             out.push_str("},");
             ranges.push(node_start..out.len() - 1);

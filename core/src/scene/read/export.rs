@@ -22,6 +22,8 @@ pub(in crate::scene) struct Export {
     pub mixed_node: Option<String>,
     /// Of the scene's record. It tells this export from one of another version of the document.
     pub digest: Digest,
+    /// What our Blender extension calls the scene that the input was sent from.
+    pub session: Option<String>,
 }
 
 /// Returns a recorded document, whose own list is empty or absent, with `entities`.
@@ -57,11 +59,11 @@ impl Export {
         }
         let base = with_entities(document, entities.into_values().map(JsonBuf::from).collect())?;
         let digest = Digest::of(scene.value().compact().as_bytes());
-        Ok(Self { base, path, is_complete: listed.is_some(), mixed_node, digest })
+        Ok(Self { base, path, is_complete: listed.is_some(), mixed_node, digest, session: None })
     }
 
     /// The document as it was, with its references starting from `destination`.
     pub fn placed_at(&self, destination: &ProjectPath, providers: &Providers) -> Result<Tree, Problem> {
-        rebased(self.base.clone(), &self.path, destination, providers, "")
+        rebased(self.base.clone(), &self.path, destination, providers)
     }
 }

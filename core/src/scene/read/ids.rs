@@ -9,7 +9,7 @@ use crate::hash::Entropy;
 /// The hexadecimal digits at the end of a random id.
 const RANDOM_DIGITS: usize = 8;
 
-fn slug(name: &str) -> String {
+pub(super) fn slug(name: &str) -> String {
     let words: Vec<_> =
         name.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
     if words.is_empty() { "node".into() } else { words.join("-").to_lowercase() }

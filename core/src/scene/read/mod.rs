@@ -1,6 +1,5 @@
-//! A glTF, an OBJ or an FBX to a world.
+//! A glTF, an OBJ or an FBX to a world or a prefab.
 
-mod edits;
 mod export;
 mod ids;
 mod rebase;
@@ -8,26 +7,30 @@ mod recorded;
 mod third_party;
 
 pub(super) use export::Export;
+pub(super) use recorded::Project;
 
+use self::recorded::Recorded;
 use super::losses::without_repeats;
 use super::sources::Sources;
-use super::{Converted, Files, OutputFile, record};
+use super::{Converted, Files, Format, OutputFile, record};
 use crate::document::{Header, Kind};
-use crate::gltf::List;
 use crate::gltf::hierarchy::Hierarchy;
+use crate::gltf::{JsonBuf, List};
 use crate::graph::Graph;
 use crate::hash::Entropy;
+use crate::job::{Io, MemoryHost, Step};
 use crate::json::Tree;
 use crate::limits::Limit;
 use crate::model::{not_carried, or_in_file};
 use crate::path::{ProjectPath, has_suffix};
 use crate::problem::{Code, Problem, Result, Severity};
-use crate::reference::Providers;
+use crate::reference::{Providers, ResourceId};
 
-/// Reads the model at `source` as the world that would lie at `destination`.
+/// Reads the model at `source` as the world that would lie at `destination`, or as a prefab if that ends in `.prefab`.
 ///
-/// One that we wrote becomes the world that it was made from, with any changes made to it since. Any other becomes a new
-/// world whose meshes refer to `source`. New ids come from `entropy`. A document is only rebased.
+/// One that we wrote becomes the world that it was made from, with any changes made to it since. To tell whether meshes
+/// were edited, it needs the models and images that the world draws among `files`. Any other becomes a new world whose
+/// meshes refer to `source`. New ids come from `entropy`. A document is only rebased.
 ///
 /// It knows nothing of a document that is already there. To merge into one, use [`convert`](super::convert).
 pub fn read(
@@ -37,9 +40,22 @@ pub fn read(
     destination: &ProjectPath,
     entropy: Entropy,
 ) -> Result<Converted> {
-    let asset = source.relative_to(&destination.folder());
-    let world = read_world(Sources { graph, files }, source, asset, entropy)?;
-    Ok(world.converted(destination, graph.root.providers())?)
+    let mut host = MemoryHost::default();
+    for (path, bytes) in files {
+        host.insert(graph.root.location.folder.at(path).as_str(), bytes.clone());
+    }
+    let (graph, source, files) = (graph.clone(), source.clone(), files.clone());
+    let project = Project { root: graph.root().clone(), destination: destination.clone() };
+    let job = Step::start(async move |io| {
+        let (sources, asset) =
+            (Sources { graph: &graph, files: &files }, source.relative_to(&project.destination.folder()));
+        let mut world = read_world(&io, sources, &source, asset, &project, entropy).await?;
+        if Format::of_file_name(project.destination.name()) == Some(Format::Prefab) {
+            world.make_prefab(&project.destination, entropy)?;
+        }
+        Ok(world.converted(&project.destination, graph.root.providers())?)
+    });
+    job.run(&mut host)
 }
 
 /// What a world was read from.
@@ -48,69 +64,87 @@ pub(super) enum Provenance {
     Document(ProjectPath),
     /// A glTF that has our record.
     Export(Export),
-    /// Any other model.
-    ThirdParty,
+    /// Any other model, which the world draws by this name.
+    ThirdParty(String),
 }
 
 /// A world that has been read, and has no place yet.
 pub(super) struct ReadWorld {
     tree: Tree,
-    /// How the world will name the model that it was read from.
-    pub asset: String,
-    /// Whether it does.
-    pub names_model: bool,
+    /// The new models and images that go beside it.
+    pub sidecars: Vec<OutputFile>,
     pub provenance: Provenance,
     pub problems: Vec<Problem>,
 }
 
 impl ReadWorld {
     pub fn is_ours(&self) -> bool {
-        !matches!(self.provenance, Provenance::ThirdParty)
+        !matches!(self.provenance, Provenance::ThirdParty(_))
+    }
+
+    fn is_world(&self) -> bool {
+        Header::new(self.tree.root()).format().as_deref() == Some(Kind::World.format())
+    }
+
+    /// Makes it a prefab, unless it is one. That is another document than the world, so it gets an id of its own.
+    pub fn make_prefab(&mut self, destination: &ProjectPath, entropy: Entropy) -> Result<(), Problem> {
+        if !self.is_world() {
+            return Ok(());
+        }
+        let id = ResourceId::new(entropy).to_string();
+        let mut prefab = JsonBuf::from(self.tree.root()).with("format", Kind::Prefab.format()).with("id", id);
+        if prefab.remove("settings").is_some_and(|settings| !settings.view().is_empty()) {
+            let message = "a prefab has no `settings`, so the world's are left out";
+            self.problems
+                .push(not_carried(message, "Put them in the world that places it.").in_file(destination));
+        }
+        self.tree = Tree::parse(prefab.to_text())?;
+        Ok(())
     }
 
     /// The world, laid out canonically, with its references starting from `destination`.
     pub fn placed_at(&self, destination: &ProjectPath, providers: &Providers) -> Result<String, Problem> {
         let from = match &self.provenance {
             Provenance::Document(path) | Provenance::Export(Export { path, .. }) => path,
-            Provenance::ThirdParty => return Ok(self.tree.root().canonical()),
+            Provenance::ThirdParty(_) => return Ok(self.tree.root().canonical()),
         };
-        Ok(rebase::rebased(self.tree.clone(), from, destination, providers, &self.asset)?.root().canonical())
+        Ok(rebase::rebased(self.tree.clone(), from, destination, providers)?.root().canonical())
     }
 
     /// The problems of reading it, as warnings, and of saving it under the name `destination`.
     pub fn warnings(&self, destination: &ProjectPath) -> Vec<Problem> {
         let mut problems = without_repeats(self.problems.clone());
-        let is_world = Header::new(self.tree.root()).format().as_deref() == Some(Kind::World.format());
-        if is_world && has_suffix(destination.name(), ".prefab") {
+        if self.is_world() && has_suffix(destination.name(), ".prefab") {
             let message = "the result is a world, though its name ends in `.prefab`";
-            problems.push(
-                Problem::warning(Code::Unsupported, message, "End the name in `.world`.")
-                    .in_file(destination),
-            );
+            let hint = "End the name in `.world`, or ask for a prefab.";
+            problems.push(Problem::warning(Code::Unsupported, message, hint).in_file(destination));
         }
         problems.iter_mut().for_each(|problem| problem.severity = problem.severity.min(Severity::Warning));
         problems
     }
 
-    /// The world as a new file at `destination`.
+    /// The world as a new file at `destination`, and its sidecars.
     pub fn converted(&self, destination: &ProjectPath, providers: &Providers) -> Result<Converted, Problem> {
-        let file = OutputFile::new(destination.name(), self.placed_at(destination, providers)?);
-        Ok(Converted::new(vec![file], self.warnings(destination), self.is_ours()))
+        let mut files = vec![OutputFile::new(destination.name(), self.placed_at(destination, providers)?)];
+        files.extend_from_slice(&self.sidecars);
+        Ok(Converted::new(files, self.warnings(destination), self.is_ours()))
     }
 }
 
-/// Reads `source`, which the world will know as `asset`.
-pub(super) fn read_world(
+/// Reads `source` for a place in `project`, from where it is known as `asset`.
+pub(super) async fn read_world(
+    io: &Io,
     sources: Sources<'_>,
     source: &ProjectPath,
     asset: String,
+    project: &Project,
     entropy: Entropy,
-) -> Result<ReadWorld, Problem> {
+) -> Result<ReadWorld> {
     let mut problems = Vec::new();
     if let Some(document) = sources.graph.document(source) {
         super::Scene::resolve(sources.graph, source).map_err(|error| error.into_problems().remove(0))?;
         let (tree, provenance) = (document.tree().clone(), Provenance::Document(source.clone()));
-        return Ok(ReadWorld { tree, asset, names_model: false, provenance, problems });
+        return Ok(ReadWorld { tree, sidecars: Vec::new(), provenance, problems });
     }
 
     let mut model = sources.model(source)?;
@@ -124,36 +158,27 @@ pub(super) fn read_world(
         model.load_error.iter().cloned().chain(std::mem::take(&mut model.problems)).collect();
     problems.extend(hierarchy.problems.iter().map(|problem| problem.clone().in_file(source)));
     let in_source = |problem: Problem| or_in_file(problem, source);
-    let recorded = model
-        .gltf
-        .scene()
-        .and_then(record::of)
-        .map(|record| recorded::read(&model, &hierarchy, record?.value(), entropy));
+    let record = model.gltf.scene().and_then(record::of);
+    let recorded = record
+        .as_ref()
+        .map(|record| Recorded::new(&model, &hierarchy, record.as_ref().map_err(Clone::clone)?.value()));
     match recorded {
-        Some(Ok(recorded::World { tree, export, names_model, problems: mut losses })) => {
-            problems.append(&mut losses);
-            if names_model {
+        Some(Ok(recorded)) => {
+            let mut world = recorded.read(io, project, entropy).await?;
+            problems.append(&mut world.problems);
+            if !world.files.is_empty() {
                 problems.extend(model_problems);
-                let message =
-                    format!("the meshes that were added stay in `{asset}`, which the world now draws");
-                let hint = "Keep that file, and export the world under another name from now on.";
-                problems.push(not_carried(message, hint).in_file(source));
             }
-            if let Some(node) = &export.mixed_node {
+            if let Some(node) = &world.export.mixed_node {
                 let message =
                     format!("it mixes exports, and has the resources of only one: see the node `{node}`");
                 let hint = "Keep each document in a Blender scene of its own.";
                 problems.push(not_carried(message, hint).in_file(source));
             }
-            return Ok(ReadWorld {
-                tree,
-                asset,
-                names_model,
-                provenance: Provenance::Export(export),
-                problems,
-            });
+            let provenance = Provenance::Export(world.export);
+            return Ok(ReadWorld { tree: world.tree, sidecars: world.files, provenance, problems });
         }
-        Some(Err(problem)) if problem.code == Code::NewerFormat => return Err(in_source(problem)),
+        Some(Err(problem)) if problem.code == Code::NewerFormat => return Err(in_source(problem).into()),
         Some(Err(problem)) => {
             let message =
                 format!("its record is damaged, so it is read as somebody else's scene: {}", problem.message);
@@ -172,5 +197,5 @@ pub(super) fn read_world(
     problems.extend(model_problems);
     let tree = third_party::world(&model, &hierarchy, &asset, entropy, sources.limits(), &mut problems)
         .map_err(in_source)?;
-    Ok(ReadWorld { tree, asset, names_model: true, provenance: Provenance::ThirdParty, problems })
+    Ok(ReadWorld { tree, sidecars: Vec::new(), provenance: Provenance::ThirdParty(asset), problems })
 }

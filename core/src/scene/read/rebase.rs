@@ -6,20 +6,19 @@ use crate::path::{ProjectPath, is_absolute};
 use crate::problem::Problem;
 use crate::reference::{Base, Providers};
 
-/// Stands for the model that is being read until the world's place is known. No file has such a name.
-pub(super) const THIS_MODEL: &str = "\0this model";
+/// Stands for the world's folder, at the start of a name, until its place is known. No file has such a name.
+pub(super) const BESIDE: &str = "\0beside/";
 
-/// `tree`, which lay at `from`, as it must be at `to`. `model` takes the place of [`THIS_MODEL`].
+/// `tree`, which lay at `from`, as it must be at `to`.
 pub(super) fn rebased(
     tree: Tree,
     from: &ProjectPath,
     to: &ProjectPath,
     providers: &Providers,
-    model: &str,
 ) -> Result<Tree, Problem> {
     Document::new(from, tree, providers).renamed(|reference| {
-        if reference.name == THIS_MODEL {
-            return Some(model.into());
+        if let Some(name) = reference.name.strip_prefix(BESIDE) {
+            return Some(name.into());
         }
         let name = reference.name.replace('\\', "/");
         if from.folder() == to.folder()

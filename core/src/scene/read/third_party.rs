@@ -33,7 +33,17 @@ fn component(item: JsonRef<'_>, types: &[&str], keys: &[&'static str]) -> Option
     Some(component)
 }
 
-pub(super) fn light_of<'a>(model: &'a Model, node: JsonRef<'_>) -> Option<JsonRef<'a>> {
+pub(super) fn light_component(light: JsonRef<'_>) -> Option<JsonBuf> {
+    let keys = ["color", "intensity", "range", "innerConeAngle", "outerConeAngle"];
+    component(light, &["directional", "point", "spot"], &keys)
+}
+
+pub(super) fn camera_component(camera: JsonRef<'_>) -> Option<JsonBuf> {
+    let keys = ["yfov", "aspectRatio", "xmag", "ymag", "znear", "zfar"];
+    component(camera, &["perspective", "orthographic"], &keys)
+}
+
+fn light_of<'a>(model: &'a Model, node: JsonRef<'_>) -> Option<JsonRef<'a>> {
     model.gltf.item(List::Lights, node.extension(LIGHTS)?.index("light")?)
 }
 
@@ -42,8 +52,8 @@ pub(super) struct EntityParts<'a> {
     pub id: &'a str,
     pub parent: Option<&'a str>,
     pub pose: Pose,
-    /// The model, as the world names it.
-    pub asset: &'a str,
+    /// The component that draws the node's mesh.
+    pub mesh: Option<JsonBuf>,
     pub tracks: Vec<JsonBuf>,
 }
 
@@ -56,16 +66,9 @@ pub(super) fn entity(
     problems: &mut Vec<Problem>,
 ) -> JsonBuf {
     let item = |list, key| model.gltf.item(list, node.index(key)?);
-    let mesh =
-        item(List::Meshes, "mesh").map(|_| object! { "asset": parts.asset, "mesh": node.index("mesh") });
-    let light = light_of(model, node).and_then(|light| {
-        let keys = ["color", "intensity", "range", "innerConeAngle", "outerConeAngle"];
-        component(light, &["directional", "point", "spot"], &keys)
-    });
-    let camera = item(List::Cameras, "camera").and_then(|camera| {
-        let keys = ["yfov", "aspectRatio", "xmag", "ymag", "znear", "zfar"];
-        component(camera, &["perspective", "orthographic"], &keys)
-    });
+    let mesh = item(List::Meshes, "mesh");
+    let light = light_of(model, node).and_then(light_component);
+    let camera = item(List::Cameras, "camera").and_then(camera_component);
     let is_unreadable = |(key, length): (&str, usize)| {
         let is_valid = |numbers: JsonRef<'_>| {
             numbers.len() == length && numbers.items().filter_map(JsonRef::as_f64).count() == length
@@ -93,7 +96,7 @@ pub(super) fn entity(
     }
     let components = object! {
         "transform": parts.pose.added_to(object! {}).unless_empty(),
-        "mesh": mesh,
+        "mesh": mesh.and(parts.mesh),
         "light": light,
         "camera": camera,
         "animation": (!parts.tracks.is_empty()).then(|| object! { "tracks": parts.tracks }),
@@ -213,7 +216,8 @@ pub(super) fn world(
                 placement(id, name.as_deref(), parent, asset, Some(index))
             } else {
                 let (pose, tracks) = (Pose::of_node(node), tracks.remove(&index).unwrap_or_default());
-                entity(model, index, node, EntityParts { id, parent, pose, asset, tracks }, problems)
+                let mesh = Some(object! { "asset": asset, "mesh": node.index("mesh") });
+                entity(model, index, node, EntityParts { id, parent, pose, mesh, tracks }, problems)
             });
         }
     } else {

@@ -28,9 +28,10 @@ pub(super) struct LastImport {
 }
 
 impl LastImport {
-    pub fn of(root: &Root, document: &Document, input: &HostPath) -> Self {
+    pub fn of(root: &Root, document: &Document, export: &Export, input: &HostPath) -> Self {
+        let sender = export.session.as_deref().unwrap_or(input.as_str());
         let key =
-            Digest::of(format!("{:?} {input}", document.header().id().map(|id| id.to_string())).as_bytes());
+            Digest::of(format!("{:?} {sender}", document.header().id().map(|id| id.to_string())).as_bytes());
         Self {
             file: root.location.folder.child(STATE_FOLDER).child(&format!("import-{key}")),
             limits: *root.limits(),
@@ -80,10 +81,11 @@ impl<T> History<T> {
 
 impl History<&Tree> {
     /// The incoming document, in which each new entity that the previous import added under the same name has the id
-    /// that it got then. One that the document lacks, as on another branch, keeps its fresh id.
-    pub fn with_known_ids(self) -> Result<Tree, Problem> {
+    /// that it got then. One that the document lacks, as on another branch, keeps its fresh id, unless the input
+    /// `is_continued`.
+    pub fn with_known_ids(self, is_continued: bool) -> Result<Tree, Problem> {
         let History { base, previous, current, incoming } = self.map(|tree| Entities::of(tree.root()));
-        let arrived = previous.not_in(&base).filter(|(id, _)| current.get(id).is_some());
+        let arrived = previous.not_in(&base).filter(|(id, _)| is_continued || current.get(id).is_some());
         let mut by_name: FxHashMap<_, _> =
             arrived.filter_map(|(id, entity)| Some((Entity::new(entity).name()?, id))).collect();
         let known: FxHashMap<_, _> = incoming
@@ -146,7 +148,9 @@ impl History<Option<Value<'_>>> {
         }
         let is_object = |value: Option<Value<'_>>| value.is_some_and(|value| value.type_of() == Type::Object);
         if ![previous, current, incoming].into_iter().all(is_object) {
-            return if current == previous { previous } else { base }.map(Into::into);
+            // What the input has not touched since must not conflict with what the document has made of it.
+            let is_taken_up = current == previous || incoming == previous && current != base;
+            return if is_taken_up { previous } else { base }.map(Into::into);
         }
         let keys: BTreeSet<_> =
             base.into_iter().chain(previous).flat_map(Value::members).map(|(key, _)| key).collect();

@@ -22,6 +22,8 @@ pub(super) struct Sides<'a> {
     pub incoming: Tree,
     /// As the same input had it when it was last converted.
     pub previous: Option<Tree>,
+    /// Whether the input is known to be that one with further edits, so that what it no longer has was undone.
+    pub is_continued: bool,
 }
 
 pub(super) struct Merged {
@@ -49,14 +51,22 @@ pub(super) async fn merge(
     if let Some(previous) = sides.previous {
         let previous = &renames.apply(&document(previous))?;
         let history = History { base: &base, previous, current: current.tree(), incoming: &incoming };
-        let with_known_ids = history.with_known_ids()?;
+        let with_known_ids = history.with_known_ids(sides.is_continued)?;
         let history = History { incoming: &with_known_ids, ..history };
-        for id in history.taken_back() {
-            let what =
-                "the input no longer has the changes that it brought last time, and the document keeps them";
-            losses.add(what, "To take them back, edit the document, or export it again and edit that.", &id);
+        if sides.is_continued {
+            base = previous.clone();
+        } else {
+            for id in history.taken_back() {
+                let what = "the input no longer has the changes that it brought last time, and the document keeps them";
+                losses.add(
+                    what,
+                    "To take them back, edit the document, or export it again and edit that.",
+                    &id,
+                );
+            }
+            base = history.later_base()?;
         }
-        (base, incoming) = (history.later_base()?, with_known_ids);
+        incoming = with_known_ids;
     }
     if !is_base_complete {
         let (saved, recorded, sent) =

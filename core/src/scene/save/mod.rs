@@ -7,6 +7,8 @@ mod last_import;
 mod merge;
 mod renames;
 
+use std::collections::BTreeSet;
+
 use last_import::LastImport;
 
 use super::changes::Changes;
@@ -83,12 +85,13 @@ impl Target {
             result = self.with_own_id(result)?;
         } else if !is_in_place {
             let (current, export) = self.admit(&world.provenance, input)?;
-            let last = LastImport::of(&self.graph.root, current, input);
+            let last = LastImport::of(&self.graph.root, current, export, input);
             let sides = merge::Sides {
                 base: export.placed_at(&self.path, self.graph.root.providers())?,
                 current,
                 incoming: result,
                 previous: last.read(io, export).await,
+                is_continued: export.session.is_some(),
             };
             let merged = merge::merge(io, &self.graph, &self.path, sides, export.is_complete).await;
             let merged = merged.map_err(|error| error.and(problems.clone()))?;
@@ -98,8 +101,15 @@ impl Target {
 
         let result = Document::new(&self.path, result, self.graph.root.providers());
         let mut after = self.graph.clone();
-        let update =
-            after.update(io, vec![(self.path.clone(), Some(Content::Document(result.clone())))]).await?;
+        let beside = |file: &OutputFile| self.path.folder().child(&file.name);
+        let mut contents = vec![(self.path.clone(), Some(Content::Document(result.clone())))];
+        contents
+            .extend(world.sidecars.iter().map(|file| (beside(file), Some(Content::Bytes(file.to_bytes())))));
+        let update = after.update(io, contents).await?;
+        // The merge may have kept the document's side, which has no use for a new file.
+        let used = after.closure([&self.path]);
+        let sidecars =
+            Vec::from_iter(world.sidecars.iter().filter(|file| used.contains(&beside(file))).cloned());
         let worst = if mode == Mode::Replace { Severity::Warning } else { Severity::Error };
         let new_problems = after.new_problems(&self.graph, update, &[]).into_iter();
         problems.extend(new_problems.map(|problem| {
@@ -111,15 +121,18 @@ impl Target {
         let bytes = bytes::Bytes::from(result.tree().to_bytes());
         let mut changes =
             Changes::between(self.graph.document(&self.path).map(Document::value), result.value());
-        if Digest::of(&bytes) != self.digest {
+        if Digest::of(&bytes) != self.digest || !sidecars.is_empty() {
             let reason = format!("before converting `{}`", input.name());
-            let plan = self.plan(&after, bytes.clone());
+            let plan = self.plan(&after, bytes.clone(), &sidecars);
             changes.checkpoint = Some(commit_with_checkpoint(io, plan, &reason, options, moment).await?.0.id);
-            if let Some((last, export, incoming)) = imported {
-                last.write(io, export, &incoming, self.graph.root.location.folder.at(&self.path)).await;
-            }
         }
-        let files = vec![OutputFile::new(self.path.name(), bytes)];
+        if let Some((last, export, incoming)) = imported
+            && (changes.checkpoint.is_some() || export.session.is_some())
+        {
+            last.write(io, export, &incoming, self.graph.root.location.folder.at(&self.path)).await;
+        }
+        let mut files = vec![OutputFile::new(self.path.name(), bytes)];
+        files.extend(sidecars);
         Ok(Converted { changes: Some(changes), ..Converted::new(files, problems, world.is_ours()) })
     }
 
@@ -163,7 +176,7 @@ impl Target {
                 let cause = format!("`{name}` is another document, and not an export of this one");
                 return refuse(Code::DestinationExists, cause, "To combine two versions, merge them.");
             }
-            Provenance::ThirdParty => {
+            Provenance::ThirdParty(_) => {
                 let cause =
                     format!("`{name}` has no record of this document, so all of it would be replaced");
                 let way_out = "Export with the record. In Blender, import with Import Scene Extras on, and \
@@ -190,20 +203,27 @@ impl Target {
     }
 
     /// The save, which is refused if a file that the result was checked against changes meanwhile.
-    fn plan(&self, after: &Graph, bytes: bytes::Bytes) -> SavePlan {
+    fn plan(&self, after: &Graph, bytes: bytes::Bytes, sidecars: &[OutputFile]) -> SavePlan {
         let mut plan = SavePlan::new(self.graph.root.location.folder.clone());
         plan.changes.push(FileChange::Replace {
             path: self.path.clone(),
             old: self.digest,
             content: vec![Part::Bytes(bytes)],
         });
+        let created = Vec::from_iter(sidecars.iter().map(|file| self.path.folder().child(&file.name)));
+        for (path, file) in created.iter().zip(sidecars) {
+            plan.changes
+                .push(FileChange::Create { path: path.clone(), content: vec![Part::Bytes(file.to_bytes())] });
+        }
         let used = after.dependencies(&self.path).into_iter();
         plan.depends
             .extend(used.filter_map(|path| Some((path.clone(), after.document(&path)?.stored().digest()))));
         // A `mv` or a delete that reads the disk can't see the names that only this save brings.
         let known = self.graph.dependencies(&self.path);
         let mut new_files = after.dependencies(&self.path);
-        new_files.retain(|file| known.binary_search(file).is_err());
+        new_files.extend(created.iter().flat_map(|file| after.dependencies(file)));
+        let created = BTreeSet::from_iter(created);
+        new_files.retain(|file| known.binary_search(file).is_err() && !created.contains(file));
         let root = self.graph.root.clone();
         plan.require(move |io| {
             let (mut finder, files) = (Finder::new(&root, Purpose::Edit), new_files.clone());

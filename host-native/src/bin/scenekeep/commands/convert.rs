@@ -72,7 +72,7 @@ impl Convert {
             }
             None => misuse(
                 &format!("`{name}` does not say which format to write"),
-                "End it in .glb, .gltf, .obj or .world, or give `--to`.",
+                "End it in .glb, .gltf, .obj, .world or .prefab, or give `--to`.",
             ),
             Some(Format::Glb) if is_stream(&self.output) && io::stdout().is_terminal() => {
                 misuse("a GLB is binary, and standard output is a terminal", "Redirect it, or name a file.")
@@ -131,7 +131,7 @@ impl Convert {
         let result = ConvertResult::new(&converted, converted.files.iter().map(path).collect());
         let size = HumanBytes(result.size);
         let text = match &converted.changes {
-            Some(changes) => summary(changes, &main),
+            Some(changes) => summary(changes, &main, &Vec::from_iter(converted.files[1..].iter().map(path))),
             None if count > 1 => format!("Wrote {main} and {} ({size}).\n", counted(count - 1, "sidecar")),
             None => format!("Wrote {main} ({size}).\n"),
         };
@@ -139,8 +139,8 @@ impl Convert {
     }
 }
 
-/// A line for each change to the document called `name`, and where to find it as it was.
-fn summary(changes: &Changes, name: &str) -> String {
+/// A line for each change to the document called `name` and for each new file, and where to find it as it was.
+fn summary(changes: &Changes, name: &str, new_files: &[String]) -> String {
     let Some(checkpoint) = &changes.checkpoint else {
         return format!("Nothing changed in {name}.\n");
     };
@@ -152,7 +152,8 @@ fn summary(changes: &Changes, name: &str) -> String {
         .iter()
         .map(|entity| line("changed", &format!("{}: {}", entity.id, entity.fields.join(", "))));
     let removed = changes.removed.iter().map(|id| line("removed", id));
-    let lines: String = fields.chain(added).chain(changed).chain(removed).collect();
+    let written = new_files.iter().map(|file| line("wrote", file));
+    let lines: String = fields.chain(added).chain(changed).chain(removed).chain(written).collect();
     format!(
         "{lines}Saved {name}. As it was before, it is in its backup and in the checkpoint {checkpoint}.\n"
     )

@@ -1,0 +1,130 @@
+//! The export, made again, for the file that comes back to be compared with.
+//!
+//! The record has the text of every document that the export was made from, and a checksum of every other file. So an
+//! export costs no look at any mesh, and a file that has changed since is never taken for an edit.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use bytes::Bytes;
+
+use super::super::Export;
+use crate::document;
+use crate::gltf::{Document, passes};
+use crate::graph::{Content, Graph, Purpose, Root};
+use crate::job::Io;
+use crate::json::{Tree, Value};
+use crate::path::ProjectPath;
+use crate::problem::{Problem, Result};
+use crate::scene::fetch::{fetch_closure, wanted_by};
+use crate::scene::gltf::build_document;
+use crate::scene::record::{SceneRecord, checksum};
+use crate::scene::sources::Sources;
+use crate::scene::{Drawing, Files, Scene};
+
+/// The project that a world is read into.
+#[derive(Clone)]
+pub(in crate::scene) struct Project {
+    pub root: Root,
+    /// Where the world goes in it.
+    pub destination: ProjectPath,
+}
+
+pub(super) struct Baseline {
+    pub scene: Scene,
+    /// Each node of the scene is the node of the same index here.
+    pub gltf: Document,
+    /// The models and images, by the paths that they have now.
+    pub files: Files,
+    /// Whether the record lists what the export was made from. The first release's don't.
+    pub is_vouched_for: bool,
+    /// The models and heightmaps that are not known to be as they were, with all that they need.
+    changed: BTreeSet<ProjectPath>,
+}
+
+fn by_path(map: Option<Value<'_>>) -> impl Iterator<Item = (ProjectPath, Value<'_>)> {
+    map.into_iter().flat_map(Value::members).filter_map(|(path, value)| Some((path.parse().ok()?, value)))
+}
+
+impl Baseline {
+    pub async fn make(io: &Io, project: &Project, export: &Export, record: SceneRecord<'_>) -> Result<Self> {
+        let mut graph = Graph::new(project.root.clone(), Purpose::Edit);
+        graph.roots = Arc::new(BTreeSet::from([export.path.clone()]));
+        let mut trees = BTreeMap::new();
+        for (path, value) in Vec::from_iter(by_path(record.documents())) {
+            trees.insert(path, Tree::parse(value.compact())?);
+        }
+        trees.insert(export.path.clone(), export.base.clone());
+        let documents = Vec::from_iter(trees.into_iter().map(|(path, tree)| {
+            let document = document::Document::new(&path, tree, project.root.providers());
+            (path, Some(Content::Document(document)))
+        }));
+        graph.update(io, documents).await?;
+
+        let checksums: BTreeMap<_, _> =
+            by_path(record.files()).filter_map(|(path, sum)| Some((path, sum.as_u64()?))).collect();
+        let mut moved = Files::new();
+        let mut files = Files::new();
+        let lost = BTreeMap::from_iter(
+            checksums.iter().filter(|(path, _)| !graph.contains(path)).map(|(path, sum)| (*sum, path)),
+        );
+        if !lost.is_empty() {
+            for (path, bytes) in newer_files(io, project, &graph).await.unwrap_or_default() {
+                if let Some(old) = lost.get(&checksum(&bytes).into()) {
+                    moved.insert((*old).clone(), bytes.clone());
+                    files.insert(path, bytes);
+                }
+            }
+            let staged = Vec::from_iter(
+                moved.iter().map(|(path, bytes)| (path.clone(), Some(Content::Bytes(bytes.clone())))),
+            );
+            graph.update(io, staged).await?;
+        }
+
+        let scene = Scene::resolve(&graph, &export.path)?;
+        let wanted = wanted_by(&scene);
+        let fetched = fetch_closure(io, &graph, &wanted, moved.clone()).await?.files;
+        let is_same =
+            |(path, bytes): &(&ProjectPath, &Bytes)| checksums.get(*path) == Some(&checksum(bytes).into());
+        let same = BTreeSet::from_iter(fetched.iter().filter(is_same).map(|(path, _)| path));
+        let changed =
+            wanted.iter().filter(|path| !graph.closure([*path]).iter().all(|file| same.contains(file)));
+        let changed = changed.cloned().collect();
+
+        let sources = Sources { graph: &graph, files: &fetched };
+        let mut gltf = build_document(sources, &export.path, scene.clone(), true, &mut Vec::new())?;
+        if passes::is_compressed(&gltf) {
+            // What stays compressed is reported with the entity that draws it.
+            _ = passes::decompress(&mut gltf, sources.limits());
+        }
+        gltf.make_contiguous();
+        files.extend(fetched.into_iter().filter(|(path, _)| !moved.contains_key(path)));
+        Ok(Self { scene, gltf, files, is_vouched_for: record.files().is_some(), changed })
+    }
+
+    /// Whether the node at `index` is known to draw here what it drew in the export.
+    pub fn is_exact(&self, index: usize) -> bool {
+        let node = &self.scene.nodes[index];
+        let is_changed = |drawing: &Drawing| match drawing {
+            Drawing::Model { path, .. } | Drawing::Terrain { heightmap: Some(path), .. } => {
+                self.changed.contains(path)
+            }
+            _ => false,
+        };
+        let components = [node.summary.mesh, node.summary.appearance, node.summary.terrain];
+        self.is_vouched_for
+            && node.drawings.len() == components.into_iter().filter(|has| *has).count()
+            && !node.drawings.iter().any(is_changed)
+    }
+}
+
+/// The files that the destination draws now and `exported` lacks. A file that was moved since is among them.
+async fn newer_files(io: &Io, project: &Project, exported: &Graph) -> Result<Files, Problem> {
+    let file = project.root.location.folder.at(&project.destination);
+    let graph = Graph::of_file(io, project.root.clone(), &file, Purpose::Edit).await?;
+    let drawn =
+        Scene::resolve(&graph, &project.destination).map(|scene| wanted_by(&scene)).unwrap_or_default();
+    let mut wanted = graph.closure(&drawn);
+    wanted.retain(|path| !exported.contains(path));
+    Ok(fetch_closure(io, &graph, &wanted, Files::new()).await?.files)
+}
