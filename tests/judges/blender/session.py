@@ -36,6 +36,16 @@ def convert(source, destination):
     return result
 
 
+def differences(one: object, other: object, path: str = "") -> list[str]:
+    """Where two JSON values differ, by more than rounding."""
+    if isinstance(one, dict) and isinstance(other, dict):
+        return [found for key in {**one, **other} for found in differences(one.get(key), other.get(key), f"{path}/{key}")]
+    if isinstance(one, list) and isinstance(other, list) and len(one) == len(other):
+        return [found for at, item in enumerate(one) for found in differences(item, other[at], f"{path}/{at}")]
+    is_close = isinstance(one, int | float) and isinstance(other, int | float) and abs(one - other) < 1e-5
+    return [] if is_close or one == other else [f"{path}: {str(one)[:80]} is not {str(other)[:80]}"]
+
+
 def open_file(path, **options):
     bpy.ops.wm.read_factory_settings(use_empty=True)
     if path.endswith(".glb"):

@@ -2,9 +2,10 @@
 
 import json
 import math
+import os
 
 import bpy
-from session import convert, finish, open_file, try_convert, verdict
+from session import convert, differences, finish, open_file, try_convert, verdict
 
 TOWN = "town/levels/main.world"
 ID = "00000000-0000-4000-8000-000000000001"
@@ -38,7 +39,7 @@ def trip(world, edit=lambda: None, optics=True):
     """Converts onto the world. Returns its text, and the messages of the problems."""
     result = convert(edit_in_blender(world, edit, optics=optics), world)
     assert result["ours"]
-    return read(world), [it["message"] for it in result["problems"]]
+    return read(world), [it["message"] for it in result["problems"] if it["severity"] != "note"]
 
 
 def refused(name, world, cause, edit=lambda: None, **options):
@@ -47,15 +48,6 @@ def refused(name, world, cause, edit=lambda: None, **options):
     messages = [it["message"] for it in result["problems"] if it["severity"] == "error"]
     is_refused = len(messages) == 1 and cause in messages[0] and read(world) == before
     verdict(name, is_refused, "" if is_refused else str(result))
-
-
-def differences(one, other, path=""):
-    if isinstance(one, dict) and isinstance(other, dict):
-        return [it for key in {**one, **other} for it in differences(one.get(key), other.get(key), f"{path}/{key}")]
-    if isinstance(one, list) and isinstance(other, list) and len(one) == len(other):
-        return [it for pair in enumerate(zip(one, other, strict=True)) for it in differences(*pair[1], f"{path}/{pair[0]}")]
-    close = all(isinstance(it, (int, float)) for it in (one, other)) and abs(one - other) < 1e-5
-    return [] if close or one == other else [f"{path}: {str(one)[:80]} is not {str(other)[:80]}"]
 
 
 def unchanged(name, world, warnings=0, **options):
@@ -120,6 +112,7 @@ def expected_town(world, copy_id):
 def awkward_world():
     """What Blender alters by merely opening it."""
     box, turn = {"shape": "box"}, [0.5, 0.5, 0.5, 0.5]
+    bench = {"asset": "../models/kaykit/bench.gltf"}
     rise = {"clip": "rise", "property": "translation", "times": [0, 1], "values": [[0, 5, 0], [0, 6, 0]]}
     entities = [
         ("z", "Twin", None, {"transform": {"scale": [1, -2, 3], "rotation": turn}, "mesh": box}),
@@ -130,6 +123,10 @@ def awkward_world():
         ("shade", "Shade", "spot", {"transform": {"translation": [0, 0, -1]}, "mesh": box}),
         ("all", "All", None, {"mesh": box, "light": {"color": [0.5, 0.2, 0.1]}, "camera": {"type": "orthographic"}}),
         ("flat", "Flat", None, {"transform": {"scale": [1, 0, 1]}, "mesh": box}),
+        ("pressed", "Pressed", "flat", {"transform": {"translation": [1, 2, 3], "rotation": turn}, "mesh": box}),
+        ("card", "Card", None, {"transform": {"scale": [0, 2, -1], "rotation": [0.1, 0.7, 0.1, 0.7]}, "mesh": box}),
+        ("far", "Far", None, {"transform": {"translation": [20000.3, 7, -9000.1], "rotation": [0.1, 0.7, 0.1, 0.7]}}),
+        ("near", "Near", "far", {"transform": {"translation": [0.123, 0.2, 0.3]}, "mesh": bench}),
     ]
     entities = [{"id": id, "name": name, "parent": parent, "components": it} for id, name, parent, it in entities]
     with open("town/levels/awkward.world", "w", encoding="utf-8") as file:
@@ -165,12 +162,11 @@ text, problems = trip(TOWN, edit_town)
 back = json.loads(text)
 cube = back["entities"].pop()
 copy_id = next(it["id"] for it in back["entities"] if it.get("name") == "Park 2.001")
-kept = [it for it in problems if "meshes that were added stay in" in it]
-found = differences(back, expected_town(original, copy_id)) + [it for it in problems if it not in kept]
+found = differences(back, expected_town(original, copy_id)) + problems
 verdict("the edits in Blender and those on disk are in the level, and nothing else", not found, str(found or ""))
 mesh, transform = cube["components"]["mesh"], cube["components"]["transform"]
-verdict("a new cube is an entity", (mesh["asset"], transform) == ("../edited.glb", {"translation": [1, 3, -2]}))
-verdict("the file that holds its mesh is named in a warning", len(kept) == 1)
+is_own_file = mesh["asset"].startswith("cube-") and os.path.getsize(f"town/levels/{mesh['asset']}") < 3000
+verdict("a new cube is an entity with a small model of its own", is_own_file and transform == {"translation": [1, 3, -2]})
 bpy.data.objects["Plinth"].location.x += 1
 changes = convert(export("town"), TOWN)["changes"]
 again = (changes["added"], changes["changed"]) == ([], [{"id": "plinth", "fields": ["/components/transform/translation"]}])
