@@ -18,11 +18,18 @@ fn is_foreign_start(path: &ProjectPath) -> bool {
 }
 
 /// Where to start asking about a `folder` that is no project: the Godot projects in it, or failing those its levels and maps.
-pub(super) async fn starts_in(io: &Io, root: &Root, folder: &ProjectPath) -> Vec<ProjectPath> {
-    let (mut files, _) = Finder::new(root, Purpose::Ship).files_below(io, root, folder).await;
+/// It is refused if the folder holds the project of an engine that is not read.
+pub(super) async fn starts_in(
+    io: &Io,
+    root: &Root,
+    folder: &ProjectPath,
+) -> Result<Vec<ProjectPath>, Problem> {
+    let mut finder = Finder::new(root, Purpose::Ship);
+    let (mut files, _) = finder.files_below(io, root, folder).await;
+    finder.unread_engine(folder).map_or(Ok(()), Err)?;
     let has_godot = files.iter().any(|path| path.name() == GODOT_PROJECT);
     files.retain(|path| if has_godot { path.name() == GODOT_PROJECT } else { is_foreign_start(path) });
-    files
+    Ok(files)
 }
 
 /// Those of `starts` that list the levels of a whole game: Tiled's worlds and LDtk's projects.

@@ -158,7 +158,7 @@ impl ExportPlan {
             if checking {
                 scanned = Some(place);
             } else if spec.is_none() && root.problems.is_empty() {
-                let starts = starts_in(io, &root, &place).await;
+                let starts = starts_in(io, &root, &place).await?;
                 let roots =
                     if task == Task::Export { games_among(io, &root, &starts).await } else { starts.clone() };
                 if roots.is_empty() {

@@ -4,7 +4,8 @@
 //! only what it touches. Checking, editing and exporting all read this one graph.
 //!
 //! A file is loaded into a node, which holds what its provider found. The finder resolves each
-//! name to a link, and the closure loads what those reach. `checks` compares findings across files, `update`
+//! name to a link, and the closure loads what those reach. `godot` adds what that engine knows of a
+//! whole project. `checks` compares findings across files, `update`
 //! changes files in a graph, and `rewrite` writes new names into one.
 
 mod allowed;
@@ -34,6 +35,7 @@ mod rules;
 mod suggest;
 mod update;
 mod walk;
+mod wants;
 
 #[cfg(test)]
 mod tests;
