@@ -5,11 +5,12 @@ difference that is not Blender's. The bar below is green if they agree, yellow i
 """
 
 import os
+import re
 import sys
-from collections.abc import Callable
 
 import bpy
 import numpy
+from looks_differences import BLENDERS, FAULTS, Change
 from looks_models import exported, image_nodes, older
 from mathutils import Vector
 from session import convert, finish, verdict
@@ -20,60 +21,14 @@ MOST_ERROR, MOST_AREA = 0.06, 0.02
 GREEN, YELLOW, RED = (0.1, 0.7, 0.2), (0.9, 0.8, 0.1), (0.9, 0.1, 0.1)
 
 Frame = tuple[Vector, float]
-Change = Callable[[], None]
-
-
-def shaders() -> list[bpy.types.Node]:
-    trees = [material.node_tree for material in bpy.data.materials if material.node_tree]
-    return [node for tree in trees for node in tree.nodes if node.type == "BSDF_PRINCIPLED"]
-
-
-def without(*inputs: str) -> Change:
-    """Returns what takes the maps off some inputs of every shader."""
-
-    def change() -> None:
-        for shader in shaders():
-            for link in [link for name in inputs for link in shader.inputs[name].links]:
-                shader.id_data.links.remove(link)
-
-    return change
-
-
-def flip_uvs() -> None:
-    for mesh in bpy.data.meshes:
-        for corner in mesh.uv_layers[0].uv:
-            corner.vector.y = 1 - corner.vector.y
-
-
-def read_data_as_data() -> None:
-    for _, node in image_nodes():
-        links = node.outputs["Color"].links
-        if links and all(link.to_socket.type == "VALUE" or link.to_node.type == "NORMAL_MAP" for link in links):
-            node.image = node.image.copy()
-            node.image.colorspace_settings.name = "Non-Color"
-
-
-# Where Blender's importer is the one that is wrong: the end of the model's name, why, and what to do to both scenes so that
-# the rest of them is still compared.
-BLENDERS: list[tuple[str, str, Change]] = [
-    (".obj", "Blender reads an MTL's maps of normals, roughness and metal as sRGB colours", read_data_as_data),
-]
-
-# Faults that the comparison must notice when they are put into our GLB.
-FAULTS: dict[str, tuple[str, Change]] = {
-    "car_taxi.obj": ("upside-down textures", flip_uvs),
-    "NormalTangentTest.obj": ("a lost normal map", without("Normal")),
-    "Material_AlphaMask_01.obj": ("lost transparency", without("Alpha")),
-    "Material_07.fbx": ("a lost emission map", without("Emission Color")),
-    "Material_MetallicRoughness_11.obj": ("lost maps of metal and roughness", without("Metallic", "Roughness")),
-}
 
 
 def open_model(path: str) -> bool:
     """Opens a model without its lights, and returns whether it has a texture."""
     bpy.ops.wm.read_factory_settings(use_empty=True)
     if path.endswith(".glb"):
-        bpy.ops.import_scene.gltf(filepath=path, disable_bone_shape=True)
+        # With the default heuristic, Blender misplaces what hangs from a bone of an armature that is scaled.
+        bpy.ops.import_scene.gltf(filepath=path, disable_bone_shape=True, bone_heuristic="TEMPERANCE")
     elif path.endswith(".obj"):
         bpy.ops.wm.obj_import(filepath=path)
     else:
@@ -157,7 +112,7 @@ def judge(path: str) -> numpy.ndarray | None:
     ours = render_model("ours.glb", frame, [])
     pictures, area = [on_chequers(theirs), on_chequers(ours)], differing_area(theirs, ours)
     detail = f"({area:.1%} differs)"
-    known = [(reason, change) for end, reason, change in BLENDERS if path.endswith(end) and area > MOST_AREA]
+    known = [(reason, change) for names, reason, change in BLENDERS if re.search(names, path) and area > MOST_AREA]
     changes = [change for _, change in known]
     if known:
         theirs, ours = render_model(path, frame, changes), render_model("ours.glb", frame, changes)

@@ -6,7 +6,7 @@ use glam::{DVec2, DVec3};
 /// Ear clipping takes cubic time on an outline that crosses itself all over, so one with more corners is looked at first.
 const ALWAYS_CLIPPED: usize = 256;
 /// On any other outline it takes square time at worst.
-const MAX_CLIPPED: usize = 100_000;
+const MAX_CLIPPED: usize = 50_000;
 const MAX_CROSSINGS: usize = 16;
 
 /// The direction that a face looks in, at twice its area.
