@@ -1,7 +1,7 @@
 """Renders each textured OBJ and FBX as Blender imports it, and as it imports our GLB, and compares the two.
 
 In the contact sheet each model has three pictures, in the order of the verdicts: the source, our GLB, and the part of their
-difference that is not Blender's. The bar below is green if they agree, yellow if all the difference is Blender's, and otherwise red.
+difference that is not Blender's. The bar below is green if they agree, yellow if only Blender is wrong, and otherwise red.
 """
 
 import os

@@ -89,7 +89,7 @@ BLENDERS: list[tuple[str, str, Change]] = [
     ),
     (r"maya_(duplicated|textured)", "Blender drops DiffuseFactor by a map, and makes Lambert shine", show_only_color_maps),
     (r"maya_duplicated", "it ignores the UV set that a texture names", use_first_uv_set),
-    (r"maya_texture_layers", "Blender reads no layered texture", show_only_shapes),
+    (r"maya_texture_layers", "Blender reads no layered texture, and glTF has one UV set for colour and alpha", show_only_shapes),
     (r"zbrush_d20", "Blender's materials do not show the paint on vertices", show_only_color_maps),
 ]
 

@@ -39,12 +39,6 @@ enum FillKey {
     From { file: usize, channel: Channel, levels: [u64; 2], transform: [u64; 6], clamp: [bool; 2] },
 }
 
-#[derive(PartialEq, Eq, Hash)]
-enum Recipe {
-    Packed([FillKey; 4]),
-    Normals(FillKey),
-}
-
 /// An image in the document.
 #[derive(Clone, Copy)]
 pub(super) struct Added {
@@ -71,7 +65,9 @@ pub(super) struct Textures {
     by_content: BTreeMap<Bytes, usize>,
     /// Holding the bytes keeps their address from being used again.
     by_address: FxHashMap<(usize, usize), (usize, Bytes)>,
-    made: FxHashMap<Recipe, Option<Added>>,
+    packed: FxHashMap<[FillKey; 4], Option<Added>>,
+    /// The normal maps that were made of heights.
+    normals: FxHashMap<FillKey, Option<usize>>,
     made_bytes: u64,
     samplers: BTreeMap<[bool; 2], usize>,
     textures: BTreeMap<(usize, [bool; 2]), usize>,
@@ -165,11 +161,11 @@ impl Textures {
             let coverage = if keys[3] == FillKey::Unused { Coverage::Opaque } else { self.coverage(frame) };
             return Some(Added { image: self.unchanged(frame, document)?, coverage });
         }
-        if let Some(known) = self.made.get(&Recipe::Packed(keys)) {
+        if let Some(known) = self.packed.get(&keys) {
             return *known;
         }
         let added = self.pack(fills, frame, document);
-        *self.made.entry(Recipe::Packed(keys)).or_insert(added)
+        *self.packed.entry(keys).or_insert(added)
     }
 
     fn pack(&mut self, fills: [Fill<'_>; 4], frame: &Map, document: &mut Document) -> Option<Added> {
@@ -225,15 +221,14 @@ impl Textures {
         if colors == Colors::Normals || colors == Colors::Other && bump.is_named_normal {
             return self.unchanged(map, document);
         }
-        let recipe = Recipe::Normals(self.key(Fill::From(map, map.channel, map.levels), &map.placement));
-        if let Some(known) = self.made.get(&recipe) {
-            return known.map(|added| added.image);
+        let key = self.key(Fill::From(map, map.channel, map.levels), &map.placement);
+        if let Some(known) = self.normals.get(&key) {
+            return *known;
         }
         let heights = packing::plane(&self.decode(map)?, map.channel, map.levels);
         let normals = pixels::encode_png(&height::normals(&heights, map.placement.clamp).into());
         let image = self.add(format!("{} as normals", file_name(map)), normals, map, document);
-        self.made.insert(recipe, image.map(|image| Added { image, coverage: Coverage::Opaque }));
-        image
+        *self.normals.entry(key).or_insert(image)
     }
 
     pub fn texture(&mut self, image: usize, clamp: [bool; 2], document: &mut Document) -> usize {
