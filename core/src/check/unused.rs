@@ -182,9 +182,11 @@ fn refusal(folder: &HostPath, causes: Vec<Problem>) -> Error {
 }
 
 /// Takes off the sorted `list` all that a file which stays would miss, so that deleting the rest breaks no name.
-fn drop_what_is_still_named(graph: &Graph, list: &mut Vec<ProjectPath>) {
+fn drop_what_is_still_named(graph: &Graph, unignored: &[ProjectPath], list: &mut Vec<ProjectPath>) {
     let is_listed = |path: &ProjectPath| list.binary_search(path).is_ok();
-    let starts = graph.nodes().filter(|(path, node)| !is_listed(path) || node.is_unknown());
+    let starts = graph.nodes().filter(|(path, node)| {
+        !is_listed(path) || node.is_unknown() && unignored.binary_search(path).is_ok()
+    });
     let mut waiting: Vec<_> = starts.map(|(path, _)| path).collect();
     let mut needed = BTreeSet::new();
     while let Some(path) = waiting.pop() {
@@ -227,9 +229,10 @@ pub(super) async fn unused(io: &Io, source: &HostPath, options: &Options) -> Res
             finder.unread_engine(&scope).map_or(Ok(()), Err)?;
             files.retain(|path| unignored.binary_search(path).is_ok());
         }
-        Ok::<_, Problem>((finder, files, blocked, plans, graph))
+        Ok::<_, Problem>((finder, files, unignored, blocked, plans, graph))
     };
-    let (mut finder, mut files, blocked, plans, graph) = ReadLock::around(io, folder, read).await??;
+    let (mut finder, mut files, unignored, blocked, plans, graph) =
+        ReadLock::around(io, folder, read).await??;
 
     let (mut usage, top) = (Usage::default(), ProjectPath::root());
     usage
@@ -263,10 +266,10 @@ pub(super) async fn unused(io: &Io, source: &HostPath, options: &Options) -> Res
             && !usage.unresolved.contains(&*fold(path.as_str()))
             && (!is_only_godot || graph.godot_project(path).is_some())
     });
-    drop_what_is_still_named(&graph, &mut files);
+    drop_what_is_still_named(&graph, &unignored, &mut files);
     let doubtful = possibly_used(io, &graph, &files).await?;
     files.retain(|path| !doubtful.contains(path) || companion_owner(path).is_some());
-    drop_what_is_still_named(&graph, &mut files);
+    drop_what_is_still_named(&graph, &unignored, &mut files);
 
     // A link needs its target, and perhaps other links on the way there.
     let used = Vec::from_iter(usage.files.iter().cloned());
