@@ -54,7 +54,7 @@ impl GodotProject {
             _ => files.extend(self.images_of_model(path).into_iter().chain(self.resources_of_model(path))),
         }
         // Presets may hold the passwords of signing keys.
-        files.retain(|file| *file != path && file.name() != PRESETS);
+        files.retain(|file| *file != path && file.name() != PRESETS && !self.is_orphan(file));
         files.sort_unstable();
         files.dedup();
         files.into_iter().cloned().collect()
