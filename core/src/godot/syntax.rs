@@ -73,11 +73,6 @@ impl<'a> Property<'a> {
             None => self.written_key.text.into(),
         }
     }
-
-    /// From the start of the key to the end of the value.
-    pub fn range(&self) -> Range<usize> {
-        self.written_key.start..self.value.range().end
-    }
 }
 
 impl SyntaxError {
