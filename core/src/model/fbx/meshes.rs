@@ -6,7 +6,7 @@ use glam::DMat3;
 
 use super::extras::extras;
 use super::geometry::{Needs, corners, geometry};
-use super::load::{allocator, index_of};
+use super::load::{allocator, index_of, is_from_blender};
 use super::materials::Materials;
 use super::morphs::{Deltas, targets};
 use super::names::name;
@@ -48,7 +48,9 @@ impl<'a> Meshes<'a, '_> {
         let deltas = Deltas::of(mesh, &targets, baked.copied().unwrap_or(DMat3::IDENTITY));
 
         let mut primitives = Vec::new();
-        for topology in [Topology::Triangles, Topology::Lines, Topology::Points] {
+        // Blender writes loose edges on request. Among any other program's polygons they are faces that collapsed.
+        let kinds = if mesh.num_triangles == 0 || is_from_blender(&node.element.scene) { 3 } else { 1 };
+        for topology in [Topology::Triangles, Topology::Lines, Topology::Points].into_iter().take(kinds) {
             for part in &mesh.material_parts {
                 let corners = corners(mesh, &part.face_indices, topology);
                 if corners.is_empty() {
