@@ -100,14 +100,27 @@ test("work reports its progress, and can be cancelled", async () => {
   await assert.rejects(pack(filesOf(courtyard), "", options), failsWith("cancelled"));
 });
 
-test("wrong arguments, FBX and a host that misbehaves each get a clear error", async () => {
+test("wrong arguments, a damaged FBX and a host that misbehaves each get a clear error", async () => {
   await assert.rejects(check({}), /must be a Map/);
   await assert.rejects(check(new Map([["a.world", 7]])), /the content of `a.world`/);
   await assert.rejects(check([["../a.world", ""]]), /is no path of a file/);
   await assert.rejects(convert(filesOf(courtyard), "levels/main.world", {}), failsWith("malformed", /`to`/));
-  await assert.rejects(convert([["a.fbx", "Kaydara FBX Binary  \0"]], "a.fbx", { to: "glb" }), failsWith("unsupported", /FBX/));
+  await assert.rejects(convert([["a.fbx", "Kaydara FBX Binary  \0"]], "a.fbx", { to: "glb" }), failsWith("malformed", /FBX/));
   await assert.rejects(collect({ ...nodeHost(courtyard), list: () => 7 }), failsWith("io", /wrong shape/));
   await assert.rejects(collect({ ...nodeHost(courtyard), read: () => Promise.reject(new Error("offline")) }), /offline/);
+});
+
+test("every FBX converts to the native program's bytes", async () => {
+  const folder = scratch(join(town, "../older/fbx"));
+  const files = filesOf(folder);
+  const models = Array.from(files.keys()).filter((path) => path.endsWith(".fbx"));
+  assert.ok(models.length > 10);
+  for (const model of models) {
+    const out = join(scratch(), "out.glb");
+    native("convert", join(folder, model), out, "--root", folder);
+    const converted = await convert(files, model, { to: "glb" });
+    assert.deepEqual(Object.values(hashes(converted.files)), [sha256(readFileSync(out))], model);
+  }
 });
 
 test("what needs a JPEG's pixels is the native program's too", async () => {
