@@ -1,8 +1,33 @@
-//! A value that both sides changed, and how it is worded.
+//! What comes of a merge, and how a value that both sides changed is worded.
+
+use bytes::Bytes;
 
 use crate::json::{Json, Pointer};
 use crate::path::ProjectPath;
 use crate::problem::{Code, Problem};
+
+pub(super) const KEEP_ONE: &str = "Keep one of the two between the markers, then `git add` the file.";
+pub(super) const FIT_TOGETHER: &str =
+    "Resolve the markers so that this error is gone too, then `git add` the file.";
+
+/// What came of merging one document.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct MergedFile {
+    /// The result, in our layout and encoding. If there is an error, it has both sides between conflict markers.
+    pub bytes: Bytes,
+    /// The values that both sides changed. Lines that conflict are not among them.
+    pub conflicts: Vec<Conflict>,
+    /// An error for each conflict, and for each error that only the two sides' changes together make. The merge is
+    /// clean if there is no error.
+    pub problems: Vec<Problem>,
+}
+
+impl MergedFile {
+    pub(super) fn clean(bytes: impl Into<Bytes>) -> Self {
+        Self { bytes: bytes.into(), conflicts: Vec::new(), problems: Vec::new() }
+    }
+}
 
 /// One value that two sides changed in different ways. A value that is `None` is absent on that side.
 #[derive(Clone, Debug, PartialEq)]
@@ -12,7 +37,8 @@ pub struct Conflict {
     pub path: ProjectPath,
     /// The value's place in the merged document, or its list's if it is a whole item.
     pub pointer: Pointer,
-    /// The id of the entity, or other item of a list, that holds the value.
+    /// The id of the entity, or other item of a list, that holds the value. In Godot's files it names the node, resource or
+    /// section, and each value is its text in a string.
     pub entity: Option<String>,
     /// The value's place in that entity, or else in the document.
     pub field: Pointer,
@@ -38,12 +64,11 @@ pub(super) enum Extent {
     File([bool; 2]),
 }
 
-fn describe(value: &Option<Json>) -> String {
-    let Some(text) = value.as_ref().map(|json| json.value().compact()) else { return "removed it".into() };
-    format!(
-        "has {}",
-        text.char_indices().nth(60).map_or(text.clone(), |(cut, _)| format!("{}…", &text[..cut]))
-    )
+/// What a side did to a value, in words.
+pub(super) fn describe(value: Option<&str>) -> String {
+    let Some(text) = value else { return "removed it".into() };
+    let shown = String::from_iter(text.chars().take(60)).replace('\n', " ");
+    format!("has {shown}{}", if shown.len() < text.len() { "…" } else { "" })
 }
 
 impl Conflict {
@@ -104,7 +129,8 @@ impl Conflict {
                 return Problem::error(Code::Conflict, message, hint).in_file(&self.path).at(&self.pointer);
             }
             Extent::File(has) => has.map(|has| if has { "has new content" } else { "deleted it" }.into()),
-            _ => [describe(&self.ours), describe(&self.theirs)],
+            _ => [&self.ours, &self.theirs]
+                .map(|json| describe(json.as_ref().map(|json| json.value().compact()).as_deref())),
         };
         let message = format!("both sides changed {}: {us} {ours}, and {them} {theirs}", self.subject());
         Problem::error(Code::Conflict, message, hint).in_file(&self.path).at(&self.pointer)

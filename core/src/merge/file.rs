@@ -1,9 +1,8 @@
 //! Merges three versions of a file: by structure where that works, and by lines where it doesn't.
 
-use bytes::Bytes;
-
-use super::conflict::{Conflict, Extent};
+use super::conflict::{Conflict, Extent, FIT_TOGETHER, KEEP_ONE, MergedFile};
 use super::contents::merge_contents;
+use super::godot;
 use super::ids::duplicate_ids;
 use super::lines::{LineMerge, keep_side, merge_lines, with_markers};
 use super::renames::agrees;
@@ -17,27 +16,13 @@ use crate::problem::{Code, Problem, Result, Severity};
 use crate::reference::Providers;
 use crate::text::Encoding;
 
-const KEEP_ONE: &str = "Keep one of the two between the markers, then `git add` the file.";
-const FIT_TOGETHER: &str = "Resolve the markers so that this error is gone too, then `git add` the file.";
 const RENUMBER: &str =
     "Keep the same side of every pair of markers, then add the other side's item again in its editor.";
 const BINARY: &str = "The file is binary, so it now only shows the two sides as text. Take one with `git checkout --ours` or `--theirs`, then make the other's change again.";
 
-/// What came of merging one document.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct MergedFile {
-    /// The result, in our layout and encoding. If there is an error, it has both sides between conflict markers.
-    pub bytes: Bytes,
-    /// The values that both sides changed. Lines that conflict are not among them.
-    pub conflicts: Vec<Conflict>,
-    /// An error for each conflict, and for each error that only the two sides' changes together make. The merge is
-    /// clean if there is no error.
-    pub problems: Vec<Problem>,
-}
-
 /// Merges three versions of the document at `path`, by key, by id and by position. An empty base means that both sides
-/// added it. If a version can't be read as a document, they are merged by lines.
+/// added it. Godot's scenes, resources and settings are merged by node, resource and property. If a version can't be read,
+/// they are merged by lines.
 ///
 /// ```
 /// use scenekeep_core::reference::Providers;
@@ -54,6 +39,9 @@ pub fn merge_documents(
     providers: &Providers,
 ) -> Result<MergedFile> {
     let files = versions.map(Into::<Vec<u8>>::into);
+    if let Some(dialect) = godot::dialect_of(path, &files) {
+        return Ok(godot::merge(path, files, dialect));
+    }
     let trees = files.as_ref().map(|bytes| Tree::parse(bytes.clone()));
     let documents = trees.map(|tree| tree.map(|tree| Document::new(path, tree, providers)));
     let merge = FileMerge { path, providers, files, documents };
@@ -79,10 +67,6 @@ enum Fallback {
 fn text_of(file: &[u8]) -> (Vec<u8>, Encoding) {
     decode_text(file.to_vec())
         .map_or_else(|_| (file.to_vec(), Encoding::Utf8), |(text, encoding)| (text.into(), encoding))
-}
-
-fn clean(bytes: impl Into<Bytes>) -> MergedFile {
-    MergedFile { bytes: bytes.into(), conflicts: Vec::new(), problems: Vec::new() }
 }
 
 /// The document, unless it is unreadable or of a newer format. `name` is what to call it.
@@ -133,7 +117,9 @@ impl FileMerge<'_> {
         let mut problems = self.problems_of(&merged.conflicts);
         problems.extend(merged.new_errors(self.path, versions, FIT_TOGETHER));
         if problems.is_empty() {
-            return Ok(clean(merged.content.map(|content| content.to_bytes()).unwrap_or_default()));
+            return Ok(MergedFile::clean(
+                merged.content.map(|content| content.to_bytes()).unwrap_or_default(),
+            ));
         }
         if merged.conflicts.is_empty()
             || merged.conflicts.iter().any(|conflict| conflict.extent == Extent::Id)
@@ -151,7 +137,7 @@ impl FileMerge<'_> {
             && let Ok(by_lines) = self.validate(&text)
             && agrees(base, [ours, theirs], &by_lines)
         {
-            return Ok(clean(self.encode(text)));
+            return Ok(MergedFile::clean(self.encode(text)));
         }
         let [ours, theirs] = [ours, theirs].map(|document| document.tree().to_text());
         if ours == theirs {
@@ -169,7 +155,7 @@ impl FileMerge<'_> {
         };
         let [ours, theirs] = [&self.files.ours, &self.files.theirs].map(|file| text_of(file).0);
         if ours == theirs {
-            return clean(self.files.ours.clone());
+            return MergedFile::clean(self.files.ours.clone());
         }
         let error = |message| Problem::error(Code::Conflict, message, KEEP_ONE).in_file(self.path);
         let is_invalid = problems.iter().any(Problem::is_error);
@@ -186,7 +172,7 @@ impl FileMerge<'_> {
                     && !self.is_binary();
                 match self.validate(&text) {
                     Err(errors) if !is_plain_text => problems.extend(errors),
-                    _ => return MergedFile { problems, ..clean(self.encode(text)) },
+                    _ => return MergedFile { problems, ..MergedFile::clean(self.encode(text)) },
                 }
                 with_markers(&ours, &theirs)
             }

@@ -2,12 +2,13 @@
 //!
 //! It makes a patch to our side, so the result keeps our layout and every byte that the other side did not change.
 //! `values`, `lists` and `sequences` call each other, as JSON values hold each other. What can't be read as a document
-//! is merged by `lines`.
+//! is merged by `lines`, and Godot's files by `godot`.
 
 mod conflict;
 mod contents;
 mod diff3;
 mod file;
+mod godot;
 mod ids;
 mod lines;
 mod lists;
@@ -18,8 +19,8 @@ mod validate;
 mod values;
 mod versions;
 
-pub use conflict::Conflict;
+pub use conflict::{Conflict, MergedFile};
 pub(crate) use contents::{difference, merge_contents, merge_structure};
-pub use file::{MergedFile, merge_documents};
+pub use file::merge_documents;
 pub(crate) use lines::MARKERS;
 pub use versions::{Side, Versions};

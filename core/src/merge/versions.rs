@@ -1,5 +1,7 @@
 //! The inputs of a merge.
 
+use std::ops::{Index, IndexMut};
+
 /// One side of a merge.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -17,6 +19,24 @@ impl Side {
     }
 }
 
+/// One of the three inputs.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Version {
+    Base,
+    Ours,
+    Theirs,
+}
+
+impl Version {
+    pub const ALL: [Self; 3] = [Self::Base, Self::Ours, Self::Theirs];
+}
+
+impl From<Side> for Version {
+    fn from(side: Side) -> Self {
+        if side == Side::Ours { Self::Ours } else { Self::Theirs }
+    }
+}
+
 /// The three inputs of a merge.
 #[derive(Clone, Copy, Debug)]
 pub struct Versions<T> {
@@ -28,7 +48,46 @@ pub struct Versions<T> {
     pub theirs: T,
 }
 
+impl<T> Index<Version> for Versions<T> {
+    type Output = T;
+
+    fn index(&self, version: Version) -> &T {
+        self.as_ref().all()[version as usize]
+    }
+}
+
+impl<T> IndexMut<Version> for Versions<T> {
+    fn index_mut(&mut self, version: Version) -> &mut T {
+        match version {
+            Version::Base => &mut self.base,
+            Version::Ours => &mut self.ours,
+            Version::Theirs => &mut self.theirs,
+        }
+    }
+}
+
+impl<T> Versions<Option<T>> {
+    pub(super) fn ours_or_theirs(self) -> Option<T> {
+        self.ours.or(self.theirs)
+    }
+}
+
 impl<T> Versions<T> {
+    pub(super) fn from_fn(make: impl FnMut(Version) -> T) -> Self {
+        Versions { base: Version::Base, ours: Version::Ours, theirs: Version::Theirs }.map(make)
+    }
+
+    /// The side whose version is the merge of all three, unless both changed it in different ways.
+    pub(super) fn changed_side(&self) -> Option<Side>
+    where
+        T: PartialEq,
+    {
+        if self.theirs == self.base || self.theirs == self.ours {
+            return Some(Side::Ours);
+        }
+        (self.ours == self.base).then_some(Side::Theirs)
+    }
+
     pub(super) fn as_ref(&self) -> Versions<&T> {
         Versions { base: &self.base, ours: &self.ours, theirs: &self.theirs }
     }

@@ -1,4 +1,6 @@
 mod fallback;
+#[cfg(unix)]
+mod install;
 mod sequences;
 
 use std::process::Command;
