@@ -5,6 +5,8 @@
 
 use std::ops::Range;
 
+use percent_encoding::percent_decode_str;
+
 use crate::reference::{Base, RES, Reference, Role, Syntax, Uid};
 
 const LONGEST_PATH: usize = 1024;
@@ -103,7 +105,9 @@ fn name_ends(field: &str) -> impl Iterator<Item = usize> {
             _ => false,
         };
         let has_stem = dot > 0 && !matches!(bytes[dot - 1], b'/' | b'\\');
-        (is_suffix && has_stem && !goes_on && suffix.len() <= LONGEST_SUFFIX).then_some(end)
+        // A table of people's addresses is no list of files.
+        let is_domain = ["com", "org", "edu", "gov"].contains(&suffix);
+        (is_suffix && !is_domain && has_stem && !goes_on && suffix.len() <= LONGEST_SUFFIX).then_some(end)
     })
 }
 
@@ -187,11 +191,11 @@ impl Collector<'_> {
             return;
         }
         let name = written.replace("\\\\", "/").replace('\\', "/");
+        let name = if self.is_web { percent_decode_str(&name).decode_utf8_lossy().into() } else { name };
         let mut reference = Reference::new(name.strip_prefix("./").unwrap_or(&name), Role::Mention);
         reference.part_of = self.found[first..].last().map(|(_, longer)| longer.name.clone());
-        if self.is_web {
-            reference.syntax = Syntax::Uri;
-            reference.base = if is_rooted { Base::Root } else { Base::Document };
+        if self.is_web && is_rooted {
+            reference.base = Base::Root;
         }
         self.found.push((start..range.end, reference));
     }

@@ -88,6 +88,9 @@ impl Literal {
         for character in name.chars() {
             let is_quote = Some(character) == self.quote;
             match (self.escapes, character) {
+                (_, ' ' | '%' | '#' | '?' | '(' | ')' | '\'' | '"') if self.context == Context::Web => {
+                    written += percent_encoding::percent_encode_byte(character as u8);
+                }
                 (Escapes::Backslash, _) if is_quote || character == '\\' => written.extend(['\\', character]),
                 (Escapes::Doubled, _) if is_quote => written.extend([character; 2]),
                 (Escapes::Xml, '&') => written += "&amp;",

@@ -68,7 +68,7 @@ impl Provider for Language {
         let (text, mut count) = (file.text(), 0);
         self.literals(text, &mut |literal| {
             let written = &text[literal.range.clone()];
-            if count > MOST_CANDIDATES || !written.contains(['.', '/', '\\']) {
+            if count > MOST_CANDIDATES || memchr::memchr3(b'.', b'/', b'\\', written.as_bytes()).is_none() {
                 return;
             }
             let value = literal.decode(written);
@@ -88,7 +88,7 @@ impl Provider for Language {
         });
         if count > MOST_CANDIDATES || scan.file_size() > MOST_BYTES {
             let problem = Problem::warning(
-                Code::UndeclaredSidecars,
+                Code::LimitExceeded,
                 "this text is too large to be read to its end for the paths in it",
                 "If the rest names files, list them under its path in the export plan's `dependencies`.",
             );

@@ -162,6 +162,7 @@ fn a_new_name_is_written_as_its_string_requires() {
     ] {
         check_rewrite(file_name, before, names, after);
     }
+    check_rewrite("x.css", "url(/a%20b.png)", ("a b.png", "é (1).png"), "url(/é%20%281%29.png)");
     check_rewrite("x.js", "import '../a.js'", ("../a.js", "a.js"), "import './a.js'");
     check_rewrite("x.js", "import './a.js'", ("a.js", "../a.js"), "import '../a.js'");
 }

@@ -31,7 +31,7 @@ impl<'a> BinarySearch<'a> {
         })
     }
 
-    /// Searches the next piece. It fails if that can't be decompressed.
+    /// Searches the next piece. It fails if there is no use in going on.
     pub fn feed(&mut self, piece: &[u8]) -> io::Result<()> {
         let writer: &mut dyn Write = match self {
             Self::Plain(names) => names,
@@ -86,6 +86,9 @@ impl Names<'_> {
 
 impl Write for Names<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.total == 0 && is_archive(bytes) {
+            return Err(io::ErrorKind::Unsupported.into());
+        }
         self.total += bytes.len() as u64;
         if self.total > MOST_INFLATED_BYTES {
             return Err(io::ErrorKind::FileTooLarge.into());
@@ -102,4 +105,10 @@ impl Write for Names<'_> {
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
     }
+}
+
+/// The names in an archive are those of its own members.
+fn is_archive(head: &[u8]) -> bool {
+    let magics: [&[u8]; 5] = [b"PK\x03\x04", b"7z\xBC\xAF", b"Rar!", b"GDPC", b"PACK"];
+    magics.iter().any(|magic| head.starts_with(magic)) || head.get(257..262) == Some(b"ustar")
 }

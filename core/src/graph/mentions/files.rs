@@ -11,6 +11,18 @@ use crate::path::{HostPath, ProjectPath, by_depth, is_junk};
 use crate::problem::Problem;
 
 const GIT_IGNORE: &str = ".gitignore";
+/// The hidden files and folders in which git and CI name paths. Others may hold secrets, so they are never read.
+const TOOLING: [&str; 9] = [
+    GIT_IGNORE,
+    ".gitattributes",
+    ".gitmodules",
+    ".github",
+    ".gitlab",
+    ".gitlab-ci.yml",
+    ".forgejo",
+    ".circleci",
+    ".travis.yml",
+];
 const LONGEST_RULE_FILE: u64 = 1 << 20;
 
 /// Returns the project's files, sorted, with the drafts that the descriptor's `ignore` matches.
@@ -18,6 +30,17 @@ const LONGEST_RULE_FILE: u64 = 1 << 20;
 /// It leaves out what git ignores, hidden files, links, editors' backups, earlier exports, other projects and folders that
 /// can't be listed.
 pub(crate) async fn project_files(
+    io: &Io,
+    root: &Root,
+    finder: &mut Finder,
+) -> Result<Vec<ProjectPath>, Problem> {
+    let mut files = files_and_tooling(io, root, finder).await?;
+    files.retain(|file| !file.is_hidden());
+    Ok(files)
+}
+
+/// The same, and the hidden files of git and CI.
+pub(super) async fn files_and_tooling(
     io: &Io,
     root: &Root,
     finder: &mut Finder,
@@ -95,7 +118,7 @@ fn own_entries(
     }
     let own = listing.entries.iter().filter(|entry| {
         matches!(entry.kind, EntryKind::File | EntryKind::Folder)
-            && !entry.name.starts_with('.')
+            && (!entry.name.starts_with('.') || TOOLING.contains(&&*entry.name))
             && !is_junk(&entry.name)
     });
     let own = own.map(|entry| (folder.child(&entry.name), entry.kind));

@@ -48,7 +48,7 @@ pub(crate) async fn possibly_used(
     }
     let candidates = BTreeSet::from_iter(candidates);
     let wants = |_: &Holder, target: &ProjectPath, _| candidates.contains(target);
-    let query = Query { holders: None, wants: &wants, lists_lines: false };
+    let query = Query { holders: None, wants: &wants, reads_tooling: false, lists_lines: false };
     Ok(search::run(io, graph, &query).await?.targets)
 }
 
@@ -70,7 +70,7 @@ pub(crate) async fn affected_by_move(
             Anchor::Folder | Anchor::Unknown => !leads_there(&holder.folder, new_path.folder()),
         }
     };
-    let query = Query { holders: None, wants: &wants, lists_lines: true };
+    let query = Query { holders: None, wants: &wants, reads_tooling: true, lists_lines: true };
     Ok(search::run(io, graph, &query).await?.sightings)
 }
 
@@ -84,7 +84,8 @@ pub(crate) async fn in_binaries(
     if binaries.is_empty() {
         return Ok(Vec::new());
     }
-    let query = Query { holders: Some(&binaries), wants: &|_, _, _| true, lists_lines: true };
+    let query =
+        Query { holders: Some(&binaries), wants: &|_, _, _| true, reads_tooling: false, lists_lines: true };
     let Found { sightings, .. } = search::run(io, graph, &query).await?;
     Ok(sightings)
 }

@@ -5,10 +5,11 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use super::Sighting;
 use super::binary::BinarySearch;
+use super::files::files_and_tooling;
 use super::index::{Anchor, Holder, Index, Matches};
 use super::text::{self, Clue};
-use super::{Sighting, project_files};
 use crate::document::Kind;
 use crate::graph::{Body, Graph, Node};
 use crate::job::{FailureKind, Io};
@@ -30,6 +31,8 @@ pub(super) struct Query<'a> {
     pub holders: Option<&'a [ProjectPath]>,
     /// Whether it matters that a holder names a target from some folder.
     pub wants: &'a (dyn Fn(&Holder, &ProjectPath, Anchor) -> bool + Sync),
+    /// Whether the files of git and CI are searched too. A move can break them, but they use nothing.
+    pub reads_tooling: bool,
     pub lists_lines: bool,
 }
 
@@ -104,7 +107,8 @@ pub(super) async fn unknown_binaries(
 }
 
 pub(super) async fn run(io: &Io, graph: &Graph, query: &Query<'_>) -> Result<Found, Problem> {
-    let mut files = project_files(io, &graph.root, &mut graph.finder()).await?;
+    let mut files = files_and_tooling(io, &graph.root, &mut graph.finder()).await?;
+    let tooling: Vec<_> = files.extract_if(.., |file| file.is_hidden()).collect();
     // What is in use is the project's, whatever git says.
     files.extend(graph.files().cloned());
     files.sort_unstable();
@@ -112,6 +116,11 @@ pub(super) async fn run(io: &Io, graph: &Graph, query: &Query<'_>) -> Result<Fou
     let index = Index::new(files.clone());
     let start = |path| Some(FileSearch::new(&index, query, graph.node(path), path, method(graph, path)?));
     let mut waiting: VecDeque<_> = query.holders.unwrap_or(&files).iter().filter_map(start).collect();
+
+    if query.reads_tooling {
+        waiting
+            .extend(tooling.iter().map(|path| FileSearch::new(&index, query, None, path, Method::TextOnly)));
+    }
 
     let mut found = Found::default();
     while !waiting.is_empty() {

@@ -144,6 +144,22 @@ fn a_move_does_not_list_what_stays_true() {
 }
 
 #[test]
+fn a_move_lists_the_lines_of_git_and_ci_but_of_no_other_hidden_file_or_archive() {
+    let line = b"art/stone.png x";
+    let files: &[(&str, &[u8])] = &[
+        ("a.zip", b"PK\x03\x04\0art/stone.png"),
+        (".gitattributes", line),
+        (".github/ci.yml", line),
+        (".env", line),
+    ];
+    check_move(
+        files,
+        ("art", "maps"),
+        &[".gitattributes:1 art/stone.png x", ".github/ci.yml:1 art/stone.png x"],
+    );
+}
+
+#[test]
 fn only_unknown_binaries_are_searched_for_an_export() {
     let files: &[(&str, &[u8])] =
         &[("a.luac", b"\x1bLua\0Xsounds/door.wav"), ("a.png", b"\0door.wav"), ("a.md", b"door.wav")];

@@ -43,6 +43,7 @@ pub(super) fn clues(index: &Index, file_name: &str, text: &str) -> Vec<(Range<us
     let mut clues = Vec::new();
     names(index, text, &mut |range, written| clues.push((range, Clue::Name { written, in_string: false })));
     let (name_count, mut next_name) = (clues.len(), 0);
+    let is_table = [".csv", ".tsv"].iter().any(|suffix| has_suffix(file_name, suffix));
     mention::strings(file_name, text, &mut |range, value| {
         for (name, clue) in
             clues[next_name..name_count].iter_mut().take_while(|(name, _)| name.start < range.end)
@@ -52,7 +53,9 @@ pub(super) fn clues(index: &Index, file_name: &str, text: &str) -> Vec<(Range<us
             }
             next_name += 1;
         }
-        if let Some(usage) = usage(file_name, text, range.clone(), value) {
+        // A cell has no code around it, and a table may have millions.
+        let is_plain_cell = is_table && memchr::memchr2(b'/', b'\\', value.as_bytes()).is_none();
+        if !is_plain_cell && let Some(usage) = usage(file_name, text, range.clone(), value) {
             clues.push((range, Clue::String(value.into(), usage)));
         }
     });
