@@ -173,7 +173,7 @@ impl Collector<'_> {
 
     /// Adds a candidate. Those from `first` on are longer ones with the same end.
     fn path(&mut self, range: Range<usize>, first: usize) {
-        let mut written = self.text[range.clone()].trim_start_matches(' ');
+        let mut written = self.text[range.clone()].trim_start();
         if written.len() > LONGEST_PATH {
             return;
         }

@@ -57,6 +57,7 @@ fn one_string_may_hold_several_paths() {
     check_string("url(my art/a (1).png)", &["url(my art/a (1).png", "my art/a (1).png", "art/a (1).png"]);
     check_string("art/cut stone.png", &["art/cut stone.png"]);
     check_string(".\\art\\a.png?v=2", &["art/a.png"]);
+    check_string("icon:\u{a0}a.png", &["a.png"]);
     check_string("data/LICENSE", &["data/LICENSE"]);
 }
 

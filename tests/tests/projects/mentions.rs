@@ -50,10 +50,11 @@ fn moved(scratch: &Scratch, arguments: &str) -> (Value, Value) {
 #[test]
 fn the_courtyards_script_uses_its_sound_and_follows_it() {
     let scratch = Scratch::courtyard();
-    assert!(scratch.run("deps sounds/footstep.sound --users").contains("scripts/game.lua"));
-    assert!(scratch.run("mv sounds/footstep.sound audio/step.sound").contains("Updated scripts/game.lua"));
-    assert!(scratch.read("scripts/game.lua").contains(r#"load("audio/step.sound")"#));
-    assert_eq!(scratch.problems("check ."), [""; 0]);
+    assert!(scratch.run("deps courtyard/sounds/footstep.sound --users").contains("scripts/game.lua"));
+    let (rewritten, _) = moved(&scratch, "courtyard/sounds/footstep.sound courtyard/audio/step.sound");
+    assert_eq!(rewritten, json!(["audio/step.sound", "export.json", "scripts/game.lua"]));
+    assert!(scratch.read("courtyard/scripts/game.lua").contains(r#"load("audio/step.sound")"#));
+    assert_eq!(scratch.problems("check courtyard"), [""; 0]);
 }
 
 #[test]

@@ -109,11 +109,11 @@ pub(super) async fn unknown_binaries(
 pub(super) async fn run(io: &Io, graph: &Graph, query: &Query<'_>) -> Result<Found, Problem> {
     let mut files = files_and_tooling(io, &graph.root, &mut graph.finder()).await?;
     let tooling: Vec<_> = files.extract_if(.., |file| file.is_hidden()).collect();
+    let own = BTreeSet::from_iter(files);
+    let index = Index::new(Vec::from_iter(BTreeSet::from_iter(own.iter().chain(graph.files()).cloned())));
     // What is in use is the project's, whatever git says.
-    files.extend(graph.files().cloned());
-    files.sort_unstable();
-    files.dedup();
-    let index = Index::new(files.clone());
+    let in_use = graph.files().filter(|path| !own.contains(*path) && graph.namers(path).next().is_some());
+    let files: Vec<_> = own.iter().chain(in_use).cloned().collect();
     let start = |path| Some(FileSearch::new(&index, query, graph.node(path), path, method(graph, path)?));
     let mut waiting: VecDeque<_> = query.holders.unwrap_or(&files).iter().filter_map(start).collect();
 
