@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+CONFLICT_HINT = "The input is this scene. Undo that edit here, or give both the same value, and send it again."
+
 
 @dataclass
 class Result:
@@ -39,7 +41,8 @@ def convert(program: str, source: Path, destination: Path, *options: str) -> Res
 
 def describe(problem: dict[str, Any]) -> str:
     place = f"{problem['path']}: " if problem.get("path") else ""
-    return f"{place}{problem['message']}. {problem.get('hint', '')}".strip()
+    hint = CONFLICT_HINT if problem["code"] == "conflict" else problem.get("hint", "")
+    return f"{place}{problem['message']}. {hint}".strip()
 
 
 def summarize(answer: dict[str, Any]) -> list[str]:

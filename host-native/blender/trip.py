@@ -4,6 +4,8 @@ import json
 import tempfile
 import uuid
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import bpy
@@ -44,6 +46,7 @@ def open_level(context: bpy.types.Context, program: str, level: Path) -> Result:
     context.view_layer.update()
     for thing in scene.objects:
         finish_importing(thing)
+    remember_hiding(context.view_layer)
     scene.scenekeep_level, scene.scenekeep_session = str(level), uuid.uuid4().hex
     return result
 
@@ -90,19 +93,22 @@ def send_back(context: bpy.types.Context, program: str, level: Path) -> Result:
     scene = context.scene
     if not level.is_file():
         return Result(errors=[f"{level} is gone. If it was moved, correct the path in the Scenekeep panel."])
+    context.view_layer.update()
+    remember_hiding(context.view_layer)
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "scene.glb")
-        bpy.ops.export_scene.gltf(
-            filepath=str(file),
-            export_format="GLB",
-            use_active_scene=True,
-            export_extras=True,
-            export_lights=True,
-            export_cameras=True,
-            export_animations=False,
-            export_apply=False,
-            export_import_convert_lighting_mode="SPEC",
-        )
+        with everything_evaluated(context):
+            bpy.ops.export_scene.gltf(
+                filepath=str(file),
+                export_format="GLB",
+                use_active_scene=True,
+                export_extras=True,
+                export_lights=True,
+                export_cameras=True,
+                export_animations=False,
+                export_apply=False,
+                export_import_convert_lighting_mode="SPEC",
+            )
         with glb.editing(file) as gltf:
             add_what_is_not_exported(gltf, scene)
         result = convert(program, file, level, "--overwrite")
@@ -111,8 +117,38 @@ def send_back(context: bpy.types.Context, program: str, level: Path) -> Result:
     return result
 
 
+@contextmanager
+def everything_evaluated(context: bpy.types.Context) -> Iterator[None]:
+    """Blender does not work out where a disabled or excluded object is, and would export it at the origin."""
+    top = context.scene.collection
+    linked = set(top.objects)
+    unlinked = [thing for thing in context.scene.objects if thing not in linked and not thing.visible_get()]
+    disabled = [thing for thing in context.scene.objects if thing.hide_viewport]
+    for thing in unlinked:
+        top.objects.link(thing)
+    for thing in disabled:
+        thing.hide_viewport = False
+    try:
+        context.view_layer.update()
+        yield
+    finally:
+        for thing in disabled:
+            thing.hide_viewport = True
+        for thing in unlinked:
+            top.objects.unlink(thing)
+        context.view_layer.update()
+
+
+def remember_hiding(view_layer: bpy.types.ViewLayer) -> None:
+    """Blender forgets whether an object is hidden while its collection is excluded."""
+    for thing in view_layer.objects:
+        state = opened(thing)
+        if thing.hide_get() != state.get("last_hidden", False):
+            thing[OPENED] = json.dumps({**state, "last_hidden": thing.hide_get()})
+
+
 def is_hidden(thing: bpy.types.Object) -> bool:
-    return bool(thing.hide_viewport or thing.hide_render or thing.hide_get())
+    return bool(thing.hide_viewport or thing.hide_render or opened(thing).get("last_hidden"))
 
 
 def add_what_is_not_exported(gltf: Json, scene: bpy.types.Scene) -> None:

@@ -202,6 +202,23 @@ del before["hidden"]["visible"]
 wrong = differences(entities(), before)
 check("with the move undone, the rest is sent, though it takes back an earlier edit", not wrong, [wrong, report])
 
+shelf = bpy.data.collections.new("Shelf")
+bpy.context.scene.collection.children.link(shelf)
+for shelved in [thing("wall"), thing("hidden"), clicked("hidden")]:
+    shelved.users_collection[0].objects.unlink(shelved)
+    shelf.objects.link(shelved)
+bpy.context.view_layer.update()
+clicked("hidden").hide_set(True)
+send()
+bpy.context.view_layer.layer_collection.children["Shelf"].exclude = thing("ball").hide_viewport = True
+before = entities()
+before["ball"]["visible"] = False
+bpy.ops.wm.save_as_mainfile(filepath=os.path.abspath("saved.blend"))
+bpy.ops.wm.open_mainfile(filepath=os.path.abspath("saved.blend"))
+report = send()
+wrong = differences(entities(), before)
+check("a saved scene goes on, and its disabled and excluded objects stay as they are", not wrong, [wrong, report])
+
 for level in ["courtyard/levels/main.world", "courtyard/prefabs/lantern.prefab"]:
     text = Path(level).read_bytes()
     bpy.ops.scenekeep.open_level(filepath=level)

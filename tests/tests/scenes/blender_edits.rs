@@ -380,6 +380,22 @@ fn a_model_that_was_changed_since_is_never_replaced_and_one_that_was_moved_is_fo
 }
 
 #[test]
+fn a_file_that_changes_between_two_sends_takes_no_edit_back() {
+    let mut moved = POSITIONS;
+    moved[11] = 0.5;
+    let mut trip = Trip::new(json!([quad("a"), quad("b")])).through_extension();
+    trip.reshape("a", [&moved, &UVS], [0, 1, 2, 0, 2, 3]);
+    trip.scratch.write("p/wood.png", OTHER_PNG);
+    trip.send();
+    let models = trip.models();
+    assert_eq!(models.len(), 1, "the repainted texture is the project's, and is not copied");
+    let changes = json!({"a": with(json!({"mesh": {"asset": models[0]}}))});
+    trip.check(changes.clone(), &[]);
+    trip.scratch.replace("p/quad.gltf", "\"2.0\"", "\"2.0\",\"copyright\":\"Ours\"");
+    trip.check(changes, &["files that were changed since the export", "the document keeps them: `a`"]);
+}
+
+#[test]
 fn every_other_difference_is_reported() {
     let check = |edit: fn(&mut Trip), problem| {
         let pair = entity("pair", json!({"mesh": {"asset": "pair.gltf"}}));

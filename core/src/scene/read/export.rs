@@ -24,6 +24,8 @@ pub(in crate::scene) struct Export {
     pub digest: Digest,
     /// What our Blender extension calls the scene that the input was sent from.
     pub session: Option<String>,
+    /// Whether some edits of the input could not be told, so that an edit which it seems to lack may still be there.
+    pub is_partly_compared: bool,
 }
 
 /// Returns a recorded document, whose own list is empty or absent, with `entities`.
@@ -59,7 +61,15 @@ impl Export {
         }
         let base = with_entities(document, entities.into_values().map(JsonBuf::from).collect())?;
         let digest = Digest::of(scene.value().compact().as_bytes());
-        Ok(Self { base, path, is_complete: listed.is_some(), mixed_node, digest, session: None })
+        Ok(Self {
+            base,
+            path,
+            is_complete: listed.is_some(),
+            mixed_node,
+            digest,
+            session: None,
+            is_partly_compared: false,
+        })
     }
 
     /// The document as it was, with its references starting from `destination`.

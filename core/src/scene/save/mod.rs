@@ -91,7 +91,7 @@ impl Target {
                 current,
                 incoming: result,
                 previous: last.read(io, export).await,
-                is_continued: export.session.is_some(),
+                is_continued: export.session.is_some() && !export.is_partly_compared,
             };
             let merged = merge::merge(io, &self.graph, &self.path, sides, export.is_complete).await;
             let merged = merged.map_err(|error| error.and(problems.clone()))?;

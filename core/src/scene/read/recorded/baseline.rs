@@ -10,7 +10,7 @@ use bytes::Bytes;
 
 use super::super::Export;
 use crate::document;
-use crate::gltf::{Document, passes};
+use crate::gltf::{Document, List, passes};
 use crate::graph::{Content, Graph, Purpose, Root};
 use crate::job::Io;
 use crate::json::{Tree, Value};
@@ -34,7 +34,7 @@ pub(super) struct Baseline {
     pub scene: Scene,
     /// Each node of the scene is the node of the same index here.
     pub gltf: Document,
-    /// The models and images, by the paths that they have now.
+    /// The models and images as they were, by the paths that they have now.
     pub files: Files,
     /// Whether the record lists what the export was made from. The first release's don't.
     pub is_vouched_for: bool,
@@ -47,7 +47,14 @@ fn by_path(map: Option<Value<'_>>) -> impl Iterator<Item = (ProjectPath, Value<'
 }
 
 impl Baseline {
-    pub async fn make(io: &Io, project: &Project, export: &Export, record: SceneRecord<'_>) -> Result<Self> {
+    /// `returned` is the file that came back.
+    pub async fn make(
+        io: &Io,
+        project: &Project,
+        export: &Export,
+        record: SceneRecord<'_>,
+        returned: &Document,
+    ) -> Result<Self> {
         let mut graph = Graph::new(project.root.clone(), Purpose::Edit);
         graph.roots = Arc::new(BTreeSet::from([export.path.clone()]));
         let mut trees = BTreeMap::new();
@@ -83,7 +90,16 @@ impl Baseline {
 
         let scene = Scene::resolve(&graph, &export.path)?;
         let wanted = wanted_by(&scene);
-        let fetched = fetch_closure(io, &graph, &wanted, moved.clone()).await?.files;
+        let mut fetched = fetch_closure(io, &graph, &wanted, moved.clone()).await?.files;
+        // An image that was repainted since is most likely in the file that came back, as it was.
+        let images = (0..returned.count(List::Images)).filter_map(|index| returned.image(index));
+        let images =
+            BTreeMap::from_iter(images.map(|image| (u64::from(checksum(&image.bytes)), image.bytes)));
+        for (path, bytes) in &mut fetched {
+            if let Some(old) = checksums.get(path).and_then(|sum| images.get(sum)) {
+                *bytes = old.clone();
+            }
+        }
         let is_same =
             |(path, bytes): &(&ProjectPath, &Bytes)| checksums.get(*path) == Some(&checksum(bytes).into());
         let same = BTreeSet::from_iter(fetched.iter().filter(is_same).map(|(path, _)| path));

@@ -9,6 +9,7 @@ mod editor;
 mod entity;
 mod exported;
 mod geometry;
+mod instances;
 mod materials;
 mod motion;
 mod names;
@@ -19,6 +20,7 @@ mod outline;
 mod patch;
 mod pose;
 mod reader;
+mod reports;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -118,12 +120,13 @@ impl<'a> Recorded<'a> {
 
     /// Reads the world, for a place in `project`. New ids come from `entropy`.
     pub async fn read(self, io: &Io, project: &Project, entropy: Entropy) -> Result<World> {
-        let baseline = Baseline::make(io, project, &self.export, self.scene).await?;
+        let baseline = Baseline::make(io, project, &self.export, self.scene, &self.model.gltf).await?;
         Ok(self.compare(&baseline, project, entropy)?)
     }
 
     fn compare(self, baseline: &Baseline, project: &Project, entropy: Entropy) -> Result<World, Problem> {
-        let Self { model, hierarchy, document, editor, records, restored, export, mut problems, .. } = self;
+        let Self { model, hierarchy, document, editor, records, restored, mut export, mut problems, .. } =
+            self;
         let (old_hierarchy, old_records) = (Hierarchy::of(&baseline.gltf), records_of(&baseline.gltf, drop));
         let was = Exported::new(
             baseline,
@@ -135,7 +138,6 @@ impl<'a> Recorded<'a> {
         let limits = project.root.limits();
         let validated = model.validate_resources(limits);
         let is_readable = validated.is_ok();
-        problems.extend(validated.err().filter(|_| model.gltf.count(List::Meshes) > 0));
         if editor.has_faulty_lights && model.gltf.count(List::Lights) > 0 {
             let message =
                 "Blender 5.1.0 exports no light's colour and no sun's strength, so those stay as they were";
@@ -155,12 +157,21 @@ impl<'a> Recorded<'a> {
             motion: Motion::of(&model.gltf),
             fates,
             restored,
+            is_partial: false,
+            lacks_mesh: false,
             comparisons,
             files: NewFiles::new(&model.gltf, &baseline.files, project.destination.folder()),
             losses,
             problems,
         };
         let tree = with_entities(document, reader.entities(entropy))?;
+        export.is_partly_compared = reader.is_partial || !is_readable;
+        match validated {
+            // Saving the entity without its mesh would make a passing failure last.
+            Err(problem) if reader.lacks_mesh => return Err(problem),
+            Err(problem) if model.gltf.count(List::Meshes) > 0 => reader.problems.push(problem),
+            _ => {}
+        }
         let Reader { files, mut losses, mut problems, .. } = reader;
         for name in
             patch::properties_patch(JsonRef::ABSENT, model.gltf.scene().unwrap_or(JsonRef::ABSENT)).keys()
