@@ -83,7 +83,8 @@ impl Reader<'_> {
                 continue;
             }
             let (mut patch, mut components) = self.changes(at);
-            if !self.was.baseline.is_vouched_for && !(patch.is_empty() && components.is_empty()) {
+            let is_changed = !patch.is_empty() || !components.is_empty();
+            if is_changed && !self.was.baseline.is_vouched_for {
                 self.report_inexact(&self.label(at));
                 (patch, components) = Default::default();
             }
