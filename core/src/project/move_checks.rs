@@ -147,7 +147,8 @@ pub(super) fn unread_files(
     let report = |(path, unread): (&ProjectPath, Unread<'_>)| {
         let leaves = places(path).folder() != path.folder();
         let problem = match unread {
-            Unread::Unscanned if !leaves && !moves_media => return None,
+            // The search for names in binary files is known to find Blender's.
+            Unread::Unscanned if !leaves && (!moves_media || suffix(path) == "blend") => return None,
             Unread::Unscanned => Problem::warning(
                 Code::UndeclaredSidecars,
                 "the model is in a format that can't be scanned, so no name in it is updated",
