@@ -5,6 +5,7 @@ use scenekeep::host_path;
 use scenekeep_core::api::FixResult;
 
 use super::Context;
+use super::merge::missing_driver;
 use crate::outcome::{Outcome, counted};
 use crate::print::plain;
 
@@ -43,10 +44,16 @@ fn fixed(fixed: Fixed) -> Outcome {
 
 impl Check {
     pub fn run(&self, Context { mut disk, options }: Context, json: bool) -> Outcome {
+        let note = missing_driver(&mut disk, &self.source);
         let mut outcome = if self.fix {
-            disk.fix(&self.source, options.clone()).map_or_else(Outcome::from, fixed)
+            disk.fix(&self.source, options.clone()).map_or_else(Outcome::from, |mut done| {
+                done.report.problems.extend(note);
+                fixed(done)
+            })
         } else {
-            Outcome::of_report("Checked", disk.check(&self.source, options.clone()))
+            let mut report = disk.check(&self.source, options.clone());
+            report.problems.extend(note);
+            Outcome::of_report("Checked", report)
         };
         if !json && let Ok(source) = host_path(&self.source) {
             let first = &outcome.problems[..outcome.problems.len().min(MOST_EXCERPTS)];
