@@ -73,6 +73,8 @@ export interface Changes {
 interface CheckResult {
   /** How many files were looked at. */
   files: number;
+  /** How many files of each suffix are in a format that no provider knows. */
+  unread?: Record<string, number>;
 }
 
 /** A local version of the documents. */
@@ -492,6 +494,8 @@ interface MovedFile {
 }
 
 interface MvRequest {
+  /** Goes on although a binary file in an unknown format holds the name of what moves. */
+  force?: boolean;
   from: MvSources;
   /** Changes nothing. */
   preview?: boolean;
@@ -500,7 +504,11 @@ interface MvRequest {
 
 /** The result of `mv`. */
 interface MvResult {
+  /** Those of `moved` that went along because Godot keeps them beside a moved file. */
+  companions: MovedFile[];
   moved: MovedFile[];
+  /** The lines that may name what moved, and were left as they are. */
+  possibleMentions: PossibleMention[];
   /** The files in which names changed. */
   rewritten: string[];
   /** Those of `moved` that went along because only the moved models use them. */
@@ -564,6 +572,8 @@ interface PackRequest {
   /** Compresses nothing. */
   store?: boolean;
   strict?: boolean;
+  /** A full package and its patches. With any, the result is an add-on that leaves out what they have. */
+  without?: string[];
 }
 
 /** The result of `pack`. */
@@ -574,6 +584,10 @@ interface PackResult {
   contentSize: number;
   file?: ReturnedFile;
   files: number;
+  /** How many files an add-on leaves out. */
+  leftOut: number;
+  /** How many of its base's files a patch removes. */
+  removed: number;
   /** The package's own size. */
   size: number;
 }
@@ -594,6 +608,18 @@ export interface PackageEntry {
 }
 
 type PatchOperation = { op: "add"; path: string; value: Json } | { op: "replace"; path: string; value: Json } | { op: "remove"; path: string };
+
+/** A line that a move leaves as it is, although it may name what moves: prose, a comment, a bare name or the start of a path. */
+interface PossibleMention {
+  /** The line's number, unless the file has no lines. */
+  line: number | null;
+  /** The file, by its new path. */
+  path: string;
+  /** The new path of a file or folder that it may mean. */
+  target: string;
+  /** The line, or a part of a long one. */
+  text: string;
+}
 
 interface PreviewRequest {
   /** Changes nothing. */
@@ -793,7 +819,7 @@ interface SaveResult {
 type SaveState = "saved" | "saving" | "failed" | "unsaved";
 
 /** A format that can be written. FBX is only read.  ``` use scenekeep_core::scene::Format;  assert_eq!(Format::of_file_name("Town.GLB"), Some(Format::Glb)); assert!(!Format::Obj.keeps_scene()); ``` */
-export type SceneFormat = "glb" | "gltf" | "obj" | "world";
+export type SceneFormat = "glb" | "gltf" | "obj" | "world" | "prefab";
 
 /** How much a [`Problem`] matters. */
 type Severity = "note" | "warning" | "error";

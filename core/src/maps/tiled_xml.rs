@@ -1,5 +1,6 @@
 //! Tiled's XML: maps, tilesets and templates.
 
+use std::error::Error;
 use std::ops::Range;
 
 use quick_xml::escape::{escape, unescape};
@@ -94,7 +95,9 @@ fn names(text: &str) -> Result<Names, (usize, Problem)> {
     let (mut depth, mut has_root, mut is_in_property) = (0, false, false);
     loop {
         let start = reader.buffer_position();
-        let event = reader.read_event().map_err(|error| damaged(start, error.to_string()))?;
+        let event = reader
+            .read_event()
+            .map_err(|error| damaged(start, error.source().unwrap_or(&error).to_string()))?;
         match &event {
             Event::Start(tag) | Event::Empty(tag) => {
                 // The tag's own text follows its `<`.

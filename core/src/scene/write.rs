@@ -192,6 +192,6 @@ mod tests {
             {"id": "sign", "parent": "post", "components": {"mesh": {"asset": "a.obj"}, "material": {"resource": "red"}}}]);
         let text = export(entities, "a.obj");
         assert!(text.contains("o sign.a\nusemtl red\nv 5 0 0\nv 6 0 0\nv 5 1 0\n"), "{text}");
-        assert!(text.contains("newmtl red\nKd 1 0 0\nKe 0 0 0\nNs 490\n"), "{text}");
+        assert!(text.contains("newmtl red\nKd 1 0 0\nd 1\nKe 0 0 0\nNs 490\n"), "{text}");
     }
 }

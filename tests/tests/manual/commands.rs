@@ -80,8 +80,11 @@ fn every_command_runs() {
                 .iter()
                 .for_each(|folder| scratch.write(&format!("{folder}/{path}"), bytes));
         }
-        if page.contains("testdata/courtyard") {
+        if page.contains("testdata/courtyard") || page.contains("testdata/godot") {
             fs::remove_file(scratch.path("work/scenekeep.json")).unwrap();
+            for (path, bytes) in files_of(&repository("testdata/godot")) {
+                scratch.write(&format!("work/testdata/godot/{path}"), bytes);
+            }
         }
         for (from, to) in [("flag.fbx", "hall.fbx"), ("../courtyard/textures/moss.png", "cloth.png")] {
             fs::copy(repository("testdata/models").join(from), scratch.path("work/models").join(to)).unwrap();

@@ -56,8 +56,7 @@ fn a_move_changes_every_name_and_nothing_else() {
         {
             let moved = |text: &str| text.replace(&format!("{folder}/"), "moved/");
             // Tiled escapes each slash, and a new name does not.
-            let expected =
-                moved(&before.read(&file).replace("\\/", "/")).replace("moved/unused", "text/unused");
+            let expected = moved(&before.read(&file).replace("\\/", "/"));
             assert_eq!(scratch.read(&moved(&file)).replace("\\/", "/"), expected);
         }
     }
@@ -142,4 +141,15 @@ fn a_separate_level_that_no_project_names_is_left_as_it_is() {
     assert_eq!(scratch.problems("mv caves/Old.ldtkl caves/old/Old.ldtkl"), [""; 0]);
     assert_eq!(scratch.problems("mv art pictures"), ["warning not-carried caves/old/Old.ldtkl"]);
     assert_eq!(scratch.read("caves/old/Old.ldtkl"), level);
+}
+
+#[test]
+fn a_path_in_a_string_field_is_a_mention() {
+    let scratch = project("ldtk");
+    scratch.write(
+        "caves/Entrance.ldtkl",
+        scratch.read("caves/Entrance.ldtkl").replace("The way in", "text/unused.txt"),
+    );
+    assert_eq!(scratch.problems("mv text/unused.txt text/sign.txt"), [""; 0]);
+    assert_eq!(scratch.read("caves/Entrance.ldtkl").matches("text/sign.txt").count(), 2);
 }
