@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use super::unused::unused;
 use super::{Dependencies, Needs};
 use crate::export::ExportPlan;
-use crate::graph::mentions::{Sighting, affected_by_move};
+use crate::graph::mentions::{Sighting, affected_by_move, around_ignored};
 use crate::graph::{Finder, Graph, Options, Purpose, Root};
 use crate::job::{Io, Step};
 use crate::path::{HostPath, ProjectPath};
@@ -89,8 +89,9 @@ async fn users(
     let path = root.location.place(io, file).await?;
     root.refuse_unread_engine(io, &path.folder()).await?;
     let found = finder.find(io, &path).await;
+    let ignored = around_ignored(io, &root, &mut finder, std::slice::from_ref(&path)).await;
     let ProjectScan { graph, plans, mut problems, .. } =
-        ProjectScan::read(io, root, &mut finder, &[]).await?;
+        ProjectScan::read(io, root, &mut finder, &ignored).await?;
     // Who still names a file that is gone is worth knowing.
     let (path, direct) = match found {
         Ok(path) => (path.clone(), graph.consumers(&path)),

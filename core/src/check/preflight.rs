@@ -46,7 +46,7 @@ pub(super) async fn report(
 ) -> Result<CheckReport> {
     let packing_problems = dry_run(io, &plan, settings).await?;
     let files = plan.graph.file_count().max(plan.files.len());
-    let unread = plan.unread_kinds();
+    let unread = plan.unread_kinds(io).await;
     parallel::discard(plan.graph);
     Ok(CheckReport {
         unread,

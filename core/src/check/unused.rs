@@ -6,7 +6,7 @@ use super::Dependencies;
 use super::deletable::is_content;
 use crate::document::Kind;
 use crate::export::{ExportPlan, ExportSource, PLAN_FORMATS, Plan};
-use crate::graph::mentions::possibly_used;
+use crate::graph::mentions::{ignored_by_git, possibly_used};
 use crate::graph::{Body, Finder, Graph, Options, Purpose, Root, companion_owner};
 use crate::job::Io;
 use crate::model::media::is_media_name;
@@ -276,6 +276,9 @@ pub(super) async fn unused(io: &Io, source: &HostPath, options: &Options) -> Res
     finder.kinds(io, &used).await;
     let linked: BTreeSet<_> = used.iter().filter_map(|path| finder.link_target(path)).collect();
     files.retain(|path| !linked.contains(finder.link_target(path).unwrap_or(path)));
+    // What git ignores is a tool's or one person's, and could not be brought back.
+    let mut ignored = ignored_by_git(io, &graph.root, &mut finder, &files).await.into_iter();
+    files.retain(|_| ignored.next() == Some(false));
     let mut problems = export.problems;
     problems.retain(|problem| problem.code != Code::NotCarried);
     let among = Dependencies::among(&graph, &files.iter().cloned().collect(), false);

@@ -4,10 +4,11 @@ use super::binaries::undeclared_sidecars;
 use super::levels::{games_among, levels_left_out, starts_in};
 use super::media;
 use super::planned_file::{PlannedFile, Rewritten};
-use super::scan::{Kinds, unread_kinds};
+use super::scan::{Kinds, unread_files};
 use super::select::{PACKAGE_SUFFIX, Provenance, Selection, select};
 use super::source::ExportSource;
 use super::spec::{ExportSpec, PathSpec};
+use crate::graph::mentions::ignored_by_git;
 use crate::graph::{GODOT_PROJECT, Graph, Link, Options, Purpose, Root};
 use crate::job::Io;
 use crate::json::Tree;
@@ -87,12 +88,18 @@ impl ExportPlan {
     }
 
     /// The kinds of file in which a wrong name would go unnoticed.
-    pub fn unread_kinds(&self) -> Kinds {
-        unread_kinds(
-            &self.graph,
-            &self.others,
-            &[self.graph.root.descriptor_path.as_str(), self.source_name()],
-        )
+    pub async fn unread_kinds(&self, io: &Io) -> Kinds {
+        let (graph, mut kinds) = (&self.graph, Kinds::new());
+        let mut files = unread_files(graph, &self.others);
+        files.retain(|path| *path != graph.root.descriptor_path && path.as_str() != self.source_name());
+        let ignored = ignored_by_git(io, &graph.root, &mut graph.finder(), &files).await;
+        let ships = |path: &ProjectPath| self.files.binary_search_by(|file| file.path.cmp(path)).is_ok();
+        for (path, _) in files.iter().zip(ignored).filter(|(path, is_ignored)| !is_ignored || ships(path)) {
+            if let Some(dot) = path.name().rfind('.') {
+                *kinds.entry(path.name()[dot..].to_lowercase()).or_default() += 1;
+            }
+        }
+        kinds
     }
 
     /// The file that says what ships, as problems name it.

@@ -55,9 +55,8 @@ pub(super) async fn read_folder(
     Ok((files, problems))
 }
 
-/// The kinds of file, in `graph` or among `others`, that may name files and whose format no provider knows. `own` are
-/// Scenekeep's own files.
-pub(super) fn unread_kinds(graph: &Graph, others: &[ProjectPath], own: &[&str]) -> Kinds {
+/// The files, in `graph` or among `others`, that may name files and whose format no provider knows.
+pub(super) fn unread_files(graph: &Graph, others: &[ProjectPath]) -> Vec<ProjectPath> {
     let is_opaque = |path: &ProjectPath| {
         graph.root.rules.providers.for_file(path).is_some_and(|provider| provider.reads() == Reads::Nothing)
     };
@@ -76,13 +75,6 @@ pub(super) fn unread_kinds(graph: &Graph, others: &[ProjectPath], own: &[&str]) 
     };
     let files =
         graph.nodes().map(|(path, node)| (path, Some(node))).chain(others.iter().map(|path| (path, None)));
-    let mut kinds = Kinds::new();
-    for (path, _) in files
-        .filter(|(path, node)| is_unread(path, *node) && !path.is_hidden() && !own.contains(&path.as_str()))
-    {
-        if let Some(dot) = path.name().rfind('.') {
-            *kinds.entry(path.name()[dot..].to_lowercase()).or_default() += 1;
-        }
-    }
-    kinds
+    let unread = files.filter(|(path, node)| is_unread(path, *node) && !path.is_hidden());
+    unread.map(|(path, _)| path.clone()).collect()
 }

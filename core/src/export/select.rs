@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::globs::GlobSearch;
 use super::scan::read_folder;
 use super::spec::{ExportSpec, PathSpec};
-use crate::graph::{Finder, Graph, Link, Lookup, MANIFEST_NAME, name_problems};
+use crate::graph::{Finder, Graph, Link, Lookup, MANIFEST_NAME, Purpose, name_problems};
 use crate::job::Io;
 use crate::json::{Place, Tree};
 use crate::path::{ProjectPath, has_suffix, is_absolute};
@@ -171,6 +171,10 @@ pub(super) async fn select(
     graph.copied =
         Arc::new(listed.keys().filter(|path| !spec.followed.contains(path.as_str())).cloned().collect());
     graph.add_roots(io, &mut finder, roots.keys().cloned().collect()).await?;
+    // A play copy stays on this machine, and what an export holds has been chosen already.
+    if graph.purpose == Purpose::Ship && graph.root.manifest.is_none() {
+        problems.extend(graph.withhold_ignored(io, &mut finder, &provenance.listed).await);
+    }
     let closure: BTreeSet<_> = graph.files().cloned().collect();
     let files: BTreeSet<_> = closure.iter().chain(listed.keys()).cloned().collect();
     listed.extend(roots);

@@ -29,10 +29,15 @@ impl Graph {
         purpose: Purpose,
     ) -> Result<Self, Problem> {
         let mut graph = Self::new(root, purpose);
-        let mut finder = graph.finder();
-        let path = finder.find(io, &graph.root.location.place(io, file).await?).await?;
-        graph.add_roots(io, &mut finder, vec![path]).await?;
+        graph.add_file(io, file).await?;
         Ok(graph)
+    }
+
+    /// Adds a file of the host as a root, and all that it needs.
+    pub(crate) async fn add_file(&mut self, io: &Io, file: &HostPath) -> Result<(), Problem> {
+        let mut finder = self.finder();
+        let path = finder.find(io, &self.root.location.place(io, file).await?).await?;
+        self.add_roots(io, &mut finder, vec![path]).await
     }
 
     pub(crate) fn finder(&self) -> Finder {
@@ -190,7 +195,7 @@ impl Graph {
                 }
                 None => {}
             }
-            link.unread = reference.role == Role::Mention
+            link.unread |= reference.role == Role::Mention
                 && link
                     .target
                     .as_ref()

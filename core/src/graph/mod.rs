@@ -36,6 +36,7 @@ mod suggest;
 mod update;
 mod walk;
 mod wants;
+mod withhold;
 
 #[cfg(test)]
 mod tests;

@@ -35,8 +35,12 @@ impl Finder {
                 }
             }
         }
-        let found =
-            |file: ProjectPath| Link { target: Some(file.clone()), wanted: Some(file), ..Link::default() };
+        let found = |file: ProjectPath| Link {
+            unread: self.is_in_export(&file),
+            target: Some(file.clone()),
+            wanted: Some(file),
+            ..Link::default()
+        };
         let other = other_base.as_ref().map(|base| self.exactly(reference, base)).transpose()?.flatten();
         Ok(match (self.exactly(reference, base)?, other) {
             // A bare name that fits two files is no certain use of either.
@@ -52,6 +56,13 @@ impl Finder {
             // Such a string is surely a path, so one in the wrong case is a fault that only shows once the game is exported.
             _ => Some(self.search(base, reference)?).filter(|link| link.target.is_some()).unwrap_or_default(),
         })
+    }
+
+    /// Whether `file`, which has been found, is in an earlier export. Its hashes must go on holding, so it is never rewritten.
+    fn is_in_export(&self, file: &ProjectPath) -> bool {
+        file.folders().filter(|folder| !folder.is_root()).any(
+            |folder| matches!(self.listing(&folder), Ok(Ok(listing)) if listing.get(MANIFEST_NAME).is_some()),
+        )
     }
 
     fn exactly(

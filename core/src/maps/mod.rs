@@ -9,7 +9,7 @@ use std::sync::Arc;
 pub(crate) use tiled_json::{is_tiled, matching_names, may_be_tiled, scan_tiled};
 
 use crate::path::has_suffix;
-use crate::reference::{Base, Provider, is_tiled_resource};
+use crate::reference::{Base, Provider, Subject, is_tiled_resource};
 
 /// A provider for each of these formats. Tiled's worlds, and its files that end in `.json`, are known by [content](is_tiled).
 pub(crate) fn providers() -> Vec<Arc<dyn Provider>> {
@@ -19,6 +19,12 @@ pub(crate) fn providers() -> Vec<Arc<dyn Provider>> {
         Arc::new(ldtk::Ldtk { suffix: ".ldtk", base: Base::Document }),
         Arc::new(ldtk::Ldtk { suffix: ".ldtkl", base: Base::Referrer }),
     ]
+}
+
+/// Whether one of those providers reads a file of this name.
+pub(crate) fn has_map_suffix(name: &str) -> bool {
+    let mut subjects = providers().into_iter().flat_map(|provider| provider.subjects());
+    subjects.any(|subject| matches!(subject, Subject::Suffix(suffix) if has_suffix(name, &suffix)))
 }
 
 /// Whether a file of this name is in use though nothing names it: a map, or the automapping rules that Tiled looks for beside one.

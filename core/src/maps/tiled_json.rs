@@ -31,11 +31,16 @@ pub(crate) fn may_be_tiled(head: &[u8]) -> bool {
 /// Whether a document with no `format` is one of Tiled's.
 pub(crate) fn is_tiled(document: Value<'_>) -> bool {
     let has = |key| document.field(key).is_some();
+    let lists = |list, key| {
+        document.field(list).into_iter().flat_map(Value::items).any(|item| item.field(key).is_some())
+    };
     match document.field("type").and_then(Value::as_str).as_deref() {
         _ if has("format") => false,
         Some("map" | "tileset") => has("tilewidth"),
         Some("template") => has("object"),
-        Some("world") | None => (has("maps") || has("patterns")) && !has("entities"),
+        Some("world") => (has("maps") || has("patterns")) && !has("entities"),
+        // A game's own data may well have such keys.
+        None => (lists("maps", "fileName") || lists("patterns", "regexp")) && !has("entities"),
         Some(_) => false,
     }
 }

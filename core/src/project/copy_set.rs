@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::graph::{Finder, Graph, Options, Places, Purpose, Root, Wanted};
+use crate::graph::{Finder, GODOT_PROJECT, Graph, Options, Places, Purpose, Root, Wanted};
 use crate::job::{Io, Part};
 use crate::json::Pointer;
 use crate::path::{HostPath, ProjectPath};
@@ -26,11 +26,15 @@ impl CopySet {
         let folder = Root::find(io, file.folder().unwrap_or_else(|| file.clone()), options).await;
         let read = || async {
             let mut root = Root::open(io, folder.clone(), options).await?;
+            let mut finder = Finder::new(&root, Purpose::Edit);
             if root.descriptor.is_some() {
-                let mut finder = Finder::new(&root, Purpose::Edit);
                 adopt_plans(io, &mut root, &mut finder).await?;
             }
-            let mut graph = Graph::of_file(io, root, file, Purpose::Edit).await?;
+            let godot_settings = finder.kinds(io, &[ProjectPath::root().child(GODOT_PROJECT)]).await;
+            let mut graph = Graph::new(root, Purpose::Edit);
+            // An asset that is taken out of a Godot project leaves behind what only that engine needs.
+            graph.reads_code = godot_settings == [Ok(None)];
+            graph.add_file(io, file).await?;
             graph.suggest(io, &mut graph.finder()).await;
             Ok::<_, Problem>(graph)
         };

@@ -12,7 +12,7 @@ use super::move_mentions::{PossibleMention, possible_mentions};
 use super::move_save::{file_moves, new_contents, replace_files};
 use super::move_sources::{MoveRequest, PathMap, Source, contents, only_changes_case};
 use super::sidecars::private_sidecars;
-use crate::graph::mentions::project_files;
+use crate::graph::mentions::{around_ignored, project_files};
 use crate::graph::{Finder, Graph, Options, Purpose, Root, name_problems};
 use crate::job::{Io, Request, Step};
 use crate::path::{HostPath, ProjectPath};
@@ -154,7 +154,11 @@ impl MovePlan {
         let mut drafts =
             if root.descriptor.is_some() { project_files(io, &root, &mut finder).await? } else { Vec::new() };
         drafts.retain(|file| is_draft(&root, file));
-        let scan = ProjectScan::read(io, root.clone(), &mut finder, &[&files[..], &drafts].concat()).await?;
+        let old_paths = Vec::from_iter(sources.iter().map(|source| source.from.clone()));
+        let ignored = around_ignored(io, &root, &mut finder, &old_paths).await;
+        let scan =
+            ProjectScan::read(io, root.clone(), &mut finder, &[&files[..], &drafts, &ignored].concat())
+                .await?;
         let (graph, mut map) = (&scan.graph, PathMap::new(&sources));
         let sidecars = private_sidecars(io, &scan, &map).await;
         map.files.extend(sidecars.clone());

@@ -13,7 +13,7 @@ use super::prepared::Prepared;
 use super::project_scan::{ProjectScan, listed_files};
 use super::revision::Delta;
 use super::snapshot::Snapshot;
-use crate::graph::{Body, Content, Finder, Graph, Node, Purpose, Root};
+use crate::graph::{Content, Finder, Graph, Node, Purpose, Root};
 use crate::job::{Io, Step};
 use crate::path::{ProjectPath, fold};
 use crate::problem::{self, Code, Error, Problem, Result};
@@ -209,8 +209,7 @@ fn opaque_models(graph: &Graph) -> BTreeSet<&ProjectPath> {
     let links = graph.nodes().map(|(_, node)| node).flat_map(|node| node.links.iter());
     let models = links.filter(|(reference, _)| reference.role == Role::Model);
     let models: BTreeSet<_> = models.filter_map(|(_, link)| link.target.as_ref()).collect();
-    let is_opaque =
-        |node: &Node| matches!(node.body, Body::Media { .. }) || has_obstacle(node, Code::UndeclaredSidecars);
+    let is_opaque = |node: &Node| node.is_unknown() || has_obstacle(node, Code::UndeclaredSidecars);
     models.into_iter().filter(|path| graph.node(path).is_some_and(is_opaque)).collect()
 }
 

@@ -10,11 +10,12 @@ use super::relocation::prepare_plan;
 use super::revision::{Delta, RevisedFile, Revision};
 use super::snapshot::Snapshot;
 use super::transaction::Change;
-use crate::graph::Options;
+use crate::graph::{Link, Options};
 use crate::hash::{Digest, Entropy};
 use crate::job::Io;
 use crate::path::{HostPath, ProjectPath};
 use crate::problem::{Code, Problem, Result};
+use crate::reference::{Reference, Role};
 use crate::save::SaveError;
 
 /// The deepest folder that holds all of `files`, which can be the [root](Options::root) of files with no project. The
@@ -85,13 +86,14 @@ pub(super) fn standalone_bytes(
     destination: &HostPath,
     mut outside: Problem,
 ) -> Result<Vec<u8>, Problem> {
+    let ties_to_root = |(reference, link): (&Reference, &Link)| match reference.role {
+        Role::Mention => link.target.is_some(),
+        role => role.is_followed(),
+    };
     let is_free = *document == snapshot.opened
         && snapshot.saved_content(document).is_none()
         && snapshot.dirty() == [document.clone()]
-        && snapshot
-            .graph
-            .node(document)
-            .is_some_and(|node| node.references().all(|reference| !reference.role.is_followed()));
+        && snapshot.graph.node(document).is_some_and(|node| !node.links.iter().any(ties_to_root));
     if let Some(document) = snapshot.document(document).filter(|_| is_free) {
         return Ok(document.tree().to_bytes());
     }

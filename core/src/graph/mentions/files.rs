@@ -27,7 +27,7 @@ const LONGEST_RULE_FILE: u64 = 1 << 20;
 
 /// Returns the project's files, sorted, with the drafts that the descriptor's `ignore` matches.
 ///
-/// It leaves out what git ignores, hidden files, links, editors' backups, earlier exports, other projects and folders that
+/// It leaves out what git ignores, hidden files, links, editors' backups, `node_modules`, earlier exports, other projects and folders that
 /// can't be listed.
 pub(crate) async fn project_files(
     io: &Io,
@@ -91,6 +91,25 @@ pub(crate) async fn ignored_by_git(
         .collect()
 }
 
+/// Returns the files that may name `paths` even if git ignores them too, unless it ignores none of those. They are the ones that
+/// a provider reads, and the others in the same folders.
+pub(crate) async fn around_ignored(
+    io: &Io,
+    root: &Root,
+    finder: &mut Finder,
+    paths: &[ProjectPath],
+) -> Vec<ProjectPath> {
+    let answers = paths.iter().zip(ignored_by_git(io, root, finder, paths).await);
+    let folders: BTreeSet<_> =
+        answers.filter(|(_, is_ignored)| *is_ignored).map(|(path, _)| path.folder()).collect();
+    if folders.is_empty() {
+        return Vec::new();
+    }
+    let (mut files, _) = finder.files_below(io, root, &ProjectPath::root()).await;
+    files.retain(|file| root.rules.providers.for_file(file).is_some() || folders.contains(&file.folder()));
+    files
+}
+
 /// Adds to the rules of each folder those of its own `.gitignore`. If that can't be read, less is ignored.
 async fn add_own_rules(io: &Io, finder: &mut Finder, folders: &mut [(ProjectPath, GitIgnore)]) {
     let files: Vec<_> = folders.iter().map(|(folder, _)| folder.child(GIT_IGNORE)).collect();
@@ -120,6 +139,7 @@ fn own_entries(
         matches!(entry.kind, EntryKind::File | EntryKind::Folder)
             && (!entry.name.starts_with('.') || TOOLING.contains(&&*entry.name))
             && !is_junk(&entry.name)
+            && entry.name != "node_modules"
     });
     let own = own.map(|entry| (folder.child(&entry.name), entry.kind));
     Ok(own.filter(|(path, kind)| !rules.ignores(path.as_str(), *kind == EntryKind::Folder)).collect())

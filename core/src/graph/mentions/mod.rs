@@ -16,7 +16,7 @@ mod tests;
 
 use std::collections::BTreeSet;
 
-pub(crate) use files::{ignored_by_git, project_files};
+pub(crate) use files::{around_ignored, ignored_by_git, project_files};
 use index::{Anchor, Holder};
 use search::{Found, Query};
 
