@@ -4,7 +4,6 @@ use scenekeep::host_path;
 use scenekeep::project::{Created, DescriptorFormat, Scaffold};
 use scenekeep::save::SaveError;
 use scenekeep_core::api::NewResult;
-use scenekeep_core::project::MERGE_DRIVER_SETUP;
 
 use super::Context;
 use crate::outcome::{Outcome, counted};
@@ -50,7 +49,7 @@ impl New {
         self.create(context).map_or_else(Outcome::from, |created| {
             let (folder, files) = (plain(&self.dir.to_string_lossy()), counted(created.files.len(), "file"));
             let text = format!(
-                "Made a project in {folder} ({files}).\nFor git to merge documents, run this once in each clone:\n  {MERGE_DRIVER_SETUP}\n"
+                "Made a project in {folder} ({files}).\nFor git to merge documents, run `scenekeep merge --install` once in each clone.\n"
             );
             let result = NewResult::from(&created);
             Outcome::new(created.problems, text).with(result)
