@@ -3,7 +3,7 @@
 //! 1. `file` cuts each version into sections and fields.
 //! 2. `items` finds which sections are the same thing, with `pairs` and the two `match_` files, and gives each resource one id.
 //! 3. `tree` decides which nodes there are and where, with `deletions` and `siblings`.
-//! 4. `sections` merges the fields of each, with `values`, `tracks` and `node_paths`, and `outcome` puts them in order.
+//! 4. `sections` merges the fields of each, with `values`, `tracks`, `numbered` and `node_paths`, and `outcome` puts them in order.
 //! 5. If there were `disputes`, steps 3 and 4 run again with the other side winning, and `markers` shows the difference.
 
 mod deletions;
@@ -14,6 +14,7 @@ mod markers;
 mod match_nodes;
 mod match_resources;
 mod node_paths;
+mod numbered;
 mod order;
 mod outcome;
 mod pairs;

@@ -8,8 +8,9 @@ use super::disputes::{Disputes, Subject};
 use super::file::{Field, Kind, parsed, value_of};
 use super::items::{DERIVED, Items};
 use super::node_paths::NodePaths;
+use super::numbered::{is_in_list, shifted_lists};
 use super::order::align;
-use super::tracks::{TRACKS, Track, identities, is_in_list, shifted_lists, take_tracks};
+use super::tracks::{TRACKS, Track, identities, take_tracks, text_of};
 use super::tree::Tree;
 use super::values::ValueMerge;
 use crate::godot::value::escape;
@@ -234,8 +235,7 @@ impl<'m> SectionMerge<'m> {
                 let context = Context { blends: versions.base.is_some(), ..context };
                 self.fields(context, &versions.map(|track| track.cloned().unwrap_or_default()))
             } else {
-                let texts =
-                    versions.map(|track| track.map(|track| String::from_iter(track.iter().map(Field::text))));
+                let texts = versions.map(|track| track.map(text_of));
                 let merge = ValueMerge::new(self.items, self.disputes.winner);
                 let side = merge.changed_side(texts.as_ref().map(Option::as_deref)).unwrap_or_else(|| {
                     let paths = versions.map(|track| Some(value_of(track?, "path")?.into()));

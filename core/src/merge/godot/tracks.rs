@@ -1,16 +1,13 @@
-//! Lists that are written as numbered properties, such as an animation's `tracks/0/path`. A number is no identity: it changes
-//! when an earlier entry is removed, and both sides take the next one.
+//! An animation's tracks, which are written as `tracks/0/path`. The number is no identity: it changes when an earlier track is
+//! removed, and both sides take the next one.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::file::{Field, value_of};
-use crate::merge::versions::{Side, Version, Versions};
+use crate::merge::versions::{Version, Versions};
 
 /// The key of the field that stands for all tracks among the other properties.
 pub(super) const TRACKS: &str = "tracks/";
-
-/// The properties that say how long another such list is.
-const COUNTS: [&str; 4] = ["item_count", "tab_count", "point_count", "stream_count"];
 
 /// The number of the track that a property belongs to, and the rest of its key.
 pub(super) fn track_of(key: &str) -> Option<(&str, &str)> {
@@ -40,11 +37,55 @@ pub(super) fn take_tracks<'m>(properties: &mut Vec<Field<'m>>) -> Vec<Track<'m>>
     tracks
 }
 
-/// What each track animates. One that a side only pointed at something else counts as what it animated before.
+/// A text for each track that it shares with the same track in the other versions.
 pub(super) fn identities(tracks: &Versions<Vec<Track<'_>>>) -> Versions<Vec<String>> {
-    let identity =
+    let targets = targets(tracks);
+    Versions::from_fn(|version| {
+        let origins =
+            origins([Version::Base, version].map(|version| (&*targets[version], &*tracks[version])));
+        targets[version].iter().zip(origins).map(|(target, origin)| format!("{target}{origin:?}")).collect()
+    })
+}
+
+/// For each track of the second version, its place in the first. Several may have one target, as those that call methods do.
+/// Then the unchanged ones are paired first, and the others only if there are as many as before.
+fn origins(versions: [(&[String], &[Track<'_>]); 2]) -> Vec<Option<usize>> {
+    let mut by_target = FxHashMap::<_, [Vec<usize>; 2]>::default();
+    for (half, (targets, _)) in versions.iter().enumerate() {
+        targets
+            .iter()
+            .enumerate()
+            .for_each(|(at, target)| by_target.entry(target).or_default()[half].push(at));
+    }
+    let [(_, old_tracks), (_, new_tracks)] = versions;
+    let mut origins = vec![None; new_tracks.len()];
+    for [mut old, mut new] in by_target.into_values() {
+        if old.len() > 1 || new.len() > 1 {
+            let mut by_text = FxHashMap::<_, Vec<_>>::default();
+            old.iter().rev().for_each(|at| by_text.entry(text_of(&old_tracks[*at])).or_default().push(*at));
+            for at in &new {
+                origins[*at] = by_text.get_mut(&text_of(&new_tracks[*at])).and_then(Vec::pop);
+            }
+            new.retain(|at| origins[*at].is_none());
+            old = by_text.into_values().flatten().collect();
+            old.sort_unstable();
+        }
+        if old.len() == new.len() {
+            old.into_iter().zip(new).for_each(|(old, new)| origins[new] = Some(old));
+        }
+    }
+    origins
+}
+
+pub(super) fn text_of(track: &Track<'_>) -> String {
+    track.iter().map(Field::text).collect()
+}
+
+/// What each track animates. One that a side only pointed at something else counts as what it animated before.
+fn targets(tracks: &Versions<Vec<Track<'_>>>) -> Versions<Vec<String>> {
+    let target =
         |track: &Track<'_>| ["type", "path"].map(|key| value_of(track, key).unwrap_or_default()).concat();
-    let mut all = tracks.as_ref().map(|tracks| Vec::from_iter(tracks.iter().map(identity)));
+    let mut all = tracks.as_ref().map(|tracks| Vec::from_iter(tracks.iter().map(target)));
     let old = FxHashSet::from_iter(all.base.clone());
     for version in [Version::Ours, Version::Theirs] {
         let new = FxHashSet::from_iter(all[version].clone());
@@ -56,37 +97,4 @@ pub(super) fn identities(tracks: &Versions<Vec<Track<'_>>>) -> Versions<Vec<Stri
         }
     }
     all
-}
-
-/// The lists, such as a menu's items, in which the two sides' numbers may mean different entries. Each is given as the
-/// start of the key that counts it: `item_` for `item_count` and `popup/item_0/text`.
-pub(super) fn shifted_lists(properties: &Versions<Vec<Field<'_>>>) -> Vec<String> {
-    let values = properties
-        .as_ref()
-        .map(|fields| FxHashMap::from_iter(fields.iter().map(|field| (&*field.key, &*field.value))));
-    let is_shifted = |list: &&str| {
-        let counts = values.as_ref().map(|values| values.get(&*format!("{list}count")).copied());
-        let entries = properties.as_ref().map(|fields| {
-            Vec::from_iter(
-                fields
-                    .iter()
-                    .filter(|field| is_in_list(&field.key, list))
-                    .map(|field| (&*field.key, &*field.value)),
-            )
-        });
-        let shifts = |side: Side| {
-            let rewrites = |(key, value): &(&str, &str)| values.base.get(key).is_some_and(|old| old != value);
-            *counts.side(side) != counts.base
-                && (*counts.side(side.other()) != counts.base || entries.side(side).iter().any(rewrites))
-        };
-        entries.changed_side().is_none() && (shifts(Side::Ours) || shifts(Side::Theirs))
-    };
-    let keys = properties.ours.iter().chain(&properties.theirs).map(|field| &*field.key);
-    let counted = keys.filter(|key| COUNTS.contains(key)).filter_map(|key| key.strip_suffix("count"));
-    FxHashSet::from_iter(counted).into_iter().filter(is_shifted).map(Into::into).collect()
-}
-
-pub(super) fn is_in_list(key: &str, list: &str) -> bool {
-    key.split_once(list)
-        .is_some_and(|(_, rest)| rest == "count" || rest.starts_with(|next: char| next.is_ascii_digit()))
 }

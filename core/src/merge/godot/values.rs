@@ -1,6 +1,7 @@
 //! Merges inside a value that both sides changed, where that is surely right. Anything else is one value.
 
 use gix_imara_diff::Algorithm;
+use rustc_hash::FxHashSet;
 
 use super::file::parsed;
 use super::items::Items;
@@ -76,13 +77,24 @@ fn split_entry(entry: &str) -> (String, &str) {
     }
 }
 
-/// The name of an animation in `SpriteFrames`, or of a global class in Godot 3's settings.
+/// The name of a dictionary in an array, such as an animation in `SpriteFrames` or a global class in Godot 3's settings.
 fn name_of(item: &str) -> Option<&str> {
     let entries = if item.starts_with('{') { parsed(item).entries() } else { return None };
     entries
         .into_iter()
         .find(|(key, _)| matches!(key_of(*key), "name" | "class"))
         .map(|(_, name)| key_of(name))
+}
+
+/// The names of all `items`, if they tell each from the others.
+fn names_of<'v>(items: &[&'v str]) -> Option<Vec<&'v str>> {
+    let names: Vec<_> = items.iter().map(|item| name_of(item)).collect::<Option<_>>()?;
+    (FxHashSet::from_iter(&names).len() == names.len()).then_some(names)
+}
+
+/// Whether an item is an animation or a global class, which Godot 3 writes in no fixed order.
+fn is_unordered(item: &str) -> bool {
+    parsed(item).entries().into_iter().any(|(key, _)| matches!(key_of(key), "frames" | "language"))
 }
 
 pub(super) struct ValueMerge<'v, 'm> {
@@ -190,10 +202,12 @@ impl<'v, 'm> ValueMerge<'v, 'm> {
 
     fn array(&mut self, values: Versions<Option<&str>>, depth: usize) -> Option<String> {
         let lists = parse_lists(values, 1)?;
-        let names = lists.as_ref().map(|list| list.items.iter().map(|item| name_of(item)).collect());
+        let names = lists.as_ref().map(|list| names_of(&list.items));
         if let Versions { base: Some(base), ours: Some(ours), theirs: Some(theirs) } = names {
-            // Godot 3 writes them in no fixed order.
-            let (rows, _) = align(&Versions { base, ours, theirs }, Side::Ours);
+            let (rows, orders_clash) = align(&Versions { base, ours, theirs }, Side::Ours);
+            if orders_clash && !lists.ours.items.iter().all(|item| is_unordered(item)) {
+                return None;
+            }
             let items = rows.into_iter().filter_map(|row| self.merge(items_at(&lists, row), depth + 1));
             return write(&lists, &Vec::from_iter(items));
         }

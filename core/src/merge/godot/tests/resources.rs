@@ -153,7 +153,7 @@ fn tracks_are_known_by_what_they_animate() {
 
 #[test]
 fn values_merge_inside_where_that_is_sure() {
-    let base = |value: &str| format!("[gd_resource type=\"A\" format=3]\n\n[resource]\nvalue = {value}\n");
+    let base = |value: &str| resource(&format!("value = {value}\n"));
     let dictionary = base("{\n&\"a\": 1\n}");
     check(
         &dictionary,
@@ -183,4 +183,67 @@ fn values_merge_inside_where_that_is_sure() {
         &[("\"a\"\n", "$item_0/disabled = true\n")],
         "item_0/disabled",
     );
+}
+
+fn resource(properties: &str) -> String {
+    format!("[gd_resource type=\"A\" format=3]\n\n[resource]\n{properties}")
+}
+
+#[test]
+fn tracks_with_one_target_do_not_get_each_others_edits() {
+    let animation = |tracks: &[(bool, &str)]| {
+        resource(&String::from_iter(tracks.iter().enumerate().map(|(number, (enabled, keys))| {
+            let track = format!(
+                "#type = \"method\"\n#enabled = {enabled}\n#path = NodePath(\".\")\n#keys = {keys}\n"
+            );
+            track.replace('#', &format!("tracks/{number}/"))
+        })))
+    };
+    let [step, shoot, jump] = ["1", "2", "3"].map(|keys| (true, keys));
+    let [no_step, no_shoot] = ["1", "2"].map(|keys| (false, keys));
+    let merge =
+        |base: &[_], ours: &[_], theirs: &[_]| run(&animation(base), &animation(ours), &animation(theirs));
+    assert_eq!(merge(&[step, shoot], &[shoot], &[no_step, shoot]).conflicts.len(), 1);
+    for (base, ours, theirs, merged) in [
+        (&[step, shoot][..], &[shoot][..], &[step, no_shoot][..], &[no_shoot][..]),
+        (&[step, shoot], &[shoot, step], &[no_step, shoot], &[shoot, no_step]),
+        (&[step, shoot], &[step, jump], &[no_step, shoot], &[no_step, jump]),
+        (&[step], &[jump, step], &[no_step], &[jump, no_step]),
+    ] {
+        assert_eq!(merge(base, ours, theirs).bytes, animation(merged));
+    }
+}
+
+#[test]
+fn an_edit_does_not_go_to_the_entry_that_took_its_number() {
+    let buses = resource(
+        "bus/1/name = &\"Music\"\nbus/1/mute = false\nbus/2/name = &\"Steps\"\nbus/2/mute = false\n",
+    );
+    let (remove, mute) =
+        (("Music\"\nbus/1/mute = false\nbus/2/name = &\"", ""), ("1/mute = false", "1/mute = true"));
+    conflict(&buses, &[remove, ("bus/2", "bus/1")], &[mute], "`bus/1/mute`");
+    check_both(&buses, &[("Music", "Songs")], &[mute]);
+
+    let sounds = resource("streams_count = 2\nstream_0/stream = 7\nstream_1/stream = 8\n");
+    let remove = [("= 2", "= 1"), ("7\nstream_1/stream = ", "")];
+    conflict(&sounds, &remove, &[("7\n", "$stream_0/weight = 5.0\n")], "`stream_0/weight`");
+}
+
+#[test]
+fn a_name_in_an_array_is_an_identity_only_if_it_is_unique() {
+    let array = |items: &[(&str, &str)]| {
+        let items = items.iter().map(|(name, rest)| format!("{{\n\"name\": \"{name}\",\n{rest}\n}}"));
+        resource(&format!("waves = [{}]\n", Vec::from_iter(items).join(", ")))
+    };
+    let conflicts = |versions: [&[_]; 3]| {
+        let [base, ours, theirs] = versions.map(array);
+        run(&base, &ours, &theirs).conflicts.len()
+    };
+    let [first, second, faster] =
+        ["\"at\": 1", "\"at\": 2", "\"at\": 1,\n\"speed\": 9"].map(|rest| ("goblin", rest));
+    assert_eq!(conflicts([&[first, second], &[second], &[faster, second]]), 1);
+    for (rest, expected) in [("\"at\": 1", 1), ("\"frames\": []", 0)] {
+        let [a, b, c] = ["a", "b", "c"].map(|name| (name, rest));
+        assert_eq!(conflicts([&[a, b, c], &[b, a, c], &[a, c, b]]), expected);
+    }
 }
