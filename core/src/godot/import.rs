@@ -123,8 +123,8 @@ fn read_subresource(options: Value<'_>, names: &mut Names) {
     }
 }
 
-/// How the names of a source's files in the cache start.
-fn cache_name(source: &str) -> String {
+/// How the names start of the files in the cache that are made from `source`, which is a `res://` path.
+pub(crate) fn cache_name(source: &str) -> String {
     let hash: String = Md5::digest(source).iter().map(|byte| format!("{byte:02x}")).collect();
     format!("{}-{hash}", source.rsplit('/').next().unwrap_or(source))
 }

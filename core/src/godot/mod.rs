@@ -29,8 +29,9 @@ pub(crate) mod value;
 mod tests;
 
 use self::binary::BinaryResource;
+pub(crate) use self::import::cache_name;
 pub(crate) use self::preset::{Preset, Selection, presets};
-pub(crate) use self::settings::has_main_scene;
+pub(crate) use self::settings::Summary;
 use self::text::TextFormat;
 use crate::path::has_suffix;
 use crate::reference::Provider;

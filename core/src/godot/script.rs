@@ -183,6 +183,12 @@ impl<'a> Script<'a> {
         self.before(index, 1) == "(" && LOADERS.contains(&self.before(index, distance))
     }
 
+    /// Whether the string at `index` is added to the script's own folder.
+    fn follows_own_folder(&self, index: usize) -> bool {
+        let wanted = ["get_script", "(", ")", ".", "resource_path", ".", "get_base_dir", "(", ")", "+"];
+        wanted.iter().rev().zip(1..).all(|(text, distance)| self.before(index, distance) == *text)
+    }
+
     fn read_strings(&self, names: &mut Names) {
         let mut index = 0;
         while let Some(token) = self.tokens.get(index) {
@@ -255,6 +261,13 @@ impl<'a> Script<'a> {
                 names.mentions(&literal);
             }
             return;
+        }
+        if let Some(literal) = &literal
+            && let Some(rest) =
+                literal.text.strip_prefix('/').filter(|_| !goes_on && self.follows_own_folder(index))
+            && let Some(reference) = reference(rest, Role::Mention, Base::Document)
+        {
+            return names.part(literal, 1, reference);
         }
         let expected =
             self.expectation(index, sum.end).filter(|(role, _)| !is_lone_constant || *role == Role::File);

@@ -93,18 +93,32 @@ fn without_feature(setting: &str) -> &str {
     setting.split_once('.').map_or(setting, |(name, _)| name)
 }
 
-/// Whether the bytes of a `project.godot` name a scene to start with.
-pub(crate) fn has_main_scene(bytes: &[u8]) -> bool {
-    let text = crate::text::decode(bytes);
-    let (sections, _) = parse_leniently(&text, Dialect::Config);
-    let is_set = |value: Value<'_>| value.as_str().is_some_and(|scene| !scene.is_empty());
-    settings(&sections).any(|(setting, value)| without_feature(&setting) == MAIN_SCENE && is_set(value))
+/// What a `project.godot` says about its whole project.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Summary {
+    pub has_main_scene: bool,
+    /// Whether it is for Godot 3 or earlier.
+    pub is_legacy: bool,
+}
+
+impl Summary {
+    pub fn of(bytes: &[u8]) -> Self {
+        let text = crate::text::decode(bytes);
+        let (sections, _) = parse_leniently(&text, Dialect::Config);
+        let is_set = |value: Value<'_>| value.as_str().is_some_and(|scene| !scene.is_empty());
+        let has_main_scene = settings(&sections)
+            .any(|(setting, value)| without_feature(&setting) == MAIN_SCENE && is_set(value));
+        Self { has_main_scene, is_legacy: config_version(&sections) < 5 }
+    }
+}
+
+fn config_version(sections: &[Section<'_>]) -> u32 {
+    sections[0].property("config_version").and_then(|version| version.text.parse().ok()).unwrap_or(5)
 }
 
 pub(super) fn read_project(text: &str, names: &mut Names) {
     let (sections, _) = sections(text, Dialect::Config, names);
-    let version =
-        sections[0].property("config_version").and_then(|version| version.text.parse().ok()).unwrap_or(5);
+    let version = config_version(&sections);
     let defaults = || DEFAULTS.iter().filter(|(since, ..)| *since == version.clamp(4, 5));
     let mut written = Vec::new();
     for (setting, value) in settings(&sections) {

@@ -3,13 +3,12 @@
 use std::collections::BTreeMap;
 
 use super::move_sources::PathMap;
-use crate::graph::{Finder, Graph, Places, companion_owner};
+use crate::graph::{Finder, GodotProject, Graph, Places, companion_owner};
 use crate::job::{EntryKind, Io};
 use crate::path::{ProjectPath, has_suffix};
 use crate::problem::{Code, Problem};
 use crate::reference::{Finding, ImportMode, Role};
 
-const SUFFIXES: [&str; 2] = [".import", ".uid"];
 /// The models from which Godot extracts images.
 const MODELS: [&str; 4] = [".glb", ".gltf", ".fbx", ".blend"];
 
@@ -89,7 +88,10 @@ impl Companions {
             let generated = generated.filter(|file| moving.place(file) == *file);
             let generated = generated.filter_map(|file| Some((regenerated(&file, [from, to])?, file)));
             for (to, from) in generated.chain([(to.clone(), from.clone())]) {
-                all.extend(SUFFIXES.map(|suffix| (with_suffix(&from, suffix), with_suffix(&to, suffix))));
+                all.extend(
+                    GodotProject::COMPANION_SUFFIXES
+                        .map(|suffix| (with_suffix(&from, suffix), with_suffix(&to, suffix))),
+                );
                 all.insert(from, to);
             }
         }

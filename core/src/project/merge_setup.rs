@@ -86,7 +86,8 @@ fn with_rules(old: &[u8], wanted: &[String]) -> Vec<u8> {
         rule(&decode(line)).is_some_and(|(pattern, mut attributes)| {
             (pattern.ends_with(['*', '?', ']']) || endings.iter().any(|ending| pattern.ends_with(ending)))
                 && attributes.any(|attribute| {
-                    attribute != USES_DRIVER && (attribute.contains("merge") || attribute == "binary")
+                    matches!(attribute, "binary" | "-merge")
+                        || attribute.starts_with("merge=") && attribute != USES_DRIVER
                 })
         })
     };
@@ -228,6 +229,7 @@ mod tests {
         for (old, expected) in [
             ("", "RULE\n"),
             ("* text=auto\r\n*.png merge=lfs", "* text=auto\r\n*.png merge=lfs\r\nRULE\r\n"),
+            ("*.tscn text merge\n", "*.tscn text merge\nRULE\n"),
             ("# a.tscn binary\n", "# a.tscn binary\nRULE\n"),
             ("* text\nbig.tscn filter=lfs merge=lfs\n", "* text\nRULE\nbig.tscn filter=lfs merge=lfs\n"),
             ("\u{feff}\"my art/**\" binary\r\n", "\u{feff}RULE\r\n\"my art/**\" binary\r\n"),

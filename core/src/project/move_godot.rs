@@ -4,29 +4,19 @@ use std::collections::BTreeSet;
 
 use super::move_checks::users;
 use super::move_sources::Source;
-use crate::graph::{Finder, GODOT_PROJECT, Graph, Places};
-use crate::job::{EntryKind, Io};
+use crate::graph::{Finder, GODOT_PROJECT, GodotProject, Graph, Places};
+use crate::job::Io;
 use crate::path::ProjectPath;
 use crate::problem::{Code, Problem};
 use crate::reference::Syntax;
 
 /// What Godot looks for only in a project's own folder.
 const FIXED_FILES: [&str; 3] = [GODOT_PROJECT, "override.cfg", "export_presets.cfg"];
-const IGNORE_MARKER: &str = ".gdignore";
 
 /// Some folders, of which the nearest above a file matters.
 struct Folders(BTreeSet<ProjectPath>);
 
 impl Folders {
-    /// Those above any of `files` that hold a `.gdignore`.
-    async fn ignored(io: &Io, finder: &mut Finder, files: impl Iterator<Item = &ProjectPath>) -> Self {
-        let folders = BTreeSet::from_iter(files.flat_map(ProjectPath::folders));
-        let kinds =
-            finder.kinds(io, &Vec::from_iter(folders.iter().map(|folder| folder.child(IGNORE_MARKER)))).await;
-        let marked = folders.into_iter().zip(kinds).filter(|(_, kind)| *kind == Ok(Some(EntryKind::File)));
-        Self(marked.map(|(folder, _)| folder).collect())
-    }
-
     /// Where these will be, given that a file called `marker` makes a folder one of them.
     fn moved(&self, marker: &str, places: Places<'_>) -> Self {
         let markers = self.0.iter().map(|folder| places(&folder.child(marker)));
@@ -117,10 +107,9 @@ async fn newly_ignored(
     places: Places<'_>,
     moves: &[(ProjectPath, ProjectPath)],
 ) -> Vec<Problem> {
-    let ignored =
-        Folders::ignored(io, finder, graph.files().chain(moves.iter().flat_map(|(from, to)| [from, to])))
-            .await;
-    let new_ignored = ignored.moved(IGNORE_MARKER, places);
+    let files = graph.files().chain(moves.iter().flat_map(|(from, to)| [from, to])).collect();
+    let ignored = Folders(finder.ignore_markers(io, files).await.iter().map(ProjectPath::folder).collect());
+    let new_ignored = ignored.moved(GodotProject::IGNORE_MARKER, places);
     let will_ignore = |file: &ProjectPath| {
         let file = places(file);
         new_ignored.within(&new_projects.above(&file)?, &file)
@@ -132,7 +121,7 @@ async fn newly_ignored(
             .filter(|folder| !reported.contains(folder) && ignored.within(project, file).is_none())?;
         let user = graph.consumers(file).into_iter().find(|user| will_ignore(user).is_none())?;
         let message = format!(
-            "`{user}` uses it, and Godot neither imports nor exports what is in `{folder}`, which has a `{IGNORE_MARKER}`"
+            "`{user}` uses it, and Godot neither imports nor exports what is in `{folder}`, which has a `.gdignore`"
         );
         reported.insert(folder);
         Some(

@@ -1,4 +1,7 @@
-use std::io::Write;
+use std::io::Read;
+
+use flate2::Compression;
+use flate2::read::{GzEncoder, ZlibEncoder};
 
 use super::{Finding, check, describe, name_of, renamed, rewritten, scan};
 
@@ -46,18 +49,47 @@ fn a_uid_changes_only_its_eight_bytes() {
 }
 
 #[test]
-fn deflate_keeps_its_mode_and_block_size() {
+fn deflate_and_gzip_keep_their_mode_and_block_size() {
     // Offsets count from the start of the content, so the magic's place is filled by a longer class name.
     let (header, rest) = OLD_PLAIN[4..].split_at(20);
     let content = [header, &20u32.to_be_bytes(), &rest[4..20], &[0; 4], &rest[20..]].concat();
-    let mut encoder = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::fast());
-    encoder.write_all(&content).unwrap();
-    let block = encoder.finish().unwrap();
-    let numbers =
-        [1, content.len(), content.len(), block.len(), 0].map(|number| (number as u32).to_le_bytes());
-    let before = [b"RSCC", numbers.as_flattened(), &block, b"RSCC"].concat();
-    let after = renamed("a.res", &before, &[("res://art/stone.png", "res://art/old/stone.png")]);
-    assert_eq!((&after[..12], paths(&after)), (&before[..12], vec!["File res://art/old/stone.png".into()]));
+    let (mut deflated, mut gzipped) = (Vec::new(), Vec::new());
+    ZlibEncoder::new(&*content, Compression::fast()).read_to_end(&mut deflated).unwrap();
+    GzEncoder::new(&*content, Compression::fast()).read_to_end(&mut gzipped).unwrap();
+    for (mode, block) in [(1, deflated), (3, gzipped)] {
+        let numbers =
+            [mode, content.len(), content.len(), block.len(), 0].map(|number| (number as u32).to_le_bytes());
+        let before = [b"RSCC", numbers.as_flattened(), &block, b"RSCC"].concat();
+        let after = renamed("a.res", &before, &[("res://art/stone.png", "res://art/old/stone.png")]);
+        assert_eq!(
+            (&after[..12], paths(&after)),
+            (&before[..12], vec!["File res://art/old/stone.png".into()])
+        );
+    }
+}
+
+/// A resource with reals of `real` bytes. It has a float, a `Vector3`, a colour and two packed `Vector2`s before `path`.
+fn with_reals(real: usize, path: &str) -> Vec<u8> {
+    let words = |words: &[usize]| Vec::from_iter(words.iter().flat_map(|word| (*word as u32).to_le_bytes()));
+    let string = |text: &str| [&words(&[text.len() + 1]), text.as_bytes(), b"\0"].concat();
+    let flags = if real == 8 { 4 } else { 0 };
+    let header =
+        [b"RSRC".to_vec(), words(&[0, 0, 4, 6, 6]), string("A"), words(&[0, 0, flags]), words(&[0; 13])];
+    let mut file = [header.concat(), words(&[1]), string("key"), words(&[0, 1]), string("main")].concat();
+    file.extend([words(&[file.len() + 8, 0]), string("A"), words(&[5])].concat());
+    for (start, size) in [(&[0, 4][..], real), (&[0, 12], 3 * real), (&[0, 20], 16), (&[0, 37, 2], 4 * real)]
+    {
+        file.extend([words(start), vec![0xAA; size]].concat());
+    }
+    [file, words(&[0, 5]), string(path), b"RSRC".to_vec()].concat()
+}
+
+#[test]
+fn reals_may_have_double_precision() {
+    for real in [4, 8] {
+        let after = renamed("a.res", &with_reals(real, "res://a.png"), &[("res://a.png", "res://art/a.png")]);
+        assert_eq!(after, with_reals(real, "res://art/a.png"));
+    }
 }
 
 #[test]

@@ -113,3 +113,10 @@ fn a_conflict_in_code_is_an_error_unless_it_is_in_a_string() {
     }
     check("a.gd", format!("var lesson = \"\"\"{conflict}\"\"\""), &[]);
 }
+
+#[test]
+fn a_name_may_be_added_to_the_scripts_own_folder() {
+    let script = |name| format!("var a = load(get_script().resource_path.get_base_dir() + \"/{name}\")\n");
+    check("a.gd", script("dock.tscn"), &["Mention dock.tscn"]);
+    check_rewrite("a.gd", &script("dock.tscn"), &[("dock.tscn", "ui/dock.tscn")], &script("ui/dock.tscn"));
+}

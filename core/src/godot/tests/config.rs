@@ -1,4 +1,4 @@
-use super::super::{has_main_scene, presets};
+use super::super::{Summary, presets};
 use super::{check, check_rewrite};
 
 const SETTINGS: &str = r#"config_version=5
@@ -56,7 +56,7 @@ translations=PoolStringArray( "res://de.po" )
         "Optional res://buses.tres",
     ];
     check("project.godot", old, &expected);
-    assert!(has_main_scene(SETTINGS.as_bytes()) && !has_main_scene(old.as_bytes()));
+    assert!(Summary::of(SETTINGS.as_bytes()).has_main_scene && !Summary::of(old.as_bytes()).has_main_scene);
 }
 
 #[test]

@@ -1,8 +1,7 @@
 //! What Godot makes of a name whose path has been looked up.
 
-use md5::{Digest as _, Md5};
-
 use super::GodotProject;
+use crate::godot::cache_name;
 use crate::graph::{Body, Link, Stale};
 use crate::path::ProjectPath;
 use crate::problem::{Code, Problem};
@@ -70,12 +69,8 @@ impl GodotProject {
 
     /// The file whose imported form is at `path` in the cache. That is named after it and the MD5 of its path.
     pub(super) fn source_of_cached(&self, path: &ProjectPath) -> Option<&ProjectPath> {
-        let (name, rest) = path.name().rsplit_once('-').filter(|_| self.is_cached(path))?;
-        let has_hash = |file: &&ProjectPath| {
-            let digest = Md5::digest(self.res_path(file));
-            rest.starts_with(&String::from_iter(digest.iter().map(|byte| format!("{byte:02x}"))))
-        };
-        self.named(name).find(has_hash)
+        let (name, _hash) = path.name().rsplit_once('-').filter(|_| self.is_cached(path))?;
+        self.named(name).find(|file| path.name().starts_with(&cache_name(&self.res_path(file))))
     }
 }
 

@@ -1,11 +1,11 @@
 //! Reading a Godot project as its editor's scan does.
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
-use crate::godot::syntax::{self, Dialect};
-use crate::godot::{self, Preset};
+use crate::godot::{self, Preset, Summary};
 use crate::graph::finder::Need;
 use crate::graph::load::BATCH;
 use crate::graph::{Body, Finder, GODOT_PROJECT, Graph, Want, Wanted, read_whole};
@@ -14,9 +14,7 @@ use crate::limits::Limit;
 use crate::path::ProjectPath;
 use crate::problem::Problem;
 use crate::reference::{Finding, GlobSet, Role, Uid};
-use crate::text;
 
-const COMPANION_SUFFIXES: [&str; 2] = [".import", ".uid"];
 pub(super) const PRESETS: &str = "export_presets.cfg";
 
 /// What Godot's editor knows of a project once it has scanned it.
@@ -48,19 +46,14 @@ pub(crate) fn companion_owner(path: &ProjectPath) -> Option<ProjectPath> {
 }
 
 pub(super) fn described_by(companion: &ProjectPath) -> Option<&str> {
-    let owner = COMPANION_SUFFIXES.iter().find_map(|suffix| companion.as_str().strip_suffix(suffix))?;
+    let owner =
+        GodotProject::COMPANION_SUFFIXES.iter().find_map(|suffix| companion.as_str().strip_suffix(suffix))?;
     (!owner.is_empty() && !owner.ends_with('/')).then_some(owner)
 }
 
 /// What the paths of the files beside and below `path` start with.
 pub(super) fn folder_start(path: &ProjectPath) -> &str {
     &path.as_str()[..path.as_str().len() - path.name().len()]
-}
-
-fn is_legacy(settings: &[u8]) -> bool {
-    let text = text::decode(settings);
-    let (sections, _) = syntax::parse_leniently(&text, Dialect::Config);
-    sections[0].property("config_version").is_some_and(|version| matches!(version.text, "3" | "4"))
 }
 
 struct SeenByGodot;
@@ -79,11 +72,15 @@ impl Wanted for SeenByGodot {
     }
 
     fn enters(&self, entries: &[Entry]) -> bool {
-        !entries.iter().any(|entry| entry.name == ".gdignore" || entry.name == GODOT_PROJECT)
+        !entries.iter().any(|entry| entry.name == GodotProject::IGNORE_MARKER || entry.name == GODOT_PROJECT)
     }
 }
 
 impl GodotProject {
+    pub const COMPANION_SUFFIXES: [&str; 2] = [".import", ".uid"];
+    /// Godot neither imports nor exports what is in a folder that has this file.
+    pub const IGNORE_MARKER: &str = ".gdignore";
+
     async fn read(io: &Io, graph: &Graph, finder: &mut Finder, folder: ProjectPath) -> Result<Self, Problem> {
         let root = &graph.root;
         let (mut files, _) = finder.walk_from(io, &folder, &SeenByGodot, &GlobSet::default()).await;
@@ -112,8 +109,8 @@ impl GodotProject {
             match read_whole(io, root.location.folder.at(path), &root.rules.limits).await {
                 Ok(bytes) if name == PRESETS => project.presets = godot::presets(&bytes),
                 Ok(bytes) => {
-                    (project.has_main_scene, project.is_legacy) =
-                        (godot::has_main_scene(&bytes), is_legacy(&bytes))
+                    Summary { has_main_scene: project.has_main_scene, is_legacy: project.is_legacy } =
+                        Summary::of(&bytes)
                 }
                 Err(_) => {}
             }
@@ -172,7 +169,9 @@ impl GodotProject {
     }
 
     pub(super) fn companions(&self, file: &ProjectPath) -> impl Iterator<Item = &ProjectPath> {
-        COMPANION_SUFFIXES.iter().filter_map(|suffix| self.file([file.as_str(), suffix].concat().as_str()))
+        Self::COMPANION_SUFFIXES
+            .iter()
+            .filter_map(|suffix| self.file([file.as_str(), suffix].concat().as_str()))
     }
 
     /// Whether `path` is a `.import` or `.uid` file whose own file is gone. Godot pays it no heed.
@@ -187,6 +186,15 @@ impl GodotProject {
 }
 
 impl Finder {
+    /// The `.gdignore` files in the folders above any of `files`.
+    pub(crate) async fn ignore_markers(&mut self, io: &Io, files: Vec<&ProjectPath>) -> Vec<ProjectPath> {
+        let folders = BTreeSet::from_iter(files.into_iter().flat_map(ProjectPath::folders));
+        let markers = Vec::from_iter(folders.iter().map(|folder| folder.child(GodotProject::IGNORE_MARKER)));
+        let kinds = self.kinds(io, &markers).await;
+        let found = markers.into_iter().zip(kinds).filter(|(_, kind)| *kind == Ok(Some(EntryKind::File)));
+        found.map(|(marker, _)| marker).collect()
+    }
+
     /// The nearest folder at or above `folder` that has a `project.godot`.
     fn godot_folder(&self, folder: &ProjectPath) -> Result<Option<ProjectPath>, Need> {
         let mut folder = folder.clone();
