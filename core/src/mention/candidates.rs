@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use percent_encoding::percent_decode_str;
 
+use super::bases::{has_other_base, is_own_folder, near_end};
 use crate::reference::{Base, RES, Reference, Role, Syntax, Uid};
 
 const LONGEST_PATH: usize = 1024;
@@ -21,6 +22,16 @@ pub(super) type Candidates = Vec<(Range<usize>, Reference)>;
 /// A name has `/` between its steps and no leading `./`, however it is written. [`respell`] brings those back.
 pub(crate) fn in_string(text: &str) -> Candidates {
     candidates(text, false)
+}
+
+/// The same for a string in a script, whose opening quote ends `code`. A path that the code joins to another folder is left out.
+pub(crate) fn in_string_after(code: &str, text: &str) -> Candidates {
+    let mut found = in_string(text);
+    found.retain(|(range, reference)| {
+        let is_first = matches!(&text[..range.start], "" | "/" | "\\");
+        !is_first || reference.syntax == Syntax::Godot || !has_other_base(code, &reference.name)
+    });
+    found
 }
 
 /// The same for a string of a web page, where names are URLs and `/` is the root.
@@ -178,8 +189,15 @@ impl Collector<'_> {
             return;
         }
         // A variable may stand for the root, as in `$GAME/sounds/step.wav`.
-        if written.starts_with('$') || conversion(written) == Some(0) {
-            written = written.find(SLASHES).map_or(written, |slash| &written[slash..]);
+        let braced = near_end(&self.text[..range.end - written.len()]).strip_suffix('}');
+        let mut variable = braced.and_then(|before| before.rsplit('{').next());
+        if let Some(slash) = written.find(SLASHES)
+            && (written.starts_with('$') || conversion(written) == Some(0))
+        {
+            (variable, written) = (Some(&written[..slash]), &written[slash..]);
+        }
+        if variable.is_some_and(|variable| !is_own_folder(variable, written)) {
+            return;
         }
         let is_rooted = written.starts_with(SLASHES);
         written = &written[usize::from(is_rooted)..];

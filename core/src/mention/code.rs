@@ -55,8 +55,7 @@ pub(super) fn literals(text: &str, range: Range<usize>, grammar: Grammar, visit:
     let (bytes, mut at, mut unquoted) = (lexer.text.as_bytes(), range.start, range.start);
     while at < bytes.len() {
         let Some((end, literal)) = lexer.token(at) else {
-            // Skipping what is escaped keeps a line of unclosed quotes from being read many times.
-            at += if matches!(bytes[at..], [b'\\', b'"' | b'\'' | b'\\', ..]) { 2 } else { 1 };
+            at += step(&bytes[at..]);
             continue;
         };
         lexer.unquoted_values(unquoted..at, visit);
@@ -64,6 +63,29 @@ pub(super) fn literals(text: &str, range: Range<usize>, grammar: Grammar, visit:
         (at, unquoted) = (end, end);
     }
     lexer.unquoted_values(unquoted..bytes.len(), visit);
+}
+
+/// The ranges between the comments in `text`.
+pub(super) fn outside_comments(text: &str, grammar: Grammar) -> Vec<Range<usize>> {
+    let (lexer, mut ranges, mut start, mut at) = (Lexer { text, grammar }, Vec::new(), 0, 0);
+    while at < text.len() {
+        at = match lexer.token(at) {
+            Some((end, Some(_))) => end,
+            Some((end, None)) => {
+                ranges.push(start..at);
+                start = end;
+                end
+            }
+            None => at + step(&text.as_bytes()[at..]),
+        };
+    }
+    ranges.push(start..text.len());
+    ranges
+}
+
+/// How far to go where no token starts. Skipping what is escaped keeps a line of unclosed quotes from being read many times.
+fn step(rest: &[u8]) -> usize {
+    if matches!(rest, [b'\\', b'"' | b'\'' | b'\\', ..]) { 2 } else { 1 }
 }
 
 /// Where a comment or a string ends, and the string.

@@ -49,7 +49,8 @@ static LANGUAGES: [(Language, &str); 12] = [
     (Language::Html, "html htm xhtml vue svelte rml"),
 ];
 
-fn is_among(word: &str, words: &str) -> bool {
+/// Whether `word` is one of `words`, which spaces separate, in any case.
+pub(crate) fn is_among(word: &str, words: &str) -> bool {
     words.as_bytes().split(|byte| *byte == b' ').any(|known| known.eq_ignore_ascii_case(word.as_bytes()))
 }
 
@@ -88,6 +89,12 @@ impl Language {
 pub(crate) fn is_script(file_name: &str) -> bool {
     use Grammar::{C, JavaScript, Lua, Python, Rust};
     matches!(Language::of(file_name), Some(Language::Code(C | JavaScript | Lua | Python | Rust)))
+}
+
+/// Whether it is a script or a shader, and not data that is written like one.
+pub(crate) fn is_code(file_name: &str) -> bool {
+    let is_data = |(_, suffix)| is_among(suffix, "json jsonc json5 jsonl ndjson webmanifest ron toml");
+    is_script(file_name) && !file_name.rsplit_once('.').is_some_and(is_data)
 }
 
 /// Whether a file that starts with `head` is text, in UTF-8, UTF-16 or a code page.

@@ -2,8 +2,9 @@
 //!
 //! A scan can't see which files exist, so it reports candidates, and the graph keeps those that find one. `language` chooses
 //! a grammar by a file's name, `code` and `markup` find its string literals, `literal` decodes them, and `candidates`
-//! finds the paths in each. What is less certain than a string is left to the search in `graph::mentions`.
+//! finds the paths in each. `bases` drops those that start from some other folder. What is less certain is left to the search in `graph::mentions`.
 
+mod bases;
 mod candidates;
 mod code;
 mod json;
@@ -15,7 +16,8 @@ mod provider;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use candidates::{in_string, respell};
+pub(crate) use bases::is_appended;
+pub(crate) use candidates::{in_string, in_string_after, respell};
 pub(crate) use json::scan_value;
-pub(crate) use language::{is_plan_or_manifest, is_script, is_skipped, is_text};
-pub(crate) use provider::{provider_for, strings};
+pub(crate) use language::{is_among, is_code, is_plan_or_manifest, is_script, is_skipped, is_text};
+pub(crate) use provider::{outside_comments, provider_for, strings};

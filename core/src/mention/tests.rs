@@ -72,11 +72,16 @@ fn numbers_addresses_and_names_that_code_completes_are_no_candidates() {
         "/a.png",
         "{x}a.png",
         ".png",
+        "$CDN/art/a.png",
+        "$(CDN)/art/a.png",
+        "${baseUrl}/art/a.png",
+        "{mod}art/a.png",
+        "%s/art/a.png",
     ] {
         check_string(text, &[]);
     }
     check_string("${root}/art/a.png", &["art/a.png"]);
-    check_string("%s/art/a.png", &["art/a.png"]);
+    check_string("$GAME_DIR/art/a.png", &["art/a.png"]);
 }
 
 #[test]
@@ -113,6 +118,57 @@ fn strings_are_told_from_comments_in_scripts() {
     check("x.cs", "F(@\"art\\\", @\"art\\new.png\", \"art\\\\\\u00e9.png\");", &["art/new.png", "art/é.png"]);
     check("x.rs", "fn f<'a>(c: &'a str) { g('\"', \"a.png\", r#\"b.png\"#) } // \"no.png\"", both);
     check("Makefile", "# no.png\nout: a.png 'b.png'", both);
+}
+
+#[test]
+fn a_path_that_code_joins_to_another_folder_is_no_candidate() {
+    for code in [
+        "path.join(os.homedir(), 'a.png')",
+        "os.path.join(\n  modDir,\n  r'art/a.png')",
+        "join(__dirname, 'mods', 'a.png')",
+        "Path.Combine(base, @\"a.png\")",
+        "read(saveDir, 'a.png')",
+        "folder.join('a.png')",
+        "Path.home() / 'a.png'",
+        "ROOT + '/' + mod + '/art/a.png'",
+        "dir ..\n'a.png'",
+        "name.endsWith('a.png')",
+        "name === 'a.png'",
+        "run('cd vendor && cat a.png')",
+    ] {
+        check("x.js", code, &[]);
+    }
+    for code in [
+        "path.join(__dirname, 'a.png')",
+        "join(os.path.dirname(__file__), 'a.png')",
+        "PROJECT_ROOT / 'a.png'",
+        "draw(x, y, 'a.png')",
+        "icons.get(name, 'a.png')",
+        "f([dir, 'a.png'])",
+        "/* C++ */ 'a.png'",
+        "cd = 2; f('a.png')",
+        "text + '[img]a.png[/img]'",
+    ] {
+        check("x.js", code, &["a.png"]);
+    }
+    check(
+        "x.lua",
+        "f(love.filesystem.getSource() .. '/art/a.png', p == 'art/b.png')",
+        &["art/a.png", "art/b.png"],
+    );
+    let includes =
+        scanned("x.c", b"#include <time.h>\n#include <sys/time.h>\n#include \"time.h\"\n#include <a.glsl>");
+    assert_eq!(includes, [(50..56, "time.h".into()), (68..74, "a.glsl".into())]);
+}
+
+#[test]
+fn a_path_after_a_change_of_folder_is_no_candidate() {
+    let both = &["a.png", "art/b.png"];
+    check("x.sh", "cd \"$(dirname \"$0\")\"\ncat a.png\ncd vendor\ncat no.png $ROOT/art/b.png", both);
+    check("x.sh", "pushd vendor\ncat no.png\npopd\ncat a.png\n(cd x; cat no.png)\ncat art/b.png", both);
+    check("x.sh", "cp a.png \"$CDN\"/art/no.png \"$ROOT\"/art/b.png", both);
+    check("Makefile", "x: a.png\n\tcd vendor && cat no.png\n\tcat art/b.png", both);
+    check("x.yaml", "a: a.png\nrun: |\n  cd vendor\n\n  cat no.png\nb: art/b.png", both);
 }
 
 #[test]
@@ -172,7 +228,7 @@ fn a_new_name_is_written_as_its_string_requires() {
 fn a_long_line_of_anything_is_read_in_linear_time() {
     for piece in [
         "'\\", "\"a.b\",", "a.b ", "(/[", "[=", "<a b=", "%1", "res://", "x://,", "R\"", "url(", "&", " ",
-        "#",
+        "#", "cd a;", "+'a.b'",
     ] {
         let text = piece.repeat(40_000 / piece.len());
         for file_name in ["x.js", "x.lua", "x.c", "x.rs", "x.html", "x.css", "x.yaml", "x.csv"] {

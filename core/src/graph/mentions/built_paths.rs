@@ -1,30 +1,38 @@
-//! The files that code may reach by adding to a string: a folder, the start of a name, a format pattern or a module.
+//! The files that code may reach by adding to a string: a folder, the start of a name, its end, a format pattern or a module.
 
 use super::index::{Anchor, Holder, Index, Matches};
 use crate::mention;
-use crate::path::{fold, normalized};
+use crate::path::{fold, has_suffix, normalized};
 use crate::reference::RES;
 
 const LONGEST_STRING: usize = 256;
 /// The files that stand for their folder as a module.
 const FOLDER_MODULES: [&str; 4] = ["/init.", "/__init__.", "/index.", "/mod."];
 
+/// What TypeScript imports as each suffix of JavaScript's.
+const TYPESCRIPT_SOURCES: [(&str, &str); 4] =
+    [(".js", "ts tsx d.ts"), (".jsx", "tsx"), (".mjs", "mts d.mts"), (".cjs", "cts d.cts")];
+
 /// What the code around a string shows that a single word in it may be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Usage {
     pub as_folder: bool,
     pub as_module: bool,
+    /// It is added to something.
+    pub as_ending: bool,
 }
 
 impl Usage {
     /// Judges by the code on the string's line.
     pub fn between(before: &str, after: &str) -> Self {
-        let before = before.to_ascii_lowercase();
+        let as_ending = mention::is_appended(before);
+        let before = before.to_ascii_lowercase().replace("direction", "");
         let has_any = |words: &[&str]| words.iter().any(|word| before.contains(word));
         let is_joined = after.trim_start_matches(['"', '\'', ')', ' ', '+', '.']).starts_with('/');
         Self {
             as_folder: is_joined || has_any(&["dir", "folder", "path", "combine"]),
             as_module: has_any(&["require", "import", "include", "dofile"]),
+            as_ending,
         }
     }
 }
@@ -53,8 +61,10 @@ pub(super) fn matches<'a>(index: &'a Index, holder: &Holder, string: &str, usage
         let is_telling = is_name(head) && (head.contains('/') || tail.contains('.'));
         return if is_telling {
             by_name(find(head, &|rest| rest.ends_with(&*tail)), head)
-        } else {
+        } else if is_name(head) {
             Matches::new()
+        } else {
+            ending(index, holder, &path[end..])
         };
     }
     if !is_name(path) {
@@ -65,6 +75,16 @@ pub(super) fn matches<'a>(index: &'a Index, holder: &Holder, string: &str, usage
     }
     let has_folder = string.contains(['/', '\\']);
     let mut found = Matches::new();
+    for (suffix, sources) in TYPESCRIPT_SOURCES.iter().filter(|(suffix, _)| has_suffix(path, suffix)) {
+        let start = &path[..path.len() - suffix.len() + 1];
+        found = in_same_case(index.anchored(holder, start, &|rest| mention::is_among(rest, sources)), start);
+    }
+    if found.is_empty() && usage.as_ending && !has_folder {
+        found = ending(index, holder, path);
+    }
+    if !found.is_empty() {
+        return found;
+    }
     if has_folder {
         // A whole path is the business of the search for names.
         if !find(path, &str::is_empty).is_empty() {
@@ -81,6 +101,36 @@ pub(super) fn matches<'a>(index: &'a Index, holder: &Holder, string: &str, usage
         found = in_same_case(index.anchored(holder, path, &|_| true), path);
     }
     found
+}
+
+/// The files whose names end with `end`, which code adds to something. A suffix alone would fit too many, and a whole name is the
+/// business of the search for names.
+fn ending<'a>(index: &'a Index, holder: &Holder, end: &str) -> Matches<'a> {
+    let is_telling = end.rsplit_once('.').is_some_and(|(stem, _)| stem.contains(char::is_alphanumeric));
+    if !is_telling || end.contains('/') || !index.anywhere(holder, end, &str::is_empty).is_empty() {
+        return Matches::new();
+    }
+    in_same_case(index.ending(holder, end), end)
+}
+
+/// The suffix that a string adds to a name which comes from elsewhere, as `".png"` and `"%s.png"` do.
+pub(super) fn added_suffix(string: &str, usage: Usage) -> Option<&str> {
+    let suffix = match placeholders(string) {
+        // A glob builds no path, and a pattern that starts with a name has its own matches.
+        Some((first, _)) if string.contains('*') || string[..first].contains(char::is_alphanumeric) => {
+            return None;
+        }
+        Some((_, end)) => &string[end..],
+        None => Some(string).filter(|_| usage.as_ending)?,
+    };
+    let is_suffix = |rest: &str| !rest.is_empty() && rest.bytes().all(|byte| byte.is_ascii_alphanumeric());
+    suffix.strip_prefix('.').filter(|rest| is_suffix(rest))
+}
+
+/// The files whose path ends with `stem`, a dot and one of `suffixes`, which spaces separate.
+pub(super) fn with_stem<'a>(index: &'a Index, holder: &Holder, stem: &str, suffixes: &str) -> Matches<'a> {
+    let start = format!("{stem}.");
+    in_same_case(index.anywhere(holder, &start, &|rest| mention::is_among(rest, suffixes)), &start)
 }
 
 /// The scripts that a dotted module name may mean.

@@ -41,6 +41,8 @@ pub(super) struct Index {
     folded: Vec<String>,
     /// Each file and each offset at which a step of its folded path starts, sorted by the text from there on.
     tails: Vec<(usize, usize)>,
+    /// The files, sorted by their folded paths read backwards.
+    by_ending: OnceLock<Vec<usize>>,
     godot_folders: BTreeSet<ProjectPath>,
     names: OnceLock<Option<AhoCorasick>>,
     encoded_names: OnceLock<(Option<AhoCorasick>, Vec<Encoding>)>,
@@ -57,7 +59,8 @@ impl Index {
         tails.sort_by_key(|(file, offset)| &folded[*file][*offset..]);
         let godot_folders =
             files.iter().filter(|file| file.name() == GODOT_PROJECT).map(ProjectPath::folder).collect();
-        Self { files, folded, tails, godot_folders, names: OnceLock::new(), encoded_names: OnceLock::new() }
+        let (by_ending, names, encoded_names) = Default::default();
+        Self { files, folded, tails, by_ending, godot_folders, names, encoded_names }
     }
 
     pub fn holder(&self, path: &ProjectPath) -> Holder {
@@ -122,6 +125,20 @@ impl Index {
         let found = self.tails_starting(fold(start.trim_start_matches("../")).into());
         let found = found.filter(|(file, _, rest)| file.below(&holder.top).is_some() && accepts(rest));
         found.map(|(file, ..)| (file, Anchor::Unknown)).collect()
+    }
+
+    /// The files of the holder's project whose path ends with `end`, in any case.
+    pub fn ending(&self, holder: &Holder, end: &str) -> Matches<'_> {
+        let (end, backwards) = (fold(end), |file: &usize| self.folded[*file].bytes().rev());
+        let sorted = self.by_ending.get_or_init(|| {
+            let mut sorted = Vec::from_iter(0..self.files.len());
+            sorted.sort_by(|a, b| backwards(a).cmp(backwards(b)));
+            sorted
+        });
+        let first = sorted.partition_point(|file| backwards(file).lt(end.bytes().rev()));
+        let found = sorted[first..].iter().take_while(|file| self.folded[**file].ends_with(&*end));
+        let found = found.map(|file| &self.files[*file]).filter(|file| file.below(&holder.top).is_some());
+        found.map(|file| (file, Anchor::Unknown)).collect()
     }
 
     /// The files that may be meant by `written`, which ends in a file's name and may start with words that are no part of it.

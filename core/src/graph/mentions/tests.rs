@@ -1,5 +1,6 @@
 use std::io::Write;
 
+use super::search::{ThirdParty, named_by_code};
 use super::{affected_by_move, ignored_by_git, in_binaries, possibly_used, project_files};
 use crate::graph::Graph;
 use crate::graph::tests::open;
@@ -92,6 +93,78 @@ fn code_may_build_on_a_folder_a_pattern_or_a_module() {
         check(name, code, &["scripts/door.lua"]);
     }
     check("a.lua", "f('sounds', 'door', '/', './', '%s.png', 'sounds/%s.ogg') -- 'art/'", &[]);
+}
+
+/// Compares each line of the first file whose code may name the others, when only what it mentions ships.
+#[track_caller]
+fn check_code((name, code): (&str, &str), others: &[&str], expected: &[&str]) {
+    let files = others.iter().map(|name| (*name, &b""[..]));
+    let files = Vec::from_iter([(name, code.as_bytes())].into_iter().chain(files));
+    let script = [ProjectPath::new(name).unwrap()];
+    let lines = run(&files, |io, graph| async move {
+        named_by_code(&io, &graph, &script, &|path| graph.node(path).is_some()).await
+    });
+    let lines = lines.iter().map(|line| {
+        let targets = Vec::from_iter(line.targets.iter().map(ProjectPath::as_str));
+        format!("{} {}", line.position.line, targets.join(" "))
+    });
+    assert_eq!(Vec::from_iter(lines), expected, "{code}");
+}
+
+#[test]
+fn an_export_learns_all_that_code_may_name() {
+    let code = "require 'scripts.door' -- old/stone.png\nf('art/stone.png')\nf('sounds/' .. x, 'art/' .. x)";
+    let expected = ["1 scripts/door.lua", "3 art/cut stone.png sounds/door.wav sounds/step_1.wav"];
+    check_code(("a.lua", code), &[], &expected);
+    check_code(("a.json", r#"["sounds/"]"#), &[], &[]);
+    check_code(("a.lua", "f('user://door.wav')"), &[], &[]);
+    check_code(("a.js", "join(mod, 'a.ini')"), &["a.ini", "mods/x/a.ini"], &["1 a.ini mods/x/a.ini"]);
+}
+
+#[test]
+fn code_may_add_to_a_stem_or_add_an_ending() {
+    for build in ["f(d .. '/' .. n .. '.wav')", "f(('%s/%s.wav'):format(d, n))"] {
+        check_code(("a.lua", &format!("{build}\ng('door', 'stone', 'Step_1')")), &[], &["2 sounds/door.wav"]);
+    }
+    check_code(("a.lua", "f(n:find('.wav'), '*.wav', 'door')"), &[], &[]);
+    let others = &["x/a_data.ini", "x/a.ini"];
+    for code in ["f(name + '_data.ini')", "f(`${name}_data.ini`)", "f('%s/%s_data.ini')"] {
+        check_code(("a.js", code), others, &["1 x/a_data.ini"]);
+    }
+    check_code(("a.js", "f('_data.ini', name + '.ini')"), others, &[]);
+}
+
+#[test]
+fn a_source_file_may_be_used_under_another_name() {
+    check_code(
+        ("a.ts", "import './b.js'\nimport './x/c.mjs'"),
+        &["b.ts", "x/b.ts", "x/c.mts"],
+        &["1 b.ts", "2 x/c.mts"],
+    );
+    let others = &["x/Boss.cs", "Boss.java", "Old.cs"];
+    check_code(("Game.cs", "/* Old */ old = new Boss();\nBoss b; // Old"), others, &["1 x/Boss.cs"]);
+    check_code(("a.c", "#include \"b.h\""), &["b.h", "b.c"], &["1 b.c"]);
+    check_code(("a.lua", "door = 1"), &[], &[]);
+}
+
+#[test]
+fn a_move_lists_the_mentions_in_third_party_code_and_spares_them() {
+    for (holder, other, is_spared) in [
+        ("vendor/x/a.js", "vendor/.git/HEAD", true),
+        ("vendor/a.js", "vendor/.git", true),
+        ("lua_modules/x/a.js", "a.txt", true),
+        ("vendor/a.js", ".git/HEAD", false),
+    ] {
+        let files: &[(&str, &[u8])] = &[(holder, b"f('art/stone.png')"), (other, b"")];
+        let line = format!("{holder}:1 f('art/stone.png')");
+        check_move(files, ("art", "maps"), &[&*line][..usize::from(is_spared)]);
+        let path = ProjectPath::new(holder).unwrap();
+        let rewrite = run(files, |io, graph| async move {
+            let third_party = ThirdParty::find(&io, &graph).await;
+            Ok(third_party.sparing(&graph, &path, graph.renaming(&path, |_, _, _| Some("b.png".into()))))
+        });
+        assert_eq!(rewrite.is_empty(), is_spared, "{holder} with {other}");
+    }
 }
 
 #[test]
