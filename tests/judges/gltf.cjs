@@ -134,6 +134,12 @@ async function judgeGltf(file) {
   convert(file, "alone.glb");
   await validate("alone.glb");
   const alone = load("alone.glb");
+  // The one thing that is added to a valid model: a fallback for a specular-glossiness material that has none.
+  original.json.materials?.forEach((material, at) => {
+    if (!material.extensions?.KHR_materials_pbrSpecularGlossiness) return;
+    material.pbrMetallicRoughness ??= alone.json.materials[at].pbrMetallicRoughness;
+    assert(material.pbrMetallicRoughness, `material ${at} has no fallback`);
+  });
   for (const key of Object.keys(original.json).filter((it) => !["buffers", "bufferViews", "images"].includes(it))) {
     assert.deepEqual(alone.json[key], original.json[key], `converting it changed ${key}`);
   }
