@@ -138,15 +138,22 @@ fn decode_primitive(document: &mut Document, primitive: JsonRef<'_>) -> Option<J
     // Some exporters count the vertices before the encoder splits them, but there are never more than corners.
     let declared = element_count(document, primitive.get("attributes")?.index("POSITION"));
     let most = declared.max(element_count(document, primitive.index("indices")));
-    let most_bytes = most * ELEMENT_BYTES * (draco.get("attributes")?.len() as u64 + 4);
+    let ids = draco.get("attributes")?;
+    let most_bytes = most * ELEMENT_BYTES * (ids.len() as u64 + 4);
     let limits =
         DecodeLimits::default().with_max_points(most).with_max_faces(most).with_max_decoded_bytes(most_bytes);
     let mut mesh = Mesh::new();
     MeshDecoder::new().decode(&mut DecoderBuffer::new(&bytes).with_limits(limits), &mut mesh).ok()?;
     let points = Some(mesh.num_points()).filter(|points| (1..=most).contains(&(*points as u64)))?;
 
+    // An attribute that is stored beside the compressed ones must have an element for each point.
+    let mut others = primitive.map("attributes").filter(|(name, _)| ids.get(name).is_none());
+    if others.any(|(_, index)| element_count(document, index.as_index()) != points as u64) {
+        return None;
+    }
+
     let mut plain = JsonBuf::from(primitive);
-    for (name, id) in draco.map("attributes") {
+    for (name, id) in ids.members() {
         let Some(index) = primitive.get("attributes")?.index(&name) else { continue };
         let old = JsonBuf::from(document.item(List::Accessors, index)?);
         let format = Format::stored(old.view()).filter(|format| format.width <= 4)?;
@@ -170,50 +177,4 @@ fn decode_primitive(document: &mut Document, primitive: JsonRef<'_>) -> Option<J
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::gltf::object;
-
-    /// A document whose one accessor is these four-byte colours, compressed.
-    fn with_meshopt(colors: &[u8], alter: impl FnOnce(&mut Vec<u8>)) -> Document {
-        let count = colors.len() / 4;
-        let mut bytes =
-            codec::encode_vertex_buffer(colors, count, 4, Default::default(), &mut Workspace::default())
-                .unwrap();
-        alter(&mut bytes);
-        let mut document = Document::parse(r#"{"extensionsRequired": ["KHR_meshopt_compression"]}"#, &[]);
-        let length = bytes.len();
-        let (buffer, offset) = document.append(bytes.into(), 0);
-        let source = object! { "buffer": buffer, "byteOffset": offset, "byteLength": length, "count": count, "byteStride": 4, "mode": "ATTRIBUTES" };
-        let view = object! { "buffer": 1, "byteLength": colors.len(), "extensions": object! { "KHR_meshopt_compression": source } };
-        document.push(List::BufferViews, view);
-        document
-    }
-
-    #[test]
-    fn a_meshopt_view_gets_its_bytes_and_the_extension_goes() {
-        let colors = [1, 2, 3, 4, 250, 0, 3, 9];
-        let mut document = with_meshopt(&colors, |_| {});
-        assert!(is_compressed(&document));
-        assert_eq!(decompress(&mut document, &Limits::default()), Ok(Vec::new()));
-        assert_eq!(document.view_bytes(0).unwrap(), colors[..]);
-        assert!(!document.root().to_string().contains("meshopt"));
-    }
-
-    #[test]
-    fn damaged_data_stays_compressed_and_is_reported() {
-        let mut document = with_meshopt(&[7; 8], |bytes| bytes.truncate(5));
-        let problems = decompress(&mut document, &Limits::default()).unwrap();
-        assert_eq!(problems[0].message, "the meshopt data of buffer view 0 is damaged");
-        assert!(is_compressed(&document));
-    }
-
-    #[test]
-    fn the_size_is_held_to_the_limit_before_anything_is_decoded() {
-        let limits = Limits::default().with(Limit::DecodedBytes, 7);
-        assert_eq!(
-            decompress(&mut with_meshopt(&[7; 8], |_| {}), &limits).unwrap_err().code,
-            Code::LimitExceeded
-        );
-    }
-}
+mod tests;
