@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use image::{DynamicImage, Rgb, RgbImage, Rgba, RgbaImage};
 
 use crate::gltf::{Document, JsonBuf, JsonRef, List, object};
-use crate::limits::Limits;
+use crate::limits::{Limit, Limits};
 use crate::model::color::{linear_to_srgb, srgb_to_linear};
 use crate::model::pixels;
 
@@ -24,10 +24,12 @@ pub(super) fn add_metallic_roughness(document: &mut Document, limits: &Limits) {
     if materials.is_empty() {
         return;
     }
-    let mut made = BTreeMap::new();
+    let (mut made, mut made_bytes) = (BTreeMap::new(), 0);
     for (index, glossy) in materials {
-        let convert =
-            || by_pixel(document, glossy.view(), limits).unwrap_or_else(|| by_factor(glossy.view()));
+        let convert = || {
+            by_pixel(document, glossy.view(), &mut made_bytes, limits)
+                .unwrap_or_else(|| by_factor(glossy.view()))
+        };
         let fallback = made.entry(glossy.to_text()).or_insert_with(convert).clone();
         document.items_mut(List::Materials)[index].set("pbrMetallicRoughness", fallback);
     }
@@ -100,7 +102,14 @@ fn by_factor(glossy: JsonRef<'_>) -> JsonBuf {
 }
 
 /// Makes new maps from a specular map. Returns `None` if there is none, or if the maps can't be read or are laid out differently.
-fn by_pixel(document: &mut Document, glossy: JsonRef<'_>, limits: &Limits) -> Option<JsonBuf> {
+///
+/// Each tint of one map makes new ones, so `made_bytes` holds all of a model's together to the limit.
+fn by_pixel(
+    document: &mut Document,
+    glossy: JsonRef<'_>,
+    made_bytes: &mut u64,
+    limits: &Limits,
+) -> Option<JsonBuf> {
     let (diffuse_info, specular_info) =
         (glossy.get("diffuseTexture"), glossy.get("specularGlossinessTexture")?);
     let layout = |info: JsonRef<'_>| {
@@ -109,9 +118,11 @@ fn by_pixel(document: &mut Document, glossy: JsonRef<'_>, limits: &Limits) -> Op
     if diffuse_info.is_some_and(|info| layout(info) != layout(specular_info)) {
         return None;
     }
+    limits.allow(Limit::DecodedBytes, *made_bytes, "bytes of converted textures").ok()?;
     let decode = |info: JsonRef<'_>| {
         let image = document.image(document.item(List::Textures, info.index("index")?)?.index("source")?)?;
         Some(pixels::decode(&image.bytes, 16, limits, &mut Vec::new()).ok()?.into_rgba8())
+            .filter(|image| !image.is_empty())
     };
     let diffuse = diffuse_info.map_or_else(|| Some(RgbaImage::from_pixel(1, 1, Rgba([255; 4]))), decode)?;
     let specular = decode(specular_info)?;
@@ -148,6 +159,7 @@ fn by_pixel(document: &mut Document, glossy: JsonRef<'_>, limits: &Limits) -> Op
         has_metal |= byte(metallic) > 0;
     }
 
+    *made_bytes += (base.len() + packed.len()) as u64;
     let sampler = document.item(List::Textures, specular_info.index("index")?)?.index("sampler");
     let mut add = |pixels: DynamicImage| {
         let image = document.add_image(object! {}, pixels::encode_png(&pixels));
@@ -177,6 +189,22 @@ mod tests {
             .chain([(found_metallic, metallic)])
             .map(|(found, wanted)| (found - wanted).abs());
         assert!(errors.fold(0.0, f64::max) < 0.005, "{found:?} {found_metallic}");
+    }
+
+    #[test]
+    fn the_maps_of_many_tints_are_held_to_the_limit() {
+        let mut document = Document::parse(r#"{"textures": [{"source": 0}]}"#, &[]);
+        document.add_image(object! {}, pixels::one_pixel([0; 3]));
+        for tint in 0..100 {
+            let glossy = object! { "glossinessFactor": f64::from(tint) / 100.0, "specularGlossinessTexture": object! { "index": 0usize } };
+            document.push(List::Materials, object! { "extensions": object! { GLOSSY: glossy } });
+        }
+        add_metallic_roughness(&mut document, &Limits::default().with(Limit::DecodedBytes, 200));
+        // Each takes 7 bytes.
+        assert_eq!(document.count(List::Images), 1 + 29);
+        assert!(
+            document.items(List::Materials).all(|material| material.get("pbrMetallicRoughness").is_some())
+        );
     }
 
     #[test]

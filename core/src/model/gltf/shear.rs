@@ -12,6 +12,7 @@ const LEAST_SHEAR: f64 = 1e-4;
 const AXIS_PAIRS: [(usize, usize); 3] = [(0, 1), (0, 2), (1, 2)];
 /// Each sweep squares the error.
 const SWEEPS: usize = 8;
+const POINTER: &str = "KHR_animation_pointer";
 
 /// Gives each sheared node a new child, which is turned and takes all that the node held. Placing the node still draws the same.
 pub(super) fn split_sheared_nodes(document: &mut Document) {
@@ -38,7 +39,7 @@ pub(super) fn split_sheared_nodes(document: &mut Document) {
     }
 }
 
-/// Joints and morph weights go with the content.
+/// Joints, and the keys of morph weights and extensions, go with the content.
 fn follow(document: &mut Document, inner_nodes: &BTreeMap<usize, usize>) {
     let redirect = |link: &mut JsonBuf| {
         if let Some(inner) = link.view().as_index().and_then(|node| inner_nodes.get(&node)) {
@@ -50,12 +51,23 @@ fn follow(document: &mut Document, inner_nodes: &BTreeMap<usize, usize>) {
     }
     for index in 0..document.count(List::Animations) {
         let channels = document.items_mut(List::Animations)[index].entry("channels").items_mut();
-        let targets = channels.iter_mut().filter_map(|channel| channel.get_mut("target"));
-        targets
-            .filter(|target| target.view().text("path").as_deref() == Some("weights"))
-            .filter_map(|target| target.get_mut("node"))
-            .for_each(redirect);
+        for target in channels.iter_mut().filter_map(|channel| channel.get_mut("target")) {
+            if target.view().text("path").as_deref() == Some("weights") {
+                target.get_mut("node").into_iter().for_each(redirect);
+            } else if let Some(pointer) = inner_pointer(target.view(), inner_nodes) {
+                target.entry("extensions").entry(POINTER).set("pointer", pointer);
+            }
+        }
     }
+}
+
+/// Returns the new pointer of a channel's target, if what it names has moved.
+fn inner_pointer(target: JsonRef<'_>, inner_nodes: &BTreeMap<usize, usize>) -> Option<String> {
+    let pointer = target.extension(POINTER)?.text("pointer")?;
+    let (node, property) = pointer.strip_prefix("/nodes/")?.split_once('/')?;
+    let inner = inner_nodes.get(&node.parse().ok()?)?;
+    (property.starts_with("weights") || property.starts_with("extensions/"))
+        .then(|| format!("/nodes/{inner}/{property}"))
 }
 
 fn is_sheared(matrix: DMat4) -> bool {
@@ -105,6 +117,15 @@ mod tests {
             let (outer, inner) = split(matrix);
             prop_assert!((outer.to_matrix() * inner.to_matrix()).abs_diff_eq(matrix, 1e-9));
         }
+    }
+
+    #[test]
+    fn a_pointer_follows_the_content() {
+        let json = r#"{"nodes": [{"matrix": [1,0,0,0, 0.5,1,0,0, 0,0,1,0, 0,0,0,1]}], "animations": [{"channels": [{"target":
+            {"extensions": {"KHR_animation_pointer": {"pointer": "/nodes/0/extensions/KHR_node_visibility/visible"}}}}]}]}"#;
+        let mut document = Document::parse(json, &[]);
+        split_sheared_nodes(&mut document);
+        assert!(document.root().to_string().contains("/nodes/1/extensions/KHR_node_visibility/visible"));
     }
 
     #[test]
