@@ -15,7 +15,7 @@ use crate::model::not_carried;
 #[derive(Clone, Copy)]
 pub(super) struct Added {
     pub number: usize,
-    pub has_normal_map: bool,
+    pub needs_tangents: bool,
 }
 
 pub(super) struct Materials<'a> {
@@ -58,7 +58,7 @@ impl<'a> Materials<'a> {
         *self.added.entry((material.element.typed_id, places.collect())).or_insert_with(|| {
             let source = describe(self.scene, material, &mut |texture| self.textures.map(texture, &uv_sets));
             Added {
-                has_normal_map: source.normal.is_some(),
+                needs_tangents: source.normal.is_some() || source.is_anisotropic(),
                 number: builder.add_material(source, self.limits),
             }
         })

@@ -60,7 +60,7 @@ impl<'a> Meshes<'a, '_> {
                 let material = material.map(|material| self.materials.add(material, mesh, self.builder));
                 let needs = Needs {
                     normals: topology == Topology::Triangles,
-                    tangents: material.is_some_and(|material| material.has_normal_map),
+                    tangents: material.is_some_and(|material| material.needs_tangents),
                 };
                 let geometry = geometry(mesh, &corners, &deltas, needs);
                 primitives.push(self.builder.primitive(

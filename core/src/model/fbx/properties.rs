@@ -6,7 +6,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use bytes::Bytes;
-use glam::{DAffine2, DVec2};
 use ufbx::ElementType;
 
 use super::cameras::camera;
@@ -23,7 +22,7 @@ use crate::gltf::animation::AnimationBuilder;
 use crate::gltf::material::{TextureInfo, TextureTransform, saturate};
 use crate::gltf::{Document, JsonBuf, List};
 use crate::limits::Limits;
-use crate::model::material::{Input, Map};
+use crate::model::material::{Input, Map, flip_v};
 
 /// Keys are thinned so that a take evaluates no more elements than this.
 const MAX_EVALUATIONS: usize = 4_000_000;
@@ -96,9 +95,7 @@ fn material_values(scene: &ufbx::Scene, material: &ufbx::Material) -> Values {
         ("emissiveTexture", source.emission.map),
         ("normalTexture", source.normal.map(|bump| bump.map)),
     ] {
-        let flip_v = DAffine2::from_cols(DVec2::X, DVec2::NEG_Y, DVec2::Y);
-        let Some(transform) =
-            map.and_then(|map| TextureTransform::of(flip_v * map.placement.transform * flip_v))
+        let Some(transform) = map.and_then(|map| TextureTransform::of(flip_v(map.placement.transform)))
         else {
             continue;
         };

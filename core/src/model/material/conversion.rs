@@ -11,6 +11,7 @@ use super::textures::{Fill, Textures};
 use crate::document::AlphaMode;
 use crate::gltf::material::{PbrMaterial, TextureInfo, TextureTransform, saturate};
 use crate::gltf::{Document, JsonBuf};
+use crate::model::pixels;
 
 /// The making of one material, for primitives that have so many UV sets, and normals or none.
 pub(super) struct Conversion<'a> {
@@ -118,8 +119,55 @@ impl Conversion<'_> {
     pub fn normals(&mut self, bump: Option<&Bump>) -> Option<TextureInfo> {
         let bump = bump.filter(|_| self.requires(self.uv_sets > 0 && self.has_normals))?;
         let image = self.textures.normals(bump, self.document)?;
-        let strength = if (bump.strength as f32).is_finite() { bump.strength } else { 1.0 };
-        Some(TextureInfo { strength, ..self.info(image, &bump.map) })
+        Some(TextureInfo { strength: bump.finite_strength(), ..self.info(image, &bump.map) })
+    }
+
+    /// Returns the one normal map of two bump maps, or else that of the first.
+    fn summed_normals(&mut self, first: &Bump, second: &Bump) -> Option<TextureInfo> {
+        // Exporters name one file in several slots, so that each reader finds it.
+        if self.uv_sets == 0
+            || !self.has_normals
+            || self.textures.file(&first.map) == self.textures.file(&second.map)
+        {
+            return self.normals(Some(first));
+        }
+        // Two of one kind are more likely two versions of one surface.
+        let are_layers = self.textures.has_normals(first) != self.textures.has_normals(second);
+        let frame = [(first, second), (second, first)]
+            .into_iter()
+            .find(|(frame, other)| are_layers && packing::fits(&other.map.placement, &frame.map.placement));
+        if let Some((Bump { map: frame, .. }, _)) = frame
+            && let Some(image) = self.textures.summed_normals([first, second], frame, self.document)
+        {
+            return Some(self.info(image, frame));
+        }
+        let message = format!(
+            "`{}` of `{}` can't be added to `{}`, and is left out",
+            second.map.name, self.name, first.map.name
+        );
+        self.warnings.insert((message, "Bake both into one normal map."));
+        self.normals(Some(first))
+    }
+
+    fn normal_texture(&mut self, source: &SourceMaterial) -> Option<TextureInfo> {
+        let normals = match (&source.normal, &source.second_bump) {
+            (Some(first), Some(second)) => self.summed_normals(first, second),
+            (first, second) => self.normals(first.as_ref().or(second.as_ref())),
+        };
+        // Anisotropy needs tangents, which a loader makes only for a normal map.
+        if normals.is_none() && source.is_anisotropic() {
+            if self.uv_sets == 0 || !self.has_normals {
+                let message = format!(
+                    "the anisotropy of `{}` is left off a mesh that has no texture coordinates or normals",
+                    self.name
+                );
+                self.warnings.insert((message, "Export the model with both."));
+                return None;
+            }
+            let map = Map::new("flat", pixels::one_pixel([128, 128, 255]).bytes);
+            return self.normals(Some(&Bump { map, strength: 1.0, is_named_normal: true }));
+        }
+        normals
     }
 
     /// Returns what goes into the alpha of the colour texture, and its factor.
@@ -188,8 +236,13 @@ impl Conversion<'_> {
     }
 
     pub fn material(&mut self, source: &SourceMaterial) -> JsonBuf {
+        if !source.losses.is_empty() {
+            let message =
+                format!("these parts of `{}` are left out: {}", self.name, source.losses.join(", "));
+            self.warnings.insert((message, "If they matter, bake them into its maps."));
+        }
         let (base_color, color_texture, alpha_mode) = self.base_color(source);
-        let normal = self.normals(source.normal.as_ref());
+        let normal = self.normal_texture(source);
         let ([roughness, metallic], packed) = self.roughness_and_metal(source);
         let occlusion = Input { value: 1.0, map: source.occlusion.clone() };
         let (strength, occlusion) = self.scalar(&occlusion, 0, [Fill::Unused; 4]);
@@ -202,7 +255,7 @@ impl Conversion<'_> {
             roughness,
             emissive: emission.map(|channel| channel * source.emission_strength),
             alpha_mode,
-            double_sided: source.double_sided,
+            double_sided: source.double_sided.unwrap_or(!matches!(alpha_mode, AlphaMode::Opaque)),
             unlit: source.unlit,
             ..PbrMaterial::default()
         };

@@ -1,7 +1,7 @@
 //! The parts of a [`SourceMaterial`] that glTF holds in extensions.
 
 use super::conversion::Conversion;
-use super::source::{Input, SourceMaterial};
+use super::source::{Input, SourceMaterial, Volume};
 use super::textures::Fill;
 use crate::gltf::material::saturate;
 use crate::gltf::{JsonBuf, object};
@@ -20,6 +20,21 @@ fn scalar(
 fn color_of(conversion: &mut Conversion<'_>, input: &Input<[f64; 3]>) -> ([f64; 3], Option<JsonBuf>) {
     let (factor, texture) = conversion.color(input);
     (factor, texture.map(|info| info.to_json(None, conversion.document)))
+}
+
+fn of_volume(volume: &Volume, conversion: &mut Conversion<'_>) -> Vec<(&'static str, JsonBuf)> {
+    let positive = |number: f64| Some(number as f32).filter(|number| number.is_finite() && *number > 0.0);
+    let share = Input { value: 1.0, map: volume.thickness_map.clone() };
+    let (share, texture) = scalar(conversion, &share, 1, [Fill::Unused; 4]);
+    let payload = object! {
+        "thicknessFactor": positive(volume.thickness * f64::from(share)),
+        "thicknessTexture": texture,
+        "attenuationDistance": positive(volume.distance),
+        "attenuationColor": volume.color.map(saturate),
+    };
+    let dispersion = positive(volume.dispersion)
+        .map(|dispersion| ("KHR_materials_dispersion", object! { "dispersion": dispersion }));
+    [("KHR_materials_volume", payload)].into_iter().chain(dispersion).collect()
 }
 
 /// Gives `json` the extensions whose values are not glTF's defaults.
@@ -47,6 +62,7 @@ pub(super) fn add(source: &SourceMaterial, conversion: &mut Conversion<'_>, json
     if factor > 0.0 {
         let payload = object! { "transmissionFactor": factor, "transmissionTexture": texture };
         extensions.push(("KHR_materials_transmission", payload));
+        extensions.extend(source.volume.iter().flat_map(|volume| of_volume(volume, conversion)));
     }
     let (factor, texture) = scalar(conversion, &source.clearcoat, 0, NONE);
     if factor > 0.0 {

@@ -1,6 +1,6 @@
-//! Normals from heights.
+//! Normals from heights, and adding those to a normal map.
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use image::{GrayImage, Rgb, RgbImage};
 
 /// How far white is above black, as a part of the image's longer side. Neither MTL nor FBX defines it.
@@ -23,7 +23,23 @@ pub(super) fn normals(heights: &GrayImage, clamp: [bool; 2]) -> RgbImage {
     RgbImage::from_fn(width, height, |x, y| {
         let ([left, right], [above, below]) =
             (neighbours(x, width, clamp[0]), neighbours(y, height, clamp[1]));
-        let normal = Vec3::new(at(left, y) - at(right, y), at(x, below) - at(x, above), 2.0).normalize();
-        Rgb(normal.to_array().map(|part| (part * 127.5 + 128.0) as u8))
+        encode(Vec3::new(at(left, y) - at(right, y), at(x, below) - at(x, above), 2.0))
+    })
+}
+
+fn encode(normal: Vec3) -> Rgb<u8> {
+    Rgb(normal.normalize_or(Vec3::Z).to_array().map(|part| (part * 127.5 + 128.0) as u8))
+}
+
+/// Returns the normals of a surface that has the slopes of two, given the three channels of each and its strength.
+pub(super) fn sum(layers: &[([GrayImage; 3], f32); 2]) -> RgbImage {
+    let (width, height) = layers[0].0[0].dimensions();
+    RgbImage::from_fn(width, height, |x, y| {
+        let slope = |(channels, strength): &([GrayImage; 3], f32)| {
+            let [right, up, out] =
+                channels.each_ref().map(|channel| (f32::from(channel.get_pixel(x, y)[0]) - 128.0) / 127.0);
+            Vec2::new(right, up) * *strength / out.max(0.01)
+        };
+        encode(layers.iter().map(slope).sum::<Vec2>().extend(1.0))
     })
 }

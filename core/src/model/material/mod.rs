@@ -10,7 +10,7 @@
 //! | `textures` | Adding each image, sampler and texture once. |
 //! | `packing` | Putting the channels of several maps into one image. |
 //! | `inspect` | What an image's pixels say about its use. |
-//! | `height` | Normals from heights. |
+//! | `height` | Normals from heights, and adding those to a normal map. |
 
 mod conversion;
 mod converter;
@@ -23,4 +23,4 @@ mod textures;
 
 pub(super) use converter::Converter;
 pub(crate) use packing::flip_v;
-pub(super) use source::{Bump, Channel, Input, Map, Placement, SourceMaterial};
+pub(super) use source::{Bump, Channel, Input, Map, Placement, SourceMaterial, Volume};

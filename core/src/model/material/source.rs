@@ -1,7 +1,7 @@
 //! A material as an MTL or an FBX means it.
 
 use bytes::Bytes;
-use glam::DAffine2;
+use glam::{DAffine2, DVec3};
 
 use crate::gltf::JsonBuf;
 
@@ -67,6 +67,16 @@ impl<T> From<T> for Input<T> {
     }
 }
 
+impl Input<[f64; 3]> {
+    /// Multiplies the colour, whether that is the value or the map.
+    pub fn tint(&mut self, tint: DVec3) {
+        let map_tint = self.map.as_mut().map(|map| &mut map.tint);
+        for color in map_tint.into_iter().chain([&mut self.value]) {
+            *color = (DVec3::from(*color) * tint).into();
+        }
+    }
+}
+
 /// A map of normals or of heights. Programs put either kind in either slot, so the pixels decide which it is.
 #[derive(Clone)]
 pub(crate) struct Bump {
@@ -74,6 +84,26 @@ pub(crate) struct Bump {
     pub strength: f64,
     /// Whether the file calls it a normal map. Then it is one, unless it is grey.
     pub is_named_normal: bool,
+}
+
+impl Bump {
+    pub(super) fn finite_strength(&self) -> f64 {
+        if (self.strength as f32).is_finite() { self.strength } else { 1.0 }
+    }
+}
+
+/// What is inside a solid that light passes through.
+#[derive(Clone)]
+pub(crate) struct Volume {
+    /// In the mesh's units.
+    pub thickness: f64,
+    /// Multiplies the thickness.
+    pub thickness_map: Option<Map>,
+    /// How many metres white light goes until it has `color`.
+    pub distance: f64,
+    pub color: [f64; 3],
+    /// 20 divided by the Abbe number, or 0.
+    pub dispersion: f64,
 }
 
 /// Colours are linear. The default is white, rough, opaque and no metal, and adds no extension.
@@ -89,12 +119,15 @@ pub(crate) struct SourceMaterial {
     /// Multiplies the emission, whether that is a value or a map.
     pub emission_strength: f64,
     pub normal: Option<Bump>,
+    /// It is added to `normal` if one of them has heights and the other normals.
+    pub second_bump: Option<Bump>,
     pub occlusion: Option<Map>,
     /// 1 is the reflection that the index of refraction gives.
     pub specular: Input<f64>,
     pub specular_color: Input<[f64; 3]>,
     pub ior: f64,
     pub transmission: Input<f64>,
+    pub volume: Option<Volume>,
     pub clearcoat: Input<f64>,
     pub clearcoat_roughness: Input<f64>,
     pub clearcoat_normal: Option<Bump>,
@@ -105,8 +138,11 @@ pub(crate) struct SourceMaterial {
     pub anisotropy_rotation: f64,
     /// Further extensions, which have values but no textures, as they are to be written.
     pub extensions: Vec<(&'static str, JsonBuf)>,
-    pub double_sided: bool,
+    /// Unless the file says, a surface that can be seen through has two sides, as a leaf or a pane needs.
+    pub double_sided: Option<bool>,
     pub unlit: bool,
+    /// What the file's material has that this can't say.
+    pub losses: Vec<&'static str>,
 }
 
 impl SourceMaterial {
@@ -120,11 +156,13 @@ impl SourceMaterial {
             emission: Input::default(),
             emission_strength: 1.0,
             normal: None,
+            second_bump: None,
             occlusion: None,
             specular: 1.0.into(),
             specular_color: [1.0; 3].into(),
             ior: 1.5,
             transmission: Input::default(),
+            volume: None,
             clearcoat: Input::default(),
             clearcoat_roughness: Input::default(),
             clearcoat_normal: None,
@@ -133,8 +171,13 @@ impl SourceMaterial {
             anisotropy: Input::default(),
             anisotropy_rotation: 0.0,
             extensions: Vec::new(),
-            double_sided: false,
+            double_sided: None,
             unlit: false,
+            losses: Vec::new(),
         }
+    }
+
+    pub fn is_anisotropic(&self) -> bool {
+        !self.unlit && (self.anisotropy.value > 0.0 || self.anisotropy.map.is_some())
     }
 }

@@ -82,8 +82,11 @@ impl<'a> Library<'a> {
                 self.definitions.push(Definition { library: path.clone(), writer, values, maps });
             } else if let Some(definition) = self.definitions[first..].last_mut() {
                 if let Some(MapStatement { name, options }) = MapStatement::read(&statement) {
-                    let map = NamedMap { keyword: statement.keyword().into(), name: name.into(), options };
-                    definition.maps.insert(keyword.trim_start_matches("map_").into(), map);
+                    definition.add_map(NamedMap {
+                        keyword: statement.keyword().into(),
+                        name: name.into(),
+                        options,
+                    });
                     continue;
                 }
                 let numbers: Vec<_> = rest.split_whitespace().filter_map(number).take(3).collect();

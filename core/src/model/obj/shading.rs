@@ -27,13 +27,28 @@ impl NamedMap {
     }
 }
 
-/// One `newmtl`, by keywords in lower case. Those of maps are without `map_`.
+/// One `newmtl`, by keywords in lower case. Those of maps are without `map_`, which marks the earlier of two spellings.
 pub(super) struct Definition {
     pub library: ProjectPath,
     pub writer: Writer,
     /// A single number is there three times.
     pub values: BTreeMap<String, [f64; 3]>,
     pub maps: BTreeMap<String, NamedMap>,
+}
+
+impl Definition {
+    /// A keyword that comes again replaces its map, but `bump` and `map_bump` may each have one.
+    pub fn add_map(&mut self, map: NamedMap) {
+        let keyword = map.keyword.to_ascii_lowercase();
+        let bare = keyword.trim_start_matches("map_");
+        if let Some(older) = self.maps.remove(bare)
+            && !older.keyword.eq_ignore_ascii_case(&keyword)
+            && older.name != map.name
+        {
+            self.maps.insert(format!("map_{bare}"), older);
+        }
+        self.maps.insert(bare.into(), map);
+    }
 }
 
 pub(super) struct Shading<'a> {
@@ -156,20 +171,26 @@ impl<'a> Shading<'a> {
         Input { value, map: map.or_else(|| self.map(is_metal.then_some("refl")?)) }
     }
 
-    fn bump(&mut self) -> Option<Bump> {
-        let keyword = ["norm", "normal", "kn", "bump", "disp"]
-            .into_iter()
-            .find(|keyword| self.named(keyword).is_some())?;
-        let named = self.named(keyword)?;
-        // Only Blender spells it `map_Bump`, and always means normals.
-        let is_named_normal =
-            !["bump", "disp"].contains(&keyword) || named.keyword == "map_Bump" || named.mentions("norm");
-        // Exporters name one file under several keywords, so that each reader finds it.
-        let same = ["bump", "disp"]
-            .into_iter()
-            .filter(|other| self.named(other).is_some_and(|other| other.name == named.name));
-        self.taken.extend(Vec::from_iter(same));
-        Some(Bump { map: self.map(keyword)?, strength: named.options.strength, is_named_normal })
+    /// Returns the first two maps of normals or bumps. Beside one of those, displacement is the same surface again.
+    fn bumps(&mut self) -> [Option<Bump>; 2] {
+        let mut chosen = Vec::<(&str, &NamedMap)>::new();
+        for keyword in ["norm", "normal", "kn", "bump", "map_bump", "disp"] {
+            let Some(named) = self.named(keyword) else { continue };
+            // Exporters name one file under several keywords, so that each reader finds it.
+            if chosen.iter().any(|(_, other)| other.name == named.name) {
+                self.taken.insert(keyword);
+            } else if chosen.is_empty() || chosen.len() == 1 && keyword != "disp" {
+                chosen.push((keyword, named));
+            }
+        }
+        [0, 1].map(|at| {
+            let (keyword, named) = *chosen.get(at)?;
+            // Only Blender spells it `map_Bump`, and always means normals.
+            let is_named_normal = ["norm", "normal", "kn"].contains(&keyword)
+                || named.keyword == "map_Bump"
+                || named.mentions("norm");
+            Some(Bump { map: self.map(keyword)?, strength: named.options.strength, is_named_normal })
+        })
     }
 
     fn occlusion(&mut self) -> Option<Map> {
@@ -233,7 +254,6 @@ impl<'a> Shading<'a> {
                 value: glow.unwrap_or_default(),
                 map: self.map("ke").map(|map| Map { tint: glow.unwrap_or([1.0; 3]), ..map }),
             },
-            normal: self.bump(),
             occlusion: self.occlusion(),
             clearcoat: self.input("pc"),
             clearcoat_roughness: self.input("pcr"),
@@ -246,6 +266,7 @@ impl<'a> Shading<'a> {
             unlit: self.illum() == Some(0) && self.definition.writer == Writer::Scenekeep,
             ..SourceMaterial::named(name)
         };
+        [material.normal, material.second_bump] = self.bumps();
         self.add_specular(&mut material);
         self.add_ray_tracing(&mut material);
         let lost = self.definition.maps.iter().filter(|(keyword, _)| !self.taken.contains(keyword.as_str()));

@@ -52,7 +52,9 @@ impl<'a> Material<'a> {
         mtl.add_layers(material);
         let is_unlit = material.extension("KHR_materials_unlit").is_some();
         mtl.value("illum", [if is_unlit { 0.0 } else { 2.0 }]);
-        if material.get("doubleSided").and_then(JsonRef::as_bool) == Some(true) {
+        // What can be seen through is read back with two sides.
+        let is_opaque = !matches!(material.text("alphaMode").as_deref(), Some("MASK" | "BLEND"));
+        if is_opaque && material.get("doubleSided").and_then(JsonRef::as_bool) == Some(true) {
             mtl.losses.push("OBJ can't say that a material has two sides");
         }
         mtl

@@ -61,7 +61,10 @@ fn opacity_is_read_in_each_spelling() {
         ("map_Kd red.png; map_Tr ramp.png", "BLEND", 1.0, [195, 65]),
         ("map_Kd red.png; map_d -imfchan r fade.png", "OPAQUE", 1.0, [255, 255]),
     ] {
-        let gltf = check(statements, json!({"alphaMode": mode, "pbr/baseColorFactor/3": factor}));
+        let gltf = check(
+            statements,
+            json!({"alphaMode": mode, "pbr/baseColorFactor/3": factor, "doubleSided": mode != "OPAQUE"}),
+        );
         assert_eq!(channel(image(&gltf, "baseColorTexture"), 3), alphas, "{statements}");
         assert_eq!(gltf.count("images"), 1);
     }
@@ -111,6 +114,19 @@ fn the_pixels_decide_between_heights_and_normals() {
     let across = png(1, &[0, 0, 255, 0].map(|grey| [grey, grey, grey, 255]));
     let gltf = project("newmtl m\nbump across.png").bytes("across.png", across).gltf("a.obj");
     assert_eq!(channel(image(&gltf, "normalTexture"), 1), [128, 218, 128, 37]);
+}
+
+#[test]
+fn heights_are_added_to_normals() {
+    for statements in [
+        "norm blue.png; bump ridge.png",
+        "map_bump blue.png; bump ridge.png",
+        "bump ridge.png; map_bump blue.png",
+    ] {
+        assert_eq!(channel(image(&check(statements, json!({})), "normalTexture"), 0), [128, 37, 128, 218]);
+    }
+    let gltf = check("norm blue.png; bump -bm 0 ridge.png", json!({"normalTexture/scale": 1.0}));
+    assert_eq!(channel(image(&gltf, "normalTexture"), 0), [128; 4]);
 }
 
 #[test]
@@ -168,6 +184,8 @@ fn what_is_not_carried_is_reported() {
     for (library, warning) in [
         ("newmtl other", "no library defines these materials, so they are white: `m`"),
         ("newmtl m\nrefl -type sphere red.png\ndecal red.png", "left out: `decal`, `refl`"),
+        ("newmtl m\nbump ramp.png\nmap_bump ridge.png", "`ramp.png` of `m` can't be added to `ridge.png`"),
+        ("newmtl m\nnorm blue.png\ndisp ridge.png", "left out: `disp`"),
         ("newmtl m\nmap_Kd red.png\nmap_d a.obj", "the texture `a.obj` is left out"),
         (
             "newmtl m\nmap_Pr ramp.png\nmap_Pm -s 0.7 1.3 stencil.png",

@@ -43,11 +43,11 @@ impl Reader<'_, '_> {
         out.opacity = self.opacity(&[&fbx.transparency_color, &fbx.transparency_factor], opacity);
 
         let strength = value(&fbx.bump_factor).unwrap_or(1.0);
-        let normals = self.map(&fbx.normal_map);
-        let is_named_normal = normals.is_some();
-        let map =
-            normals.or_else(|| self.map(&fbx.bump)).or_else(|| self.named_map("3dsMax|maps|texmap_bump"));
-        out.normal = map.map(|map| Bump { map, strength, is_named_normal });
+        let normals = self.map(&fbx.normal_map).map(|map| Bump { map, strength, is_named_normal: true });
+        let heights = self.map(&fbx.bump).or_else(|| self.named_map("3dsMax|maps|texmap_bump"));
+        let mut bumps =
+            normals.into_iter().chain(heights.map(|map| Bump { map, strength, is_named_normal: false }));
+        (out.normal, out.second_bump) = (bumps.next(), bumps.next());
 
         if self.material.shader_type == ShaderType::BlenderPhong {
             // These are Principled BSDF's values. Its specular level is halved, and is 0.5 by default.

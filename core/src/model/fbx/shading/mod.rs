@@ -1,6 +1,7 @@
 //! What a material's properties mean.
 
 mod classic;
+mod lobes;
 mod pbr;
 mod slots;
 

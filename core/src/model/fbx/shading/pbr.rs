@@ -5,9 +5,7 @@ use std::f64::consts::TAU;
 use glam::{DAffine2, DVec2, DVec3};
 use ufbx::{MaterialMap, ShaderType};
 
-use super::slots::{Reader, rgb, value};
-use crate::gltf::material::saturate;
-use crate::gltf::object;
+use super::slots::{Reader, is_positive, rgb, value};
 use crate::model::material::{Bump, Channel, Input, Map, SourceMaterial};
 
 /// The luminances that show as white, which are each shader's default.
@@ -25,14 +23,13 @@ impl<'a> Reader<'a, '_> {
         out.emission = self.weighted(&pbr.emission_color, &pbr.emission_factor, 0.0);
         out.emission_strength = match shader {
             ShaderType::OpenpbrMaterial => 1.0 / OPENPBR_WHITE_NITS,
-            _ => {
-                self.number("3dsMax|Parameters|emit_luminance").map_or(1.0, |nits| nits / PHYSICAL_WHITE_NITS)
-            }
+            _ => self.physical("emit_luminance").map_or(1.0, |nits| nits / PHYSICAL_WHITE_NITS),
         };
         let opacity = rgb(&pbr.opacity).map_or(1.0, |color| color.element_sum() / 3.0);
         out.opacity = self.opacity(&[&pbr.opacity], opacity);
         out.normal = self.bump(&pbr.normal_map, self.number("3dsMax|main|bump_map_amt"));
-        (out.double_sided, out.unlit) = (features.double_sided.enabled, features.unlit.enabled);
+        out.double_sided = features.double_sided.is_explicit.then_some(features.double_sided.enabled);
+        out.unlit = features.unlit.enabled;
 
         if features.ior.enabled {
             out.ior = value(&pbr.specular_ior).unwrap_or(out.ior);
@@ -51,17 +48,32 @@ impl<'a> Reader<'a, '_> {
             }
             _ => {}
         }
-        // The Physical Material's anisotropy is a ratio in some versions and an amount in others.
-        if shader != ShaderType::E3DsMaxPhysicalMaterial {
-            out.anisotropy = self.scalar(&pbr.specular_anisotropy, 0.0);
-            out.anisotropy_rotation = value(&pbr.specular_rotation).unwrap_or(0.0) * TAU;
-        }
+        self.anisotropy(out);
         self.transmission(out);
-        self.coatings(out);
+        self.coat(out);
+        self.sheen(out);
+        self.thin_film(out);
+        if features.diffuse_roughness.enabled && is_positive(&pbr.diffuse_roughness) {
+            out.losses.push("diffuse roughness");
+        }
+    }
+
+    fn anisotropy(&mut self, out: &mut SourceMaterial) {
+        let pbr = &self.material.pbr;
+        out.anisotropy_rotation = value(&pbr.specular_rotation).unwrap_or(0.0) * TAU;
+        // Until it had dispersion, the Physical Material gave the ratio of the roughness along U to that along V.
+        let is_ratio = self.material.shader_type == ShaderType::E3DsMaxPhysicalMaterial
+            && self.physical("dispersion").is_none();
+        if !is_ratio {
+            out.anisotropy = self.scalar(&pbr.specular_anisotropy, 0.0);
+        } else if let Some(ratio) = value(&pbr.specular_anisotropy).filter(|ratio| *ratio > 0.0) {
+            out.anisotropy = (1.0 - ratio.min(ratio.recip())).into();
+            out.anisotropy_rotation += if ratio < 1.0 { TAU / 4.0 } else { 0.0 };
+        }
     }
 
     /// A slot of one number holds the strength. Otherwise that is `amount`.
-    fn bump(&mut self, slot: &'a MaterialMap, amount: Option<f64>) -> Option<Bump> {
+    pub fn bump(&mut self, slot: &'a MaterialMap, amount: Option<f64>) -> Option<Bump> {
         let strength = value(slot).filter(|_| slot.value_components == 1).or(amount).unwrap_or(1.0);
         Some(Bump { map: self.map(slot)?, strength, is_named_normal: true })
     }
@@ -84,52 +96,6 @@ impl<'a> Reader<'a, '_> {
                 out.base_color.map.clone().map(|map| Map { channel: Channel::AlphaOrLuminance, ..map });
         } else {
             out.opacity.value = self.number("Maya|opacity").unwrap_or(1.0);
-        }
-    }
-
-    fn transmission(&mut self, out: &mut SourceMaterial) {
-        let (pbr, features) = (&self.material.pbr, &self.material.features);
-        if !features.transmission.enabled {
-            return;
-        }
-        out.transmission = self.scalar(&pbr.transmission_factor, 0.0);
-        let amount = f64::from(saturate(out.transmission.value));
-        let Some(mut color) = rgb(&pbr.transmission_color).filter(|_| amount > 0.0) else { return };
-        let depth = value(&pbr.transmission_depth).unwrap_or(0.0) * self.scene.metadata.geometry_scale;
-        if (1e-9..1e9).contains(&depth) && !features.thin_walled.enabled {
-            let volume = object! {
-                "thicknessFactor": depth as f32,
-                "attenuationDistance": depth as f32,
-                "attenuationColor": color.to_array().map(saturate),
-            };
-            out.extensions.push(("KHR_materials_volume", volume));
-            color = DVec3::ONE;
-        }
-        // glTF tints what shines through with the base colour.
-        out.base_color.value = DVec3::from(out.base_color.value).lerp(color, amount).into();
-    }
-
-    fn coatings(&mut self, out: &mut SourceMaterial) {
-        let (pbr, features) = (&self.material.pbr, &self.material.features);
-        if features.coat.enabled {
-            out.clearcoat = self.scalar(&pbr.coat_factor, 0.0);
-            out.clearcoat_roughness = self.roughness(&pbr.coat_roughness, &pbr.coat_glossiness, 0.0);
-            out.clearcoat_normal = self.bump(&pbr.coat_normal, None);
-        }
-        if features.sheen.enabled {
-            out.sheen_color = self.weighted(&pbr.sheen_color, &pbr.sheen_factor, 0.0);
-            out.sheen_roughness = self.scalar(&pbr.sheen_roughness, 0.0);
-        }
-        let unit = if self.material.shader_type == ShaderType::OpenpbrMaterial { 1000.0 } else { 1.0 };
-        let nanometres = value(&pbr.thin_film_thickness).unwrap_or(0.0) * unit;
-        let weight = saturate(value(&pbr.thin_film_factor).unwrap_or(1.0));
-        if weight > 0.0 && nanometres > 0.0 && nanometres < 1e9 {
-            let iridescence = object! {
-                "iridescenceFactor": weight,
-                "iridescenceIor": value(&pbr.thin_film_ior).map(|ior| ior.clamp(1.0, 100.0) as f32),
-                "iridescenceThicknessMaximum": nanometres as f32,
-            };
-            out.extensions.push(("KHR_materials_iridescence", iridescence));
         }
     }
 }

@@ -18,6 +18,15 @@ pub(super) fn rgb(slot: &MaterialMap) -> Option<DVec3> {
     Some(color).filter(|color| slot.has_value && color.is_finite())
 }
 
+/// The colour of a slot that has no map. Beside one it is a leftover, and often black.
+pub(super) fn plain_rgb(slot: &MaterialMap) -> Option<DVec3> {
+    rgb(slot).filter(|_| texture(slot).is_none())
+}
+
+pub(super) fn is_positive(slot: &MaterialMap) -> bool {
+    value(slot).is_some_and(|number| number > 0.0)
+}
+
 fn texture(slot: &MaterialMap) -> Option<&ufbx::Texture> {
     slot.texture.as_deref().filter(|_| slot.texture_enabled)
 }
@@ -37,6 +46,17 @@ impl<'a> Reader<'a, '_> {
     /// A property that ufbx has no slot for.
     pub fn number(&self, name: &str) -> Option<f64> {
         number(&self.material.element, name)
+    }
+
+    /// The same, among the parameters of 3ds Max's Physical Material and OpenPBR.
+    pub fn physical(&self, name: &str) -> Option<f64> {
+        self.number(&format!("3dsMax|Parameters|{name}"))
+    }
+
+    /// The colour in a property that ufbx has no slot for.
+    pub fn color(&self, name: &str) -> Option<DVec3> {
+        let ufbx::Vec4 { x, y, z, .. } = self.material.element.props.find_prop(name)?.value_vec4;
+        Some(DVec3::new(x, y, z)).filter(|color| color.is_finite())
     }
 
     /// The map in a property that ufbx has no slot for.

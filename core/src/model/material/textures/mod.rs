@@ -1,5 +1,7 @@
 //! Adds each image, sampler and texture to a document once, however many materials use it.
 
+mod bumps;
+
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
@@ -9,8 +11,8 @@ use image::{DynamicImage, GrayImage, RgbaImage};
 use rustc_hash::FxHashMap;
 
 use super::inspect::{self, Colors, Coverage};
-use super::source::{Bump, Channel, Map, Placement};
-use super::{height, packing};
+use super::packing;
+use super::source::{Channel, Map, Placement};
 use crate::gltf::{Document, Image, List, object};
 use crate::limits::{Limit, Limits};
 use crate::model::{not_carried, pixels};
@@ -68,6 +70,8 @@ pub(super) struct Textures {
     packed: FxHashMap<[FillKey; 4], Option<Added>>,
     /// The normal maps that were made of heights.
     normals: FxHashMap<FillKey, Option<usize>>,
+    /// Those that were made of two maps, by each map and its strength.
+    sums: FxHashMap<[(FillKey, u64); 2], Option<usize>>,
     made_bytes: u64,
     samplers: BTreeMap<[bool; 2], usize>,
     textures: BTreeMap<(usize, [bool; 2]), usize>,
@@ -168,6 +172,14 @@ impl Textures {
         *self.packed.entry(keys).or_insert(added)
     }
 
+    /// Returns the size that has room for each of `sizes`, unless that is past the limit.
+    fn common_size(&mut self, sizes: impl Iterator<Item = [u32; 2]>, frame: &Map) -> Option<[u32; 2]> {
+        let [width, height] = sizes.fold([1; 2], |most, size| [most[0].max(size[0]), most[1].max(size[1])]);
+        let bytes = (u64::from(width) * u64::from(height)).saturating_mul(BYTES_PER_PIXEL);
+        let allowed = self.limits.allow(Limit::DecodedBytes, bytes, "bytes made from one image");
+        allowed.map(|()| [width, height]).map_err(|problem| self.leave_out(frame, &problem)).ok()
+    }
+
     fn pack(&mut self, fills: [Fill<'_>; 4], frame: &Map, document: &mut Document) -> Option<Added> {
         let frame_file = self.file(frame);
         let mut decoded = BTreeMap::from([(frame_file, self.decode(frame)?)]);
@@ -184,10 +196,7 @@ impl Textures {
             *plane = Some((packing::plane(&decoded[&file], channel, levels), transform, map.placement.clamp));
         }
         let sizes = planes.iter().flatten().map(|(plane, transform, _)| packing::size_for(plane, *transform));
-        let [width, height] = sizes.fold([1; 2], |most, size| [most[0].max(size[0]), most[1].max(size[1])]);
-        let bytes = (u64::from(width) * u64::from(height)).saturating_mul(BYTES_PER_PIXEL);
-        let allowed = self.limits.allow(Limit::DecodedBytes, bytes, "bytes made from one image");
-        allowed.map_err(|problem| self.leave_out(frame, &problem)).ok()?;
+        let [width, height] = self.common_size(sizes, frame)?;
 
         let blank = fills.map(|fill| if let Fill::Constant(value) = fill { value } else { u8::MAX });
         let mut image = RgbaImage::from_pixel(width, height, blank.into());
@@ -208,27 +217,6 @@ impl Textures {
             self.add(names.join(" + "), encode(image, is_used[3]), frame, document)
         };
         Some(Added { image: image?, coverage })
-    }
-
-    /// Returns the normal map that a bump map is, or stands for.
-    pub fn normals(&mut self, bump: &Bump, document: &mut Document) -> Option<usize> {
-        let (map, file) = (&bump.map, self.file(&bump.map));
-        let colors = *self.files[file].colors.get_or_insert_with(|| {
-            // What can't be looked at is taken at its word.
-            let image = pixels::decode(&map.bytes, 8, &self.limits, &mut Vec::new());
-            image.map_or(Colors::Other, |image| inspect::colors(&image.into_rgba8()))
-        });
-        if colors == Colors::Normals || colors == Colors::Other && bump.is_named_normal {
-            return self.unchanged(map, document);
-        }
-        let key = self.key(Fill::From(map, map.channel, map.levels), &map.placement);
-        if let Some(known) = self.normals.get(&key) {
-            return *known;
-        }
-        let heights = packing::plane(&self.decode(map)?, map.channel, map.levels);
-        let normals = pixels::encode_png(&height::normals(&heights, map.placement.clamp).into());
-        let image = self.add(format!("{} as normals", file_name(map)), normals, map, document);
-        *self.normals.entry(key).or_insert(image)
     }
 
     pub fn texture(&mut self, image: usize, clamp: [bool; 2], document: &mut Document) -> usize {
