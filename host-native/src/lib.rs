@@ -106,8 +106,8 @@ pub mod package {
 /// Making, opening and copying a whole project.
 pub mod project {
     pub use scenekeep_core::project::{
-        Created, DescriptorFormat, Fix, Moved, NewAsset, PossibleMention, Scaffold, create, open, open_copy,
-        save_as,
+        Created, DescriptorFormat, Fix, Moved, NewAsset, PossibleMention, RewrittenMention, Scaffold, create,
+        open, open_copy, save_as,
     };
 }
 

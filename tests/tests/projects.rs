@@ -14,5 +14,6 @@ mod projects {
     mod new;
     mod registry;
     mod unused;
+    mod uses;
     mod vge;
 }

@@ -5,7 +5,7 @@ use crate::history::{Repaired, Restored};
 use crate::json::Json;
 use crate::merge::Conflict;
 use crate::path::ProjectPath;
-use crate::project::{Created, Fix, MERGE_DRIVER_SETUP, Moved, PossibleMention};
+use crate::project::{Created, Fix, MERGE_DRIVER_SETUP, Moved, PossibleMention, RewrittenMention};
 use crate::save::Direction;
 
 requests! {
@@ -69,6 +69,8 @@ results! {
         companions: Vec<MovedFile>,
         /// The files in which names changed.
         rewritten: Vec<ProjectPath>,
+        /// The paths in strings that changed in those.
+        rewritten_mentions: Vec<RewrittenMention>,
         /// The lines that may name what moved, and were left as they are.
         possible_mentions: Vec<PossibleMention>,
     }
@@ -132,6 +134,7 @@ impl From<&Moved> for MvResult {
             sidecars: list(&moved.sidecars),
             companions: list(&moved.companions),
             rewritten: moved.rewritten.clone(),
+            rewritten_mentions: moved.rewritten_mentions.clone(),
             possible_mentions: moved.possible_mentions.clone(),
         }
     }

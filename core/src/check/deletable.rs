@@ -25,9 +25,17 @@ const NOTICES: [&str; 16] = [
     "readme",
 ];
 
-/// JSON that tools read, in whatever folder it is.
-const TOOL_SETTINGS: [&str; 5] =
-    ["config.json", "jsconfig.json", "package-lock.json", "package.json", "tsconfig.json"];
+/// What the files of compilers and package managers are called, in whatever folder they are.
+const TOOL_NAMES: &str = "Cargo.toml CMakeLists.txt CMakePresets.json Dockerfile GNUmakefile Makefile SConstruct SCsub build.rs \
+    build.zig go.mod go.sum jsconfig.json justfile makefile meson.build package-lock.json package.json pnpm-lock.yaml pom.xml \
+    pyproject.toml requirements.txt tsconfig.json";
+const TOOL_SUFFIXES: &str = ".cmake .csproj .gradle .gradle.kts .lock .rockspec .sln .slnx .vcxproj";
+
+fn serves_a_tool(path: &ProjectPath) -> bool {
+    TOOL_NAMES.split(' ').any(|name| name == path.name())
+        || TOOL_SUFFIXES.split(' ').any(|suffix| has_suffix(path.name(), suffix))
+        || path.steps().any(|step| step == "node_modules")
+}
 
 fn is_notice(name: &str) -> bool {
     let is_text = !name.contains('.')
@@ -39,9 +47,9 @@ fn is_notice(name: &str) -> bool {
 
 /// Whether `path` is content of a game, which is of no use unless something leads to it.
 ///
-/// Below a descriptor, all is but notices and dot-files. Elsewhere only what is known for an asset is.
+/// Below a descriptor, all is but notices, dot-files and the files of tools. Elsewhere only what is known for an asset is.
 pub(super) fn is_content(graph: &Graph, path: &ProjectPath) -> bool {
-    if path.name().starts_with('.') || is_notice(path.name()) {
+    if path.name().starts_with('.') || is_notice(path.name()) || serves_a_tool(path) {
         return false;
     }
     let is_read = graph.node(path).is_some_and(|node| !node.is_unknown());
@@ -59,7 +67,7 @@ pub(super) fn is_content(graph: &Graph, path: &ProjectPath) -> bool {
         return project.is_orphan(path) || companion_owner(&owner).is_none() && is_content(graph, &owner);
     }
     let is_settings = [".godot", ".cfg", ".json"].iter().any(|suffix| has_suffix(path.name(), suffix));
-    if is_settings && path.folder() == project.folder || TOOL_SETTINGS.contains(&path.name()) {
+    if is_settings && path.folder() == project.folder || path.name() == "config.json" {
         return false;
     }
     is_asset || has_suffix(path.name(), ".json") || !is_source_art && !graph.companions(path).is_empty()

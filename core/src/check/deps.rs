@@ -127,6 +127,7 @@ async fn users(
         graph.problems().into_iter().filter(is_unreadable).map(|problem| problem.as_a(Severity::Warning)),
     );
     problems.extend(possible_users(io, &graph, &path).await?);
+    problems.extend(graph.root.note_if_guessed(io, options).await);
     Ok(Dependencies { starts: vec![path], problems, ..answer })
 }
 

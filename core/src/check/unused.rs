@@ -202,6 +202,7 @@ fn drop_what_is_still_named(graph: &Graph, unignored: &[ProjectPath], list: &mut
 /// The files of the project that `source`, the descriptor, every level and every plan all do without.
 pub(super) async fn unused(io: &Io, source: &HostPath, options: &Options) -> Result<Dependencies> {
     let (kind, nearest) = ExportSource::identify(io, source, options).await?;
+    let is_plan = matches!(kind, ExportSource::Plan(..));
     let asked = if let ExportSource::Folder(folder) = kind { folder } else { nearest.clone() };
     let nearest = Root::open(io, nearest, options).await?;
     nearest.refuse_unread_engine(io, &nearest.location.place(io, &asked).await?).await?;
@@ -279,8 +280,20 @@ pub(super) async fn unused(io: &Io, source: &HostPath, options: &Options) -> Res
     // What git ignores is a tool's or one person's, and could not be brought back.
     let mut ignored = ignored_by_git(io, &graph.root, &mut finder, &files).await.into_iter();
     files.retain(|_| ignored.next() == Some(false));
+    let listed = BTreeSet::from_iter(files.iter().cloned());
+    files.retain(|path| match (companion_owner(path), graph.godot_project(path)) {
+        (Some(owner), Some(project)) => listed.contains(&owner) || project.is_orphan(path),
+        _ => true,
+    });
     let mut problems = export.problems;
     problems.retain(|problem| problem.code != Code::NotCarried);
+    if !scope.is_root() {
+        let message = "only the files in this folder were judged";
+        let hint = format!("For the whole project, give its folder: {}", graph.root.folder());
+        problems.push(Problem::new(Severity::Note, Code::NotCarried, message, hint).in_file(&scope));
+    } else if !is_plan {
+        problems.extend(graph.root.note_if_guessed(io, options).await);
+    }
     let among = Dependencies::among(&graph, &files.iter().cloned().collect(), false);
     Ok(Dependencies { starts: files, problems, ..among })
 }

@@ -49,6 +49,15 @@ pub(super) async fn games_among(io: &Io, root: &Root, starts: &[ProjectPath]) ->
     games
 }
 
+/// A warning for each map among `starts` that does not ship.
+pub(super) fn maps_left_out(starts: &[ProjectPath], closure: &BTreeSet<ProjectPath>) -> Vec<Problem> {
+    let is_map = |path: &&ProjectPath| [".tmx", ".tmj"].iter().any(|suffix| has_suffix(path.name(), suffix));
+    let message = "this map is left out, because no world leads to it";
+    let hint = "Add it to a world in Tiled, or give a plan whose `roots` list what ships.";
+    let left_out = starts.iter().filter(is_map).filter(|map| !closure.contains(*map));
+    left_out.map(|map| Problem::warning(Code::NotCarried, message, hint).in_file(map)).collect()
+}
+
 struct Levels;
 
 impl Wanted for Levels {

@@ -4,6 +4,7 @@
 //! [`collect`] only lists them in a [`Manifest`]. An export reads what is saved, and changes no source.
 
 mod binaries;
+mod built_paths;
 mod copy;
 mod folder;
 mod formats;

@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
 use super::binaries::undeclared_sidecars;
-use super::levels::{games_among, levels_left_out, starts_in};
+use super::levels::{games_among, levels_left_out, maps_left_out, starts_in};
 use super::media;
 use super::planned_file::{PlannedFile, Rewritten};
 use super::scan::{Kinds, unread_files};
@@ -156,7 +156,7 @@ impl ExportPlan {
             .await
             .map_err(|problem| Error::from(problem).and(root.problems.clone()))?;
         let is_plain_folder = matches!(source, ExportSource::Folder(_)) && root.root_files().next().is_none();
-        let mut scanned = None;
+        let (mut scanned, mut maps) = (None, Vec::new());
         if let ExportSource::Folder(folder) = source {
             if task == Task::Export || task == Task::Deps && !is_plain_folder {
                 root.location.require_top(io, folder).await?;
@@ -166,11 +166,12 @@ impl ExportPlan {
                 scanned = Some(place);
             } else if spec.is_none() && root.problems.is_empty() {
                 let starts = starts_in(io, &root, &place).await?;
-                let roots =
-                    if task == Task::Export { games_among(io, &root, &starts).await } else { starts.clone() };
+                let games = games_among(io, &root, &starts).await;
+                let roots = if games.is_empty() && task == Task::Deps { starts.clone() } else { games };
                 if roots.is_empty() {
                     return Err(not_a_project(&starts).in_file(folder).into());
                 }
+                maps = starts;
                 let roots = roots.iter().map(|path| PathSpec::new(path.as_str())).collect();
                 spec = Some(ExportSpec { roots, ..ExportSpec::of_file(place.as_str()) });
             }
@@ -220,6 +221,7 @@ impl ExportPlan {
         if has_no_plan && (!checking || options.strict) {
             plan.problems.extend(levels_left_out(io, &plan.graph, &plan.closure).await);
         }
+        plan.problems.extend(maps_left_out(&maps, &plan.closure));
         problem::sort(&mut plan.problems);
         Ok(plan)
     }

@@ -44,7 +44,13 @@ pub(super) async fn read_folder(
     };
     problems = problems.into_iter().filter(matters).map(|problem| problem.as_a(Severity::Warning)).collect();
     if checked.is_empty() && !has_content && !is_project && root.problems.is_empty() {
-        let hint = "A folder below it that has a descriptor is a project of its own, so give that folder.";
+        let hint = if finder.unread_engine(folder).is_some() {
+            "The assets of Unity and Unreal are not read, so check those in the engine."
+        } else if files.iter().any(|file| mention::is_script(file.name())) {
+            "A string in a script that finds no file is never a problem, so there is nothing here to check."
+        } else {
+            "A folder below it that has a descriptor is a project of its own, so give that folder."
+        };
         let problem = Problem::warning(Code::MissingFile, "the folder has no document and no model", hint);
         problems.push(problem.in_file(root.location.folder.at(folder)));
     }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use super::built_paths::{follow_code, left_out};
 use super::globs::GlobSearch;
 use super::scan::read_folder;
 use super::spec::{ExportSpec, PathSpec};
@@ -173,10 +174,18 @@ pub(super) async fn select(
     graph.add_roots(io, &mut finder, roots.keys().cloned().collect()).await?;
     // A play copy stays on this machine, and what an export holds has been chosen already.
     if graph.purpose == Purpose::Ship && graph.root.manifest.is_none() {
+        // A check of a folder reads all of a Godot project anyway.
+        let lines = follow_code(io, graph, &mut finder, &provenance.listed, scanned.is_some()).await?;
         problems.extend(graph.withhold_ignored(io, &mut finder, &provenance.listed).await);
+        problems.extend(left_out(graph, lines));
     }
     let closure: BTreeSet<_> = graph.files().cloned().collect();
-    let files: BTreeSet<_> = closure.iter().chain(listed.keys()).cloned().collect();
+    let mut files: BTreeSet<_> = closure.iter().chain(listed.keys()).cloned().collect();
+    // Without its `.gdignore`, Godot would import what ships from such a folder.
+    let is_unseen =
+        |file: &&ProjectPath| graph.godot_project(file).is_some_and(|project| project.file(*file).is_none());
+    let markers = finder.ignore_markers(io, files.iter().filter(is_unseen).collect()).await;
+    files.extend(markers.into_iter().filter(|marker| finder.link_target(marker).is_none()));
     listed.extend(roots);
 
     let mut others = Vec::from_iter(files.difference(&closure).cloned());

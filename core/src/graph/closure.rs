@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use super::engine::GODOT_PRESETS;
 use super::load::{BATCH, Want};
-use super::{Finder, Graph, Link, Lookup, Node, Options, Purpose, Root};
+use super::{Finder, Graph, Link, Lookup, Node, Options, Purpose, Root, companion_owner};
 use crate::job::{Io, Step};
 use crate::limits::Limit;
 use crate::model::provider_for;
@@ -253,6 +254,23 @@ impl Graph {
             }
         }
         changed
+    }
+
+    /// Makes a file of a Godot project need those of `files` that the project's game could load, and returns them. They have yet to
+    /// be [reached](Self::reach).
+    pub(crate) fn add_implied<'a>(
+        &mut self,
+        path: &ProjectPath,
+        files: impl Iterator<Item = &'a ProjectPath>,
+    ) -> Vec<ProjectPath> {
+        let Some(project) = self.godot_project(path) else { return Vec::new() };
+        let is_loadable = |file: &&ProjectPath| {
+            project.file(*file).is_some() && companion_owner(file).is_none() && file.name() != GODOT_PRESETS
+        };
+        let (node, added) = (self.known(path), Vec::from_iter(files.filter(is_loadable).cloned()));
+        let implied = BTreeSet::from_iter(node.implied().iter().chain(&added).cloned());
+        self.set_links(path, node.links.clone(), Some(implied.into_iter().collect()));
+        added
     }
 
     /// Forgets every file that the roots don't need.

@@ -6,6 +6,8 @@ use crate::problem::{Code, Problem};
 
 /// The file that makes its folder a Godot project.
 pub(crate) const GODOT_PROJECT: &str = "project.godot";
+/// Its export presets, which may hold the passwords of signing keys.
+pub(crate) const GODOT_PRESETS: &str = "export_presets.cfg";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Engine {

@@ -1,5 +1,7 @@
 //! What moving files does to the names in a graph.
 
+use std::collections::BTreeMap;
+
 use super::{GODOT_PROJECT, Graph, Link, Node};
 use crate::json::Pointer;
 use crate::path::{ProjectPath, is_absolute};
@@ -98,6 +100,23 @@ impl Graph {
                     && target.relative_to(&base) == new_target.relative_to(&new_base)
         };
         (!stays).then(|| respelled(reference, &new_target, &new_base))
+    }
+
+    /// The mentions in the file at `path` that a move rewrites, each with its new name.
+    pub(crate) fn renamed_mentions(
+        &self,
+        path: &ProjectPath,
+        places: Places<'_>,
+    ) -> BTreeMap<&Reference, String> {
+        let (node, new_path) = (self.known(path), places(path));
+        let mentions = node
+            .links
+            .iter()
+            .filter(|(reference, _)| reference.role == Role::Mention && !reference.read_only);
+        let renamed = mentions.filter_map(|(reference, link)| {
+            Some((reference, self.new_name(node, (path, &new_path), (reference, link), places)?))
+        });
+        renamed.filter(|(reference, name)| reference.name != *name).collect()
     }
 
     /// The mentions in the file at `path` that a move leaves in doubt, each with the file that it may then mean: one that it could

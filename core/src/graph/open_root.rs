@@ -7,7 +7,7 @@ use crate::document::{
 use crate::job::{Entry, EntryKind, Io};
 use crate::json::Tree;
 use crate::path::{HostPath, ProjectPath};
-use crate::problem::{Code, Problem};
+use crate::problem::{Code, Problem, Severity};
 
 fn vge_names(entries: &[Entry]) -> impl Iterator<Item = &str> {
     entries
@@ -40,6 +40,17 @@ impl Root {
             Some(root) => root,
             None => work_tree(io, &folder).await.unwrap_or(folder),
         }
+    }
+
+    /// Notes that only this folder was searched for users, if nothing showed that it is the top of a project.
+    pub(crate) async fn note_if_guessed(&self, io: &Io, options: &Options) -> Option<Problem> {
+        let folder = &self.location.folder;
+        if Self::find_project(io, folder, options).await.is_some() || work_tree(io, folder).await.is_some() {
+            return None;
+        }
+        let message = "only this folder was searched, because it is in no project and no git work tree";
+        let hint = "If files outside it use what is in it, choose a root that holds them all.";
+        Some(Problem::new(Severity::Note, Code::OutsideRoot, message, hint).in_file(folder))
     }
 
     /// Refuses to say who uses what is in `folder`, if that lies in the project of an engine whose references are not read.

@@ -1,5 +1,6 @@
 //! From a string that may be a path to the file that it is the path of, if any.
 
+use super::engine::GODOT_PRESETS;
 use super::finder::{Likeness, Need};
 use super::{Finder, Link, Lookup, MANIFEST_NAME};
 use crate::job::EntryKind;
@@ -36,7 +37,7 @@ impl Finder {
             }
         }
         let found = |file: ProjectPath| Link {
-            unread: self.is_in_export(&file),
+            unread: self.is_in_export(&file) || file.name() == GODOT_PRESETS,
             target: Some(file.clone()),
             wanted: Some(file),
             ..Link::default()

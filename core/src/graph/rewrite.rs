@@ -105,7 +105,8 @@ impl Graph {
 
         let unread = size.saturating_sub(bytes.len() as u64);
         let misread = |name: &str| {
-            let hint = "Choose a name without spaces, quotes, `#` or a leading `-`.";
+            let hint =
+                "Choose a name without spaces, a leading `-`, or marks such as quotes, `#`, `;` and `,`.";
             unwritable(name, "its format would read it as another", hint).in_file(path)
         };
         let first_name = names.first().map_or("", |(_, name)| name);

@@ -55,6 +55,12 @@ impl Root {
         self.descriptor.as_ref().map(|_| &self.descriptor_path)
     }
 
+    /// Whether the descriptor's `ignore` matches `file`.
+    pub(crate) fn is_draft(&self, file: &ProjectPath) -> bool {
+        self.descriptor.is_some()
+            && file.folders().chain([file.clone()]).any(|step| self.rules.ignore.matches(&step))
+    }
+
     /// The providers in force.
     pub fn providers(&self) -> &Providers {
         &self.rules.providers

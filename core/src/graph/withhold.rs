@@ -1,30 +1,30 @@
-//! Keeps a mere string from shipping a file that git ignores, such as a key or a developer's own settings.
+//! Keeps a mere string from shipping a file that git or the descriptor ignores, such as a key or a draft.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use super::godot::is_script;
 use super::mentions::ignored_by_git;
 use super::{Finder, Graph, Node};
 use crate::job::Io;
-use crate::model::media::is_media_name;
 use crate::path::ProjectPath;
-use crate::problem::{Code, Problem};
+use crate::problem::{Code, Problem, first_of};
 use crate::reference::Role;
 
 impl Graph {
-    /// Drops from the closure what git ignores and only a mention or a prefix brings in. It returns a warning for each file that
+    /// Drops from the closure what is ignored and only a mention or a prefix brings in. It returns a warning for each file that
     /// thereby ships without others, which are not among the `listed` ones.
-    ///
-    /// Images, sounds and models stay: they are ignored for their size, and hold no secrets.
     pub(crate) async fn withhold_ignored(
         &mut self,
         io: &Io,
         finder: &mut Finder,
         listed: &BTreeSet<ProjectPath>,
     ) -> Vec<Problem> {
+        // What Godot imports or generates is the game's, and may be ignored only for its size.
         let may_be_secret = |file: &&ProjectPath| {
-            let provider = self.root.rules.providers.for_file(file);
-            !is_media_name(file.name()) && !provider.is_some_and(|provider| provider.has_sidecars())
+            let is_asset =
+                |node: &Node| node.godot.is_some() && !node.implied().is_empty() && !is_script(file);
+            !self.node(file).is_some_and(is_asset)
         };
         let has_prefixes = |node: &Node| node.links.values().any(|link| !link.prefixes.is_empty());
         let (mut holders, mut asked) = (Vec::new(), BTreeSet::new());
@@ -38,8 +38,8 @@ impl Graph {
         }
         let asked = Vec::from_iter(asked.into_iter().cloned());
         let answers = asked.iter().zip(ignored_by_git(io, &self.root, finder, &asked).await);
-        let ignored: BTreeSet<_> =
-            answers.filter_map(|(file, is_ignored)| is_ignored.then_some(file)).collect();
+        let ignored = answers.filter(|(file, is_ignored)| *is_ignored || self.root.is_draft(file));
+        let ignored: BTreeSet<_> = ignored.map(|(file, _)| file).collect();
         if ignored.is_empty() {
             return Vec::new();
         }
@@ -52,13 +52,11 @@ impl Graph {
         self.prune();
         let warning = |(holder, mut files): (&ProjectPath, Vec<ProjectPath>)| {
             files.retain(|file| !self.contains(file) && !listed.contains(file));
-            let first = files.first().filter(|_| self.contains(holder))?;
-            let others =
-                if files.len() > 1 { format!(" and {} more", files.len() - 1) } else { String::new() };
-            let message =
-                format!("it may load `{first}`{others}, which git ignores and the export leaves out");
-            let hint =
-                "If the game needs such a file and it is no secret, commit it, or list it in an export plan.";
+            let files = first_of(&files).filter(|_| self.contains(holder))?;
+            let message = format!(
+                "it may load {files}, which git or the descriptor ignores, so the export leaves that out"
+            );
+            let hint = "If the game needs such a file and it is no secret, list it in an export plan, or stop ignoring it.";
             Some(Problem::warning(Code::NotCarried, message, hint).in_file(holder))
         };
         withheld.into_iter().filter_map(warning).collect()

@@ -191,6 +191,15 @@ pub(crate) fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) 
     }
 }
 
+/// Names the first of `files` and counts the rest, for a message. It returns `None` if there is none.
+pub(crate) fn first_of(files: &[impl fmt::Display]) -> Option<String> {
+    match files {
+        [] => None,
+        [only] => Some(format!("`{only}`")),
+        [first, rest @ ..] => Some(format!("`{first}` and {} more", rest.len())),
+    }
+}
+
 /// A loop as a message shows it, `a → b → a`. It starts from its least member, so one loop has one wording.
 pub(crate) fn ring(members: &[impl AsRef<str>]) -> String {
     const SHOWN: usize = 24;

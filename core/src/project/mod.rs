@@ -34,7 +34,7 @@ pub use fixes::Fix;
 pub(crate) use fixes::plan_fixes;
 pub(crate) use lists::plan_lines;
 pub use merge_driver::merge_files;
-pub use move_mentions::PossibleMention;
+pub use move_mentions::{PossibleMention, RewrittenMention};
 pub use moving::{MovePlan, Moved, move_into, move_path, plan_move, plan_move_into};
 pub use opening::{open, open_copy, save_as};
 pub use registry::{AssetImport, NewAsset};

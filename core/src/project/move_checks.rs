@@ -5,23 +5,18 @@ use std::sync::Arc;
 
 use super::moved_files::suffix;
 use crate::godot::provider_by_name;
-use crate::graph::{Allowed, Graph, Node, Places, Root};
+use crate::graph::mentions::ignored_by_git;
+use crate::graph::{Allowed, Finder, Graph, Node, Places};
 use crate::job::{EntryKind, Io};
 use crate::maps::matching_names;
 use crate::path::{ProjectPath, normalized};
-use crate::problem::{Code, Problem, Severity};
+use crate::problem::{Code, Problem, Severity, first_of};
 use crate::reference::{Finding, Reads, Subject, Syntax};
 use crate::workspace::ProjectScan;
 
 /// The files that name `file` or need it without a name, as a script needs a class.
 pub(super) fn users<'a>(graph: &'a Graph, file: &ProjectPath) -> impl Iterator<Item = ProjectPath> + use<'a> {
     graph.namers(file).cloned().chain(graph.consumers(file))
-}
-
-/// Whether the descriptor's `ignore` matches `file`.
-pub(super) fn is_draft(root: &Root, file: &ProjectPath) -> bool {
-    root.descriptor.is_some()
-        && file.folders().chain([file.clone()]).any(|step| root.rules.ignore.matches(&step))
 }
 
 /// Warns of each file that its provider will no longer read.
@@ -91,6 +86,24 @@ pub(super) fn newly_hidden(
     problems
 }
 
+/// Warns of the files in use that git would come to ignore, so that the next commit drops them.
+pub(super) async fn newly_ignored(
+    io: &Io,
+    graph: &Graph,
+    finder: &mut Finder,
+    moves: &[(ProjectPath, ProjectPath)],
+) -> Option<Problem> {
+    let used = moves.iter().filter(|(from, _)| users(graph, from).next().is_some());
+    let paths = Vec::from_iter(used.flat_map(|(from, to)| [from.clone(), to.clone()]));
+    let ignored = ignored_by_git(io, &graph.root, finder, &paths).await;
+    let dropped = paths.chunks(2).zip(ignored.chunks(2)).filter(|(_, ignored)| **ignored == [false, true]);
+    let dropped = Vec::from_iter(dropped.map(|(pair, _)| &pair[1]));
+    let message =
+        format!("git ignores {}, so the next commit would drop what is in use", first_of(&dropped)?);
+    let hint = "Choose another path, or change the rule in `.gitignore`.";
+    Some(Problem::warning(Code::NotCarried, message, hint).in_file(dropped[0]))
+}
+
 /// Returns an error for each symbolic link in the graph that leads to a file that moves.
 pub(super) async fn broken_links(io: &Io, graph: &Graph, places: Places<'_>) -> Vec<Problem> {
     let (root, paths) = (&graph.root.location, Vec::from_iter(graph.files()));
@@ -120,7 +133,7 @@ impl<'a> Unread<'a> {
     /// Why that is so of each such file. A draft may well be unfinished, and is left to the search for possible mentions.
     pub fn all(graph: &'a Graph) -> impl Iterator<Item = (&'a ProjectPath, Self)> {
         let unread = graph.nodes().filter_map(|(path, node)| Some((path, Self::of(node)?)));
-        unread.filter(|(path, _)| !is_draft(&graph.root, path) || users(graph, path).next().is_some())
+        unread.filter(|(path, _)| !graph.root.is_draft(path) || users(graph, path).next().is_some())
     }
 
     fn of(node: &'a Node) -> Option<Self> {

@@ -1,4 +1,4 @@
-//! What may name a moved file, and is not certain enough to rewrite.
+//! The mentions that a move rewrites, and what may name a moved file and is not certain enough to rewrite.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -30,6 +30,47 @@ pub struct PossibleMention {
     pub text: String,
     /// The new path of a file or folder that it may mean.
     pub target: ProjectPath,
+}
+
+/// A path in a string that a move rewrites. No format says that it is a path, so the user may want to look.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct RewrittenMention {
+    /// The file, by its new path.
+    pub path: ProjectPath,
+    /// The line's number, unless the file has no lines.
+    pub line: Option<u32>,
+    /// The path as it was.
+    pub old: String,
+    /// The path as it is after the move.
+    pub new: String,
+}
+
+/// Returns the mentions that change in `files`, in order.
+pub(super) fn rewritten_mentions<'a>(
+    graph: &Graph,
+    files: impl Iterator<Item = &'a ProjectPath>,
+    places: Places<'_>,
+) -> Vec<RewrittenMention> {
+    let mut mentions = BTreeSet::new();
+    for (file, node) in files.filter_map(|file| Some((file, graph.node(file)?))) {
+        let names = graph.renamed_mentions(file, places);
+        if names.is_empty() {
+            continue;
+        }
+        let found = node.places(|finding| finding.reference().is_some_and(|name| names.contains_key(name)));
+        mentions.extend(found.iter().filter_map(|(finding, place)| {
+            let (old, line) = (finding.reference()?, place.position.map(|position| position.line));
+            Some(RewrittenMention {
+                path: places(file),
+                line,
+                old: old.name.clone(),
+                new: names[old].clone(),
+            })
+        }));
+    }
+    Vec::from_iter(mentions)
 }
 
 /// Returns the lines to list, in order. Each binary file that the move would break is added to `problems`.

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::lists::{dropped, relisted};
-use crate::graph::{Graph, Places};
+use crate::graph::mentions::ThirdParty;
+use crate::graph::{Graph, Node, Places};
 use crate::hash::Digest;
 use crate::job::{Io, Part};
 use crate::path::ProjectPath;
@@ -26,10 +27,10 @@ pub(super) async fn new_contents(
     let descriptor = graph.root.descriptor.as_ref().map(|tree| (&graph.root.descriptor_path, tree));
     let lists: BTreeMap<_, _> =
         scan.plans.iter().map(|(path, plan)| (path, plan)).chain(descriptor).collect();
-    let whole = Default::default();
+    let (whole, third_party) = (Default::default(), ThirdParty::find(io, graph).await);
     for path in graph.files() {
         problems.extend(graph.rebasing_problems(path, &whole, &places(path), places));
-        let rewrite = graph.rebasing(path, &whole, &places(path), places);
+        let rewrite = third_party.sparing(graph, path, graph.rebasing(path, &whole, &places(path), places));
         if rewrite.is_empty() || lists.contains_key(path) {
             continue;
         }
@@ -85,7 +86,7 @@ pub(super) async fn file_moves(
 
 /// Adds to `save` the changes that give files their new `contents` where they are.
 ///
-/// A `NAME.bak` would be litter among an engine's files, and in a repository that was not set up to ignore it. So there only our
+/// A `NAME.bak` would be litter among scripts and an engine's files, and in a repository that was not set up to ignore it. So there only our
 /// own documents get one, which `repair` looks for.
 pub(super) fn replace_files(graph: &Graph, contents: Contents, save: &mut SavePlan) {
     for (path, (old, content)) in contents {
@@ -93,7 +94,9 @@ pub(super) fn replace_files(graph: &Graph, contents: Contents, save: &mut SavePl
         if document.is_some_and(|document| document.is_migrated()) {
             save.migrated.insert(path.clone());
         }
-        let is_foreign = graph.root.descriptor().is_none() || graph.godot_folder(&path).is_some();
+        let is_foreign = graph.root.descriptor().is_none()
+            || graph.godot_folder(&path).is_some()
+            || graph.node(&path).is_some_and(Node::is_unknown);
         if is_foreign && document.is_none_or(|document| document.kind().is_none() && !document.is_migrated())
         {
             save.backed_up_apart.insert(path.clone());

@@ -96,7 +96,15 @@ impl MoveRequest {
         };
         let found = kind(&from).await?;
         if found.is_none() {
-            from = Finder::new(root, Purpose::Edit).find(io, &from).await?;
+            let mut finder = Finder::new(root, Purpose::Edit);
+            let file = finder.find(io, &from).await;
+            if let Some(folder) = finder.folder_like(&from).filter(|_| file.is_err()) {
+                let message = format!("`{from}` differs in case from the folder `{folder}`");
+                return Err(
+                    Problem::error(Code::CaseMismatch, message, format!("Write `{folder}`.")).in_file(from)
+                );
+            }
+            from = file?;
         }
         let stays_descriptor = to.folder().is_root() && is_vge_name(from.name()) && is_vge_name(to.name());
         if from.is_root() || from == root.descriptor_path && (self.is_into || !stays_descriptor) {

@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use super::companions::{Companions, separations};
 use super::godot_cache::uid_caches;
 use super::move_checks::{
-    broken_links, changed_providers, is_draft, newly_hidden, unmatched_maps, unread_files,
+    broken_links, changed_providers, newly_hidden, newly_ignored, unmatched_maps, unread_files,
 };
 use super::move_godot::godot_problems;
-use super::move_mentions::{PossibleMention, possible_mentions};
+use super::move_mentions::{PossibleMention, RewrittenMention, possible_mentions, rewritten_mentions};
 use super::move_save::{file_moves, new_contents, replace_files};
 use super::move_sources::{MoveRequest, PathMap, Source, contents, only_changes_case};
 use super::sidecars::private_sidecars;
@@ -17,6 +17,7 @@ use crate::graph::{Finder, Graph, Options, Purpose, Root, name_problems};
 use crate::job::{Io, Request, Step};
 use crate::path::{HostPath, ProjectPath};
 use crate::problem::{self, Code, Error, Problem, Result, Severity, finalize};
+use crate::reference::Reads;
 use crate::save::{FileChange, ReadLock, SaveError, SavePlan, commit};
 use crate::time::Moment;
 use crate::workspace::{ProjectScan, carry_backup};
@@ -35,6 +36,8 @@ pub struct Moved {
     pub files: Vec<(ProjectPath, ProjectPath)>,
     /// The files in which names are rewritten, by their new paths, sorted.
     pub rewritten: Vec<ProjectPath>,
+    /// The mentions that are rewritten in those, by file and line.
+    pub rewritten_mentions: Vec<RewrittenMention>,
     /// The lines that may name what moves and are left as they are, by file and line. Code comes before prose.
     pub possible_mentions: Vec<PossibleMention>,
     /// Warnings.
@@ -153,7 +156,7 @@ impl MovePlan {
         // The drafts that the descriptor ignores have names to keep right too.
         let mut drafts =
             if root.descriptor.is_some() { project_files(io, &root, &mut finder).await? } else { Vec::new() };
-        drafts.retain(|file| is_draft(&root, file));
+        drafts.retain(|file| root.is_draft(file));
         let old_paths = Vec::from_iter(sources.iter().map(|source| source.from.clone()));
         let ignored = around_ignored(io, &root, &mut finder, &old_paths).await;
         let scan =
@@ -185,6 +188,17 @@ impl MovePlan {
         problems.extend(separations(io, graph, &mut finder, &places, &moves).await);
         problems.extend(godot_problems(io, graph, &mut finder, &sources, &places, &moves).await);
         let mut contents = new_contents(io, &scan, &places, &moves, &mut problems).await?;
+        // A plan's `dependencies` stand for the names in such a file.
+        let is_opaque = |problem: &Problem| {
+            let provider = graph.root.providers().for_file(&ProjectPath::root().child(&problem.path));
+            problem.code == Code::Unsupported
+                && provider.is_some_and(|provider| provider.reads() == Reads::Nothing)
+        };
+        for problem in problems.iter_mut().filter(|problem| options.force && is_opaque(problem)) {
+            problem.severity = Severity::Warning;
+        }
+        problems.extend(graph.root.note_if_guessed(io, options).await);
+        problems.extend(newly_ignored(io, graph, &mut finder, &moves).await);
         problems.extend(unread_files(graph, &places, &moves));
         problems.extend(newly_hidden(&scan, &places, &moves));
         problems.extend(unmatched_maps(graph, &scan.files, &places));
@@ -201,6 +215,7 @@ impl MovePlan {
 
         let mut rewritten: Vec<_> = contents.keys().map(places).collect();
         rewritten.sort();
+        let rewritten_mentions = rewritten_mentions(graph, contents.keys(), &places);
         let mut save = SavePlan::new(root.folder().clone());
         for (from, to) in &owners {
             // A backup never stands in a move's way, not even a strict one's.
@@ -233,8 +248,16 @@ impl MovePlan {
         scan.guard(root, &mut save);
         let sources = sources.into_iter().map(|source| (source.from, source.to)).collect();
         let (sidecars, companions) = (Vec::from_iter(sidecars), Vec::from_iter(companions.present));
-        let moved =
-            Moved { sources, sidecars, companions, files: moves, rewritten, possible_mentions, problems };
+        let moved = Moved {
+            sources,
+            sidecars,
+            companions,
+            files: moves,
+            rewritten,
+            rewritten_mentions,
+            possible_mentions,
+            problems,
+        };
         Ok(Self { moved, save, new_folders, old_folders })
     }
 }

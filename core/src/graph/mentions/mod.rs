@@ -18,6 +18,7 @@ use std::collections::BTreeSet;
 
 pub(crate) use files::{around_ignored, ignored_by_git, project_files};
 use index::{Anchor, Holder};
+pub(crate) use search::{CodeLine, ThirdParty, named_by_code};
 use search::{Found, Query};
 
 use super::{Graph, Places};

@@ -5,20 +5,20 @@ use scenekeep::export::{Dependencies, Inquiry};
 use scenekeep::{ProjectPath, Result, host_path};
 use scenekeep_core::api::DepsResult;
 
-use super::Context;
+use super::{Context, res_path};
 use crate::outcome::Outcome;
 use crate::print::plain;
 
 #[derive(clap::Args)]
 pub struct Deps {
     /// A plan, a document, a model or a project's folder; with --users, any file
-    #[arg(default_value = ".")]
+    #[arg(default_value = ".", value_parser = res_path::parser())]
     pub(super) source: PathBuf,
     /// Show what in the project needs SOURCE, directly or not
     #[arg(long, group = "inquiry")]
     users: bool,
     /// Show the chain that brings FILE into the export
-    #[arg(long, group = "inquiry", value_name = "FILE")]
+    #[arg(long, group = "inquiry", value_name = "FILE", value_parser = res_path::parser())]
     why: Option<PathBuf>,
     /// List the project's files that nothing leads to
     #[arg(long, group = "inquiry")]

@@ -39,6 +39,9 @@ fn advice(command: &Command, problem: &Problem) -> Option<&'static str> {
 
     Some(match (problem.code, command) {
         (OutsideRoot, New(_) | Convert(_)) => "`--root DIR` sets the root.",
+        (OutsideRoot, Mv(_) | Deps(_)) if !problem.is_error() && is_whole_file => {
+            "`--root DIR` sets the root."
+        }
         (Malformed | NewerFormat, Merge(_)) if !problem.is_error() => "Run `scenekeep check`.",
         _ if !problem.is_error() => return None,
 

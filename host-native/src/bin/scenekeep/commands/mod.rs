@@ -17,6 +17,7 @@ mod pipes;
 mod play;
 mod recover;
 mod repair;
+mod res_path;
 mod serve;
 
 use scenekeep::{Disk, Options, Problem, host_path};

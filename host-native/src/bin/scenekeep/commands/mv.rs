@@ -1,21 +1,23 @@
 use std::path::PathBuf;
 
-use scenekeep::project::{Moved, PossibleMention};
+use scenekeep::ProjectPath;
+use scenekeep::project::{Moved, PossibleMention, RewrittenMention};
 use scenekeep_core::api::MvResult;
 
-use super::Context;
+use super::{Context, res_path};
 use crate::outcome::{Outcome, counted};
 use crate::print::plain;
 
 /// Further lines are only counted.
-const MOST_POSSIBLE_MENTIONS: usize = 40;
+const MOST_MENTIONS: usize = 40;
 
 #[derive(clap::Args)]
 pub struct Mv {
     /// The files or folders
-    #[arg(required = true)]
+    #[arg(required = true, value_parser = res_path::parser())]
     from: Vec<PathBuf>,
     /// The new path of one, or a folder to move them into
+    #[arg(value_parser = res_path::parser())]
     pub(super) to: PathBuf,
     /// Say what would change, and write nothing
     #[arg(long)]
@@ -65,16 +67,33 @@ fn describe(moved: &Moved, is_dry_run: bool) -> String {
     );
     lines.extend(moved.companions.iter().map(|(from, to)| format!("{moves} {from} to {to}")));
     lines.extend(moved.rewritten.iter().map(|path| format!("{updates} {path}")));
-    let possible = &moved.possible_mentions;
-    if !possible.is_empty() {
-        lines.push(format!("{leaves} {} that may need a change:", counted(possible.len(), "line")));
-    }
-    for PossibleMention { path, line, text, .. } in possible.iter().take(MOST_POSSIBLE_MENTIONS) {
-        let line = line.map_or(String::new(), |line| format!(":{line}"));
-        lines.push(format!("  {path}{line}: {}", text.replace('\t', " ")));
-    }
-    if let Some(rest) = possible.len().checked_sub(MOST_POSSIBLE_MENTIONS).filter(|rest| *rest > 0) {
-        lines.push(format!("  and {rest} more. With `--json`, all are listed."));
-    }
+    let (rewritten, possible) = (&moved.rewritten_mentions, &moved.possible_mentions);
+    let heading = format!("{updates} {} in strings:", counted(rewritten.len(), "path"));
+    let change = |mention: &RewrittenMention| {
+        format!("{}: {} -> {}", place(&mention.path, mention.line), mention.old, mention.new)
+    };
+    lines.extend(section(heading, rewritten.iter().map(change)));
+    let heading = format!("{leaves} {} that may need a change:", counted(possible.len(), "line"));
+    let excerpt = |mention: &PossibleMention| {
+        format!("{}: {}", place(&mention.path, mention.line), mention.text.replace('\t', " "))
+    };
+    lines.extend(section(heading, possible.iter().map(excerpt)));
     lines.iter().map(|line| plain(line) + "\n").collect()
+}
+
+fn place(path: &ProjectPath, line: Option<u32>) -> String {
+    line.map_or_else(|| path.to_string(), |line| format!("{path}:{line}"))
+}
+
+/// Returns the heading and the first of `items` below it, unless there are none.
+fn section(heading: String, items: impl ExactSizeIterator<Item = String>) -> Vec<String> {
+    let (count, mut lines) = (items.len(), Vec::new());
+    if count > 0 {
+        lines.push(heading);
+    }
+    lines.extend(items.take(MOST_MENTIONS).map(|item| format!("  {item}")));
+    if count > MOST_MENTIONS {
+        lines.push(format!("  and {} more. With `--json`, all are listed.", count - MOST_MENTIONS));
+    }
+    lines
 }
