@@ -13,9 +13,9 @@ const CONTEXT: usize = 120;
 /// Words for the root or the file's own folder. `0` is a shell's `$0`.
 const OWN_FOLDERS: &str = "__file__ __dirname 0 root project repo workspace toplevel game script here manifest pwd cwd getcwd curdir";
 /// Words that may stand for any folder, so they count only before a path that has folders of its own.
-const LIKELY_ROOTS: &str = "base source top app";
+const LIKELY_ROOTS: &str = "base source top app plugin addon";
 const NEUTRAL_WORDS: &str = "dir directory folder path dirname abspath realpath resolve parent current get new return str \
-    to string self this os process env love filesystem cmake list cargo bash github git rev parse show";
+    to string self this os process env love filesystem cmake list cargo bash github git rev parse show resource";
 /// Functions that add to the path that they are called on.
 const JOINING_METHODS: &str = "join joinpath pathjoin plusfile child withfilename appendingpathcomponent";
 /// Functions that add each argument to those before it.
@@ -51,8 +51,9 @@ fn has_folders(name: &str) -> bool {
 pub(super) fn is_own_folder(base: &str, name: &str) -> bool {
     let is_own =
         |word: &str| is_among(word, OWN_FOLDERS) || has_folders(name) && is_among(word, LIKELY_ROOTS);
-    let mut telling = words(base).filter(|word| !is_among(word, NEUTRAL_WORDS)).peekable();
-    telling.peek().is_some() && telling.all(is_own)
+    let is_known =
+        |word| [OWN_FOLDERS, LIKELY_ROOTS, NEUTRAL_WORDS].iter().any(|known| is_among(word, known));
+    words(base).any(is_own) && words(base).all(is_known)
 }
 
 /// The end of `code` that is read.

@@ -142,6 +142,7 @@ fn a_path_that_code_joins_to_another_folder_is_no_candidate() {
         "path.join(__dirname, 'a.png')",
         "join(os.path.dirname(__file__), 'a.png')",
         "PROJECT_ROOT / 'a.png'",
+        "get_script().resource_path.get_base_dir().path_join('a.png')",
         "draw(x, y, 'a.png')",
         "icons.get(name, 'a.png')",
         "f([dir, 'a.png'])",
@@ -156,6 +157,7 @@ fn a_path_that_code_joins_to_another_folder_is_no_candidate() {
         "f(love.filesystem.getSource() .. '/art/a.png', p == 'art/b.png')",
         &["art/a.png", "art/b.png"],
     );
+    check("x.gd", "f(get_plugin_path() + 'art/a.png', get_plugin_path() + 'no.png')", &["art/a.png"]);
     let includes =
         scanned("x.c", b"#include <time.h>\n#include <sys/time.h>\n#include \"time.h\"\n#include <a.glsl>");
     assert_eq!(includes, [(50..56, "time.h".into()), (68..74, "a.glsl".into())]);

@@ -217,6 +217,12 @@ fn a_move_does_not_list_what_stays_true() {
 }
 
 #[test]
+fn a_move_does_not_list_a_folder_that_a_provider_reports() {
+    let project = br#"{"folders": ["art/tiles"], "extensionsPath": "extensions"}"#;
+    check_move(&[("a.tiled-project", project), ("art/tiles/a.png", b"")], ("art", "maps"), &[]);
+}
+
+#[test]
 fn a_move_lists_the_lines_of_git_and_ci_but_of_no_other_hidden_file_or_archive() {
     let line = b"art/stone.png x";
     let files: &[(&str, &[u8])] = &[

@@ -130,6 +130,11 @@ impl<'a> FileSearch<'a> {
             document.is_none() || !matches!(clue, Clue::String(string, _) if string.contains('*'))
         });
 
+        // A folder that a provider reports is rewritten, although it is no target.
+        let references = self.node.into_iter().flat_map(|node| node.links.keys());
+        let sources = references.filter(|reference| reference.role == Role::Source);
+        let sources: BTreeSet<_> = sources.map(|reference| &*reference.name).collect();
+        clues.retain(|(_, clue)| !matches!(clue, Clue::String(string, _) if sources.contains(&**string)));
         if self.method == Method::CodeOnly {
             clues.retain(|(_, clue)| clue.is_in_code());
         }
