@@ -106,10 +106,15 @@ impl Names {
 
     /// The string may hold any number of names, or none.
     pub fn mentions(&mut self, literal: &Literal<'_>) {
+        self.mentions_after("", literal);
+    }
+
+    /// The same for a string whose opening quote ends `code`, which may show that a name is in some other folder.
+    pub fn mentions_after(&mut self, code: &str, literal: &Literal<'_>) {
         if memchr::memchr2(b'.', b'/', literal.text.as_bytes()).is_none() {
             return;
         }
-        for (range, reference) in mention::in_string(&literal.text) {
+        for (range, reference) in mention::in_string_after(code, &literal.text) {
             let finding = Finding::Reference(Reference { syntax: Syntax::Godot, ..reference });
             self.push(finding, Some(literal.locate(range)), Spelling::InPlace(literal.quoting));
         }
@@ -209,6 +214,7 @@ fn edit_sum(operands: &[Operand], range: Range<usize>, new_names: &NewNames<'_>)
     if let Some((last, head)) = operands.split_last()
         && range.contains(&last.range.start)
         && let Some(rest) = name.strip_prefix(&value(head))
+        && (rest.starts_with('/') || value(head).ends_with('/'))
     {
         return (last.range.clone(), last.quoting.escape(rest));
     }

@@ -2,6 +2,8 @@
 //!
 //! Only `preload` and `extends` are certain. Any other string may be an output, a probe or a pattern, so it is a mention.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashMap;
 
 use super::lexer::{Kind, Language, Token, tokens};
@@ -29,7 +31,7 @@ const LOADERS: &[&str] = &[
 
 pub(super) fn read_gdscript(text: &str, names: &mut Names) {
     let tokens = tokens(text, Language::GdScript);
-    let script = Script::new(&tokens);
+    let script = Script::new(text, &tokens);
     script.read_strings(names);
     report_conflict(text, &tokens, names);
 
@@ -48,7 +50,7 @@ pub(super) fn read_gdscript(text: &str, names: &mut Names) {
 
 pub(super) fn read_csharp(text: &str, names: &mut Names) {
     let tokens = tokens(text, Language::CSharp);
-    Script::new(&tokens).read_strings(names);
+    Script::new(text, &tokens).read_strings(names);
     report_conflict(text, &tokens, names);
 }
 
@@ -72,6 +74,7 @@ fn is_reserved(word: &str) -> bool {
 }
 
 struct Script<'a> {
+    text: &'a str,
     tokens: &'a [Token<'a>],
     /// The constants that are strings. `None` if several scopes give one name different values.
     constants: FxHashMap<&'a str, Option<Vec<Operand>>>,
@@ -89,8 +92,8 @@ fn joined(operands: &[Operand]) -> String {
 }
 
 impl<'a> Script<'a> {
-    fn new(tokens: &'a [Token<'a>]) -> Self {
-        let mut script = Self { tokens, constants: FxHashMap::default() };
+    fn new(text: &'a str, tokens: &'a [Token<'a>]) -> Self {
+        let mut script = Self { text, tokens, constants: FxHashMap::default() };
         for index in (0..tokens.len()).filter(|index| tokens[*index].text == "const") {
             // `const A = `, `const A := `, `const A: String = ` and C#'s `const string A = `.
             let Some(equals) = (index + 2..index + 5).find(|equals| script.at(*equals) == "=") else {
@@ -189,7 +192,41 @@ impl<'a> Script<'a> {
         wanted.iter().rev().zip(1..).all(|(text, distance)| self.before(index, distance) == *text)
     }
 
+    fn goes_on(&self, sum: &Sum) -> bool {
+        self.at(sum.end) == "+" || self.is_join(sum.end) || self.is_format(sum.end)
+    }
+
+    /// A constant that holds a folder follows a move of that folder, unless the script builds paths on it that are not known.
+    fn read_folder_constants(&self, names: &mut Names) {
+        let names_file = |path: &str| path.rsplit('/').next().is_some_and(|name| name.contains('.'));
+        let mut folders = BTreeMap::new();
+        for (name, operands) in &self.constants {
+            if let Some([folder]) = operands.as_deref()
+                && folder
+                    .text
+                    .strip_prefix("res://")
+                    .is_some_and(|path| !path.is_empty() && !path.contains(['%', '{']))
+                && !names_file(&folder.text)
+            {
+                folders.insert(*name, folder);
+            }
+        }
+        for (index, token) in self.tokens.iter().enumerate() {
+            let is_declared = || matches!(self.before(index, 1), "const" | "string");
+            let is_whole = |sum: Sum| !self.goes_on(&sum) && names_file(&joined(&sum.operands));
+            if folders.contains_key(token.text) && !is_declared() && !self.sum(index).is_some_and(is_whole) {
+                folders.remove(token.text);
+            }
+        }
+        for Operand { text, range, quoting } in folders.into_values() {
+            if let Some(folder) = reference(text, Role::Source, Base::Root) {
+                names.push(Finding::Reference(folder), Some(range.clone()), Spelling::InPlace(*quoting));
+            }
+        }
+    }
+
     fn read_strings(&self, names: &mut Names) {
+        self.read_folder_constants(names);
         let mut index = 0;
         while let Some(token) = self.tokens.get(index) {
             let may_start = match token.kind {
@@ -237,7 +274,7 @@ impl<'a> Script<'a> {
             (joined(&sum.operands), self.tokens[index].literal().filter(|_| sum.end == index + 1));
         let is_lone_constant = sum.end == index + 1 && literal.is_none();
         let is_path = text.starts_with("res://");
-        let goes_on = self.at(sum.end) == "+" || self.is_join(sum.end) || self.is_format(sum.end);
+        let goes_on = self.goes_on(sum);
 
         if goes_on && (is_path || self.is_loaded(index)) {
             let hole = text.find(['%', '{']).filter(|_| self.is_format(sum.end));
@@ -286,7 +323,7 @@ impl<'a> Script<'a> {
                 self.tokens[index..sum.end]
                     .iter()
                     .filter_map(Token::literal)
-                    .for_each(|part| names.mentions(&part));
+                    .for_each(|part| names.mentions_after(&self.text[..part.range().start], &part));
             }
         }
     }

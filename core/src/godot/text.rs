@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::names::{Found, Names, Spelling, lfs_problem, not_a_name};
 use super::{import, settings};
 use crate::json::Place;
-use crate::problem::Problem;
+use crate::problem::{Code, Problem};
 use crate::reference::{Provider, Reads, Scan, Splice, Subject, TextFile};
 
 pub(super) struct TextFormat(pub fn(&str, &mut Names));
@@ -41,7 +41,16 @@ impl Provider for TextFormat {
         if let Some(problem) = lfs_problem(bytes) {
             return scan.problem_in_bytes(problem);
         }
-        self.read(&TextFile::new(bytes)).into_iter().for_each(|(found, place)| found.report(place, scan));
+        let file = TextFile::new(bytes);
+        if file.text().starts_with("[gd_") && !bytes.starts_with(b"[gd_") {
+            let message = "this file has a byte order mark or is UTF-16, so Godot can't load it";
+            scan.problem_in_bytes(Problem::error(
+                Code::Malformed,
+                message,
+                "Save it as UTF-8 with no such mark.",
+            ));
+        }
+        self.read(&file).into_iter().for_each(|(found, place)| found.report(place, scan));
     }
 
     fn encode_names(&self, bytes: &[u8], names: &[(Range<usize>, &str)]) -> Result<Vec<Splice>, Problem> {

@@ -68,5 +68,13 @@ fn original<'a>(graph: &Graph, uid: Uid, owners: &'a [ProjectPath]) -> Option<&'
     let claimed = BTreeSet::from_iter(users.into_iter().flat_map(paths_beside_uid));
     let was_imported_here = |file: &ProjectPath| imported_from(graph, file) == Some(file);
     let is_claimed = |file: &ProjectPath| claimed.contains(file);
-    narrowed(owners.iter().collect(), &[&was_imported_here, &has_own_name(owners.iter()), &is_claimed])
+    // A setting or a script may name it with no uid.
+    let is_named = |file: &ProjectPath| {
+        let mut links = graph.namers(file).flat_map(|user| graph.known(user).links.iter());
+        links.any(|(reference, link)| reference.uid.is_none() && link.followed(reference) == Some(file))
+    };
+    narrowed(
+        owners.iter().collect(),
+        &[&was_imported_here, &has_own_name(owners.iter()), &is_claimed, &is_named],
+    )
 }

@@ -37,6 +37,10 @@ pub fn code(bytes: &[u8]) {
     }
 }
 
+pub fn uid_cache(bytes: &[u8]) {
+    checks_and_moves(".godot/uid_cache.bin", bytes);
+}
+
 fn missing_files(host: &mut MemoryHost) -> usize {
     let report = check::check(at(""), Options::default()).run(host);
     assert_explained(&report.problems);

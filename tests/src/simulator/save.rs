@@ -24,6 +24,7 @@ pub struct SaveTrial<'a, T, E = SaveError> {
     pub(super) save: Box<dyn Fn() -> Step<Result<T, E>> + 'a>,
     pub(super) old: State,
     pub(super) new: State,
+    put_aside: State,
 }
 
 pub(super) fn recovery(direction: Direction) -> Step<Result<Recovered, SaveError>> {
@@ -44,7 +45,14 @@ impl<'a, T, E: Into<SaveError>> SaveTrial<'a, T, E> {
         let mut saved = disk.clone();
         save().run(&mut saved).map_err(|error| error.into().to_string()).unwrap();
         assert_ne!(saved.project(), disk.project(), "the save changes nothing");
-        Self { old: disk.project(), new: saved.project(), disk, save: Box::new(save) }
+        let mut put_aside = saved.state(&format!("{ROOT}/.scenekeep/deleted"));
+        put_aside.retain(|_, content| content.is_some());
+        Self { old: disk.project(), new: saved.project(), put_aside, disk, save: Box::new(save) }
+    }
+
+    /// The files in `.scenekeep/deleted` once it is saved. No crash may lose one.
+    pub fn put_aside(&self) -> &State {
+        &self.put_aside
     }
 
     /// The project once it is saved.
@@ -183,7 +191,8 @@ impl<'a, T, E: Into<SaveError>> SaveTrial<'a, T, E> {
             let mut deleted = self
                 .old
                 .iter()
-                .filter(|(path, _)| !self.new.keys().any(|new| new.eq_ignore_ascii_case(path)));
+                .filter(|(path, _)| !self.new.keys().any(|new| new.eq_ignore_ascii_case(path)))
+                .chain(&self.put_aside);
             let is_lost = deleted.any(|(_, content)| !everything.values().any(|held| held == content));
             let complaint = match (outcome, side) {
                 (_, Demand::Old) if project != self.old => Some("a mixture"),

@@ -248,3 +248,37 @@ fn uses_are_not_guessed_in_the_project_of_an_engine_that_is_not_read() {
         assert!(scratch.run(line).contains("this is a Unity project"), "{line}");
     }
 }
+
+#[test]
+fn what_only_looks_loadable_is_an_error() {
+    let marked = |scratch: &Scratch| {
+        scratch.write("ui/pause.tscn", format!("\u{feff}{}", scratch.read("ui/pause.tscn")))
+    };
+    check(marked, &["error malformed ui/pause.tscn"]);
+    for (call, expected) in [("preload", &["error unsupported main.gd"][..]), ("Image.load_from_file", &[])] {
+        let plant = |scratch: &Scratch| {
+            scratch.write("raw/.gdignore", "");
+            scratch.write("raw/a.png", fs::read(scratch.path("art/stone.png")).unwrap());
+            append(scratch, "main.gd", &format!("var a = {call}(\"res://raw/a.png\")"));
+        };
+        check(plant, expected);
+    }
+}
+
+#[test]
+fn a_string_whose_file_was_dragged_away_is_a_warning() {
+    let scratch = sample();
+    for name in ["jump.wav", "jump.wav.import"] {
+        rename(&scratch, &format!("sounds/{name}"), &format!("art/{name}"));
+    }
+    assert_eq!(scratch.problems("check ."), ["warning missing-file actors/player.gd"]);
+    assert!(scratch.problems("check . --fix").is_empty());
+}
+
+#[test]
+fn overriding_settings_ship_with_what_they_name() {
+    let scratch = samples(&["game/"]);
+    scratch.write("game/override.cfg", "[autoload]\nDraft=\"*res://unused/draft.gd\"\n");
+    assert!(scratch.problems("export game out").is_empty());
+    assert!(scratch.path("out/override.cfg").exists() && scratch.path("out/unused/draft.gd").exists());
+}

@@ -2,7 +2,10 @@
 
 use std::fs;
 
+use scenekeep::{HostPath, Options};
+use scenekeep_core::project::plan_move;
 use scenekeep_tests::scratch::{Files, Scratch, files_of, repository};
+use scenekeep_tests::simulator::{MOMENT, Profile, ROOT, SaveTrial, Search, SimDisk};
 
 const NONE: [&str; 0] = [];
 
@@ -56,8 +59,7 @@ fn every_folder_moves_and_comes_back_byte_for_byte() {
         // Another compressor gives other bytes for the same content.
         let mut changed = differences(&before, &scratch.files());
         changed.retain(|path| !before.get(path).is_some_and(|bytes| bytes.starts_with(b"RSCC")));
-        // A `preload` of a sum is spelled out once its constant no longer fits.
-        assert_eq!(changed, if name == "godot" { &["main.gd"][..] } else { &[] });
+        assert_eq!(changed, NONE);
     }
 }
 
@@ -279,4 +281,46 @@ fn two_files_keep_one_uid_if_nothing_shows_which_is_the_copy() {
     let before = scratch.files();
     assert!(scratch.problems("check . --fix").contains(&"note duplicate-id unused/draft.tscn".into()));
     assert_eq!(differences(&before, &scratch.files()), NONE);
+}
+
+/// It moves a file and its companion, and replaces a scene and the editor's table, whose old contents are kept apart.
+#[test]
+fn a_move_survives_a_crash_at_any_step() {
+    let mut files = sample("godot");
+    files.retain(|path, _| path.starts_with("unused/") || path == "project.godot");
+    files.insert(".godot/uid_cache.bin".into(), b"\x01\0\0\0some uid\x14\0\0\0res://unused/old.png".into());
+    let [from, to] = ["unused/old.png", "art/new.png"].map(|path| HostPath::new(ROOT).join(path));
+    for profile in Profile::ALL {
+        let disk = SimDisk::new(profile, files.iter().map(|(path, bytes)| (&**path, bytes.clone())));
+        let plan = plan_move(from.clone(), to.clone(), Options::default()).run(&mut disk.clone()).unwrap();
+        let trial = SaveTrial::new(disk, || plan.save.clone().commit(MOMENT));
+        assert_eq!(trial.put_aside().len(), 3);
+        let tally = trial.crashes(Search::seeded(2, 1), 0).unwrap_or_else(|why| panic!("{profile:?}: {why}"));
+        assert!(tally.states > 20);
+    }
+}
+
+#[test]
+fn a_constant_follows_its_folder_and_no_name_is_split() {
+    let script = |folder: &str, path: &str| format!("const DIR = \"res://{folder}\"\nvar a = load({path})\n");
+    let sum = "DIR + \"/old.png\"";
+    for (line, after) in [
+        ("mv unused unused_old", script("unused_old", sum)),
+        ("mv unused/old.png unused_old/old.png", script("unused", "\"res://unused_old/old.png\"")),
+    ] {
+        let scratch = project();
+        scratch.write("notes.gd", script("unused", sum));
+        scratch.json(line);
+        assert_eq!(scratch.read("notes.gd"), after);
+    }
+}
+
+#[test]
+fn the_file_that_a_setting_names_is_the_original() {
+    let scratch = project();
+    let scene = scratch.read("unused/draft.tscn");
+    scratch.write("unused/another.tscn", &scene);
+    scratch.write("override.cfg", "[application]\nrun/main_scene=\"res://unused/draft.tscn\"\n");
+    assert_fixes(&scratch);
+    assert_eq!(scratch.read("unused/draft.tscn"), scene);
 }

@@ -45,8 +45,12 @@ fn paths_that_code_builds_are_prefixes() {
 fn a_sum_of_constants_is_one_name() {
     let script = |sum: &str| format!("const KIT: String = \"res://kit/\"\nconst A = preload({sum})\n");
     let before = script("KIT + 'a.gd'");
-    check("a.gd", &before, &["Prefix res://kit/", "File res://kit/a.gd"]);
-    check("a.gd", script("KIT.path_join(\"b\") + \".gd\""), &["Prefix res://kit/", "File res://kit/b.gd"]);
+    check("a.gd", &before, &["Source res://kit/", "Prefix res://kit/", "File res://kit/a.gd"]);
+    check(
+        "a.gd",
+        script("KIT.path_join(\"b\") + \".gd\""),
+        &["Source res://kit/", "Prefix res://kit/", "File res://kit/b.gd"],
+    );
     check_rewrite("a.gd", &before, &[("res://kit/a.gd", "res://kit/it's.gd")], &script(r"KIT + 'it\'s.gd'"));
     check_rewrite("a.gd", &before, &[("res://kit/a.gd", "res://b/a.gd")], &script("\"res://b/a.gd\""));
 

@@ -45,7 +45,7 @@ fn describe(finding: &Finding) -> String {
     }
 }
 
-/// Checks the findings of a file, other than its identifiers. Text must give the same however it is saved.
+/// Checks the findings of a file, other than its identifiers and its encoding. Text must give the same however it is saved.
 #[track_caller]
 fn check(name: &str, content: impl AsRef<[u8]>, expected: &[&str]) {
     let mut forms = vec![content.as_ref().to_vec()];
@@ -54,8 +54,10 @@ fn check(name: &str, content: impl AsRef<[u8]>, expected: &[&str]) {
         forms.extend([windows.encode_utf16().flat_map(u16::to_le_bytes).collect(), windows.into()]);
     }
     for bytes in forms {
-        let found =
-            scan(name, &bytes).into_iter().filter(|(finding, _)| !matches!(finding, Finding::Identifiers(_)));
+        let found = scan(name, &bytes).into_iter().filter(|(finding, _)| match finding {
+            Finding::Problem(problem) => !problem.message.contains("byte order mark"),
+            _ => !matches!(finding, Finding::Identifiers(_)),
+        });
         assert_eq!(Vec::from_iter(found.map(|(finding, _)| describe(&finding))), expected);
     }
 }

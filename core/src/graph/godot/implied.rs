@@ -13,12 +13,12 @@ const SELF_REGISTERING: [&str; 2] = ["ResourceFormatLoader", "ResourceFormatSave
 /// People and test runners start a script that extends one of these.
 const RUN_BY_HAND: [&str; 4] = ["EditorScript", "GdUnitTestSuite", "GutTest", "MainLoop"];
 /// Importing such a file may write its images and other parts beside it.
-const MODELS: [&str; 7] = [".blend", ".dae", ".escn", ".fbx", ".glb", ".gltf", ".obj"];
+pub(super) const MODELS: [&str; 7] = [".blend", ".dae", ".escn", ".fbx", ".glb", ".gltf", ".obj"];
 const STORED_RESOURCES: [&str; 4] = [".anim", ".material", ".mesh", ".tres"];
 /// Godot imports these, and Scenekeep can't tell which images they name.
 const OPAQUE_MODELS: [&str; 2] = [".blend", ".dae"];
 
-fn has_any_suffix(path: &ProjectPath, suffixes: &[&str]) -> bool {
+pub(super) fn has_any_suffix(path: &ProjectPath, suffixes: &[&str]) -> bool {
     suffixes.iter().any(|suffix| has_suffix(path.as_str(), suffix))
 }
 
@@ -94,6 +94,7 @@ impl GodotProject {
             })
         };
         has_any_suffix(file, &ALWAYS_LOADED)
+            || file.below(&self.folder) == Some("override.cfg")
             || registers_itself()
             || self.is_imported_as(file, ImportMode::Keep)
             || is_filtered_in()

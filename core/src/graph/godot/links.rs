@@ -1,20 +1,36 @@
 //! What Godot makes of a name whose path has been looked up.
 
 use super::GodotProject;
+use super::implied::{MODELS, has_any_suffix};
 use crate::godot::cache_name;
 use crate::graph::{Body, Link, Stale};
 use crate::path::ProjectPath;
 use crate::problem::{Code, Problem};
-use crate::reference::{Finding, Reference, Role, Uid};
+use crate::reference::{Base, Finding, Reference, Role, Syntax, Uid};
 
 /// Where Godot 4 and Godot 3 keep what they import.
 const CACHES: [&str; 2] = [".godot/", ".import/"];
+/// Godot loads these only in their imported form.
+const IMPORTED_MEDIA: [&str; 16] = [
+    ".bmp", ".exr", ".hdr", ".jpeg", ".jpg", ".mp3", ".ogg", ".otf", ".png", ".svg", ".tga", ".ttf", ".wav",
+    ".webp", ".woff", ".woff2",
+];
 
 impl GodotProject {
     /// Returns `by_path` as the engine would have it: a known uid wins, and what importing makes need not be there.
     /// The reference starts from `base`.
     pub(in crate::graph) fn resolve(&self, reference: &Reference, base: &ProjectPath, by_path: Link) -> Link {
+        let fault = || match &by_path.target {
+            Some(target) => self.never_imported(reference, target),
+            None => self.moved_away(reference, base).filter(|_| by_path.prefixes.is_empty()),
+        };
         let owners = reference.uid.map_or(&[][..], |uid| self.owners(uid));
+        if owners.is_empty()
+            && by_path.problem.is_none()
+            && let Some(problem) = fault()
+        {
+            return Link { problem: Some(problem), ..by_path };
+        }
         if by_path.target.as_ref().is_some_and(|target| owners.contains(target)) && !by_path.inexact {
             return by_path;
         }
@@ -33,6 +49,32 @@ impl GodotProject {
         let is_missed = link.target.is_some() || !matches!(reference.role, Role::Mention | Role::Optional);
         link.problem = link.problem.filter(|_| is_missed && reference.role.is_followed());
         link
+    }
+
+    /// The problem with a file that a scene or script needs imported, in a folder that Godot passes over.
+    fn never_imported(&self, reference: &Reference, target: &ProjectPath) -> Option<Problem> {
+        let is_loaded =
+            (reference.role, reference.syntax, reference.base) == (Role::File, Syntax::Godot, Base::Document);
+        let is_imported = || has_any_suffix(target, &IMPORTED_MEDIA) || has_any_suffix(target, &MODELS);
+        (is_loaded && self.file(target).is_none() && is_imported()).then(|| {
+            let message = format!(
+                "Godot does not import `{target}`, since it is below a `.gdignore` or in another project"
+            );
+            Problem::error(Code::Unsupported, message, "Move the file to a folder that Godot scans.")
+        })
+    }
+
+    /// A `res://` string that finds nothing is only a problem if a `.import` shows where its file has gone.
+    fn moved_away(&self, reference: &Reference, base: &ProjectPath) -> Option<Problem> {
+        if self.moved.is_empty() || reference.role != Role::Mention || !reference.is_res_path() {
+            return None;
+        }
+        let old = reference.path_from(base).ok()?;
+        let steps = [ProjectPath::root()].into_iter().chain(old.folders()).chain([old.clone()]);
+        let (from, to) = steps.filter_map(|step| self.moved.get_key_value(&step)).last()?;
+        let new = self.file(&to.join(old.below(from)?).ok()?)?;
+        let message = format!("`{}` does not exist, since the file was moved to `{new}`", reference.name);
+        Some(Problem::warning(Code::MissingFile, message, format!("Write `{}`.", self.res_path(new))))
     }
 
     fn with_stale_uid(&self, uid: Uid, by_path: Link) -> Link {

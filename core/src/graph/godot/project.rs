@@ -36,6 +36,8 @@ pub(crate) struct GodotProject {
     pub(super) classes: FxHashMap<String, Vec<ProjectPath>>,
     /// The files by their name alone. Few projects ask.
     by_name: OnceLock<FxHashMap<String, Vec<ProjectPath>>>,
+    /// By its old path, each file that has moved since it was imported, and each folder that moved with one.
+    pub(super) moved: FxHashMap<ProjectPath, ProjectPath>,
     /// The source of each file that importing generates.
     pub(super) generated: FxHashMap<ProjectPath, ProjectPath>,
 }
@@ -119,10 +121,18 @@ impl GodotProject {
     }
 
     fn index(&mut self, path: &ProjectPath) {
-        let Body::Scanned { findings, .. } = self.bodies[path].clone() else { return };
+        let Body::Scanned { findings, places, .. } = self.bodies[path].clone() else { return };
         let Some(owner) = described_by(path).map_or(Some(path), |owner| self.file(owner)).cloned() else {
             return;
         };
+        let mut references = places.iter().filter_map(|(finding, _)| finding.reference());
+        if owner != *path
+            && let Some(source) = references.find(|reference| reference.role == Role::Source)
+            && let Ok(old) = source.path_from(&self.folder)
+            && self.file(&old).is_none()
+        {
+            self.note_move(old, owner.clone());
+        }
         for finding in findings.keys() {
             match finding {
                 Finding::Uid(uid) if !self.uids.contains_key(&owner) => {
@@ -138,6 +148,16 @@ impl GodotProject {
                 }
                 _ => {}
             }
+        }
+    }
+
+    fn note_move(&mut self, mut old: ProjectPath, mut new: ProjectPath) {
+        while old != new {
+            self.moved.insert(old.clone(), new.clone());
+            if old.name() != new.name() {
+                break;
+            }
+            (old, new) = (old.folder(), new.folder());
         }
     }
 

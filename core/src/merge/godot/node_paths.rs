@@ -24,16 +24,19 @@ struct Found {
     target: usize,
 }
 
+fn step_from(file: &File<'_>, node: usize, step: &str) -> Option<usize> {
+    match step {
+        "." => Some(node),
+        ".." => file.sections[node].parent,
+        name => file.sections[node].child_by_name.get(&*unescape(name)).copied(),
+    }
+}
+
 /// Follows `path` as far as the file knows its nodes. Returns the last of them, and the length of the steps to it.
 fn follow(file: &File<'_>, mut node: usize, path: &str) -> Option<(usize, usize)> {
     let mut length = None;
     for step in path.split(':').next()?.split('/') {
-        let next = match step {
-            "." => Some(node),
-            ".." => file.sections[node].parent,
-            name => file.sections[node].child_by_name.get(&*unescape(name)).copied(),
-        };
-        let Some(next) = next else { break };
+        let Some(next) = step_from(file, node, step) else { break };
         (node, length) = (next, Some(length.map_or(0, |length| length + 1) + step.len()));
     }
     Some((node, length?))
@@ -104,15 +107,24 @@ impl<'m> NodePaths<'m> {
 
     /// Makes the paths in a property lead to the same nodes in `tree` as they did in `version`.
     pub fn follow_moves(&self, item: usize, version: Version, field: &mut Field<'_>, tree: &Tree<'_>) {
-        let (sections, of) = (&self.items.files[version].sections, &self.items.of[version]);
+        let (file, of) = (self.items.files[version], &self.items.of[version]);
+        // A path need not be the shortest, so each of its steps must still lead where it did.
+        let step_in_both = |node: usize, step: &str| {
+            let next = step_from(file, node, step)?;
+            let holds = match step {
+                "." => true,
+                ".." => tree.place(of[node])?.0 == of[next],
+                _ => tree.place(of[next])? == (of[node], &*file.sections[next].name),
+            };
+            holds.then_some(next)
+        };
         let (mut text, mut done) = (String::new(), 0);
         for Found { range, origin, target } in self.find(item, version, &field.key, &field.value) {
             if !tree.has(of[origin]) || !tree.has(of[target]) {
                 continue;
             }
-            let old = relative(origin, target, |node| Some((sections[node].parent?, &*sections[node].name)));
-            let new = relative(of[origin], of[target], |node| tree.place(node));
-            if old != new {
+            if field.value[range.clone()].split('/').try_fold(origin, step_in_both).is_none() {
+                let new = relative(of[origin], of[target], |node| tree.place(node));
                 text.extend([&field.value[done..range.start], &escape(&new)]);
                 done = range.end;
             }

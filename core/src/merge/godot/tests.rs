@@ -322,3 +322,10 @@ fn a_broken_side_is_never_a_clean_merge() {
         assert!(merged.problems[1].is_error() && String::from_utf8_lossy(&merged.bytes).contains("<<<<<<<"));
     }
 }
+
+#[test]
+fn a_path_that_takes_a_detour_follows_a_rename() {
+    let hat = |parent, path| format!("${}target = NodePath(\"{path}\")\n", node("Hat", parent));
+    let then = [("SubResource(\"Circle_a\")\n", &*hat("Knight", ".."))];
+    check(SCENE, &[("\"Hero\"", "\"Knight\"")], &[(SHAPE, &hat("Hero", "../../Hero"))], &then);
+}
