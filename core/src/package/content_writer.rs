@@ -52,7 +52,9 @@ impl<'a> ContentWriter<'a> {
             (ChunkReader::default(), FxHashSet::default(), Vec::new());
         let (mut windows, mut summaries) = (Windows::new(), Vec::new());
         for (at, content, known) in files {
-            let namesake = self.without.and_then(|stack| stack.get(self.descriptions[at].path.as_str()));
+            let description = &self.descriptions[at];
+            let namesake = self.without.and_then(|stack| stack.get(description.path.as_str()));
+            let namesake = namesake.filter(|entry| description.describes(entry));
             if let Some(known) =
                 known.filter(|known| namesake.is_some_and(|entry| entry.digest() == known.digest))
             {

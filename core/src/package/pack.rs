@@ -102,6 +102,16 @@ impl Packing<'_> {
             _ => PackageSet::open(io, inputs.to_vec(), root.rules.limits).await.map(Some),
         };
         let (base, without) = (open(&settings.bases).await?, open(&settings.without).await?);
+        if let Some(whole) =
+            base.as_ref().filter(|base| without.is_some() && base.stack.get(MANIFEST_NAME).is_some())
+        {
+            let message =
+                "it is a whole build, so a patch that turns it into an add-on would remove its files";
+            let hint = "Make a patch or an add-on. To patch an add-on, give the earlier add-on as the base.";
+            return Err(Problem::error(Code::Conflict, message, hint)
+                .in_file(whole.stack.top().name())
+                .into());
+        }
         let builder = Builder::new(
             prefix_of(&settings, base.iter().chain(&without))?,
             base.as_ref().map(|base| base.stack.clone()),

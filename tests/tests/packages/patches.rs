@@ -135,5 +135,9 @@ fn pack_counts_what_is_removed_and_what_is_left_out() {
         scratch.json("pack export.json none.skpack --without 1.skpack --without 2.skpack")["files"],
         0
     );
+    let problems = scratch.problems("pack export.json 3.skpack --base 1.skpack --without 1.skpack");
+    assert_eq!(problems, ["error conflict $SCRATCH/1.skpack"]);
+    let patch = scratch.json("pack export.json 3.skpack --base more.skpack --without 1.skpack");
+    assert_eq!([&patch["files"], &patch["removed"]], [1, 0]);
     assert_eq!(scratch.json("pack export.json 1.skpack --without 1.skpack --overwrite")["ok"], false);
 }
