@@ -82,6 +82,7 @@ pub const TARGETS: &[Target] = &[
     Target { name: "godot-code", suffixes: &[".gd", ".gdshader"], run: godot::code },
     Target { name: "godot-merge", suffixes: &[".tscn", ".tres", "project.godot"], run: godot_merge::merge },
     Target { name: "mentions", suffixes: &[".lua", ".glsl", ".txt"], run: mentions::text },
+    Target { name: "godot-uid-cache", suffixes: &["uid_cache.bin"], run: godot::uid_cache },
     Target { name: "tiled", suffixes: &[".tmx", ".tsx", ".tx"], run: maps::tiled },
     Target { name: "package", suffixes: &[".skpack"], run: packages::with_bytes },
 ];
