@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import Any
 
 import bpy
+import small_edits
+from layouts import drawn, popups
 from session import convert, differences, finish, verdict
 
 Json = dict[str, Any]
@@ -219,10 +221,40 @@ report = send()
 wrong = differences(entities(), before)
 check("a saved scene goes on, and its disabled and excluded objects stay as they are", not wrong, [wrong, report])
 
-for level in ["courtyard/levels/main.world", "courtyard/prefabs/lantern.prefab"]:
+extension = sys.modules["bl_ext.user_default.scenekeep"]
+preferences = bpy.context.preferences.addons[extension.__name__].preferences
+buttons = ["scenekeep.open_level", "scenekeep.send_back"]
+panel = drawn(extension.Sidebar.draw)
+is_whole = panel[:4] == [*buttons, "scenekeep_level", "Saved main.world."]
+check("the sidebar has both buttons, the level and the summary", is_whole, panel)
+menu = drawn(extension.draw_menu)
+is_listed = extension.draw_menu in bpy.types.TOPBAR_MT_file._dyn_ui_initialize()
+check("the File menu has both", menu == buttons and is_listed, menu)
+check("the preferences have the program", drawn(extension.Preferences.draw, preferences) == ["program"], "")
+shown = popups(extension, extension.Result(["Added a"] * 40, ["Mind this."])) + popups(extension, extension.Result(["Added a"]))
+long = ["Mind this.", *["Added a"] * 29, "The rest is in the Info editor."]
+check("the pop-up has the warnings first, and stays short", shown == [long, ["Added a"]], shown)
+
+bpy.ops.mesh.primitive_cube_add()
+first, second = bpy.context.object, bpy.context.object.copy()
+bpy.context.scene.collection.objects.link(second)
+first.name, second.name = "One", "Two"
+send()
+ids = {entity.get("name"): key for key, entity in entities().items()}
+first.name, first.location.x, second.name = "Door", 3, "One"
+report = send()
+names = [entities().get(ids[name], {}).get("name") for name in ["One", "Two"]]
+check("new objects keep their ids through renames", names == ["Door", "One"], report)
+bpy.data.collections["Shelf"].hide_render = True
+report = send()
+check("hiding a collection hides what is in it", entities()["wall"].get("visible") is False, report)
+
+for level in ["courtyard/levels/main.world", "courtyard/prefabs/lantern.prefab", "town/levels/main.world"]:
     text = Path(level).read_bytes()
     bpy.ops.scenekeep.open_level(filepath=level)
     report = send()
     is_untouched = report == f"Nothing changed in {Path(level).name}." and Path(level).read_bytes() == text
     check(f"{level} comes back untouched", is_untouched, report)
+for name, is_right, report in small_edits.results(LEVEL, send):
+    check(name, is_right, report)
 finish()

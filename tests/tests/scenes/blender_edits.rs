@@ -91,7 +91,9 @@ impl Trip {
         scratch.write("p/quad.gltf", model.to_string());
         push(&mut model, "nodes", json!({"name": "Other", "mesh": 0}));
         scratch.write("p/pair.gltf", model.to_string());
-        assert_problems(&scratch.problems("convert p/main.world p/out.gltf"), &[]);
+        let mut problems = scratch.problems("convert p/main.world p/out.gltf");
+        problems.retain(|problem| !problem.contains("castsShadow"));
+        assert_problems(&problems, &[]);
         let mut gltf: Value = serde_json::from_str(&scratch.read("p/out.gltf")).unwrap();
         gltf["asset"]["generator"] = json!(BLENDER);
         Self { scratch, entities, gltf }
@@ -438,6 +440,117 @@ fn the_extension_can_take_an_edit_back_and_a_later_edit_on_disk_is_no_conflict()
     trip.scratch.replace("p/main.world", "[1,0,0]", "[2,0,0]");
     merge(trip.node("b"), json!({"extensions": null}));
     trip.check(json!({"a": at([2, 0, 0])}), &[]);
+}
+
+#[test]
+fn a_model_or_a_texture_is_followed_to_another_folder_and_sent_work_stays() {
+    let mut moved = POSITIONS;
+    moved[11] = 0.5;
+    for (line, asset) in
+        [("mv p/quad.gltf p/far/tile.gltf", "far/tile.gltf"), ("mv p/wood.png p/far/oak.png", "quad.gltf")]
+    {
+        let mut trip = Trip::new(json!([quad("a"), quad("b"), quad("c")])).through_extension();
+        trip.reshape("c", [&moved, &UVS], [0, 1, 2, 0, 2, 3]);
+        trip.send();
+        assert_eq!(trip.scratch.json(line)["ok"], true);
+        trip.send();
+        trip.clicked("a")["translation"] = json!([5, 1, 0]);
+        let (entities, problems) = trip.send();
+        assert_problems(&problems, &[]);
+        let drawn = with(json!({"mesh": {"asset": asset}}));
+        assert_eq!(entities[0], patched(patched(quad("a"), drawn.clone()), at([5, 0, 0])));
+        assert_eq!(entities[1], patched(quad("b"), drawn));
+        assert!(entities[2]["components"]["mesh"]["asset"].as_str().unwrap().starts_with("c-"), "{entities}");
+        assert_problems(&trip.scratch.problems("convert p/main.world again.glb"), &[]);
+    }
+}
+
+#[test]
+fn a_model_that_was_replaced_and_then_moved_is_not_taken_for_its_replacement() {
+    let mut trip = Trip::new(json!([entity("a", json!({"mesh": {"asset": "pair.gltf", "node": 1}}))]))
+        .through_extension();
+    trip.reshape("a", [&POSITIONS, &UVS], [0, 1, 2, 0, 3, 2]);
+    trip.send();
+    assert_eq!(trip.scratch.json("mv p/wood.png p/oak.png")["ok"], true);
+    let (entities, problems) = trip.send();
+    assert_problems(&problems, &[]);
+    assert!(trip.models().iter().any(|model| entities[0]["components"]["mesh"] == json!({"asset": model})));
+    assert_eq!(trip.scratch.json("mv p/pair.gltf p/two.gltf")["ok"], true);
+    assert_eq!([trip.send().0, trip.send().0], [entities.clone(), entities]);
+}
+
+#[test]
+fn a_new_object_keeps_its_id_when_it_is_renamed() {
+    let ids = |trip: &Trip| {
+        trip.send().0.as_array().unwrap().iter().map(|entity| entity["id"].clone()).collect::<Vec<_>>()
+    };
+    let mut trip = Trip::new(json!([quad("a")]));
+    trip.add(None, json!({"name": "Cube", "translation": [1, 0, 0]}));
+    let first = ids(&trip);
+    trip.node("Cube")["name"] = json!("Door");
+    assert_eq!(ids(&trip), first);
+
+    let mut trip = Trip::new(json!([quad("a")])).through_extension();
+    for (name, seed) in [("One", "1"), ("Two", "2")] {
+        trip.add(None, json!({"name": name}));
+        let node = trip.index(name).to_string();
+        trip.gltf["asset"]["extras"]["scenekeepSeeds"][node] = json!(seed);
+    }
+    let first = ids(&trip);
+    merge(trip.node("One"), json!({"name": "Door", "translation": [1, 0, 0]}));
+    trip.node("Two")["name"] = json!("One");
+    assert_eq!(ids(&trip), first);
+}
+
+#[test]
+fn what_is_remembered_of_old_sends_is_cleared_away() {
+    let mut trip = Trip::new(json!([quad("a")])).through_extension();
+    let day = std::time::Duration::from_secs(24 * 60 * 60);
+    for (days, left) in [(29, 26), (31, 20)] {
+        for number in 0..25 {
+            let path = format!("p/.scenekeep/import-{number:064}");
+            trip.scratch.write(&path, "");
+            let file = std::fs::File::options().write(true).open(trip.scratch.path(&path)).unwrap();
+            file.set_modified(std::time::SystemTime::now() - day * days).unwrap();
+        }
+        trip.node("a")["translation"] = json!([days, 0, 0]);
+        trip.check(json!({"a": at([days as i32, 0, 0])}), &[]);
+        let names = trip.scratch.names("p/.scenekeep");
+        assert_eq!(names.iter().filter(|name| name.starts_with("import-")).count(), left);
+    }
+}
+
+#[test]
+fn an_edited_mesh_keeps_the_unknown_members_of_its_component() {
+    let mut trip = Trip::new(json!([entity(
+        "a",
+        json!({"mesh": {"asset": "pair.gltf", "node": 1, "castsShadow": false}})
+    )]));
+    trip.reshape("a", [&POSITIONS, &UVS], [0, 1, 2, 0, 3, 2]);
+    let mesh = trip.send().0[0]["components"]["mesh"].take();
+    assert_eq!(mesh, json!({"asset": trip.models()[0], "castsShadow": false}));
+}
+
+#[test]
+fn a_material_that_is_removed_or_gets_a_texture_keeps_its_values() {
+    let entities =
+        json!([entity("a", json!({"mesh": {"shape": "box"}, "material": {"resource": "red"}})), quad("b")]);
+    let mut trip = Trip::new(entities.clone());
+    let red = trip.gltf["materials"]
+        .as_array_mut()
+        .unwrap()
+        .iter_mut()
+        .find(|material| material["name"] == "Red")
+        .unwrap();
+    merge(
+        &mut red["pbrMetallicRoughness"],
+        json!({"baseColorFactor": null, "baseColorTexture": {"index": 0}}),
+    );
+    trip.check(json!({}), &["textures"]);
+    let mut trip = Trip::new(entities);
+    let mesh = trip.node("a")["mesh"].as_u64().unwrap() as usize;
+    merge(&mut trip.gltf["meshes"][mesh]["primitives"][0], json!({"material": null}));
+    trip.check(json!({}), &["lost a material"]);
 }
 
 #[test]

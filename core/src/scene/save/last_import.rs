@@ -4,6 +4,7 @@
 //! crate that is moved twice would conflict with its own first move, and a duplicate would arrive twice.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 
@@ -18,6 +19,12 @@ use crate::path::HostPath;
 use crate::problem::Problem;
 use crate::scene::entities::Entities;
 use crate::scene::read::Export;
+use crate::time::Time;
+
+const PREFIX: &str = "import-";
+/// A file goes once it is older than this, and is not among the [`NEWEST_KEPT`].
+const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+const NEWEST_KEPT: usize = 20;
 
 /// A file in the state folder: the SHA-256 of the scene's record, a line feed, and the document.
 ///
@@ -33,7 +40,7 @@ impl LastImport {
         let key =
             Digest::of(format!("{:?} {sender}", document.header().id().map(|id| id.to_string())).as_bytes());
         Self {
-            file: root.location.folder.child(STATE_FOLDER).child(&format!("import-{key}")),
+            file: root.location.folder.child(STATE_FOLDER).child(&format!("{PREFIX}{key}")),
             limits: *root.limits(),
         }
     }
@@ -52,7 +59,38 @@ impl LastImport {
         let parts = vec![Part::Bytes(text.into())];
         _ = io.one(Request::Write { path: self.file.clone(), parts, like: Some(document) }).await;
     }
+
+    /// Removes the files of inputs that have not been converted for long. Nothing says when a scene is done with.
+    pub async fn prune(&self, io: &Io, now: Time) {
+        let Some(folder) = self.file.folder() else { return };
+        let entries = io.list(vec![folder.clone()]).await.remove(0).unwrap_or_default();
+        let is_ours = |name: &&String| name.strip_prefix(PREFIX).and_then(Digest::parse).is_some();
+        let files = Vec::from_iter(
+            entries.iter().map(|entry| &entry.name).filter(is_ours).map(|name| folder.child(name)),
+        );
+        if files.len() <= NEWEST_KEPT {
+            return;
+        }
+        let found = io.inspect(files.clone()).await.into_iter().zip(files);
+        let age = |time: Time| now.since(time).filter(|_| time != Time(0)).unwrap_or_default();
+        let mut files =
+            Vec::from_iter(found.filter_map(|(found, file)| Some((age(found.ok()??.modified), file))));
+        files.sort_by_key(|(age, _)| *age);
+        let stale = files.into_iter().skip(NEWEST_KEPT).filter(|(age, _)| *age > KEPT_FOR);
+        io.batch(stale.map(|(_, file)| Request::Remove(file)).collect()).await;
+    }
 }
+
+/// What an entity is known again by, given its id.
+type Sign = fn(&str, Value<'_>) -> Option<String>;
+
+/// The surest first. Our Blender extension has the random end of an id stay the same, whatever is done to the object.
+const SIGNS: [Sign; 4] = [
+    |id, _| Some(id.into()),
+    |id, _| Some(id.rsplit_once('-')?.1.into()),
+    |_, entity| Some(Entity::new(entity).name()?.into()),
+    |_, entity| Some(entity.get("components")?.compact()),
+];
 
 /// The four versions of a document, or of something in it.
 #[derive(Clone, Copy)]
@@ -80,18 +118,27 @@ impl<T> History<T> {
 }
 
 impl History<&Tree> {
-    /// The incoming document, in which each new entity that the previous import added under the same name has the id
+    /// The incoming document, in which each new entity that the previous import added has the id
     /// that it got then. One that the document lacks, as on another branch, keeps its fresh id, unless the input
     /// `is_continued`.
     pub fn with_known_ids(self, is_continued: bool) -> Result<Tree, Problem> {
         let History { base, previous, current, incoming } = self.map(|tree| Entities::of(tree.root()));
         let arrived = previous.not_in(&base).filter(|(id, _)| is_continued || current.get(id).is_some());
-        let mut by_name: FxHashMap<_, _> =
-            arrived.filter_map(|(id, entity)| Some((Entity::new(entity).name()?, id))).collect();
-        let known: FxHashMap<_, _> = incoming
-            .not_in(&base)
-            .filter_map(|(id, entity)| Some((id, by_name.remove(&Entity::new(entity).name()?)?)))
-            .collect();
+        let (mut arrived, mut fresh) = (Vec::from_iter(arrived), Vec::from_iter(incoming.not_in(&base)));
+        let mut known = FxHashMap::default();
+        for sign in SIGNS {
+            let mut by_sign = FxHashMap::from_iter(
+                arrived.iter().filter_map(|(id, entity)| Some((sign(id, *entity)?, *id))),
+            );
+            let mut taken = BTreeSet::new();
+            fresh.retain(|(id, entity)| {
+                let Some(old) = sign(id, *entity).and_then(|sign| by_sign.remove(&sign)) else { return true };
+                known.insert(*id, old);
+                taken.insert(old);
+                false
+            });
+            arrived.retain(|(id, _)| !taken.contains(id));
+        }
         let mut patch = Vec::new();
         for (index, (_, entity)) in incoming.iter().enumerate() {
             for key in ["id", "parent"] {

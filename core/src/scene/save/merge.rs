@@ -44,12 +44,13 @@ pub(super) async fn merge(
 ) -> Result<Merged> {
     let document = |tree| Document::new(path, tree, graph.root.providers());
     let (base, current) = (document(sides.base), sides.current);
-    let renames = Renames::find(io, graph, path, &base, current).await;
+    let previous = sides.previous.map(document);
+    let renames = Renames::find(io, graph, path, &base, previous.as_ref(), current).await;
     let (mut base, mut incoming) = (renames.apply(&base)?, renames.apply(&document(sides.incoming))?);
 
     let mut losses = Losses::default();
-    if let Some(previous) = sides.previous {
-        let previous = &renames.apply(&document(previous))?;
+    if let Some(previous) = previous {
+        let previous = &renames.apply(&previous)?;
         let history = History { base: &base, previous, current: current.tree(), incoming: &incoming };
         let with_known_ids = history.with_known_ids(sides.is_continued)?;
         let history = History { incoming: &with_known_ids, ..history };

@@ -130,6 +130,7 @@ impl Target {
             && (changes.checkpoint.is_some() || export.session.is_some())
         {
             last.write(io, export, &incoming, self.graph.root.location.folder.at(&self.path)).await;
+            last.prune(io, moment.time).await;
         }
         let mut files = vec![OutputFile::new(self.path.name(), bytes)];
         files.extend(sidecars);

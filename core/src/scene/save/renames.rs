@@ -31,21 +31,34 @@ fn references(document: &Document) -> BTreeMap<Holder, Reference> {
     held.collect()
 }
 
+/// Whether `new` is a model that was made from an edit of `old`, such as `crate-5c1e09ab.glb`. It is no rename, even if `old` is gone.
+fn is_replacement(old: &str, new: &str) -> bool {
+    let digest = new.strip_suffix(".glb").and_then(|stem| stem.rsplit_once('-')).map(|(_, digest)| digest);
+    digest.is_some_and(|digest| {
+        digest.len() == 8 && digest.bytes().all(|digit| digit.is_ascii_hexdigit()) && !old.contains(digest)
+    })
+}
+
 impl Renames {
     /// Where `current` has another name than `base` had in the same place, and the old name finds nothing any more or
-    /// finds the same file, the file was renamed. Otherwise somebody chose another file, which is an edit.
+    /// finds the same file, the file was renamed. Otherwise somebody chose another file, which is an edit. `previous` is what the input
+    /// sent last, and may name further files.
     pub async fn find(
         io: &Io,
         graph: &Graph,
         path: &ProjectPath,
         base: &Document,
+        previous: Option<&Document>,
         current: &Document,
     ) -> Self {
-        let mut now = references(current);
-        let respelled = references(base).into_iter().filter_map(|(holder, old)| {
-            let new = now.remove(&holder).filter(|new| new.name != old.name)?;
-            Some((old, new.name))
-        });
+        let now = references(current);
+        let respelled =
+            previous.into_iter().chain([base]).flat_map(references).filter_map(|(holder, old)| {
+                let new = now
+                    .get(&holder)
+                    .filter(|new| new.name != old.name && !is_replacement(&old.name, &new.name))?;
+                Some((old, new.name.clone()))
+            });
         let candidates: BTreeMap<_, _> = respelled.collect();
         let lookup = |reference: &Reference| Lookup {
             base: if reference.base == Base::Root { ProjectPath::root() } else { path.folder() },

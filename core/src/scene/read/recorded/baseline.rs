@@ -9,26 +9,20 @@ use std::sync::Arc;
 use bytes::Bytes;
 
 use super::super::Export;
+use super::moved::Moved;
+use super::project::Project;
 use crate::document;
 use crate::gltf::{Document, List, passes};
-use crate::graph::{Content, Graph, Purpose, Root};
+use crate::graph::{Content, Graph, Purpose};
 use crate::job::Io;
 use crate::json::{Tree, Value};
 use crate::path::ProjectPath;
-use crate::problem::{Problem, Result};
+use crate::problem::Result;
 use crate::scene::fetch::{fetch_closure, wanted_by};
 use crate::scene::gltf::build_document;
 use crate::scene::record::{SceneRecord, checksum};
 use crate::scene::sources::Sources;
 use crate::scene::{Drawing, Files, Scene};
-
-/// The project that a world is read into.
-#[derive(Clone)]
-pub(in crate::scene) struct Project {
-    pub root: Root,
-    /// Where the world goes in it.
-    pub destination: ProjectPath,
-}
 
 pub(super) struct Baseline {
     pub scene: Scene,
@@ -70,21 +64,12 @@ impl Baseline {
 
         let checksums: BTreeMap<_, _> =
             by_path(record.files()).filter_map(|(path, sum)| Some((path, sum.as_u64()?))).collect();
-        let mut moved = Files::new();
-        let mut files = Files::new();
-        let lost = BTreeMap::from_iter(
-            checksums.iter().filter(|(path, _)| !graph.contains(path)).map(|(path, sum)| (*sum, path)),
-        );
-        if !lost.is_empty() {
-            for (path, bytes) in newer_files(io, project, &graph).await.unwrap_or_default() {
-                if let Some(old) = lost.get(&checksum(&bytes).into()) {
-                    moved.insert((*old).clone(), bytes.clone());
-                    files.insert(path, bytes);
-                }
-            }
-            let staged = Vec::from_iter(
-                moved.iter().map(|(path, bytes)| (path.clone(), Some(Content::Bytes(bytes.clone())))),
-            );
+        let Moved { as_exported: moved, current: mut files } =
+            Moved::find(io, project, &graph, &checksums).await.unwrap_or_default();
+        if !moved.is_empty() {
+            let staged =
+                moved.iter().map(|(path, bytes)| (path.clone(), Some(Content::Bytes(bytes.clone()))));
+            let staged = Vec::from_iter(staged);
             graph.update(io, staged).await?;
         }
 
@@ -132,15 +117,4 @@ impl Baseline {
             && node.drawings.len() == components.into_iter().filter(|has| *has).count()
             && !node.drawings.iter().any(is_changed)
     }
-}
-
-/// The files that the destination draws now and `exported` lacks. A file that was moved since is among them.
-async fn newer_files(io: &Io, project: &Project, exported: &Graph) -> Result<Files, Problem> {
-    let file = project.root.location.folder.at(&project.destination);
-    let graph = Graph::of_file(io, project.root.clone(), &file, Purpose::Edit).await?;
-    let drawn =
-        Scene::resolve(&graph, &project.destination).map(|scene| wanted_by(&scene)).unwrap_or_default();
-    let mut wanted = graph.closure(&drawn);
-    wanted.retain(|path| !exported.contains(path));
-    Ok(fetch_closure(io, &graph, &wanted, Files::new()).await?.files)
 }

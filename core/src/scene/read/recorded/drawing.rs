@@ -6,31 +6,27 @@ use glam::DMat4;
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
-use super::geometry::{Likeness, MaterialPairs, Surface};
+use super::geometry::MaterialPairs;
 use super::materials::{Difference, KnownImages, Material};
+use super::meshes::materials_of;
 use super::names::{same_stem, unnumbered};
-use super::outline::{Content, EntityNode, INSTANCING, Outline};
+use super::outline::{Content, EntityNode};
 use super::patch::{Patch, between, nest, properties_patch, to_value};
 use super::reader::{Reader, entity_of};
 use crate::gltf::JsonRef;
 use crate::scene::Drawing;
-use crate::scene::record::NodeRecord;
 
+/// The members of a `mesh` component that say what is drawn. Any other is somebody's own, and stays.
+const MESH_MEMBERS: [&str; 5] = ["asset", "node", "mesh", "shape", "size"];
 const EDIT_THE_SOURCE: &str = "Make that change in the model's own file.";
 
-/// Comparisons that have been made, since placements share meshes and materials.
+/// Comparisons that have been made, since placements share materials.
 #[derive(Default)]
 pub(super) struct Comparisons {
-    /// `None` where a mesh could not be read.
-    meshes: FxHashMap<(usize, Option<usize>), Option<Likeness>>,
     materials: FxHashMap<[Option<usize>; 2], Difference>,
     images: KnownImages,
     /// By its name, each material that an entity of the document is given: its index, and that entity's component.
     given: Option<FxHashMap<String, (Option<usize>, Patch)>>,
-}
-
-fn materials_of(mesh: Option<JsonRef<'_>>) -> impl Iterator<Item = Option<usize>> {
-    mesh.into_iter().flat_map(|mesh| mesh.list("primitives")).map(|primitive| primitive.index("material"))
 }
 
 fn component(entity: JsonRef<'_>, name: &str) -> Patch {
@@ -48,34 +44,14 @@ impl Reader<'_> {
         pairs: &[(usize, usize)],
     ) -> Patch {
         let name = self.label(at);
-        let (mut is_edited, mut materials) = (false, MaterialPairs::new());
-        for &(old, new) in
-            pairs.iter().filter(|(old, _)| self.was.outline.index(*old, Content::Mesh).is_some())
-        {
-            match self.compare_meshes(old, new) {
-                Some(Likeness::Same(pairs)) => materials.extend(pairs),
-                Some(Likeness::Stripped(pairs)) => {
-                    let what = "these entities have lost texture coordinates or shape keys there, and keep them here";
-                    self.losses.add(
-                        what,
-                        "Export with UVs and Shape Keys on, or make that change in the model's own file.",
-                        &name,
-                    );
-                    materials.extend(pairs);
-                }
-                Some(Likeness::Edited) => {
-                    is_edited = true;
-                    let first = materials_of(self.was.outline.content(old, Content::Mesh)).next().flatten();
-                    materials.extend(
-                        materials_of(self.now.content(new, Content::Mesh)).map(|material| [first, material]),
-                    );
-                }
-                None if self.editor.is_foreign => {
-                    let what = "the meshes of these entities can't be read there or here, so any edit of them is left out";
-                    self.losses.add(what, "Export without compression.", &name);
-                }
-                None => {}
-            }
+        let (is_edited, mut materials) = self.compare_all_meshes(pairs, &name);
+        // Blender shows grey plastic for no material, and glTF white metal. So neither is what the artist asked for.
+        let is_bared = |[old, new]: &[Option<usize>; 2]| old.is_some() && new.is_none();
+        let keeps_material = !is_edited || self.was.baseline.scene.nodes[was.node].material.is_some();
+        if keeps_material && materials.iter().any(is_bared) {
+            let what = "these entities have lost a material there, and keep it here";
+            self.losses.add(what, "Give each face a material, and export with Materials on.", &name);
+            materials.retain(|pair| !is_bared(pair));
         }
         for pair in &materials {
             let [old, new] = [(self.was.outline.gltf, pair[0]), (self.now.gltf, pair[1])]
@@ -117,7 +93,14 @@ impl Reader<'_> {
         let asset = (needs_model && can_have_model).then(|| self.model_of(at)).flatten();
         if let Some(asset) = &asset {
             let mesh = Patch::from_iter([("asset".into(), json!(asset))]);
-            nest(&mut patch, "mesh", between(&component(entity, "mesh"), &mesh));
+            let mut drawn = component(entity, "mesh");
+            drawn.retain(|member, _| MESH_MEMBERS.contains(&&**member));
+            nest(&mut patch, "mesh", between(&drawn, &mesh));
+            self.report_loose(pairs, &name);
+            if differences.iter().any(|found| found.is_texture_dropped) {
+                let what = "Blender exports no texture of an unlit material with an alpha cutoff of 0, so these entities' new models lack it";
+                self.losses.add(what, "Use the Scenekeep extension, or make the material opaque.", &name);
+            }
             if node.summary.appearance {
                 patch.insert("appearance".into(), Value::Null);
                 let what = "these entities have edited meshes, which bring their materials along in place of an appearance";
@@ -191,7 +174,9 @@ impl Reader<'_> {
             }
             _ => return None,
         };
-        for (key, value) in difference.values {
+        for (key, value) in
+            difference.values.into_iter().filter(|(key, _)| !difference.factors.contains(&&**key))
+        {
             let overrides = component.entry("overrides").or_insert_with(|| json!({})).as_object_mut()?;
             overrides.entry("values").or_insert_with(|| json!({})).as_object_mut()?.insert(key, value);
         }
@@ -241,55 +226,5 @@ impl Reader<'_> {
         let (old, new) = (Material::new(self.was.outline.gltf, old), Material::new(self.now.gltf, new));
         let Comparisons { materials, images, .. } = &mut self.comparisons;
         materials.entry(pair).or_insert_with(|| new.difference_from(old, images, self.limits)).clone()
-    }
-
-    /// Compares the meshes of an exported node and of what became of it.
-    fn compare_meshes(&mut self, old: usize, new: usize) -> Option<Likeness> {
-        let (was, now) = (&self.was.outline, &self.now);
-        let key = (was.index(old, Content::Mesh)?, now.index(new, Content::Mesh));
-        let is_skinned = was.nodes[old].get("skin").is_some();
-        // Blender gives such a mesh to nodes of its own making.
-        if key.1.is_none() && (is_skinned || was.nodes[old].extension(INSTANCING).is_some()) {
-            return Some(Likeness::Same(MaterialPairs::new()));
-        }
-        if let Some(known) = self.comparisons.meshes.get(&key).filter(|_| !is_skinned) {
-            return known.clone();
-        }
-        let compare = || {
-            let exported =
-                Surface::read(was.gltf, was.content(old, Content::Mesh)?, DMat4::IDENTITY, self.limits)?;
-            let Some(mesh) = now.content(new, Content::Mesh) else {
-                return Some(if exported.is_empty() {
-                    Likeness::Same(MaterialPairs::new())
-                } else {
-                    Likeness::Edited
-                });
-            };
-            let read = |matrix| Surface::read(now.gltf, mesh, matrix, self.limits);
-            match exported.compare(&self.is_readable.then(|| read(DMat4::IDENTITY))??, 0.0) {
-                // Blender writes a skinned mesh where it is in the world. Relative to a joint it is the same.
-                Likeness::Edited if is_skinned => {
-                    let (joint, before) = was.bind_matrices(old).into_iter().next()?;
-                    let key = |outline: &Outline<'_>, node| outline.record(node).and_then(NodeRecord::part);
-                    let is_it = |other: usize| {
-                        key(now, other)
-                            .map_or(now.name(other) == was.name(joint), |part| key(was, joint) == Some(part))
-                    };
-                    let (_, after) = now.bind_matrices(new).into_iter().find(|(other, _)| is_it(*other))?;
-                    let exported =
-                        Surface::read(was.gltf, was.content(old, Content::Mesh)?, before, self.limits)?;
-                    Some(
-                        exported.compare(
-                            &read(after)?,
-                            1e-4 * before.x_axis.length() + 4e-6 * after.w_axis.length(),
-                        ),
-                    )
-                }
-                likeness => Some(likeness),
-            }
-        };
-        let likeness = compare();
-        self.comparisons.meshes.insert(key, likeness.clone());
-        likeness
     }
 }

@@ -2,20 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use glam::{DMat4, DVec3};
-use rustc_hash::FxHashMap;
+use glam::DVec3;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::gltf::{Document, JsonRef, accessor};
-use crate::limits::{Limit, Limits};
+use super::surface::{ATTRIBUTES, Surface, Vertex};
 
-/// Attributes other than positions and normals: the name, the numbers that count, and how far one may be off.
-const ATTRIBUTES: [(&str, usize, f32); 5] = [
-    ("TEXCOORD_0", 2, 1e-5),
-    ("TEXCOORD_1", 2, 1e-5),
-    ("TEXCOORD_2", 2, 1e-5),
-    ("TEXCOORD_3", 2, 1e-5),
-    ("COLOR_0", 4, 0.01),
-];
 /// How many triangles in one spot are told apart, which bounds the time.
 const CROWD: usize = 256;
 /// Blender stores normals roughly, and some not at all. So it takes a share of the surface to make an edit: the first
@@ -23,128 +14,78 @@ const CROWD: usize = 256;
 const RESHADED_SHARES: [f64; 2] = [0.02, 0.4];
 /// About three degrees.
 const TURNED: f64 = 0.05;
-
-#[derive(Clone, Copy)]
-struct Vertex {
-    position: DVec3,
-    /// Zero if there is none.
-    normal: DVec3,
-    /// A weighted sum of how the morph targets move it.
-    morph: DVec3,
-    /// Not a number where it has none.
-    attributes: [[f32; 4]; ATTRIBUTES.len()],
-}
-
-pub(super) struct Surface {
-    vertices: Vec<Vertex>,
-    /// The corners and the material of each.
-    triangles: Vec<([usize; 3], Option<usize>)>,
-    has_attribute: [bool; ATTRIBUTES.len()],
-    morph_targets: usize,
-}
+/// The least height, over its longest side, of a triangle whose normals Blender stores well.
+const THINNEST: f64 = 0.05;
+/// How far [`Vertex::skin`] may be off.
+const REWEIGHTED: f64 = 1e-3;
 
 /// The materials that two meshes have on the same triangles.
 pub(super) type MaterialPairs = BTreeSet<[Option<usize>; 2]>;
 
 #[derive(Clone)]
 pub(super) enum Likeness {
-    Same(MaterialPairs),
-    /// The same, but for texture coordinates that are gone, as when an exporter is told to leave them out.
-    Stripped(MaterialPairs),
+    Same(Alike),
     Edited,
 }
 
-impl Surface {
-    /// Reads a mesh of a validated document, moved by `matrix`. It returns `None` if that is compressed or too large.
-    pub fn read(gltf: &Document, mesh: JsonRef<'_>, matrix: DMat4, limits: &Limits) -> Option<Self> {
-        let mut surface = Self {
-            vertices: Vec::new(),
-            triangles: Vec::new(),
-            has_attribute: Default::default(),
-            morph_targets: 0,
-        };
-        for primitive in mesh.list("primitives") {
-            let (mode, attributes) = (primitive.index("mode").unwrap_or(4), primitive.get("attributes")?);
-            // Blender exports no points or lines unless it is asked to.
-            if mode < 4 || attributes.get("POSITION").is_none() {
-                continue;
-            }
-            if primitive.extension("KHR_draco_mesh_compression").is_some() {
-                return None;
-            }
-            let read =
-                |holder: JsonRef<'_>, name| holder.index(name).and_then(|index| accessor::read(gltf, index));
-            let (positions, normals, start) =
-                (read(attributes, "POSITION")?, read(attributes, "NORMAL"), surface.vertices.len());
-            let count = positions.count();
-            let size =
-                (start + count) as u64 * size_of::<Vertex>() as u64 + surface.triangles.len() as u64 * 40;
-            limits.allow(Limit::DecodedBytes, size, "bytes in one mesh").ok()?;
-            surface.vertices.extend((0..count).map(|at| Vertex {
-                position: matrix.transform_point3(positions.get(at).into()),
-                normal: normals.as_ref().map_or(DVec3::ZERO, |normals| {
-                    matrix.transform_vector3(normals.get(at).into()).normalize_or_zero()
-                }),
-                morph: DVec3::ZERO,
-                attributes: [[f32::NAN; 4]; ATTRIBUTES.len()],
-            }));
-            let vertices = &mut surface.vertices[start..];
-            for (slot, (name, width, _)) in ATTRIBUTES.into_iter().enumerate() {
-                let Some(values) = read(attributes, name) else { continue };
-                surface.has_attribute[slot] = true;
-                for (vertex, value) in vertices.iter_mut().zip(values.numbers.chunks(values.width)) {
-                    vertex.attributes[slot]
-                        .iter_mut()
-                        .zip(value)
-                        .take(width)
-                        .for_each(|(kept, number)| *kept = *number as f32);
-                }
-            }
-            let targets = primitive.list("targets").filter_map(|target| read(target, "POSITION"));
-            for (count, offsets) in (1..).zip(targets) {
-                surface.morph_targets = surface.morph_targets.max(count);
-                for (at, vertex) in vertices.iter_mut().enumerate() {
-                    vertex.morph +=
-                        matrix.transform_vector3(offsets.get(at).into()) * (1.0 + 1.0 / count as f64);
-                }
-            }
-            let indices: Vec<usize> = match primitive.index("indices") {
-                Some(index) => {
-                    accessor::read(gltf, index)?.numbers.into_iter().map(|index| index as usize).collect()
-                }
-                None => (0..count).collect(),
-            };
-            let corners = |at: usize| match mode {
-                4 => [3 * at, 3 * at + 1, 3 * at + 2],
-                5 => [at, at + 1 + at % 2, at + 2 - at % 2],
-                _ => [at + 1, at + 2, 0],
-            };
-            let triangles = 0..if mode == 4 { indices.len() / 3 } else { indices.len().saturating_sub(2) };
-            let triangles = triangles.map(|at| corners(at).map(|corner| indices[corner]));
-            let valid = triangles.filter(|corners| corners.iter().all(|corner| *corner < count));
-            let material = primitive.index("material");
-            surface.triangles.extend(valid.map(|corners| (corners.map(|corner| start + corner), material)));
-        }
-        Some(surface)
+/// What may still differ between two meshes of one shape.
+#[derive(Clone, Default)]
+pub(super) struct Alike {
+    pub materials: MaterialPairs,
+    /// Whether texture coordinates, colours or morph targets are gone, as when an exporter is told to leave them out.
+    pub is_stripped: bool,
+    pub normals: Normals,
+}
+
+/// How normals differ, on too little of a surface to be sure of an edit.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Normals {
+    #[default]
+    Same,
+    /// Only where Blender may have turned them by itself.
+    Doubtful,
+    Turned,
+}
+
+/// Sorts positions into cells that are much wider than the error of a position.
+#[derive(Clone, Copy)]
+struct Grid {
+    tolerance: f64,
+}
+
+type Cell = [i64; 3];
+
+impl Grid {
+    fn cell(self, point: DVec3) -> Cell {
+        (point / (16.0 * self.tolerance) + 0.37).floor().to_array().map(|step| step as i64)
     }
 
-    /// Whether it shows nothing.
-    pub fn is_empty(&self) -> bool {
+    /// The cells that `point` may have been in.
+    fn cells_near(self, point: DVec3) -> BTreeSet<Cell> {
+        let [low, high] = [-self.tolerance, self.tolerance].map(|offset| self.cell(point + offset));
+        let corner =
+            |bits: usize| [0, 1, 2].map(|axis| if bits >> axis & 1 == 0 { low[axis] } else { high[axis] });
+        (0..if low == high { 1 } else { 8 }).map(corner).collect()
+    }
+}
+
+impl Surface {
+    /// Whether no triangle of it shows.
+    pub fn is_faceless(&self) -> bool {
         (0..self.triangles.len()).all(|triangle| is_sliver(self.corners(triangle), 0.0))
     }
 
-    fn corners(&self, triangle: usize) -> [&Vertex; 3] {
-        self.triangles[triangle].0.map(|corner| &self.vertices[corner])
-    }
-
-    /// Compares `now` with this. Its positions may be off by `slack`, beyond what rounding to 32 bits explains.
-    pub fn compare(&self, now: &Self, slack: f64) -> Likeness {
-        let [uv, .., color] = [0, 1, 2, 3, 4];
+    /// Compares `now` with this. Its positions may be off by `slack`, beyond what rounding to 32 bits explains. Unless it
+    /// `keeps_loose` points and lines, it says nothing by having none.
+    pub fn compare(&self, now: &Self, slack: f64, keeps_loose: bool) -> Likeness {
+        let (uvs, color) = (0..4, 4);
         let is_gained = |slot: usize| now.has_attribute[slot] && !self.has_attribute[slot];
-        let is_painted =
-            || now.vertices.iter().flat_map(|vertex| vertex.attributes[color]).any(|channel| channel < 0.99);
-        if (uv..color).any(is_gained)
-            || is_gained(color) && is_painted()
+        let is_painted = |surface: &Self, channels: usize| {
+            let mut values = surface.vertices.iter().flat_map(|vertex| &vertex.attributes[color][..channels]);
+            values.any(|value| *value < 0.99)
+        };
+        if uvs.clone().any(is_gained)
+            || is_gained(color) && is_painted(now, 4)
             || now.morph_targets > self.morph_targets
         {
             return Likeness::Edited;
@@ -157,31 +98,29 @@ impl Surface {
         let tolerance = 1e-6 * finite.fold(1e-20, f64::max) + slack;
         let morph_tolerance =
             if now.morph_targets == 0 { f64::INFINITY } else { tolerance * 20.0 * now.morph_targets as f64 };
-        let cell =
-            |point: DVec3| (point / (16.0 * tolerance) + 0.37).floor().to_array().map(|step| step as i64);
+        let grid = Grid { tolerance };
+        if slack == 0.0 && !self.has_same_loose(now, grid, keeps_loose) {
+            return Likeness::Edited;
+        }
         let centre =
             |corners: [&Vertex; 3]| corners.iter().map(|corner| corner.position).sum::<DVec3>() / 3.0;
 
-        let mut grid = FxHashMap::<_, Vec<_>>::default();
+        let mut crowds = FxHashMap::<_, Vec<_>>::default();
         // Blender drops a triangle that has a corner twice, or the corners of another.
         let mut is_present =
             Vec::from_iter((0..self.triangles.len()).map(|at| is_sliver(self.corners(at), tolerance)));
         for (triangle, is_present) in is_present.iter_mut().enumerate() {
-            let crowd = grid.entry(cell(centre(self.corners(triangle)))).or_default();
+            let crowd = crowds.entry(grid.cell(centre(self.corners(triangle)))).or_default();
             if crowd.len() < CROWD { crowd.push(triangle) } else { *is_present = true }
         }
         let is_near = |one: &Vertex, other: &Vertex| one.position.abs_diff_eq(other.position, tolerance);
         let mut is_taken = vec![false; self.triangles.len()];
-        let (mut pairs, mut area, mut reshaded_area) = (MaterialPairs::new(), 0.0, [0.0; 2]);
+        let (mut alike, mut area, mut reshaded_area) = (Alike::default(), 0.0, [0.0; 2]);
+        let is_fragile = self.fragile_vertices();
         for triangle in 0..now.triangles.len() {
             let new = now.corners(triangle);
-            let [low, high] = [-tolerance, tolerance].map(|offset| cell(centre(new) + offset));
-            let cells = (0..8).map(|corner| {
-                [0, 1, 2].map(|axis| if corner >> axis & 1 == 0 { low[axis] } else { high[axis] })
-            });
-            let cells = BTreeSet::from_iter(cells.take(if low == high { 1 } else { 8 }));
             let (mut best, mut is_crowded) = (None, false);
-            for crowd in cells.iter().filter_map(|cell| grid.get(cell)) {
+            for crowd in grid.cells_near(centre(new)).iter().filter_map(|cell| crowds.get(cell)) {
                 is_crowded |= crowd.len() == CROWD;
                 for &candidate in crowd {
                     let [a, b, c] = self.corners(candidate);
@@ -203,7 +142,13 @@ impl Surface {
             match best {
                 Some((reshaded, _, candidate)) => {
                     is_taken[candidate] = true;
-                    pairs.insert([self.triangles[candidate].1, now.triangles[triangle].1]);
+                    let (corners, material) = self.triangles[candidate];
+                    alike.materials.insert([material, now.triangles[triangle].1]);
+                    if reshaded[1] > 0 {
+                        let is_doubtful = slack > 0.0 || corners.iter().any(|corner| is_fragile[*corner]);
+                        alike.normals =
+                            alike.normals.max(if is_doubtful { Normals::Doubtful } else { Normals::Turned });
+                    }
                     let size = face_normal(new).length();
                     area += size;
                     reshaded_area = [0, 1].map(|at| reshaded_area[at] + size * reshaded[at] as f64 / 3.0);
@@ -214,14 +159,59 @@ impl Surface {
         }
         let is_reshaded = slack == 0.0 && (0..2).any(|at| reshaded_area[at] > RESHADED_SHARES[at] * area);
         if is_present.contains(&false) || is_reshaded {
-            Likeness::Edited
-        } else if (uv..color).any(|slot| self.has_attribute[slot] && !now.has_attribute[slot])
-            || now.morph_targets < self.morph_targets
-        {
-            Likeness::Stripped(pairs)
-        } else {
-            Likeness::Same(pairs)
+            return Likeness::Edited;
         }
+        let is_lost = |slot: usize| self.has_attribute[slot] && !now.has_attribute[slot];
+        let is_stripped = uvs.into_iter().any(is_lost)
+            || is_lost(color) && is_painted(self, 3)
+            || now.morph_targets < self.morph_targets;
+        alike.is_stripped = is_stripped && !now.triangles.is_empty();
+        Likeness::Same(alike)
+    }
+
+    /// For each vertex, whether it is on a triangle that is thin, or that it faces away from. Blender stores a normal
+    /// relative to the triangles around it, and there that goes wrong.
+    fn fragile_vertices(&self) -> Vec<bool> {
+        let mut is_fragile = vec![false; self.vertices.len()];
+        for (triangle, (indices, _)) in self.triangles.iter().enumerate() {
+            let corners = self.corners(triangle);
+            let side = |at: usize| corners[at].position.distance_squared(corners[(at + 1) % 3].position);
+            let normal = face_normal(corners);
+            let is_thin = normal.length() <= THINNEST * (0..3).map(side).fold(0.0, f64::max);
+            for (index, corner) in indices.iter().zip(corners) {
+                let is_averted =
+                    corner.normal != DVec3::ZERO && corner.normal.dot(normal) <= 0.1 * normal.length();
+                is_fragile[*index] |= is_thin || is_averted;
+            }
+        }
+        is_fragile
+    }
+
+    /// Whether `now` has the same points and lines. It may also have those that are left of triangles which Blender drops.
+    fn has_same_loose(&self, now: &Self, grid: Grid, keeps_loose: bool) -> bool {
+        if [self, now].iter().all(|surface| surface.lines.is_empty() && surface.points.is_empty()) {
+            return true;
+        }
+        let old = Vec::from_iter(self.vertices.iter().map(|vertex| grid.cell(vertex.position)));
+        let known = FxHashSet::from_iter(old.iter().copied());
+        let find = |vertex: &Vertex| {
+            let mut cells = [grid.cell(vertex.position)].into_iter().chain(grid.cells_near(vertex.position));
+            cells.find(|cell| known.contains(cell)).unwrap_or([i64::MIN; 3])
+        };
+        let new = Vec::from_iter(now.vertices.iter().map(find));
+        let line =
+            |cells: &[Cell], [from, to]: [usize; 2]| [cells[from].min(cells[to]), cells[from].max(cells[to])];
+        let points = FxHashSet::from_iter(now.points.iter().map(|point| new[*point]));
+        let lines = FxHashSet::from_iter(now.lines.iter().map(|ends| line(&new, *ends)));
+        let edges = self.triangles.iter().flat_map(|([a, b, c], _)| [[*a, *b], [*b, *c], [*c, *a]]);
+        let edges =
+            FxHashSet::from_iter(edges.chain(self.lines.iter().copied()).map(|ends| line(&old, ends)));
+        let is_kept = |ends: &[usize; 2]| old[ends[0]] == old[ends[1]] || lines.contains(&line(&old, *ends));
+        points.is_subset(&known)
+            && lines.is_subset(&edges)
+            && (!keeps_loose && points.is_empty()
+                || self.points.iter().all(|point| points.contains(&old[*point])))
+            && (!keeps_loose && lines.is_empty() || self.lines.iter().all(is_kept))
     }
 }
 
@@ -231,7 +221,9 @@ impl Vertex {
             let mut pairs = self.attributes[slot].iter().zip(&other.attributes[slot]);
             pairs.any(|(one, other)| (one - other).abs() > ATTRIBUTES[slot].2 * one.abs().max(1.0))
         };
-        self.morph.abs_diff_eq(other.morph, morph_tolerance) && !(0..ATTRIBUTES.len()).any(is_off)
+        self.morph.abs_diff_eq(other.morph, morph_tolerance)
+            && self.skin.zip(other.skin).is_none_or(|(one, other)| one.abs_diff_eq(other, REWEIGHTED))
+            && !(0..ATTRIBUTES.len()).any(is_off)
     }
 }
 

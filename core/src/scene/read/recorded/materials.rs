@@ -3,8 +3,9 @@
 use rustc_hash::FxHashMap;
 use serde_json::json;
 
+use super::glossy::as_imported;
 use super::patch::{Patch, all_short, short};
-use crate::gltf::{Document, JsonRef, List};
+use crate::gltf::{Document, JsonBuf, JsonRef, List};
 use crate::limits::Limits;
 use crate::model::pixels;
 
@@ -18,6 +19,9 @@ const LAYERS: [(&str, &[(&str, f64)]); 5] = [
     ("KHR_materials_anisotropy", &[("anisotropyStrength", 0.0), ("anisotropyRotation", 0.0)]),
 ];
 
+/// The values that multiply each of [`Material::textures`].
+const FACTORS: [&[&str]; 5] = [&["baseColor"], &["metallic", "roughness"], &[], &[], &["emissive"]];
+
 /// A material of a document, or glTF's default.
 #[derive(Clone, Copy)]
 pub(super) struct Material<'a> {
@@ -30,8 +34,12 @@ pub(super) struct Difference {
     /// A patch of a Scenekeep material's `values`.
     pub values: Patch,
     pub in_textures: bool,
+    /// The `values` that have become factors of a new texture, and mean nothing without it.
+    pub factors: Vec<&'static str>,
     /// In anything that a Scenekeep material has no value for.
     pub in_layers: bool,
+    /// Whether a texture that shows is gone by no edit, but by a fault of Blender's exporter.
+    pub is_texture_dropped: bool,
 }
 
 /// Whether two images show the same in some of their channels, by their indices and those channels.
@@ -169,13 +177,27 @@ impl<'a> Material<'a> {
     }
 
     pub fn difference_from(self, was: Material<'_>, images: &mut KnownImages, limits: &Limits) -> Difference {
-        // Blender turns such a material into a metallic one, so nothing of it can be compared.
-        if was.json.extension("KHR_materials_pbrSpecularGlossiness").is_some() {
-            return Difference::default();
-        }
-        let in_textures =
-            was.textures().into_iter().zip(self.textures()).any(|((old, channels), (new, _))| {
+        let [old, new] = [was.json, self.json].map(as_imported);
+        let was = Material { gltf: was.gltf, json: old.as_ref().map_or(was.json, JsonBuf::view) };
+        Material { gltf: self.gltf, json: new.as_ref().map_or(self.json, JsonBuf::view) }
+            .compare(was, images, limits)
+    }
+
+    /// Whether Blender exports it without its texture, as it does when that gives an unlit material its colour but no alpha.
+    fn loses_texture(self) -> bool {
+        let is_uncut = self.json.number("alphaCutoff").is_some_and(|cutoff| cutoff == 0.0 || cutoff > 1.0);
+        self.is_unlit() && self.json.text("alphaMode").as_deref() == Some("MASK") && is_uncut
+    }
+
+    fn compare(self, was: Material<'_>, images: &mut KnownImages, limits: &Limits) -> Difference {
+        let is_textured = |material: Material<'_>| material.pbr().get("baseColorTexture").is_some();
+        let is_dropped = was.loses_texture() && is_textured(was) && self.is_unlit() && !is_textured(self);
+        let in_textures = !is_dropped
+            && was.textures().into_iter().zip(self.textures()).any(|((old, channels), (new, _))| {
                 let (Some(old), Some(new)) = (old, new) else { return old.is_some() != new.is_some() };
+                if old.get("index").is_none() {
+                    return false;
+                }
                 let ((old_image, old_placement), (new_image, placement)) =
                     (was.texture(old), self.texture(new));
                 let is_same_image = old_image.zip(new_image).is_none_or(|(old, new)| {
@@ -189,7 +211,11 @@ impl<'a> Material<'a> {
         let ior = |material: Material<'_>| material.json.extension("KHR_materials_ior")?.number("ior");
         let is_refracted = ior(self).is_some_and(|new| is_apart(&[ior(was).unwrap_or(1.5)], &[new]));
         let in_layers = is_refracted || is_apart(&was.layers(), &self.layers());
-        Difference { values: self.values_from(was), in_textures, in_layers }
+        let slots = was.textures().into_iter().zip(self.textures()).zip(FACTORS);
+        let gained = slots.filter(|(((old, _), (new, _)), _)| old.is_none() && new.is_some());
+        let factors = gained.flat_map(|(_, values)| values).copied().collect();
+        let is_texture_dropped = is_dropped && was.transparency().1 > 0.0;
+        Difference { values: self.values_from(was), in_textures, factors, in_layers, is_texture_dropped }
     }
 
     /// The image of a reference to a texture, and all the numbers that say how it is applied.

@@ -9,9 +9,12 @@ mod editor;
 mod entity;
 mod exported;
 mod geometry;
+mod glossy;
 mod instances;
 mod materials;
+mod meshes;
 mod motion;
+mod moved;
 mod names;
 mod new_files;
 mod only_mesh;
@@ -19,12 +22,14 @@ mod optics;
 mod outline;
 mod patch;
 mod pose;
+mod project;
 mod reader;
 mod reports;
+mod surface;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub(in crate::scene) use baseline::Project;
+pub(in crate::scene) use project::Project;
 
 use self::baseline::Baseline;
 use self::editor::Editor;
@@ -145,7 +150,7 @@ impl<'a> Recorded<'a> {
                 not_carried(message, "To change them, use the Scenekeep extension or another Blender.");
             problems.push(problem.as_a(Severity::Note).in_file(&model.path));
         }
-        let (fates, comparisons, losses) = Default::default();
+        let (fates, meshes, comparisons, losses) = Default::default();
         let mut reader = Reader {
             model,
             limits,
@@ -159,6 +164,7 @@ impl<'a> Recorded<'a> {
             restored,
             is_partial: false,
             lacks_mesh: false,
+            meshes,
             comparisons,
             files: NewFiles::new(&model.gltf, &baseline.files, project.destination.folder()),
             losses,

@@ -42,7 +42,12 @@ impl<'a> Motion<'a> {
         self.channels.contains_key(&node)
     }
 
-    /// The curves of a node that don't hold still.
+    /// Whether a channel sets a node's `property`, such as `rotation`.
+    pub fn sets(&self, node: usize, property: &str) -> bool {
+        let mut channels = self.channels.get(&node).into_iter().flatten();
+        channels.any(|[target, _]| target.text("path").as_deref() == Some(property))
+    }
+
     fn curves(&self, node: usize) -> Vec<Curve> {
         let read = |[target, sampler]: &[JsonRef<'_>; 2]| {
             let numbers = |key| Some(accessor::read(self.gltf, sampler.index(key)?)?.numbers);
@@ -54,7 +59,7 @@ impl<'a> Motion<'a> {
             })
         };
         let curves = self.channels.get(&node).into_iter().flatten().filter_map(read);
-        curves.filter(|curve| curve.values.len() >= curve.times.len()).collect()
+        curves.filter(|curve| (1..=curve.values.len()).contains(&curve.times.len())).collect()
     }
 
     /// Whether `node` moves otherwise than `was_node` does in `was`. A file with no animation at all says nothing.

@@ -46,7 +46,7 @@ pub(super) fn light_patch(was: JsonRef<'_>, sent: JsonRef<'_>, now: JsonRef<'_>,
         (old, Some(new)) if old.is_none_or(|old| differs(old, new, 1e-5)) => {
             patch.insert("range".into(), short(new));
         }
-        (Some(_), None) if editor.keeps_ranges => _ = patch.insert("range".into(), Value::Null),
+        (Some(_), None) if editor.is_complete => _ = patch.insert("range".into(), Value::Null),
         _ => {}
     }
 

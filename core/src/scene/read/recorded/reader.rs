@@ -10,6 +10,7 @@ use super::super::third_party::{self, EntityParts};
 use super::drawing::Comparisons;
 use super::editor::Editor;
 use super::exported::Exported;
+use super::meshes::KnownMeshes;
 use super::motion::Motion;
 use super::new_files::NewFiles;
 use super::outline::{Content, Outline, Part};
@@ -65,6 +66,7 @@ pub(super) struct Reader<'a> {
     pub is_partial: bool,
     /// Whether the mesh of some new object could not be read.
     pub lacks_mesh: bool,
+    pub meshes: KnownMeshes,
     pub comparisons: Comparisons,
     pub files: NewFiles<'a>,
     pub losses: Losses,
@@ -211,7 +213,11 @@ impl Reader<'_> {
                 let stem = entity
                     .record
                     .map_or(self.now.name(entity.node), |record| entity_of(record).id().unwrap_or_default());
-                fate.id = random_id(&stem, entropy.derive(fate.named_after.unwrap_or(entity.node) as u64));
+                let node = fate.named_after.unwrap_or(entity.node);
+                fate.id = random_id(
+                    &stem,
+                    self.editor.seeds.get(&node).copied().unwrap_or(entropy.derive(node as u64)),
+                );
             }
         }
     }
@@ -227,6 +233,15 @@ impl Reader<'_> {
     ) -> Patch {
         let matrix = self.shifted(at, parent, matrix);
         let patch = transform_patch(was, keys, matrix, self.now.tolerance(self.now.entities[at].node));
+        let exported = self.was.entity(&self.now.entities[at]);
+        if exported.is_some_and(|was| patch.keys().any(|property| self.was.motion.sets(was.node, property))) {
+            let what = "the animation of these entities overrides the transform that they get, so they don't stay where they are there";
+            self.losses.add(
+                what,
+                "Move the entity above the mesh, or a parent that is not animated.",
+                &self.label(at),
+            );
+        }
         if patch.contains_key("rotation")
             && !Tolerance::default().same_axes(Pose::of_matrix(matrix).to_matrix(), matrix)
         {
@@ -263,6 +278,7 @@ impl Reader<'_> {
             self.losses.add(what, "Move or duplicate the entity with all its children.", &name);
         }
         let mesh = self.model_of(at).map(|asset| object! { "asset": asset });
+        self.report_strays(index, &name);
         if mesh.is_none() && node.get("mesh").is_some() {
             self.lacks_mesh = true;
             self.losses.add(

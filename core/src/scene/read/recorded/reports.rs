@@ -145,7 +145,9 @@ impl Reader<'_> {
             let is_moved = || {
                 !self.now.tolerance(holder).same_matrix(DMat4::IDENTITY, matrix_of(self.now.nodes[holder]))
             };
-            let is_posed = was.joints.contains(&old) || was.nodes[old].get("skin").is_some();
+            let is_posed = was.joints.contains(&old)
+                || self.now.joints.contains(&new)
+                || was.nodes[old].get("skin").is_some();
             if holder != new && !is_posed && is_moved() {
                 self.losses.add(
                     "a mesh, a light or a camera was moved apart from its entity, and stays with it",
