@@ -180,7 +180,7 @@ fn a_move_inside_an_instance_is_an_override_and_a_deletion_there_is_reported() {
 fn an_animated_entity_of_an_instance_may_be_left_at_its_first_key_and_any_other_move_is_an_override() {
     let track = json!({"property": "translation", "times": [0, 1], "values": [[0, 2, 0], [0, 4, 0]]});
     let lift = json!([{"id": "lift", "components": {"animation": {"tracks": [track]}}}]);
-    let overrides = |translation: Value| {
+    let overrides = |translation: Value, problems: &[&str]| {
         let prefab = scenekeep_tests::scratch::document("prefab", 2, &format!("\"entities\": {lift}"));
         let world = r#""resources": {"p": {"path": "a.prefab"}}, "entities": [{"id": "a", "components": {"prefab": {"resource": "p"}}}]"#;
         let world = scenekeep_tests::scratch::document("world", 1, world);
@@ -188,12 +188,12 @@ fn an_animated_entity_of_an_instance_may_be_left_at_its_first_key_and_any_other_
         let mut json = project.gltf("main.world").json;
         json["nodes"][1]["translation"] = translation;
         let mut project = project.json("out.gltf", json);
-        assert_problems(&brief(&project.convert("out.gltf", "back.world")), &[]);
+        assert_problems(&brief(&project.convert("out.gltf", "back.world")), problems);
         project.value("back.world")["entities"][0]["components"]["prefab"]["overrides"].take()
     };
-    assert_eq!(overrides(json!([0, 2, 0])), Value::Null);
+    assert_eq!(overrides(json!([0, 2, 0]), &[]), Value::Null);
     assert_eq!(
-        overrides(json!([7, 0, 0])),
+        overrides(json!([7, 0, 0]), &["overrides the transform"]),
         json!({"lift": {"components": {"transform": {"translation": [7, 0, 0]}}}})
     );
 }
