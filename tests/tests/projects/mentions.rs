@@ -67,7 +67,7 @@ fn what_is_certain_ships_and_what_is_possible_is_not_unused() {
         .iter()
         .filter(|file| !file.as_str().unwrap().starts_with("build/"));
     assert_eq!(Vec::from_iter(sounds), ["sounds/unused.wav"]);
-    assert_eq!(scratch.problems("export export.json out"), [""; 0]);
+    assert_eq!(scratch.problems("export export.json out"), ["warning not-carried scripts/main.lua"; 2]);
     assert_eq!(scratch.names("out/sounds"), ["a.wav", "b.wav"]);
     assert_eq!(scratch.names("out/art"), ["cut key.png", "sky.png", "sun.png"]);
     assert_eq!(scratch.problems("verify out"), [""; 0]);

@@ -178,8 +178,8 @@ impl<'a> FileSearch<'a> {
                 match lines.last_mut().filter(|last| last.position.line == position.line) {
                     Some(last) => last.targets.extend(targets),
                     None => {
-                        let (file, excerpt) = (self.holder.path.clone(), excerpt(text, range.start));
-                        lines.push(CodeLine { file, position, excerpt, targets: targets.collect() });
+                        let file = self.holder.path.clone();
+                        lines.push(CodeLine { file, position, targets: targets.collect() });
                     }
                 }
             } else if self

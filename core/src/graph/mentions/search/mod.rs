@@ -46,8 +46,6 @@ pub(super) struct Found {
 pub(crate) struct CodeLine {
     pub file: ProjectPath,
     pub position: Position,
-    /// The line, cut short if it is long.
-    pub excerpt: String,
     pub targets: BTreeSet<ProjectPath>,
 }
 
