@@ -511,6 +511,8 @@ interface MvResult {
   possibleMentions: PossibleMention[];
   /** The files in which names changed. */
   rewritten: string[];
+  /** The paths in strings that changed in those. */
+  rewrittenMentions: RewrittenMention[];
   /** Those of `moved` that went along because only the moved models use them. */
   sidecars: MovedFile[];
 }
@@ -791,6 +793,18 @@ export interface Revision {
   /** Whether a running game must start again. */
   restart: boolean;
   revision: number;
+}
+
+/** A path in a string that a move rewrites. No format says that it is a path, so the user may want to look. */
+interface RewrittenMention {
+  /** The line's number, unless the file has no lines. */
+  line: number | null;
+  /** The path as it is after the move. */
+  new: string;
+  /** The path as it was. */
+  old: string;
+  /** The file, by its new path. */
+  path: string;
 }
 
 interface SaveAsRequest {

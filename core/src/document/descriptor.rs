@@ -150,7 +150,7 @@ fn one_subject<'a>(value: Value<'a>, walk: &mut Walk<'_, 'a>) {
     if let Some((regex, key)) = regexes().next().zip(for_json.into_iter().find(is_given)) {
         walk.malformed(
             regex,
-            &format!("`regex` reads a file as text, and `{key}` as JSON"),
+            format!("`regex` reads a file as text, and `{key}` as JSON"),
             "Remove one of the two.",
         );
     }

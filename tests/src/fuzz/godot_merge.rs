@@ -13,7 +13,7 @@ fn thinned(bytes: &[u8], by_paragraph: bool, step: usize) -> Vec<u8> {
     let mut part = 0;
     let is_kept = |line: &&[u8]| {
         part += usize::from(!by_paragraph || line.starts_with(b"["));
-        part < 2 || (part + bytes.len()) % step != 0
+        part < 2 || !(part + bytes.len()).is_multiple_of(step)
     };
     bytes.split_inclusive(|byte| *byte == b'\n').filter(is_kept).flatten().copied().collect()
 }

@@ -122,7 +122,8 @@ impl<'m> Items<'m> {
         all.sort_by_key(|item| self.keeper(*item).is_some());
         all.extend(self.files.base.of_kind(kind));
         let written = |items: &Self, item| items.sections(item).map(|section| section?.attribute("id"));
-        let choices: [fn(Versions<Option<&'m str>>) -> Option<&'m str>; 3] = [
+        type Choice<'m> = fn(Versions<Option<&'m str>>) -> Option<&'m str>;
+        let choices: [Choice<'m>; 3] = [
             |ids| ids.ours.filter(|_| ids.ours != ids.base || ids.theirs == ids.base),
             |ids| ids.theirs.filter(|_| ids.ours.is_some() || ids.base.is_none()),
             |ids| ids.ours.or(ids.theirs).or(ids.base),
