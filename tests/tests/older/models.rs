@@ -240,7 +240,7 @@ fn a_material_library_is_scanned_whatever_it_is_called() {
     for source in ["a.obj", "plan.json"] {
         assert_eq!(exported(&scratch, source), ["a.obj", "a.png", "b.png", "my one.mat", "two.mat"]);
     }
-    assert_eq!(scratch.problems("mv b.png c.png"), [""; 0]);
+    assert_eq!(scratch.problems("mv b.png c.png"), ["note outside-root $SCRATCH"]);
     assert_eq!(scratch.read("two.mat"), "newmtl b\nmap_Kd c.png\n");
 }
 
