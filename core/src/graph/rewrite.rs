@@ -120,7 +120,9 @@ impl Graph {
         }
         for (finding, place) in places.iter() {
             let Some((is_certain, old)) = written(finding) else { continue };
-            let new = rewrite.0.get(&place.into());
+            // A prefix is never rewritten, though it may share its span with a name that is.
+            let is_prefix = finding.reference().is_some_and(|reference| reference.role == Role::Prefix);
+            let new = rewrite.0.get(&place.into()).filter(|_| !is_prefix);
             // Which other strings look like paths may change, as when a new name has a space.
             if !is_certain && new.is_none() {
                 continue;

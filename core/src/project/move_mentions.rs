@@ -10,7 +10,7 @@ use crate::graph::{GODOT_PROJECT, Graph, Link, Places, read_whole};
 use crate::job::Io;
 use crate::path::ProjectPath;
 use crate::problem::Problem;
-use crate::reference::Reference;
+use crate::reference::{Reference, Role};
 use crate::text::decode;
 use crate::workspace::ProjectScan;
 
@@ -98,7 +98,17 @@ pub(super) async fn possible_mentions(
     for (path, node) in graph.nodes() {
         let mut doubtful = BTreeMap::from_iter(graph.doubtful_mentions(path, places, [&exists, &will_exist]));
         // The search does not work out what Godot's constants add up to, nor look into its binary files.
-        let in_godot = node.links.iter().filter(|(reference, _)| reference.is_res_path());
+        let is_moved_folder =
+            |link: &Link| link.wanted.as_ref().is_some_and(|folder| places(folder) != *folder);
+        let constants = node
+            .links
+            .iter()
+            .filter(|(reference, link)| reference.role == Role::Source && is_moved_folder(link));
+        let rewritten = BTreeSet::from_iter(constants.map(|(reference, _)| &reference.name));
+        let in_godot = node
+            .links
+            .iter()
+            .filter(|(reference, _)| reference.is_res_path() && !rewritten.contains(&reference.name));
         let prefixes = in_godot.filter_map(|(reference, link)| {
             Some((reference, moved_under_prefix(graph, path, link, places, moves)?.clone()))
         });

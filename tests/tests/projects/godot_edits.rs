@@ -316,6 +316,14 @@ fn a_constant_follows_its_folder_and_no_name_is_split() {
 }
 
 #[test]
+fn a_rewritten_constant_may_hold_a_quote_and_is_not_listed_as_left() {
+    let scratch = project();
+    let moved = scratch.json("mv resources game's/resources");
+    assert!(scratch.read("main.gd").contains("const RESOURCES = \"res://game's/resources/\"\n"), "{moved}");
+    assert_eq!(moved["possibleMentions"], serde_json::json!([]));
+}
+
+#[test]
 fn the_file_that_a_setting_names_is_the_original() {
     let scratch = project();
     let scene = scratch.read("unused/draft.tscn");
