@@ -45,7 +45,8 @@ impl Root {
     /// Notes that only this folder was searched for users, if nothing showed that it is the top of a project.
     pub(crate) async fn note_if_guessed(&self, io: &Io, options: &Options) -> Option<Problem> {
         let folder = &self.location.folder;
-        if Self::find_project(io, folder, options).await.is_some() || work_tree(io, folder).await.is_some() {
+        let is_in_project = io.aside(Self::find_project(io, folder, options)).await.is_some();
+        if is_in_project || io.aside(work_tree(io, folder)).await.is_some() {
             return None;
         }
         let message = "only this folder was searched, because it is in no project and no git work tree";

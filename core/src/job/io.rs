@@ -167,6 +167,14 @@ impl Io {
         self.0.open().failed_read.take()
     }
 
+    /// Returns the result of `work`, on which no change will rest. Whether a read has failed stays as it was before.
+    pub async fn aside<T>(&self, work: impl Future<Output = T>) -> T {
+        let earlier = self.take_failed_read();
+        let result = work.await;
+        self.0.open().failed_read = earlier;
+        result
+    }
+
     /// Lists folders that need not be open to this user, such as those above a project. One that is missing or closed counts as
     /// empty, and not as a failed read.
     pub async fn list_if_allowed(&self, folders: Vec<HostPath>) -> Vec<Vec<Entry>> {
@@ -184,9 +192,7 @@ impl Io {
 
     /// Whether this user may not read a file. Asking does not count as a failed read.
     pub async fn is_denied(&self, file: &HostPath) -> bool {
-        let earlier = self.take_failed_read();
-        let reply = self.one(Request::Read { path: file.clone(), range: 0..0 }).await;
-        self.0.open().failed_read = earlier;
+        let reply = self.aside(self.one(Request::Read { path: file.clone(), range: 0..0 })).await;
         reply.is_err_and(|failure| failure.kind == FailureKind::Denied)
     }
 

@@ -172,9 +172,13 @@ fn the_command_words_each_outcome() {
     insta::assert_snapshot!(transcripts.concat());
 }
 
+fn driver() -> String {
+    format!("'{}' merge %O %A %B --path %P", program().display())
+}
+
 /// Whether git succeeded.
 fn git(scratch: &Scratch, line: &str) -> bool {
-    let driver = format!("merge.scenekeep.driver='{}' merge %O %A %B --path %P", program().display());
+    let driver = format!("merge.scenekeep.driver={}", driver());
     let mut git = Command::new("git");
     git.current_dir(scratch.path(""))
         .env("GIT_CONFIG_NOSYSTEM", "1")
@@ -193,6 +197,9 @@ fn branched(with_driver: bool, theirs: impl Fn(&Scratch)) -> Scratch {
     scratch.write(".gitattributes", if with_driver { "*.world merge=scenekeep\n" } else { "" });
     scratch.write(".gitignore", "*.bak\n");
     assert!(git(&scratch, "init -b main"));
+    // `check` looks for the driver in the clone's own settings.
+    let settings = scratch.read(".git/config");
+    scratch.write(".git/config", format!("{settings}[merge \"scenekeep\"]\ndriver = {}\n", driver()));
     commit(&scratch);
     assert!(git(&scratch, "checkout -b other"));
     theirs(&scratch);
