@@ -42,7 +42,7 @@ mod withhold;
 mod tests;
 
 pub(crate) use allowed::Allowed;
-pub(crate) use engine::{Engine, GODOT_PROJECT};
+pub(crate) use engine::{Engine, GODOT_PRESETS, GODOT_PROJECT};
 pub(crate) use finder::Finder;
 pub(crate) use godot::{GodotProject, companion_owner};
 pub(crate) use link::{Link, Lookup, Stale};

@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 
 use super::move_checks::users;
 use super::move_sources::Source;
-use crate::graph::{Finder, GODOT_PROJECT, GodotProject, Graph, Places};
+use crate::graph::{Finder, GODOT_PRESETS, GODOT_PROJECT, GodotProject, Graph, Places};
 use crate::job::Io;
 use crate::path::ProjectPath;
 use crate::problem::{Code, Problem};
 use crate::reference::Syntax;
 
 /// What Godot looks for only in a project's own folder.
-const FIXED_FILES: [&str; 3] = [GODOT_PROJECT, "override.cfg", "export_presets.cfg"];
+const FIXED_FILES: [&str; 3] = [GODOT_PROJECT, "override.cfg", GODOT_PRESETS];
 
 /// Some folders, of which the nearest above a file matters.
 struct Folders(BTreeSet<ProjectPath>);

@@ -1,7 +1,7 @@
 //! What a file of a Godot project needs without spelling its path.
 
-use super::project::{GodotProject, PRESETS, described_by, folder_start};
-use crate::graph::{GODOT_PROJECT, Node};
+use super::project::{GodotProject, described_by, folder_start};
+use crate::graph::{GODOT_PRESETS, GODOT_PROJECT, Node};
 use crate::model::media::is_media_name;
 use crate::path::{ProjectPath, has_suffix};
 use crate::reference::{Finding, ImportMode};
@@ -54,7 +54,7 @@ impl GodotProject {
             _ => files.extend(self.images_of_model(path).into_iter().chain(self.resources_of_model(path))),
         }
         // Presets may hold the passwords of signing keys.
-        files.retain(|file| *file != path && file.name() != PRESETS && !self.is_orphan(file));
+        files.retain(|file| *file != path && file.name() != GODOT_PRESETS && !self.is_orphan(file));
         files.sort_unstable();
         files.dedup();
         files.into_iter().cloned().collect()

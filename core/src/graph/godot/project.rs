@@ -8,14 +8,12 @@ use rustc_hash::FxHashMap;
 use crate::godot::{self, Preset, Summary};
 use crate::graph::finder::Need;
 use crate::graph::load::BATCH;
-use crate::graph::{Body, Finder, GODOT_PROJECT, Graph, Want, Wanted, read_whole};
+use crate::graph::{Body, Finder, GODOT_PRESETS, GODOT_PROJECT, Graph, Want, Wanted, read_whole};
 use crate::job::{Entry, EntryKind, Io, Stage};
 use crate::limits::Limit;
 use crate::path::ProjectPath;
 use crate::problem::Problem;
 use crate::reference::{Finding, GlobSet, Role, Uid};
-
-pub(super) const PRESETS: &str = "export_presets.cfg";
 
 /// What Godot's editor knows of a project once it has scanned it.
 #[derive(Default)]
@@ -106,10 +104,10 @@ impl GodotProject {
         project.files = files;
 
         // A file that can't be read is a problem of its node.
-        for name in [GODOT_PROJECT, PRESETS] {
+        for name in [GODOT_PROJECT, GODOT_PRESETS] {
             let Some(path) = project.file(&folder.child(name)) else { continue };
             match read_whole(io, root.location.folder.at(path), &root.rules.limits).await {
-                Ok(bytes) if name == PRESETS => project.presets = godot::presets(&bytes),
+                Ok(bytes) if name == GODOT_PRESETS => project.presets = godot::presets(&bytes),
                 Ok(bytes) => {
                     Summary { has_main_scene: project.has_main_scene, is_legacy: project.is_legacy } =
                         Summary::of(&bytes)

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::built_paths::{self, Usage};
 use super::index::{Holder, Index, LONGEST_FOLDERS, Matches, folders_ending, is_name_character};
-use crate::graph::GODOT_PROJECT;
+use crate::graph::{GODOT_PRESETS, GODOT_PROJECT};
 use crate::mention;
 use crate::path::has_suffix;
 
@@ -187,7 +187,7 @@ fn usage(file_name: &str, text: &str, range: Range<usize>, value: &str) -> Optio
     let is_node_path = NODE_PATH_STARTS.iter().any(|start| before.ends_with(start))
         || has_suffix(file_name, ".gd") && before.ends_with("$\"");
     // The folders and globs in Godot's settings are for its editor.
-    let is_setting = [GODOT_PROJECT, "export_presets.cfg"].contains(&file_name);
+    let is_setting = [GODOT_PROJECT, GODOT_PRESETS].contains(&file_name);
     (is_likely && !is_node_path && !is_setting).then_some(usage)
 }
 
