@@ -50,6 +50,8 @@ pub mod json;
 
 pub mod job;
 
+pub mod task;
+
 pub mod reference;
 
 mod mention;
@@ -62,11 +64,17 @@ mod gltf;
 
 mod model;
 
+mod texture;
+
+pub mod cook;
+
 mod godot;
 
 pub mod graph;
 
 pub mod merge;
+
+pub mod diff;
 
 pub mod save;
 
@@ -85,6 +93,8 @@ pub mod import;
 pub mod package;
 
 pub mod check;
+
+pub mod info;
 
 pub mod play;
 

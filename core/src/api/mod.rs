@@ -35,7 +35,9 @@ macro_rules! results {
 
 mod checkpoints;
 mod common;
+mod files;
 mod handshake;
+mod inspect;
 mod packages;
 mod project;
 mod restart;
@@ -47,7 +49,9 @@ mod workspace;
 
 pub use checkpoints::*;
 pub use common::*;
+pub use files::*;
 pub use handshake::*;
+pub use inspect::*;
 pub use packages::*;
 pub use project::*;
 pub(crate) use rpc::*;

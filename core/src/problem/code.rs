@@ -88,6 +88,12 @@ codes! {
     StaleUid "stale-uid",
     /// A `.import` or `.uid` file has no file beside it to describe.
     OrphanCompanion "orphan-companion",
+    /// A cooked build is larger than its plan's `budgets` allow.
+    OverBudget "over-budget",
+    /// A file can't be removed, because another names it.
+    InUse "in-use",
+    /// A cache could not be read or written, so work was done again.
+    Cache "cache",
 }
 
 impl Code {

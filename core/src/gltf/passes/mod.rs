@@ -10,12 +10,16 @@
 //! let glb = serialize::to_glb(&mut document)?;
 //! ```
 
+pub(crate) mod animation;
+pub(crate) mod compress;
 mod decompress;
 mod embed_images;
 mod mend;
+pub(crate) mod mesh;
 mod pack_buffers;
 mod remove_extensions;
 mod remove_extras;
+pub(crate) mod scene;
 
 pub(crate) use decompress::{decompress, is_compressed};
 pub(crate) use embed_images::embed_images;

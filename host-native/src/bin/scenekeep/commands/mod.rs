@@ -6,9 +6,12 @@ mod completions;
 mod convert;
 mod depfile;
 mod deps;
+mod diff;
 mod edit;
 mod export;
 mod hints;
+mod import;
+mod info;
 mod merge;
 mod mv;
 mod new;
@@ -16,8 +19,12 @@ mod package;
 mod pipes;
 mod play;
 mod recover;
+mod registry;
 mod repair;
 mod res_path;
+mod restore;
+mod rm;
+mod save_as;
 mod serve;
 
 use scenekeep::{Disk, Options, Problem, host_path};
@@ -32,16 +39,23 @@ pub use hints::extend_hints;
 pub enum Command {
     /// Make a project
     New(new::New),
+    Import(import::Import),
     /// Report every problem that an export would meet
     ///
     /// Given a folder, it checks every document in it. It writes nothing without --fix.
     Check(check::Check),
     /// Show what a source needs, who uses a file, why a file ships, or what nothing uses
     Deps(deps::Deps),
+    Info(info::Info),
     /// Apply edits to a document and what it uses, and save them all as one
     Edit(edit::Edit),
     /// Move a document, a media file or a folder, and update everything that names it
     Mv(mv::Mv),
+    Rm(rm::Rm),
+    Restore(restore::Restore),
+    Registry(registry::Registry),
+    SaveAs(save_as::SaveAs),
+    Diff(diff::Diff),
     /// Merge two versions of a document, as a git merge driver
     ///
     /// The result replaces OURS. A conflict gets markers around both values, and exit status 1.
@@ -119,6 +133,13 @@ impl Command {
             Self::Deps(command) => command.run(context),
             Self::Edit(command) => command.run(context),
             Self::Mv(command) => command.run(context),
+            Self::Import(command) => command.run(context),
+            Self::Rm(command) => command.run(context),
+            Self::Restore(command) => command.run(context),
+            Self::Registry(command) => command.run(context),
+            Self::SaveAs(command) => command.run(context),
+            Self::Info(command) => command.run(context),
+            Self::Diff(command) => command.run(context),
             Self::Merge(command) => command.run(context),
             Self::Recover(command) => command.run(context),
             Self::Repair(command) => command.run(context),

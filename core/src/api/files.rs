@@ -1,0 +1,1 @@
+//! The operations that bring files into a project, and take them out.

@@ -1,0 +1,1 @@
+//! The operations that describe and compare files.

@@ -1,0 +1,1 @@
+//! What a model, a level or a package holds.

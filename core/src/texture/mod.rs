@@ -1,0 +1,1 @@
+//! Pixels: resizing, mipmaps, the encoders and KTX2.

@@ -1,0 +1,8 @@
+//! The commands of a day's work.
+
+mod everyday {
+    mod diff;
+    mod files;
+    mod info;
+    mod reports;
+}
