@@ -36,7 +36,7 @@ pub(crate) use lists::plan_lines;
 pub use merge_driver::merge_files;
 pub use move_mentions::{PossibleMention, RewrittenMention};
 pub use moving::{MovePlan, Moved, move_into, move_path, plan_move, plan_move_into};
-pub use opening::{open, open_copy, save_as};
+pub use opening::{find_root, open, open_copy, save_as};
 pub use registry::{AssetImport, NewAsset};
 pub use scaffold::{DescriptorFormat, MERGE_DRIVER_SETUP, Scaffold, create};
 pub use write_project::Created;

@@ -10,6 +10,11 @@ use crate::save::SaveError;
 use crate::time::Moment;
 use crate::workspace::WorkspaceState;
 
+/// Returns the root of the project that holds `folder`. Outside any project, that is `folder` itself.
+pub fn find_root(folder: HostPath, options: Options) -> Step<HostPath> {
+    Step::start(async move |io| Root::find(&io, folder, &options).await)
+}
+
 /// Opens the project that holds `path`, a folder or a file. The workspace has the descriptor, the default level, the
 /// assets and all that those need, and [`WorkspaceState::save_all`] saves it.
 pub fn open(path: HostPath, options: Options) -> Step<Result<WorkspaceState, SaveError>> {
