@@ -6,7 +6,7 @@ use scenekeep_core::check::CheckReport;
 use scenekeep_core::export::{self, Exported};
 use scenekeep_core::history::{self, Repaired};
 use scenekeep_core::save::{self, Direction, Recovered, SaveError};
-use scenekeep_core::scene::{self, ConvertInput, Converted, Output, Settings};
+use scenekeep_core::scene::{self, ConvertInput, ConvertSettings, Converted, Output};
 use scenekeep_core::{Error, Options, Result};
 
 use crate::{Disk, entropy, host_path, moment};
@@ -51,7 +51,7 @@ impl Disk {
         &mut self,
         input: impl AsRef<Path>,
         output: impl AsRef<Path>,
-        settings: Settings,
+        settings: impl Into<ConvertSettings>,
         options: Options,
     ) -> Result<Converted> {
         let (input, output) = (ConvertInput::File(host_path(input)?), Output::New(host_path(output)?));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use scenekeep_core::export::{self, Exported};
 use scenekeep_core::save::{SaveError, SavePlan};
-use scenekeep_core::scene::{self, ConvertInput, Converted, Output, Settings};
+use scenekeep_core::scene::{self, ConvertInput, ConvertSettings, Converted, Output};
 use scenekeep_core::session::{EditSession, SaveRequest, SaveStatus};
 use scenekeep_core::workspace::{Receipt, Revised, SaveScope, Saving, Snapshot};
 use scenekeep_core::{Digest, Error, Problem, ProjectPath, Result};
@@ -150,7 +150,12 @@ impl Workspace {
 
     /// Converts a world, a prefab or a model as this workspace has it, with any edits that are still unsaved. With
     /// [`Output::Unsaved`] it writes nothing, and the result's problems say what the format would lose.
-    pub fn convert(&mut self, source: &ProjectPath, output: Output, settings: Settings) -> Result<Converted> {
+    pub fn convert(
+        &mut self,
+        source: &ProjectPath,
+        output: Output,
+        settings: impl Into<ConvertSettings>,
+    ) -> Result<Converted> {
         let root = self.graph().root().folder().clone();
         let (input, options) = (ConvertInput::File(root.at(source)), self.state.options().clone().root(root));
         self.exclusively(|workspace| {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::common::{Base64, ReturnedFile};
 use crate::check::{CheckReport, Dependencies, Inquiry, Needs};
+use crate::cook::{Report, Target, TextureCodec};
 use crate::export::Manifest;
 use crate::graph::MANIFEST_NAME;
 use crate::package::Stack;
@@ -77,6 +78,19 @@ requests! {
         /// As `overwrite`, but a world replaces the document with no merge.
         #[serde(default)]
         pub force: bool,
+        /// Cooks the result, which then has no record. The members below need it.
+        pub target: Option<Target>,
+        /// Encodes images with this, in place of the target's own codec.
+        pub textures: Option<TextureCodec>,
+        /// Scales down each image that has a side of more pixels.
+        pub max_texture_size: Option<u32>,
+        /// Keeps only the animation clips of these names.
+        pub clips: Option<Vec<String>>,
+        /// Removes triangles while a mesh's surface moves by at most this fraction of its extent.
+        pub simplify: Option<f32>,
+        /// Keeps the meshes and lights of what is hidden, under KHR_node_visibility.
+        #[serde(default)]
+        pub keep_hidden: bool,
     }
 }
 
@@ -132,6 +146,9 @@ results! {
         ours: bool,
         #[serde(skip_serializing_if = "Option::is_none")]
         changes: Option<Changes>,
+        /// What was gained, if a target was given.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        report: Option<Report>,
     }
 
     pub(crate) struct ConvertedFile {
@@ -193,6 +210,12 @@ impl<F> ConvertResult<F> {
     /// The program lists `files` as paths and the protocol as objects, since both were released so.
     pub fn new(converted: &Converted, files: Vec<F>) -> Self {
         let size = converted.files.iter().map(OutputFile::size).sum();
-        Self { files, size, ours: converted.ours, changes: converted.changes.clone() }
+        Self {
+            files,
+            size,
+            ours: converted.ours,
+            changes: converted.changes.clone(),
+            report: converted.report.clone(),
+        }
     }
 }

@@ -11,6 +11,7 @@ use crate::api::{
     ExportRequest, ExportResult, Outcome, ReturnedFile, SourceRequest, VerifyRequest,
 };
 use crate::check::{self, Inquiry};
+use crate::cook;
 use crate::export;
 use crate::graph::Options;
 use crate::job::{EntryKind, Step};
@@ -128,6 +129,28 @@ pub(super) async fn export(call: &mut Call, request: ExportRequest) -> Reply<Exp
     Ok(Outcome::new(exported.problems, ExportResult::from(&exported.manifest)))
 }
 
+fn cook_settings(request: &ConvertRequest) -> Result<Option<cook::Settings>, RpcError> {
+    let ConvertRequest { target, textures, max_texture_size, ref clips, simplify, keep_hidden, .. } =
+        *request;
+    let has_options = textures.is_some()
+        || max_texture_size.is_some()
+        || clips.is_some()
+        || simplify.is_some()
+        || keep_hidden;
+    if target.is_none() && !has_options {
+        return Ok(None);
+    }
+    let settings = cook::Settings::new(required(target, "target")?)
+        .textures(textures)
+        .max_texture_size(max_texture_size)
+        .simplify(simplify)
+        .keep_hidden(keep_hidden);
+    Ok(Some(match clips {
+        Some(names) => settings.clips(names),
+        None => settings,
+    }))
+}
+
 pub(super) async fn convert(call: &mut Call, request: ConvertRequest) -> Reply<ConvertResult<ConvertedFile>> {
     let (mut source, options) =
         source_and_options(call, request.source.as_deref(), request.root.as_deref(), request.strict);
@@ -138,6 +161,7 @@ pub(super) async fn convert(call: &mut Call, request: ConvertRequest) -> Reply<C
     let format = required(request.to.or_else(|| Format::of_file_name(name?)), "to")?;
     let settings =
         Settings::new(format).record(request.record.unwrap_or(true)).keep_going(request.keep_going);
+    let settings = settings.cook(cook_settings(&request)?);
 
     let output = match request.destination.as_deref().map(|name| call.host_path(name)) {
         Some(file) if request.overwrite || request.force => {

@@ -11,7 +11,7 @@ use super::read::{Project, Provenance, ReadWorld, read_world};
 use super::save::{Mode, Target};
 use super::sources::Sources;
 use super::write::write_resolved;
-use super::{Converted, Files, Format, OutputFile, Scene, Settings};
+use super::{ConvertSettings, Converted, Files, Format, OutputFile, Scene};
 use crate::graph::{Graph, Options, Purpose, Root};
 use crate::hash::Entropy;
 use crate::job::{EntryKind, Io, MemoryHost, Step};
@@ -86,11 +86,11 @@ impl Output {
 pub fn convert(
     input: ConvertInput,
     output: Output,
-    settings: Settings,
+    settings: impl Into<ConvertSettings>,
     options: Options,
     moment: Moment,
 ) -> Step<Result<Converted>> {
-    convert_and_save(None, input, output, settings, options, moment)
+    convert_and_save(None, input, output, settings.into(), options, moment)
 }
 
 /// As [`convert`], but it reads the input as `snapshot` has it, with any edits that are still unsaved.
@@ -100,18 +100,18 @@ pub fn convert_edited(
     snapshot: &Snapshot,
     input: ConvertInput,
     output: Output,
-    settings: Settings,
+    settings: impl Into<ConvertSettings>,
     options: Options,
     moment: Moment,
 ) -> Step<Result<Converted>> {
-    convert_and_save(Some(snapshot.clone()), input, output, settings, options, moment)
+    convert_and_save(Some(snapshot.clone()), input, output, settings.into(), options, moment)
 }
 
 fn convert_and_save(
     snapshot: Option<Snapshot>,
     input: ConvertInput,
     output: Output,
-    settings: Settings,
+    settings: ConvertSettings,
     options: Options,
     moment: Moment,
 ) -> Step<Result<Converted>> {
@@ -120,19 +120,27 @@ fn convert_and_save(
         let conversion = match snapshot {
             Some(snapshot) => {
                 let (input, destination, options) = (input.clone(), destination.clone(), options.clone());
+                let settings = settings.clone();
                 let job = Step::start(async move |io| {
-                    convert_in_memory(&io, &input, &destination, settings, &options, moment.entropy).await
+                    convert_in_memory(&io, &input, &destination, &settings, &options, moment.entropy).await
                 });
                 io.run(snapshot.overlay(job)).await
             }
-            None => convert_in_memory(&io, &input, destination, settings, &options, moment.entropy).await,
+            None => convert_in_memory(&io, &input, destination, &settings, &options, moment.entropy).await,
         };
         let Conversion { mut converted, origin, world } = conversion?;
         converted.inputs = origin.inputs(matches!(input, ConvertInput::File(_)));
         let mut is_in_place = false;
         if let Some(mode) = output.mode() {
             is_in_place =
-                origin.refuse_overwriting_input(&io, &converted, settings.format, destination).await?;
+                origin.refuse_overwriting_input(&io, &converted, settings.output.format, destination).await?;
+            if is_in_place && settings.cook.is_some() {
+                let message =
+                    "a cooked model may not replace its source, since cooking loses detail and renumbers it";
+                let problem =
+                    Problem::error(Code::DestinationExists, message, "Choose another name for the output.");
+                return Err(problem.in_file(destination).into());
+            }
             match &world {
                 Some(world) => {
                     if let Some(target) = Target::open(&io, destination, &options).await? {
@@ -174,15 +182,15 @@ pub fn convert_bytes(
     files: &Files,
     source: &ProjectPath,
     destination: &ProjectPath,
-    settings: Settings,
+    settings: impl Into<ConvertSettings>,
     entropy: Entropy,
 ) -> Result<Converted> {
     let (mut host, root) = (MemoryHost::default(), HostPath::new("/project"));
     files.iter().for_each(|(path, bytes)| host.insert(root.at(path).as_str(), bytes.clone()));
     let (input, destination) = (ConvertInput::File(root.at(source)), root.at(destination));
-    let options = Options::default().root(root);
+    let (options, settings) = (Options::default().root(root), settings.into());
     Step::start(async move |io| {
-        convert_in_memory(&io, &input, &destination, settings, &options, entropy).await
+        convert_in_memory(&io, &input, &destination, &settings, &options, entropy).await
     })
     .run(&mut host)
     .map(|conversion| conversion.converted)
@@ -297,16 +305,17 @@ async fn convert_in_memory(
     io: &Io,
     input: &ConvertInput,
     destination: &HostPath,
-    settings: Settings,
+    settings: &ConvertSettings,
     options: &Options,
     entropy: Entropy,
 ) -> Result<Conversion> {
+    settings.check()?;
     let file = input.path();
     let folder = Root::find(io, file.folder().unwrap_or_else(|| file.clone()), options).await;
     let load = || async {
         let (graph, source, files) = open(io, input, folder.clone(), options).await?;
         let is_document = graph.document(&source).is_some();
-        let scene = (is_document && !settings.format.is_document())
+        let scene = (is_document && !settings.output.format.is_document())
             .then(|| Scene::resolve(&graph, &source))
             .transpose()?;
         let wanted = scene
@@ -320,17 +329,18 @@ async fn convert_in_memory(
     let warnings = graph.root.problems.iter().map(|problem| problem.clone().as_a(Severity::Warning));
     let warnings: Vec<_> = warnings.chain(fetched.problems.iter().cloned()).collect();
     let with_cause = |error: Error| error.and(fetched.problems.clone());
-    let (converted, world) = if settings.format.is_document() {
+    let (converted, world) = if settings.output.format.is_document() {
         let read = read_for(io, sources, (input, &source), destination, options, entropy).await;
         let (mut world, place) = read.map_err(with_cause)?;
-        if settings.format == Format::Prefab {
+        if settings.output.format == Format::Prefab {
             world.make_prefab(&place, entropy)?;
         }
         world.problems.splice(..0, warnings);
         (world.converted(&place, graph.root.providers())?, Some(world))
     } else {
-        let mut converted =
-            write_resolved(sources, &source, scene, destination.name(), settings).map_err(with_cause)?;
+        let mut converted = write_resolved(io, sources, &source, scene, destination.name(), settings)
+            .await
+            .map_err(with_cause)?;
         converted.problems.splice(..0, warnings);
         (converted, None)
     };

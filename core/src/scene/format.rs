@@ -2,8 +2,9 @@
 
 use bytes::Bytes;
 
+use crate::cook;
 use crate::path::has_suffix;
-use crate::problem::Problem;
+use crate::problem::{Code, Problem};
 
 /// A format that can be written. FBX is only read.
 ///
@@ -88,6 +89,43 @@ impl Settings {
         self.keep_going = keep_going;
         self
     }
+
+    /// Also [cooks](crate::cook) the result, which must be glTF or GLB. It then has no record.
+    pub fn cook(self, cook: impl Into<Option<cook::Settings>>) -> ConvertSettings {
+        ConvertSettings { output: self, cook: cook.into() }
+    }
+}
+
+/// [`Settings`], and how to cook if at all. Whatever takes these also takes a `Settings`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ConvertSettings {
+    pub(super) output: Settings,
+    pub(super) cook: Option<cook::Settings>,
+}
+
+impl From<Settings> for ConvertSettings {
+    fn from(settings: Settings) -> Self {
+        settings.cook(None)
+    }
+}
+
+impl ConvertSettings {
+    /// Fails if they make no sense together. A conversion starts with this.
+    pub fn check(&self) -> Result<(), Problem> {
+        let Some(cook) = &self.cook else { return Ok(()) };
+        if !matches!(self.output.format, Format::Glb | Format::Gltf) {
+            let message = format!(
+                "only glTF is cooked for a target, and the output is `{}`",
+                self.output.format.as_str()
+            );
+            return Err(Problem::error(
+                Code::Unsupported,
+                message,
+                "Convert to glb or gltf, or give no target.",
+            ));
+        }
+        cook.check()
+    }
 }
 
 /// One file to save.
@@ -130,11 +168,13 @@ pub struct Converted {
     pub inputs: Vec<crate::path::HostPath>,
     /// What changed, if it was saved onto a document that existed.
     pub changes: Option<super::Changes>,
+    /// What was gained, if it was cooked.
+    pub report: Option<cook::Report>,
 }
 
 impl Converted {
     pub(super) fn new(files: Vec<OutputFile>, problems: Vec<Problem>, ours: bool) -> Self {
-        Self { files, problems, ours, inputs: Vec::new(), changes: None }
+        Self { files, problems, ours, inputs: Vec::new(), changes: None, report: None }
     }
 }
 

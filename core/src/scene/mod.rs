@@ -45,7 +45,7 @@ mod write;
 pub use changes::{Changes, EntityChange};
 pub use convert::{ConvertInput, Output, convert, convert_bytes, convert_edited};
 pub use fetch::{Fetched, fetch};
-pub use format::{Converted, Format, OutputFile, Settings};
+pub use format::{ConvertSettings, Converted, Format, OutputFile, Settings};
 pub use read::read;
 pub use resolved::{Drawing, FlatMaterial, Layer, ModelPart, Node, Scene};
 pub use sources::Files;

@@ -1,13 +1,16 @@
 //! A world, a prefab or a model to the files of an export, by way of one glTF document.
 
-use super::format::{Converted, Format, OutputFile, Settings, sidecar, stem};
+use super::format::{ConvertSettings, Converted, Format, OutputFile, Settings, sidecar, stem};
 use super::gltf::build_document;
 use super::losses::without_repeats;
 use super::resolved::Scene;
 use super::sources::{Files, Sources};
 use super::{obj, record};
+use crate::cook;
 use crate::gltf::{Document, List, passes, serialize};
 use crate::graph::Graph;
+use crate::job::{Io, MemoryHost, Step};
+use crate::limits::Limits;
 use crate::model::{Model, or_in_file};
 use crate::parallel;
 use crate::path::ProjectPath;
@@ -22,30 +25,50 @@ pub fn write(
     source: &ProjectPath,
     files: &Files,
     name: &str,
-    settings: Settings,
+    settings: impl Into<ConvertSettings>,
 ) -> Result<Converted> {
+    let settings = settings.into();
+    settings.check()?;
     let scene = graph.document(source).map(|_| Scene::resolve(graph, source)).transpose()?;
-    write_resolved(Sources { graph, files }, source, scene, name, settings)
+    let (graph, source, files, name) = (graph.clone(), source.clone(), files.clone(), name.to_owned());
+    let job = Step::start(async move |io| {
+        write_resolved(&io, Sources { graph: &graph, files: &files }, &source, scene, &name, &settings).await
+    });
+    job.run(&mut MemoryHost::default())
 }
 
 /// The same, given the scene of `source` if that is a document.
-pub(super) fn write_resolved(
+pub(super) async fn write_resolved(
+    io: &Io,
     sources: Sources<'_>,
     source: &ProjectPath,
     mut scene: Option<Scene>,
     name: &str,
-    settings: Settings,
+    settings: &ConvertSettings,
 ) -> Result<Converted> {
     let mut problems = scene.as_mut().map(|scene| std::mem::take(&mut scene.problems)).unwrap_or_default();
-    let ours = scene.is_some();
-    let files = write_files(sources, source, scene, name, settings, &mut problems);
+    let (ours, format) = (scene.is_some(), settings.output.format);
+    let written = match &settings.cook {
+        Some(cook) => {
+            let cooked = cook_files(io, sources, (source, scene), (name, format), cook, &mut problems).await;
+            cooked.map(|(files, report)| (files, Some(report)))
+        }
+        None => {
+            let files = write_files(sources, source, scene, name, settings.output, &mut problems);
+            files.map(|files| (files, None)).map_err(Error::from)
+        }
+    };
     let mut problems = without_repeats(problems);
-    if settings.keep_going {
+    if settings.output.keep_going {
         problems.iter_mut().for_each(|problem| problem.severity = problem.severity.min(Severity::Warning));
     }
-    match files {
-        Ok(files) => Ok(Converted::new(files, problems, ours)),
-        Err(problem) => Err(Error::from(or_in_file(problem, source)).and(problems)),
+    match written {
+        Ok((files, report)) => Ok(Converted { report, ..Converted::new(files, problems, ours) }),
+        Err(error) => {
+            let mut causes = error.into_problems().into_iter().map(|problem| or_in_file(problem, source));
+            let first = causes.next().expect("an error has a problem");
+            Err(Error::from(first).and(Vec::from_iter(causes.chain(problems))))
+        }
     }
 }
 
@@ -77,19 +100,59 @@ fn write_files(
         }
         return obj::write(&model, name, sources.limits(), problems);
     }
-    // A scene's document is made valid and packed. In a model only the place of its bytes changes, so no index moves.
+    // A scene's document is made valid and packed.
     if !is_scene {
-        model.validate(sources.limits())?;
-        problems
-            .extend(passes::pack_buffers(&mut model.gltf).into_iter().map(|problem| problem.in_file(source)));
-        passes::embed_images(&mut model.gltf);
-        if !record {
-            passes::remove_extras(&mut model.gltf, &[List::Nodes, List::Scenes], record::KEY);
-        }
+        pack_model(&mut model, record, sources.limits(), problems)?;
     }
     let files = gltf_files(&mut model.gltf, name, format);
     parallel::discard(model);
     files
+}
+
+/// Validates a model, and puts all its bytes in one buffer. No index moves.
+fn pack_model(
+    model: &mut Model,
+    with_record: bool,
+    limits: &Limits,
+    problems: &mut Vec<Problem>,
+) -> Result<(), Problem> {
+    model.validate(limits)?;
+    problems.extend(
+        passes::pack_buffers(&mut model.gltf).into_iter().map(|problem| problem.in_file(&model.path)),
+    );
+    passes::embed_images(&mut model.gltf);
+    if !with_record {
+        passes::remove_extras(&mut model.gltf, &[List::Nodes, List::Scenes], record::KEY);
+    }
+    Ok(())
+}
+
+async fn cook_files(
+    io: &Io,
+    sources: Sources<'_>,
+    (source, scene): (&ProjectPath, Option<Scene>),
+    (name, format): (&str, Format),
+    settings: &cook::Settings,
+    problems: &mut Vec<Problem>,
+) -> Result<(Vec<OutputFile>, cook::Report)> {
+    let size = |files: &[OutputFile]| files.iter().map(OutputFile::size).sum();
+    let document = match scene {
+        Some(scene) => build_document(sources, source, scene, false, problems)?,
+        None => {
+            let mut model = sources.model(source)?;
+            problems.append(&mut model.problems);
+            pack_model(&mut model, false, sources.limits(), problems)?;
+            model.gltf
+        }
+    };
+    let uncooked_size = gltf_files(&mut document.clone(), name, Format::Gltf).map(|files| size(&files))?;
+    let mut cooked = cook::cook(io, document, settings, sources.limits()).await?;
+    problems.extend(cooked.problems.into_iter().map(|problem| or_in_file(problem, source)));
+    let files = gltf_files(&mut cooked.document, name, format)?;
+    cooked.report.before.bytes = uncooked_size;
+    cooked.report.set_size(size(&files));
+    parallel::discard(cooked.document);
+    Ok((files, cooked.report))
 }
 
 fn gltf_files(document: &mut Document, name: &str, format: Format) -> Result<Vec<OutputFile>, Problem> {
@@ -111,7 +174,6 @@ mod tests {
     use serde_json::{Value, json};
 
     use super::*;
-    use crate::job::MemoryHost;
     use crate::{HostPath, Options, Purpose};
 
     const TRIANGLE: &str = "v 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl paint\nf 1 2 3\n";

@@ -1,3 +1,5 @@
+mod cook;
+
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
@@ -6,7 +8,9 @@ use indicatif::HumanBytes;
 use scenekeep::scene::{self, Changes, ConvertInput, Converted, Format, Output, OutputFile, Settings};
 use scenekeep::{Code, Problem, host_path, moment};
 use scenekeep_core::api::ConvertResult;
+use scenekeep_core::scene::ConvertSettings;
 
+pub(super) use self::cook::{CookArgs, report_table};
 use super::Context;
 use super::depfile::Depfile;
 use super::pipes::{is_stream, standard_input};
@@ -41,6 +45,8 @@ pub struct Convert {
     pub(super) lies_at: Option<PathBuf>,
     #[command(flatten)]
     pub(super) depfile: Depfile,
+    #[command(flatten)]
+    cook: CookArgs,
 }
 
 fn formats() -> impl TypedValueParser<Value = Format> {
@@ -50,10 +56,10 @@ fn formats() -> impl TypedValueParser<Value = Format> {
 
 impl Convert {
     pub fn run(&self, context: Context) -> Outcome {
-        match self.format() {
-            Ok(format) => {
-                self.convert(format, context).map_or_else(Outcome::from, |converted| self.outcome(converted))
-            }
+        match self.format().and_then(|format| Ok((format, self.settings(format)?))) {
+            Ok((format, settings)) => self
+                .convert(format, settings, context)
+                .map_or_else(Outcome::from, |converted| self.outcome(converted)),
             Err(problem) => Outcome::misuse(problem),
         }
     }
@@ -81,9 +87,16 @@ impl Convert {
         }
     }
 
+    fn settings(&self, format: Format) -> Result<ConvertSettings, Problem> {
+        let settings = Settings::new(format).record(!self.no_record).keep_going(self.keep_going);
+        let settings = settings.cook(self.cook.settings()?);
+        settings.check().map(|()| settings)
+    }
+
     fn convert(
         &self,
         format: Format,
+        settings: ConvertSettings,
         Context { mut disk, options }: Context,
     ) -> scenekeep::Result<Converted> {
         let place = if is_stream(&self.input) {
@@ -109,7 +122,6 @@ impl Convert {
         } else {
             ConvertInput::File(place)
         };
-        let settings = Settings::new(format).record(!self.no_record).keep_going(self.keep_going);
         disk.run(scene::convert(input, output, settings, options, moment()))
     }
 
@@ -135,7 +147,8 @@ impl Convert {
             None if count > 1 => format!("Wrote {main} and {} ({size}).\n", counted(count - 1, "sidecar")),
             None => format!("Wrote {main} ({size}).\n"),
         };
-        Outcome::new(problems, text).with(result)
+        let table = converted.report.as_ref().map(|report| report_table(report.before, report.after));
+        Outcome::new(problems, text + &table.unwrap_or_default()).with(result)
     }
 }
 
