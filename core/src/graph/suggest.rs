@@ -35,7 +35,8 @@ impl Wanted for Around {
 struct Names<'a> {
     all: Vec<&'a str>,
     by_spelling: FxHashMap<u64, Vec<&'a str>>,
-    by_stem: FxHashMap<&'a str, Vec<&'a str>>,
+    /// By stem, and by the kind of content.
+    by_stem: FxHashMap<(&'a str, Option<usize>), Vec<&'a str>>,
 }
 
 fn spellings(name: &str) -> Vec<u64> {
@@ -60,22 +61,53 @@ fn stem(name: &str) -> &str {
     name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }
 
+/// Suffixes that stand for one kind of content, so that a file may have been saved as another of them.
+const INTERCHANGEABLE: [&str; 5] = [
+    "png jpg jpeg tga bmp webp gif tif tiff dds ktx ktx2 exr hdr svg",
+    "gltf glb obj fbx b3d x 3ds dae",
+    "wav ogg mp3 flac aif aiff opus",
+    "tscn scn",
+    "tres res",
+];
+
+fn suffix(name: &str) -> String {
+    name[stem(name).len()..].trim_start_matches('.').to_ascii_lowercase()
+}
+
+/// The place of the name's suffix in [`INTERCHANGEABLE`].
+fn kind_of(name: &str) -> Option<usize> {
+    let suffix = suffix(name);
+    INTERCHANGEABLE.iter().position(|suffixes| suffixes.split(' ').any(|known| known == suffix))
+}
+
+/// Whether the file `found` could do what `wanted` was named for. A model's `.bin` is no model.
+fn could_replace(wanted: &str, found: &str) -> bool {
+    match kind_of(wanted) {
+        Some(kind) => kind_of(found) == Some(kind),
+        None => suffix(wanted).is_empty() || strsim::osa_distance(&suffix(wanted), &suffix(found)) <= 1,
+    }
+}
+
 impl<'a> Names<'a> {
     fn add(&mut self, name: &'a str) {
         self.all.push(name);
-        self.by_stem.entry(stem(name)).or_default().push(name);
+        self.by_stem.entry((stem(name), None)).or_default().push(name);
+        if let kind @ Some(_) = kind_of(name) {
+            self.by_stem.entry((stem(name), kind)).or_default().push(name);
+        }
         spellings(name).into_iter().for_each(|key| self.by_spelling.entry(key).or_default().push(name));
     }
 
     fn like(&self, name: &str) -> Option<&'a str> {
+        let fits = |found: &&str| could_replace(name, found);
         let slip = match self.all.len() {
-            ..=MOST_COMPARED => nearest(name, self.all.iter().copied()),
+            ..=MOST_COMPARED => nearest(name, self.all.iter().copied().filter(fits)),
             _ => {
                 let filed = spellings(name).into_iter().filter_map(|key| self.by_spelling.get(&key));
-                nearest(name, filed.flatten().copied().take(MOST_COMPARED))
+                nearest(name, filed.flatten().copied().take(MOST_COMPARED).filter(fits))
             }
         };
-        slip.or_else(|| only(self.by_stem.get(stem(name))?))
+        slip.or_else(|| only(self.by_stem.get(&(stem(name), kind_of(name)))?).filter(fits))
     }
 }
 
@@ -85,7 +117,7 @@ fn only<T: Copy>(items: &[T]) -> Option<T> {
 
 impl Finder {
     /// Adds a better hint to each link that found nothing, where one file stands out: one with the same name in another
-    /// folder, or in the same folder one with nearly that name or with another suffix. The file that holds the
+    /// folder, or in the same folder one with nearly that name or in another format of its kind. The file that holds the
     /// name, where it is given, is never the one meant.
     pub async fn suggest(
         &mut self,
