@@ -25,7 +25,7 @@ enum Signal {
     Stop,
 }
 
-/// A live [`Session`] on the disk, with a thread of its own. It watches the project while a document is open.
+/// A live [`Session`] on the disk, with a thread of its own. It watches the project while a document is open, or once its files were listed.
 ///
 /// ```
 /// use scenekeep::live::Transport;
@@ -182,9 +182,9 @@ impl Worker {
         }
     }
 
-    /// Keeps a watcher on the open document's project, and passes on what it has seen.
+    /// Keeps a watcher on the project while the session wants one, and passes on what it has seen.
     fn watch(&mut self, wake: &Sender<Signal>) {
-        let root = self.session.workspace().map(|_| self.session.root());
+        let root = self.session.wants_changes().then(|| self.session.root());
         if root != self.watched_root {
             let wake = wake.clone();
             let wake = move || _ = wake.send(Signal::Wake);

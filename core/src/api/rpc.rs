@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::common::{Outcome, RawJson, SavedFiles, to_json};
 use super::handshake::{Claimed, RequestProgress};
+use super::listing::FilesChanged;
 use super::workspace::{Changed, Opened, Review, Status};
 
 /// The parameters of a notification, or of a request to a client.
@@ -34,6 +35,7 @@ macro_rules! server_messages {
 server_messages! {
     "status" Status,
     "changed" Changed,
+    "files" FilesChanged,
     "opened" Opened,
     "claimed" Claimed,
     "progress" RequestProgress,

@@ -1,7 +1,7 @@
 //! The table of methods.
 
 use super::call::{Method, method};
-use super::{checkpoints, drafts, editing, handshake, packages, project, reading, saving, tools};
+use super::{checkpoints, drafts, editing, handshake, listing, packages, project, reading, saving, tools};
 use crate::api::*;
 use crate::history::Difference;
 use crate::save::Recovered;
@@ -51,6 +51,8 @@ methods! {
     "report" ReadOnly NoParams => ReportResult, reading::report;
     "read" ReadOnly ReadRequest => ReadResult, reading::read;
     "snapshot" ReadOnly SnapshotRequest => SnapshotResult, reading::snapshot;
+    "scene" ReadOnly SceneRequest => SceneResult, reading::scene;
+    "files" ReadOnly NoParams => FilesResult, listing::files;
 
     "draft.open" ClaimHolder DraftOpenRequest => DraftOpenResult, drafts::open;
     "draft.edit" ClaimHolder DraftEditRequest => Revised, drafts::edit;

@@ -14,6 +14,7 @@ mod editing;
 mod error;
 mod handshake;
 mod inbox;
+mod listing;
 mod message;
 mod methods;
 mod notifications;

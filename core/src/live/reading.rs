@@ -6,11 +6,12 @@ use super::call::{Call, Reply};
 use super::error::RpcError;
 use super::params::project_path;
 use crate::api::{
-    Conflict, DraftReport, NoParams, Opened, Outcome, ReadRequest, ReadResult, ReportResult, SnapshotFile,
-    SnapshotRequest, SnapshotResult, SnapshotScope, WholeNumber,
+    Conflict, DraftReport, NoParams, Opened, Outcome, ReadRequest, ReadResult, ReportResult, SceneRequest,
+    SceneResult, SnapshotFile, SnapshotRequest, SnapshotResult, SnapshotScope, WholeNumber,
 };
 use crate::json::Pointer;
 use crate::problem::{Code, Problem};
+use crate::scene::Scene;
 use crate::workspace::{DraftId, Snapshot};
 
 /// The workspace as it is, or one of its drafts.
@@ -84,4 +85,17 @@ pub(super) async fn snapshot(call: &mut Call, request: SnapshotRequest) -> Reply
         terms: SnapshotScope::CURRENT,
     };
     Ok(Outcome::with_warnings(snapshot.graph().problems(), result))
+}
+
+pub(super) async fn scene(call: &mut Call, request: SceneRequest) -> Reply<SceneResult> {
+    let snapshot = snapshot_of(call, request.draft)?;
+    let path = request.document.as_deref().map(project_path).transpose()?;
+    let path = path.unwrap_or_else(|| snapshot.opened().clone());
+    if snapshot.document(&path).is_none() {
+        let hint = "Open it, or a document that uses it.";
+        return Err(Problem::error(Code::MissingFile, "it is no open document", hint).in_file(path).into());
+    }
+    let scene = Scene::resolve(snapshot.graph(), &path)?;
+    let result = SceneResult::new(snapshot.revision(), &scene);
+    Ok(Outcome::with_warnings(scene.problems, result))
 }

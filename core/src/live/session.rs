@@ -7,7 +7,7 @@ use super::call::{Access, Call};
 use super::message::{Client, Message, Transport};
 use super::methods::METHODS;
 use super::state::{Peer, Requester, Shared, State, Task};
-use super::{handshake, saving};
+use super::{handshake, listing, saving};
 use crate::graph::{Options, Root};
 use crate::job::{EntryKind, Step};
 use crate::path::{HostPath, ProjectPath};
@@ -118,7 +118,16 @@ impl Session {
 
     /// Says that another program may have changed these files or folders.
     pub fn changed(&self, paths: impl IntoIterator<Item = ProjectPath>) {
+        let paths = Vec::from_iter(paths);
+        if let Some(listing) = &mut self.0.lock().listing {
+            listing.outdated.extend(paths.iter().cloned());
+        }
         self.0.session().changed(paths);
+    }
+
+    /// Whether the session has a use for [`changed`](Self::changed): a document is open, or a client has listed the files.
+    pub fn wants_changes(&self) -> bool {
+        self.workspace().is_some() || self.0.lock().listing.is_some()
     }
 
     /// For a host that is about to end: has the session merge outside changes into any unsaved work, and autosave at
@@ -153,12 +162,15 @@ impl Session {
         if state.running.is_some() {
             return None;
         }
-        let mut task = saving::upkeep(&mut state, now).or_else(|| {
-            let is_held = state.review.is_some();
-            let next =
-                state.queue.iter().position(|task| !is_held || task.method.access == Access::ReadOnly)?;
-            state.queue.remove(next)
-        })?;
+        let is_listing_outdated = state.listing.as_ref().is_some_and(|listing| !listing.outdated.is_empty());
+        let mut task = saving::upkeep(&mut state, now)
+            .or_else(|| {
+                let is_held = state.review.is_some();
+                let next =
+                    state.queue.iter().position(|task| !is_held || task.method.access == Access::ReadOnly)?;
+                state.queue.remove(next)
+            })
+            .or_else(|| is_listing_outdated.then(|| Task::own(&listing::UPDATE)))?;
         let moment = *task.moment.get_or_insert(moment);
         state.running = Some(task.clone());
         drop(state);

@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use super::call::Method;
 use super::error::RpcError;
+use super::listing::Listing;
 use super::message::{Client, Message, Transport};
 use crate::api::{Outcome, RawJson, Response, ServerMessage, Status};
 use crate::graph::Options;
@@ -116,6 +117,8 @@ pub(super) struct State {
     pub review: Option<Review>,
     /// Why the host's watcher could not start.
     pub unwatched: Option<Problem>,
+    /// The files on disk, once a client has asked for them.
+    pub listing: Option<Listing>,
     /// The status that clients were last sent.
     pub sent_status: Option<Status>,
 }
@@ -152,6 +155,7 @@ impl State {
             validates_saves: false,
             review: None,
             unwatched: None,
+            listing: None,
             sent_status: None,
         }
     }

@@ -74,6 +74,18 @@ fn rescued(scratch: &Scratch, path: &str) -> String {
 }
 
 #[test]
+fn a_new_file_is_notified_with_no_document_open() {
+    let scratch = Scratch::courtyard();
+    let mut pipe = Pipe::spawn(scratch.command("serve courtyard"));
+    pipe.send("files", json!({}));
+    pipe.until(|message| message["id"] == "files");
+    scratch.write("courtyard/kit/barrel.glb", "glTF");
+    let notified = pipe.until(|message| message["method"] == "files");
+    assert_eq!(notified["params"]["added"][0]["path"], "kit/barrel.glb");
+    assert_eq!(pipe.end().0, Some(0));
+}
+
+#[test]
 fn it_autosaves_and_reports_other_programs_but_not_itself() {
     let scratch = Scratch::courtyard();
     let mut pipe = Pipe::start(&scratch, "");

@@ -125,3 +125,39 @@ fn an_export_reports_progress_and_can_be_cancelled_while_it_writes() {
     assert_eq!(live.response(editor)["error"]["data"]["problems"][0]["code"], "cancelled");
     assert_eq!(live.host.files("/").count(), before);
 }
+
+#[test]
+fn the_scene_has_prefabs_expanded_and_follows_edits() {
+    let mut live = Live::claimed();
+    live.result("edit", polish(0.25));
+    let scene = live.result("scene", json!({}));
+    let nodes = scene["nodes"].as_array().unwrap();
+    let inner = nodes.iter().find(|node| node["document"] == "prefabs/bench.prefab").unwrap();
+    let instance = &nodes[inner["instance"].as_u64().unwrap() as usize];
+    assert!(inner["id"].as_str().unwrap().starts_with(&format!("{}/", instance["id"].as_str().unwrap())));
+    assert!(nodes.iter().any(|node| node["drawings"][0]["path"] == "models/paving.glb"));
+    assert!(
+        scene["materials"].as_array().unwrap().iter().any(|material| material["values"]["roughness"] == 0.25)
+    );
+    assert_eq!(live.refusal("scene", json!({"document": "absent.world"})), "-32000 missing-file");
+}
+
+#[test]
+fn once_the_files_are_listed_each_difference_is_notified() {
+    let mut live = without_workspace();
+    live.host.insert("/project/.env", "secret");
+    let listed = live.result("files", json!({}))["files"].take();
+    let paths = Vec::from_iter(listed.as_array().unwrap().iter().map(|file| file["path"].as_str().unwrap()));
+    assert!(paths.contains(&WORLD) && paths.iter().all(|path| !path.starts_with('.')));
+
+    live.host.insert("/project/kit/deep/barrel.glb", "glTF");
+    live.host.insert("/project/kit/Thumbs.db", "");
+    live.host.insert("/project/unreported.txt", "");
+    live.host.insert("/project/scripts/bell.lua", "new");
+    live.host.remove("/project/sounds/bell.wav");
+    live.session.changed(["kit", "scripts/bell.lua", "sounds", STONE].map(|path| path.parse().unwrap()));
+    live.wait(0);
+    let file = |path: &str, size: u64| json!([{"path": path, "size": size, "modified": 0}]);
+    let expected = json!({"added": file("kit/deep/barrel.glb", 4), "modified": file("scripts/bell.lua", 3), "removed": ["sounds/bell.wav"]});
+    assert_eq!(live.notifications(live.editor, "files"), [expected]);
+}
