@@ -92,7 +92,11 @@ pub mod import;
 
 pub mod package;
 
+mod zip;
+
 pub mod check;
+
+pub mod annotation;
 
 pub mod info;
 

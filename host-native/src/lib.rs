@@ -52,6 +52,11 @@ pub use server::{Connection, Server};
 pub use system::{data_folder, entropy, host_path, moment};
 pub use watcher::Watcher;
 
+/// Making models and levels small and quick to draw.
+pub mod cook {
+    pub use scenekeep_core::cook::*;
+}
+
 /// Typed views of documents. Those of each kind and component are in [`scenekeep_core::document`].
 pub mod document {
     pub use scenekeep_core::document::{
@@ -125,9 +130,9 @@ pub mod save {
 /// Worlds, prefabs and models to and from glTF, GLB and OBJ, and a world resolved for drawing.
 pub mod scene {
     pub use scenekeep_core::scene::{
-        Changes, ConvertInput, Converted, Drawing, EntityChange, Fetched, Files, FlatMaterial, Format, Layer,
-        ModelPart, Node, Output, OutputFile, Pose, Scene, Settings, convert, convert_bytes, convert_edited,
-        fetch, read, write,
+        Changes, ConvertInput, ConvertSettings, Converted, Drawing, EntityChange, Fetched, Files,
+        FlatMaterial, Format, Layer, ModelPart, Node, Output, OutputFile, Pose, Scene, Settings, convert,
+        convert_bytes, convert_edited, fetch, read, write,
     };
 }
 

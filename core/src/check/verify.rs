@@ -1,6 +1,6 @@
 //! Checks what was shipped: an export against its manifest, or a package against its checksums.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::CheckReport;
 use crate::document::List;
@@ -8,14 +8,54 @@ use crate::export::{StoredManifest, batches, standalone_problems, stored_manifes
 use crate::graph::{Finder, Lookup, MANIFEST_NAME, Options, Purpose, Root};
 use crate::job::{EntryKind, Io, Stage, Step};
 use crate::json::Tree;
+use crate::limits::Limits;
 use crate::package::{self, PackageInput};
 use crate::path::{HostPath, ProjectPath};
 use crate::problem::{Code, Error, Problem, Result};
+use crate::zip;
 
 const AGAIN: &str = "Export again, or fetch the export again.";
 
-/// Checks every hash of the export in `folder`, and that it holds all that its roots need.
-pub fn verify(folder: HostPath, options: Options) -> Step<CheckReport> {
+/// Checks every hash of the export in a folder or a zip, and that it holds all that its roots need.
+pub fn verify(export: HostPath, options: Options) -> Step<CheckReport> {
+    Step::start(async move |io| {
+        if zip::is_zip(&io, &export).await {
+            verify_zip(&io, export, options).await.unwrap_or_else(CheckReport::from)
+        } else {
+            io.run(verify_folder(export, options)).await
+        }
+    })
+}
+
+/// Checks a zip as it would unpack. A file manager that zips a folder puts that folder at the top.
+async fn verify_zip(io: &Io, file: HostPath, options: Options) -> Result<CheckReport> {
+    let archive = zip::Archive::open(io, file.clone(), &Limits::default()).await?;
+    let manifests = archive.paths().filter(|path| path.name() == MANIFEST_NAME);
+    let Some(top) = manifests.min_by_key(|path| path.steps().count()).map(ProjectPath::folder) else {
+        let message = format!("the zip has no `{MANIFEST_NAME}`, so it is not an export");
+        return Err(Problem::error(Code::MissingFile, message, "Give a zip that an export wrote.")
+            .in_file(file)
+            .into());
+    };
+    let (report, unreadable) =
+        zip::run_inside(io, &archive, verify_folder(file.at(&top), options.clone())).await;
+    let in_export = |path: &ProjectPath| path.below(&top).unwrap_or(path.as_str()).to_owned();
+    let damaged =
+        BTreeMap::from_iter(unreadable.into_iter().map(|(path, problem)| (in_export(&path), problem)));
+    // What else is said of a damaged file, or of the export if that file is the manifest, only follows from the damage.
+    let is_news =
+        |problem: &Problem| !damaged.contains_key(&problem.path) && !damaged.contains_key(MANIFEST_NAME);
+    let mut problems = Vec::from_iter(report.problems.into_iter().filter(is_news));
+    problems.extend(damaged.into_iter().map(|(path, problem)| problem.in_file(path)));
+    problems.extend(archive.paths().filter(|path| path.below(&top).is_none()).map(unlisted));
+    Ok(CheckReport::new(report.files, problems, options.strict))
+}
+
+fn unlisted(path: &ProjectPath) -> Problem {
+    Problem::warning(Code::Corrupt, "the manifest does not list this file", "Remove it.").in_file(path)
+}
+
+fn verify_folder(folder: HostPath, options: Options) -> Step<CheckReport> {
     Step::start(async move |io| {
         let verified = async {
             let root = Root::open(&io, folder, &options).await?;
@@ -28,11 +68,18 @@ pub fn verify(folder: HostPath, options: Options) -> Step<CheckReport> {
 }
 
 /// Checks a package and its patches, oldest first: the indices, every stored byte, every entry's SHA-256, and that each
-/// dependency is there.
+/// dependency is there. One file that turns out to be a zip is checked as [`verify`] does.
 pub fn verify_packages(packages: Vec<PackageInput>, options: Options) -> Step<CheckReport> {
-    Step::start(async move |io| match package::verify(&io, packages, &options).await {
-        Ok((files, problems)) => CheckReport::new(files, problems, options.strict),
-        Err(error) => error.into(),
+    Step::start(async move |io| {
+        if let [PackageInput::File(file)] = &packages[..]
+            && zip::is_zip(&io, file).await
+        {
+            return io.run(verify(file.clone(), options)).await;
+        }
+        match package::verify(&io, packages, &options).await {
+            Ok((files, problems)) => CheckReport::new(files, problems, options.strict),
+            Err(error) => error.into(),
+        }
     })
 }
 
@@ -77,12 +124,9 @@ async fn compare_hashes(io: &Io, root: &Root, manifest: &Tree) -> Result<(usize,
 
     let listed: BTreeSet<_> = present.iter().map(|(path, ..)| path).collect();
     let all = every_file(io, root, &mut problems).await?;
-    for extra in all.iter().filter(|path| !listed.contains(path) && path.as_str() != MANIFEST_NAME) {
-        problems.push(
-            Problem::warning(Code::Corrupt, "the manifest does not list this file", "Remove it.")
-                .in_file(extra),
-        );
-    }
+    problems.extend(
+        all.iter().filter(|path| !listed.contains(path) && path.as_str() != MANIFEST_NAME).map(unlisted),
+    );
     Ok((expected.len(), problems))
 }
 

@@ -51,6 +51,7 @@ pub(crate) use location::Location;
 pub(crate) use moving::Places;
 pub use node::Content;
 pub(crate) use node::{Body, Node, Sniffed, same};
+pub(crate) use open_root::work_tree;
 pub use options::{Options, Purpose};
 pub(crate) use portability::name_problems;
 pub use query::{Address, Graph};

@@ -21,7 +21,7 @@ pub(super) fn has_descriptor(entries: &[Entry]) -> bool {
 }
 
 /// The top of the git work tree that holds `folder`. In a submodule or a linked work tree, `.git` is a file.
-async fn work_tree(io: &Io, folder: &HostPath) -> Option<HostPath> {
+pub(crate) async fn work_tree(io: &Io, folder: &HostPath) -> Option<HostPath> {
     let folders: Vec<_> = std::iter::successors(Some(folder.clone()), HostPath::folder).collect();
     let listed = io.list_if_allowed(folders.clone()).await;
     let top = listed.iter().position(|entries| entries.iter().any(|entry| entry.name == ".git"))?;

@@ -15,6 +15,13 @@ macro_rules! codes {
             /// Every code.
             pub const ALL: &[Self] = &[$(Self::$name),*];
 
+            /// One sentence on what the code means.
+            pub(crate) fn description(self) -> &'static str {
+                match self {
+                    $(Self::$name => concat!($($doc),+).trim_ascii_start(),)*
+                }
+            }
+
             /// The code as it is printed.
             pub fn as_str(self) -> &'static str {
                 match self {

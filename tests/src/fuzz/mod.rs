@@ -11,6 +11,7 @@ mod mentions;
 mod models;
 pub mod packages;
 mod vge;
+mod zips;
 
 use std::fs;
 use std::path::Path;
@@ -55,6 +56,7 @@ pub const TARGETS: &[Target] = &[
         run: documents::plan,
     },
     Target { name: "journal", suffixes: &["journal"], run: documents::journal },
+    Target { name: "zip", suffixes: &[".zip"], run: zips::verify },
     Target { name: "vge", suffixes: &[".vge"], run: vge::descriptor },
     Target { name: "gltf", suffixes: &[".gltf", ".glb"], run: |bytes| models::converted("x.glb", bytes) },
     Target { name: "obj", suffixes: &[".obj"], run: |bytes| models::converted("x.obj", bytes) },

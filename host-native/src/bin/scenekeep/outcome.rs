@@ -3,6 +3,7 @@
 use scenekeep::export::CheckReport;
 use scenekeep::save::SaveError;
 use scenekeep::{Bytes, Error, Problem, Severity};
+use scenekeep_core::annotation::{Format, Repository};
 use scenekeep_core::api;
 use scenekeep_core::api::{CheckResult, SavedFiles};
 use scenekeep_core::check::Excerpt;
@@ -16,6 +17,8 @@ pub struct Outcome {
     pub text: String,
     /// Writes the object for `--json`, once the problems are final.
     pub to_json: Option<Box<dyn FnOnce(Vec<Problem>) -> String>>,
+    /// How to print the problems for a CI system, in place of the usual way.
+    pub annotations: Option<(Repository, Format)>,
     /// A file for standard output, from a command that is piped.
     pub piped: Vec<Bytes>,
     /// Whether the command line was wrong.

@@ -90,6 +90,10 @@ pub fn outcome(outcome: Outcome, as_json: bool, is_piped: bool) -> ExitCode {
             None => api::Outcome::new(outcome.problems, ()).to_json(),
         };
         json + "\n"
+    } else if let Some((repository, format)) = outcome.annotations {
+        // GitHub's runner obeys `##[command]` anywhere in any other line, and the summary may hold a file's suffix.
+        _ = io::stderr().write_all(outcome.text.replace("##[", "## [").as_bytes());
+        repository.annotate(&outcome.problems, format)
     } else {
         let colour =
             io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());

@@ -2,6 +2,7 @@ use std::path::PathBuf;
 
 use scenekeep::export::Fixed;
 use scenekeep::host_path;
+use scenekeep_core::annotation::{self, Format};
 use scenekeep_core::api::FixResult;
 
 use super::Context;
@@ -14,12 +15,23 @@ const MOST_EXCERPTS: usize = 100;
 
 #[derive(clap::Args)]
 pub struct Check {
-    /// A plan, a document, a model or a project's folder
-    #[arg(default_value = ".")]
+    /// A plan, a document, a model or a project's folder [default: the current project]
+    #[arg(default_value = super::source::OMITTED, hide_default_value = true, value_parser = super::source::parser())]
     pub(super) source: PathBuf,
     /// First fix wrong case, backslashes, absolute paths, the ids of copies, stale uids and the names of moved files, as one save
     #[arg(long)]
     fix: bool,
+    /// Print the problems for a CI system, with paths from the top of the repository
+    #[arg(long, conflicts_with = "json")]
+    format: Option<ReportFormat>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum ReportFormat {
+    /// Annotations for GitHub Actions
+    Github,
+    /// A SARIF 2.1.0 log
+    Sarif,
 }
 
 fn fixed(fixed: Fixed) -> Outcome {
@@ -55,7 +67,17 @@ impl Check {
             report.problems.extend(note);
             Outcome::of_report("Checked", report)
         };
-        if !json && let Ok(source) = host_path(&self.source) {
+        let (Ok(source), Ok(working_folder)) = (host_path(&self.source), host_path(".")) else {
+            return outcome;
+        };
+        if let Some(format) = self.format {
+            let format = match format {
+                ReportFormat::Github => Format::Github,
+                ReportFormat::Sarif => Format::Sarif,
+            };
+            outcome.annotations =
+                Some((disk.run(annotation::repository(source, working_folder, options)), format));
+        } else if !json {
             let first = &outcome.problems[..outcome.problems.len().min(MOST_EXCERPTS)];
             outcome.excerpts = disk.run(scenekeep_core::check::excerpts(source, options, first));
         }

@@ -11,13 +11,16 @@ use crate::print::plain;
 
 #[derive(clap::Args)]
 pub struct Collect {
-    /// A plan, a document, a model or a project's folder
+    /// A plan, a document, a model or a project's folder [default: the current project]
+    #[arg(default_value = super::source::OMITTED, hide_default_value = true, value_parser = super::source::parser())]
     pub(super) source: PathBuf,
 }
 
 #[derive(clap::Args)]
+#[command(allow_missing_positional = true)]
 pub struct Export {
-    /// A plan, a document, a model or a project's folder
+    /// A plan, a document, a model or a project's folder [default: the current project]
+    #[arg(default_value = super::source::OMITTED, hide_default_value = true, value_parser = super::source::parser())]
     pub(super) source: PathBuf,
     /// The folder to make, or a name that ends in .zip; it must not exist
     #[arg(value_parser = file_only)]
@@ -26,7 +29,7 @@ pub struct Export {
 
 #[derive(clap::Args)]
 pub struct Verify {
-    /// The folder that `export` wrote, or a package, or - for one on standard input
+    /// The folder or zip that `export` wrote, or a package, or - for one on standard input
     #[arg(value_name = "DEST|PACK")]
     dest: PathBuf,
     #[command(flatten)]

@@ -1,5 +1,6 @@
 //! The commands. Each reads its arguments, calls the library and words the result.
 
+mod cache;
 mod check;
 mod checkpoint;
 mod completions;
@@ -12,6 +13,7 @@ mod export;
 mod hints;
 mod import;
 mod info;
+mod man;
 mod merge;
 mod mv;
 mod new;
@@ -26,6 +28,7 @@ mod restore;
 mod rm;
 mod save_as;
 mod serve;
+mod source;
 
 use scenekeep::{Disk, Options, Problem, host_path};
 
@@ -98,6 +101,8 @@ pub enum Command {
     Serve(serve::Serve),
     /// Print a script that makes a shell complete these commands
     Completions(completions::Completions),
+    /// Print the manual page, for `man -l -` or a man1 folder
+    Man,
 }
 
 /// What every command runs with.
@@ -122,7 +127,7 @@ impl Command {
         match self {
             Self::Convert(command) => pipes::is_stream(&command.output),
             Self::Pack(command) => pipes::is_stream(&command.out),
-            other => matches!(other, Self::Cat(_) | Self::Serve(_) | Self::Completions(_)),
+            other => matches!(other, Self::Cat(_) | Self::Serve(_) | Self::Completions(_) | Self::Man),
         }
     }
 
@@ -155,6 +160,7 @@ impl Command {
             Self::Verify(command) => command.run(context),
             Self::Serve(command) => command.run(context, watch),
             Self::Completions(command) => command.run(),
+            Self::Man => man::run(),
         }
     }
 }
