@@ -19,6 +19,7 @@
 #![warn(missing_debug_implementations)]
 
 mod autosave;
+pub mod cache;
 mod crash_guard;
 mod disk;
 mod drafts;
