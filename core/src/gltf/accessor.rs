@@ -5,7 +5,7 @@ use super::json::{JsonBuf, JsonRef, object};
 use super::list::List;
 
 /// An accessor's `componentType`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum ComponentType {
     I8 = 5120,
     U8 = 5121,
@@ -22,7 +22,7 @@ impl ComponentType {
         all.into_iter().find(|component| *component as usize == code)
     }
 
-    fn size(self) -> usize {
+    pub fn size(self) -> usize {
         match self {
             Self::I8 | Self::U8 => 1,
             Self::I16 | Self::U16 => 2,
@@ -41,7 +41,7 @@ impl ComponentType {
         }
     }
 
-    fn decode(self, bytes: &[u8]) -> f64 {
+    pub(super) fn decode(self, bytes: &[u8]) -> f64 {
         match (self, bytes) {
             (Self::I8, [a, ..]) => a.cast_signed().into(),
             (Self::U8, [a, ..]) => (*a).into(),
@@ -81,14 +81,15 @@ const TYPES: [(&str, usize, usize); 7] = [
 ];
 
 /// How one element is stored.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Format {
-    component: ComponentType,
-    name: &'static str,
+    pub component: ComponentType,
+    /// The accessor's `type`.
+    pub name: &'static str,
     /// Numbers in one element.
     pub width: usize,
     /// Numbers in one column, which in a matrix starts at a multiple of four bytes.
-    rows: usize,
+    pub(super) rows: usize,
     /// Whether integers stand for fractions.
     pub normalized: bool,
 }
@@ -115,17 +116,17 @@ impl Format {
         if self.rows == self.width { size } else { size.next_multiple_of(4) }
     }
 
-    fn element_size(self) -> usize {
+    pub fn element_size(self) -> usize {
         self.column_size() * (self.width / self.rows)
     }
 
     /// Where each number is in an element.
-    fn offsets(self) -> Vec<usize> {
+    pub(super) fn offsets(self) -> Vec<usize> {
         let offset = |nth| nth / self.rows * self.column_size() + nth % self.rows * self.component.size();
         (0..self.width).map(offset).collect()
     }
 
-    fn unit(self) -> Option<f64> {
+    pub(super) fn unit(self) -> Option<f64> {
         self.component.unit().filter(|_| self.normalized)
     }
 }

@@ -23,7 +23,7 @@ pub(crate) const GENERATOR: &str = "Scenekeep";
 /// | Read | [`item`](Self::item), [`items`](Self::items), [`image`](Self::image), [`accessor::read`](super::accessor::read) |
 /// | Add | [`push`](Self::push), [`add_image`](Self::add_image), [`accessor::write`](super::accessor::write) |
 /// | Change | [`items_mut`](Self::items_mut) |
-/// | Remove or merge, with every index renumbered | [`retain`](Self::retain), [`redirect`](Self::redirect) |
+/// | Remove or merge, with every index renumbered | [`retain`](Self::retain), [`merge`](Self::merge), [`redirect`](Self::redirect) |
 /// | Find what an item uses | [`links::visit`] |
 /// | Save | [`serialize`](super::serialize) |
 ///
@@ -142,6 +142,20 @@ impl Document {
     /// A link to a removed item is removed too, so a node loses that child and a material that texture. What can't do
     /// without its link, such as a skin without one of its joints, is the caller's to remove.
     pub fn retain(&mut self, list: List, keep: impl Fn(usize) -> bool) {
+        self.remove_items(list, keep, |_| None);
+    }
+
+    /// Removes each item of `list` for which `substitute` returns another, which stays, and points its links at that one.
+    pub fn merge(&mut self, list: List, substitute: impl Fn(usize) -> Option<usize>) {
+        self.remove_items(list, |index| substitute(index).is_none(), &substitute);
+    }
+
+    fn remove_items(
+        &mut self,
+        list: List,
+        keep: impl Fn(usize) -> bool,
+        substitute: impl Fn(usize) -> Option<usize>,
+    ) {
         let mut numbers = 0..;
         let new_indices: Vec<_> =
             (0..self.count(list)).map(|index| if keep(index) { numbers.next() } else { None }).collect();
@@ -164,11 +178,10 @@ impl Document {
             self.external_images =
                 images.filter_map(|(index, image)| Some((new_index(index)?, image))).collect();
         }
-        self.redirect(list, new_index);
+        self.redirect(list, |index| new_index(substitute(index).unwrap_or(index)));
     }
 
-    /// Points every link into `list` at the item that `new_index` returns for it, or with `None` removes the link. To
-    /// merge equal items, redirect each to the first, and then [`retain`](Self::retain) only those.
+    /// Points every link into `list` at the item that `new_index` returns for it, or with `None` removes the link.
     pub fn redirect(&mut self, list: List, new_index: impl Fn(usize) -> Option<usize>) {
         let mut edit = |link: IndexRef<'_>| {
             let Some(old) = link.index.filter(|_| link.list == list) else { return Ok(Edit::Keep) };
@@ -182,7 +195,7 @@ impl Document {
             Ok(Edit::Set(new)) => Some(new),
             _ => None,
         };
-        for &holder in List::ALL {
+        for &holder in List::ALL.iter().filter(|holder| links::can_link(**holder, list)) {
             for index in 0..self.count(holder) {
                 if let Some(new) = self.item(holder, index).and_then(|item| rewrite(item, holder.into())) {
                     self.items_mut(holder)[index] = new;
@@ -377,8 +390,7 @@ mod tests {
         for bytes in ["same", "same", "other"] {
             document.add_image(object! {}, Image { bytes: bytes.into(), mime: "image/png".into() });
         }
-        document.redirect(List::Images, |index| Some(if index == 1 { 0 } else { index }));
-        document.retain(List::Images, |index| index != 1);
+        document.merge(List::Images, |index| (index == 1).then_some(0));
         document.assert_json(
             r#"{"textures": [{"source": 0}, {"extensions": {"EXT_texture_webp": {"source": 1}}}], "images": [{}, {}]}"#,
         );

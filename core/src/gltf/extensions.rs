@@ -1,6 +1,8 @@
 //! The extensions that we know, and finding the ones that a glTF uses.
 
+use super::document::Document;
 use super::json::JsonRef;
+use super::list::{List, PerList};
 use crate::json::Type;
 
 /// The two names under which a buffer view may be compressed.
@@ -52,6 +54,7 @@ const RENUMBERED: &[&str] = &[
     "KHR_xmp_json_ld",
     "MSFT_lod",
     "MSFT_texture_dds",
+    "SCENEKEEP_texture_ktx2",
 ];
 const RENUMBERED_FAMILIES: &[&str] =
     &["KHR_materials_", "EXT_materials_", "ADOBE_materials_", "MSFT_packing_"];
@@ -101,6 +104,58 @@ pub(crate) fn support(name: &str) -> Option<Support> {
 /// Whether we know which files an extension names.
 pub(crate) fn is_known(name: &str) -> bool {
     support(name).is_some()
+}
+
+/// What the extensions whose indices we can't renumber may be pointing to.
+#[derive(Default)]
+pub(crate) struct Opaque {
+    /// Whether there is any such extension, with indices or without.
+    pub is_present: bool,
+    /// Whether one has a member `buffer`, so that no bytes may move.
+    pub names_buffer: bool,
+    pinned: PerList<usize>,
+}
+
+impl Opaque {
+    pub fn of(document: &Document) -> Self {
+        let counts: PerList<_> = std::array::from_fn(|list| document.count(List::ALL[list]));
+        let mut opaque = Self::default();
+        each_extension(document.root(), &mut |name, payload| {
+            match support(name) {
+                Some(Support::Renumbered | Support::WholeFile) => return,
+                // Some of these compute their indices while they run.
+                Some(Support::FixedIndices) => opaque.pinned = counts,
+                None => {}
+            }
+            opaque.is_present = true;
+            opaque.scan(payload, &counts);
+        });
+        opaque
+    }
+
+    /// Takes each whole number, and each that is a step of a JSON Pointer, for an index into every list.
+    fn scan(&mut self, value: JsonRef<'_>, counts: &PerList<usize>) {
+        let pointer = value.as_str().filter(|text| text.starts_with('/')).unwrap_or_default();
+        for index in pointer.split('/').filter_map(|step| step.parse().ok()).chain(value.as_index()) {
+            for (pinned, _) in self.pinned.iter_mut().zip(counts).filter(|(_, count)| index < **count) {
+                *pinned = (index + 1).max(*pinned);
+            }
+        }
+        for (key, child) in value.entries().filter(|(key, _)| key != "extras") {
+            self.names_buffer |= key == "buffer";
+            self.scan(child, counts);
+        }
+    }
+
+    /// How many items at the start of `list` must stay where they are. The rest may be removed or merged.
+    pub fn pinned(&self, list: List) -> usize {
+        self.pinned[list as usize]
+    }
+}
+
+/// Whether some extension may hold an index that renumbering would not reach.
+pub(crate) fn has_opaque_indices(document: &Document) -> bool {
+    Opaque::of(document).pinned.iter().any(|pinned| *pinned > 0)
 }
 
 /// Calls `visit` with the name and the payload of each extension in `value`, outside `extras`.

@@ -61,6 +61,7 @@ const LINKS: &[(List, &str, List)] = {
         (Textures, "@EXT_texture_avif/source", Images),
         (Textures, "@EXT_texture_astc/source", Images),
         (Textures, "@MSFT_texture_dds/source", Images),
+        (Textures, "@SCENEKEEP_texture_ktx2/source", Images),
         (Images, "bufferView", BufferViews),
         (Accessors, "bufferView", BufferViews),
         (Accessors, "sparse/indices/bufferView", BufferViews),
@@ -77,6 +78,14 @@ const LINKS: &[(List, &str, List)] = {
 const PRIMITIVES: [&str; 2] = ["primitives/*", "@EXT_mesh_manifold/manifoldPrimitive"];
 
 const ANIMATION_POINTER: &str = "channels/*/target/@KHR_animation_pointer/pointer";
+
+/// Whether an item of `holder` can have a link into `list`.
+pub(super) fn can_link(holder: List, list: List) -> bool {
+    holder == List::Animations
+        || matches!(list, List::XmpPackets | List::LegacyXmpPackets)
+        || (holder, list) == (List::Materials, List::Textures)
+        || LINKS.iter().any(|link| (link.0, link.2) == (holder, list))
+}
 
 /// How a value points to an item.
 #[derive(Clone, Copy)]
@@ -224,6 +233,14 @@ pub(crate) fn visit(
     mut visit: impl FnMut(IndexRef<'_>) -> Result<(), String>,
 ) -> Result<(), String> {
     rewrite(value, schema.into(), "", &mut |link| visit(link).map(|()| Edit::Keep)).map(drop)
+}
+
+/// Calls `found` with the list and the index of each link in a validated item of `list`.
+pub(crate) fn each(item: JsonRef<'_>, list: List, mut found: impl FnMut(List, usize)) {
+    _ = visit(item, list, |link| {
+        link.index.into_iter().for_each(|index| found(link.list, index));
+        Ok(())
+    });
 }
 
 /// Returns a copy of a validated item in which each index is what `new_index` returns for it, in the order written.

@@ -1,0 +1,113 @@
+use std::collections::BTreeSet;
+
+use super::materials::Materials;
+use crate::gltf::extensions::{Opaque, each_extension, is_known};
+use crate::gltf::passes::remove_extensions;
+use crate::gltf::{Document, JsonRef, List, PerList, links};
+
+/// The options of [`prune`].
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Prune {
+    /// Keeps every mesh, material and attribute, for a model whose parts other files name and draw with their materials.
+    pub keep_indices: bool,
+}
+
+/// The lists whose items matter only to what uses them.
+const PRUNED: [List; 7] = [
+    List::Meshes,
+    List::Materials,
+    List::Textures,
+    List::Samplers,
+    List::Images,
+    List::Accessors,
+    List::BufferViews,
+];
+
+/// Removes the meshes, materials, textures, samplers, images, accessors and buffer views that nothing uses, and the
+/// tangents and texture coordinates that no material reads. [`repack`](super::repack) then drops their bytes.
+///
+/// Nodes, skins, clips, cameras and lights all stay. So does whatever has an unknown extension or may be named by one,
+/// and what a library consists of: the meshes of a file with no nodes, or the materials of one with no meshes.
+pub(crate) fn prune(document: &mut Document, options: Prune) {
+    let opaque = Opaque::of(document);
+    if !options.keep_indices && !opaque.is_present {
+        prune_attributes(document);
+    }
+    let is_used = find_used(document, &opaque, options);
+    let mut stale = BTreeSet::new();
+    for list in PRUNED {
+        for (item, _) in document.items(list).zip(&is_used[list as usize]).filter(|(_, is_used)| !**is_used) {
+            each_extension(item, &mut |name, _| _ = stale.insert(name.to_owned()));
+        }
+        document.retain(list, |index| is_used[list as usize][index]);
+    }
+    if !stale.is_empty() {
+        each_extension(document.root(), &mut |name, _| _ = stale.remove(name));
+        remove_extensions(document, &stale.iter().map(String::as_str).collect());
+    }
+}
+
+fn find_used(document: &Document, opaque: &Opaque, options: Prune) -> PerList<Vec<bool>> {
+    let content = [List::Nodes, List::Meshes, List::Materials, List::Textures, List::Images];
+    let outermost = content.into_iter().find(|list| document.count(*list) > 0);
+    let has_unknown_extension = |item: JsonRef<'_>| {
+        let mut found = false;
+        each_extension(item, &mut |name, _| found |= !is_known(name));
+        found
+    };
+    let mut is_used: PerList<_> = std::array::from_fn(|list| vec![false; document.count(List::ALL[list])]);
+    let mut pending = Vec::new();
+    for &list in List::ALL {
+        let keeps_all = !PRUNED.contains(&list)
+            || Some(list) == outermost
+            || options.keep_indices && matches!(list, List::Meshes | List::Materials);
+        for (index, item) in document.items(list).enumerate() {
+            if keeps_all || index < opaque.pinned(list) || opaque.is_present && has_unknown_extension(item) {
+                is_used[list as usize][index] = true;
+                pending.push((list, item));
+            }
+        }
+    }
+    while let Some((holder, item)) = pending.pop() {
+        links::each(item, holder, |list, index| {
+            if is_used[list as usize].get_mut(index).is_some_and(|is_used| !std::mem::replace(is_used, true))
+            {
+                pending.extend(document.item(list, index).map(|item| (list, item)));
+            }
+        });
+    }
+    is_used
+}
+
+fn prune_attributes(document: &mut Document) {
+    let (materials, mut unused) = (Materials::of(document), Vec::new());
+    for (mesh_index, mesh) in document.items(List::Meshes).enumerate() {
+        for (place, primitive) in mesh.list("primitives").enumerate() {
+            let attributes = primitive.get("attributes").unwrap_or(JsonRef::ABSENT);
+            let has_other_reader =
+                primitive.map("extensions").any(|(name, _)| name != "KHR_materials_variants");
+            if has_other_reader || mesh.get("extensions").is_some() || attributes.get("POSITION").is_none() {
+                continue;
+            }
+            let needs = materials.needs(primitive);
+            // A second set of coordinates is for a lightmap, which the engine adds. It can't be there without the first.
+            let keeps_texcoords = needs.texcoords || attributes.get("TEXCOORD_1").is_some();
+            for (semantic, is_needed) in [("TANGENT", needs.tangents), ("TEXCOORD_0", keeps_texcoords)] {
+                // A morph target may not be left empty.
+                let can_lose =
+                    |target: JsonRef<'_>| target.get(semantic).is_none() || target.get("POSITION").is_some();
+                if !is_needed && attributes.get(semantic).is_some() && primitive.list("targets").all(can_lose)
+                {
+                    unused.push((mesh_index, place, semantic));
+                }
+            }
+        }
+    }
+    for (mesh, place, semantic) in unused {
+        let primitive = &mut document.items_mut(List::Meshes)[mesh].entry("primitives").items_mut()[place];
+        primitive.entry("attributes").remove(semantic);
+        if let Some(targets) = primitive.get_mut("targets") {
+            targets.items_mut().iter_mut().for_each(|target| _ = target.remove(semantic));
+        }
+    }
+}
