@@ -49,7 +49,7 @@ pub fn repository(source: HostPath, working_folder: HostPath, options: Options) 
     Step::start(async move |io| {
         let root = match ExportSource::identify(&io, &source, &options).await {
             Ok((_, root)) => root,
-            Err(_) => source.folder().unwrap_or(source),
+            Err(_) => options.root.unwrap_or_else(|| working_folder.clone()),
         };
         let real =
             async |path: &HostPath| io.locate(vec![path.clone()]).await.remove(0).unwrap_or(path.clone());

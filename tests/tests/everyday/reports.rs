@@ -54,17 +54,11 @@ fn a_name_stays_text_in_an_annotation() {
 
 #[test]
 fn a_problem_in_no_file_of_the_repository_is_not_a_sarif_result() {
-    let scratch = repository("bell.sound", "bell.wav");
-    std::fs::write(scratch.path("game/bell.wav"), "RIFF").unwrap();
-    let log: Value =
-        serde_json::from_str(&report(&scratch, "", "check game --root absent --format sarif")).unwrap();
-    let run = &log["runs"][0];
-    assert_eq!(
-        run["results"].as_array().unwrap().len()
-            + run["invocations"][0]["toolExecutionNotifications"].as_array().unwrap().len(),
-        1
-    );
-    assert!(run["results"].as_array().unwrap().iter().all(|result| result["locations"][0].is_object()));
+    let scratch = Scratch::with([("game/.git/HEAD", ""), ("game/bell.sound", &sound("bell.wav"))]);
+    let log = report(&scratch, "game", "check ../absent.sound --root . --format sarif");
+    let run = &serde_json::from_str::<Value>(&log).unwrap()["runs"][0];
+    assert_eq!((&run["results"], &run["invocations"][0]["executionSuccessful"]), (&json!([]), &json!(false)));
+    assert_eq!(run["invocations"][0]["toolExecutionNotifications"][0]["descriptor"]["id"], "missing-file");
 }
 
 #[test]
