@@ -1,8 +1,27 @@
 //! Pure work, spread over threads if the feature `parallel` is on. The results are the same without it.
 
+#[cfg(feature = "parallel")]
+thread_local! {
+    static IS_IN_BACKGROUND: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
+}
+
+/// Long work has a pool to itself, so that a job's own short work never queues behind it.
+#[cfg(feature = "parallel")]
+fn background_pool() -> Option<&'static rayon::ThreadPool> {
+    static POOL: std::sync::OnceLock<Option<rayon::ThreadPool>> = std::sync::OnceLock::new();
+    let build = || {
+        let builder = rayon::ThreadPoolBuilder::new().thread_name(|n| format!("scenekeep-task-{n}"));
+        builder.start_handler(|_| IS_IN_BACKGROUND.set(true)).build().ok()
+    };
+    POOL.get_or_init(build).as_ref()
+}
+
 /// A pool of our own: rayon's global one panics where threads can't be had, and is the embedder's to set up.
 #[cfg(feature = "parallel")]
 fn pool() -> Option<&'static rayon::ThreadPool> {
+    if IS_IN_BACKGROUND.get() {
+        return background_pool();
+    }
     static POOL: std::sync::OnceLock<Option<rayon::ThreadPool>> = std::sync::OnceLock::new();
     let build = || rayon::ThreadPoolBuilder::new().thread_name(|n| format!("scenekeep-{n}")).build().ok();
     POOL.get_or_init(build).as_ref()
@@ -41,6 +60,24 @@ pub(crate) fn runs<'a, T: Sync, U: Send>(
 /// Returns `work` of each small item, in order. A few items stay on this thread.
 pub(crate) fn each<T: Sync, U: Send>(items: &[T], work: impl Fn(&T) -> U + Send + Sync) -> Vec<U> {
     runs(items, |_, run| Vec::from_iter(run.iter().map(&work))).into_iter().flatten().collect()
+}
+
+/// How many threads [`spawn`] has. With none, it does the work before it returns.
+pub(crate) fn background_threads() -> usize {
+    #[cfg(feature = "parallel")]
+    if let Some(pool) = background_pool() {
+        return pool.current_num_threads();
+    }
+    0
+}
+
+/// Starts long work, which must not panic. Whatever it spreads over threads stays on those for long work.
+pub(crate) fn spawn(work: impl FnOnce() + Send + 'static) {
+    #[cfg(feature = "parallel")]
+    if let Some(pool) = background_pool() {
+        return pool.spawn(work);
+    }
+    work();
 }
 
 /// Frees something large without making the caller wait.

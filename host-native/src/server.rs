@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::{Arc, Mutex};
 use std::thread::{JoinHandle, ThreadId};
 use std::time::Instant;
 
@@ -13,6 +13,7 @@ use scenekeep_core::job::{Host, Step};
 use scenekeep_core::live::{Client, Message, Session, Transport};
 use scenekeep_core::{Code, HostPath, Options, Problem, ProjectPath, Result};
 
+use crate::cache::Cache;
 use crate::rescue::rescue;
 use crate::system::lock;
 use crate::{Disk, Watcher, data_folder, host_path, moment};
@@ -46,6 +47,7 @@ pub struct Server {
     thread: ThreadId,
     worker: Mutex<Option<JoinHandle<()>>>,
     rescue_folder: Mutex<PathBuf>,
+    new_cache: Arc<Mutex<Option<Cache>>>,
 }
 
 scenekeep_core::debug_by_name!(Server);
@@ -64,7 +66,9 @@ impl Server {
     pub fn open(target: impl AsRef<Path>, options: Options) -> Result<Self> {
         let session = Disk::new().run(Session::open(host_path(target)?, options))?;
         let (signals, received) = channel();
+        let new_cache = Arc::<Mutex<_>>::default();
         let worker = Worker {
+            new_cache: new_cache.clone(),
             session: session.clone(),
             received,
             sinks: BTreeMap::new(),
@@ -85,6 +89,7 @@ impl Server {
             thread: thread.thread().id(),
             worker: Mutex::new(Some(thread)),
             rescue_folder: Mutex::new(data_folder("scenekeep")),
+            new_cache,
         })
     }
 
@@ -101,6 +106,11 @@ impl Server {
     /// Sets where [`finish`](Self::finish) keeps unsaved work. By default it is Scenekeep's [data folder](data_folder).
     pub fn rescue_to(&self, folder: impl Into<PathBuf>) {
         *lock(&self.rescue_folder) = folder.into();
+    }
+
+    /// Has later requests keep what they import and cook in `cache`. By default there is none, and no client can name one.
+    pub fn set_cache(&self, cache: Cache) {
+        *lock(&self.new_cache) = Some(cache);
     }
 
     /// Adds a client. `deliver` gets its messages in order, on the server's thread, and should not block.
@@ -149,6 +159,8 @@ impl Drop for Connection {
 struct Worker {
     session: Session,
     received: Receiver<Signal>,
+    /// For the next job and all after it.
+    new_cache: Arc<Mutex<Option<Cache>>>,
     sinks: BTreeMap<Client, Sink>,
     watched_root: Option<HostPath>,
     watcher: Option<Watcher>,
@@ -167,7 +179,7 @@ impl Worker {
             self.watch(wake);
             let was_stopping = self.is_stopping;
             // A validator is the editor's code. If it panics, its request fails and the session lives on.
-            let has_worked = catch_unwind(AssertUnwindSafe(|| self.work(&disk, start))).unwrap_or(true);
+            let has_worked = catch_unwind(AssertUnwindSafe(|| self.work(&mut disk, start))).unwrap_or(true);
             disk.release();
             self.deliver();
             if has_worked || std::mem::take(&mut self.is_woken) {
@@ -197,8 +209,11 @@ impl Worker {
         self.session.changed(self.watcher.iter().flat_map(Watcher::changed));
     }
 
-    fn work(&mut self, disk: &Disk, start: Instant) -> bool {
+    fn work(&mut self, disk: &mut Disk, start: Instant) -> bool {
         let Some(mut step) = self.session.work(moment(), start.elapsed()) else { return false };
+        if let Some(cache) = lock(&self.new_cache).take() {
+            *disk = disk.clone().cache(cache);
+        }
         while let Step::Wait(job) = step {
             self.deliver();
             step = disk.advance(job);

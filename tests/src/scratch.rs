@@ -1,6 +1,7 @@
 //! Temporary copies of projects, and the program run in them.
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
@@ -67,6 +68,8 @@ pub fn id(number: u32) -> String {
 pub struct Scratch {
     _owner: tempfile::TempDir,
     folder: PathBuf,
+    /// Stands in for the user's cache folder.
+    cache: tempfile::TempDir,
 }
 
 impl Scratch {
@@ -81,7 +84,7 @@ impl Scratch {
     pub fn empty() -> Self {
         let owner = tempfile::tempdir().unwrap();
         let folder = if cfg!(unix) { owner.path().canonicalize().unwrap() } else { owner.path().into() };
-        Self { _owner: owner, folder }
+        Self { _owner: owner, folder, cache: tempfile::tempdir().unwrap() }
     }
 
     /// A folder with a copy of the courtyard in `courtyard`.
@@ -135,17 +138,27 @@ impl Scratch {
         names
     }
 
+    /// Any program, ready to run here. Whatever Scenekeep it runs has a cache of its own, which starts empty.
+    pub fn launch(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
+        for setting in ["SIZE", "TOKEN", "UPLOAD"] {
+            command.env_remove(format!("SCENEKEEP_CACHE_{setting}"));
+        }
+        command.env("SCENEKEEP_CACHE", self.cache.path()).current_dir(&self.folder);
+        command
+    }
+
     /// The program, ready to run here. `line` is its arguments, split at spaces.
     pub fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(program());
-        command.args(line.split_whitespace()).current_dir(&self.folder);
+        let mut command = self.launch(program());
+        command.args(line.split_whitespace());
         command
     }
 
     /// A script, ready to run here.
     pub fn shell(&self, script: &str) -> Command {
-        let mut command = Command::new("sh");
-        command.args(["-c", script]).current_dir(&self.folder);
+        let mut command = self.launch("sh");
+        command.args(["-c", script]);
         command
     }
 
@@ -159,13 +172,11 @@ impl Scratch {
         if !cfg!(target_os = "linux") {
             return self.command(line);
         }
-        let mut command = Command::new("sh");
+        let mut command = self.launch("sh");
         let script = format!(r#"ulimit -d {} && ulimit -t {seconds} && exec "$@""#, mebibytes << 10);
         command.args(["-c", &script, "sh"]).arg(program()).args(line.split_whitespace());
         // Each thread's stack counts against the cap, and so does what the allocator reserves and never touches.
-        command
-            .envs([("RAYON_NUM_THREADS", "2"), ("MIMALLOC_ARENA_RESERVE", "32MiB")])
-            .current_dir(&self.folder);
+        command.envs([("RAYON_NUM_THREADS", "2"), ("MIMALLOC_ARENA_RESERVE", "32MiB")]);
         command
     }
 

@@ -20,6 +20,8 @@ pub enum Stage {
     Writing,
     /// Waiting for the disk.
     Syncing,
+    /// Importing and cooking. It counts thousandths of the work.
+    Encoding,
 }
 
 /// How far a job has come.
@@ -39,6 +41,8 @@ pub(super) struct Exchange {
     pub requests: Vec<Request>,
     pub replies: Option<Vec<Reply>>,
     pub progress: Progress,
+    /// What is shown in place of `progress`.
+    pub held_progress: Option<Progress>,
     pub cancelled: bool,
     pub is_cancellable: bool,
     pub must_finish: bool,

@@ -133,7 +133,8 @@ impl<T> Job<T> {
 
     /// How far the job has come.
     pub fn progress(&self) -> Progress {
-        self.channel.open().progress
+        let exchange = self.channel.open();
+        exchange.held_progress.unwrap_or(exchange.progress)
     }
 
     /// Asks the job to stop. Keep running it: it cleans up, and ends with the problem `cancelled`.

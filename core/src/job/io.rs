@@ -161,6 +161,12 @@ impl Io {
         self.0.open().progress = Progress { stage, done, total };
     }
 
+    /// Shows `progress` whatever is reported, until this is called with `None`. So long work that reads and writes as it goes
+    /// stays one stage.
+    pub fn hold_progress(&self, progress: Option<Progress>) {
+        self.0.open().held_progress = progress;
+    }
+
     /// The first read that has failed since the last call. A flow may go on without a file and report a problem, but
     /// what it then plans to change rests on a guess.
     pub fn take_failed_read(&self) -> Option<Problem> {

@@ -203,7 +203,10 @@ impl MemoryHost {
             | Request::InspectAccess(_)
             | Request::SetAccess { .. }
             | Request::SyncFolder(_)
-            | Request::SyncVolume(_) => {
+            | Request::SyncVolume(_)
+            | Request::CacheGet { .. }
+            | Request::CachePut { .. }
+            | Request::CacheFlush => {
                 return Err(Unsupported);
             }
         }

@@ -52,12 +52,20 @@ pub struct Abilities {
     pub sync_volume: bool,
     /// `InspectAccess` and `SetAccess` are served.
     pub access: bool,
+    /// `CacheGet`, `CachePut` and `CacheFlush` are served.
+    pub cache: bool,
 }
 
 impl Abilities {
     /// None of them. Start here and set those that the host has, so that it has none that a later release adds.
-    pub const NONE: Self =
-        Self { links: false, rename_folders: false, sync_folders: false, sync_volume: false, access: false };
+    pub const NONE: Self = Self {
+        links: false,
+        rename_folders: false,
+        sync_folders: false,
+        sync_volume: false,
+        access: false,
+        cache: false,
+    };
 }
 
 /// One name in a folder.

@@ -3,6 +3,7 @@ use std::ops::Range;
 use bytes::Bytes;
 
 use super::AccessRule;
+use crate::hash::Digest;
 use crate::path::HostPath;
 use crate::time::Time;
 
@@ -97,6 +98,23 @@ pub enum Request {
     },
     /// Releases a lock.
     Unlock(HostPath),
+    /// Returns an entry of the cache, whole, or fails with `NotFound`: `Bytes`. Only a host with the ability `cache` is asked
+    /// this and the next two. No failure of theirs fails a job, and the first becomes a note.
+    CacheGet {
+        /// What it was stored under.
+        key: Digest,
+        /// The size past which it is not wanted.
+        limit: u64,
+    },
+    /// Offers the cache an entry, in place of any that has the key.
+    CachePut {
+        /// What to store it under.
+        key: Digest,
+        /// Its content, in order.
+        pieces: Vec<Bytes>,
+    },
+    /// Finishes what the cache has been asked, and fails if something went wrong that no reply has told.
+    CacheFlush,
 }
 
 /// What a write is made of.
@@ -149,8 +167,11 @@ impl Request {
         }
     }
 
-    /// Whether carrying it out could leave anything but a lock file behind.
+    /// Whether carrying it out could leave anything behind but a lock file or an entry of the cache.
     pub fn changes(&self) -> bool {
-        self.reads().is_none() && !matches!(self, Self::Abilities | Self::Lock { .. } | Self::Unlock(_))
+        let is_for_cache = matches!(self, Self::CacheGet { .. } | Self::CachePut { .. } | Self::CacheFlush);
+        self.reads().is_none()
+            && !is_for_cache
+            && !matches!(self, Self::Abilities | Self::Lock { .. } | Self::Unlock(_))
     }
 }

@@ -2,7 +2,7 @@
 
 use super::has_suffix;
 
-const NAMES: [&str; 9] = [
+const NAMES: [&str; 10] = [
     "Thumbs.db",
     "ehthumbs.db",
     "ehthumbs_vista.db",
@@ -12,6 +12,7 @@ const NAMES: [&str; 9] = [
     "$RECYCLE.BIN",
     "System Volume Information",
     "@eaDir",
+    "scenekeep-cache",
 ];
 const SUFFIXES: [&str; 8] =
     ["~", ".orig", ".rej", ".swp", ".swo", ".blend@", "-autosave.kra", ":Zone.Identifier"];

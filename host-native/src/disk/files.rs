@@ -23,7 +23,6 @@ fn kind_of(kind: fs::FileType) -> EntryKind {
 
 pub(super) fn perform(request: &Request, meter: &Meter<'_>) -> io::Result<Answer> {
     match request {
-        Request::Abilities => return Ok(Answer::Abilities(platform::ABILITIES)),
         Request::List(path) => {
             let entry = |entry: io::Result<fs::DirEntry>| {
                 entry.and_then(|entry| {

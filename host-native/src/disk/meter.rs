@@ -38,6 +38,14 @@ impl<'a> Meter<'a> {
         if self.is_stopped() { Err(io::Error::other("cancelled")) } else { Ok(()) }
     }
 
+    /// The same, for slow work: it asks the observer now.
+    #[cfg(feature = "remote-cache")]
+    pub fn poll(&self) -> io::Result<()> {
+        let is_break = self.observer.is_some_and(|observer| observer(self.start).is_break());
+        self.is_stopped.fetch_or(is_break, Ordering::Relaxed);
+        self.count(0)
+    }
+
     pub fn is_stopped(&self) -> bool {
         self.is_stopped.load(Ordering::Relaxed)
     }

@@ -2,6 +2,7 @@
 
 #[cfg(unix)]
 mod acl;
+mod cache;
 mod failure;
 mod files;
 mod locks;
@@ -9,6 +10,7 @@ mod meter;
 #[cfg(unix)]
 mod permissions;
 mod stream;
+mod threads;
 #[cfg(unix)]
 mod xattr;
 
@@ -20,23 +22,18 @@ mod platform;
 mod platform;
 
 use std::ops::ControlFlow;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::time::Duration;
 
-use rayon::prelude::*;
-use rayon::{ThreadPool, ThreadPoolBuilder};
 use scenekeep_core::job::{Answer, Host, Job, Progress, Reply, Request, Step};
 
+pub use cache::Cache;
+use cache::{OpenCache, is_for_cache};
 pub(crate) use failure::from_io;
 use locks::Locks;
 use meter::Meter;
 pub(crate) use platform::read_at;
 pub(crate) use stream::open as open_file;
-
-/// A file system commits syncs that wait together in one go, so work that waits gets more threads than there are cores.
-const WAITING_THREADS: usize = 16;
-/// These threads only call the system, and a cap on memory counts their stacks in full.
-const STACK: usize = 512 << 10;
 
 type Observer = Arc<dyn Fn(Progress) -> ControlFlow<()> + Send + Sync>;
 
@@ -56,6 +53,7 @@ pub struct Disk {
     lock_timeout: Duration,
     observer: Option<Observer>,
     before_change: Option<Arc<dyn Fn() + Send + Sync>>,
+    cache: Option<OpenCache>,
 }
 
 scenekeep_core::debug_by_name!(Disk);
@@ -67,6 +65,7 @@ impl Default for Disk {
             lock_timeout: Duration::from_secs(10),
             observer: None,
             before_change: None,
+            cache: None,
         }
     }
 }
@@ -75,7 +74,8 @@ impl Default for Disk {
 impl Clone for Disk {
     fn clone(&self) -> Self {
         let (observer, before_change) = (self.observer.clone(), self.before_change.clone());
-        Self { locks: Locks::default(), lock_timeout: self.lock_timeout, observer, before_change }
+        let cache = self.cache.as_ref().map(|open| OpenCache::new(open.settings.clone()));
+        Self { locks: Locks::default(), lock_timeout: self.lock_timeout, observer, before_change, cache }
     }
 }
 
@@ -111,6 +111,13 @@ impl Disk {
         self
     }
 
+    /// Keeps what importing and cooking make in `cache`. By default there is none.
+    #[must_use]
+    pub fn cache(mut self, cache: Cache) -> Self {
+        self.cache = Some(OpenCache::new(cache));
+        self
+    }
+
     /// Runs a job of the core to its end.
     pub fn run<T>(&mut self, mut step: Step<T>) -> T {
         loop {
@@ -136,8 +143,19 @@ impl Disk {
         if let Some(warn) = self.before_change.as_ref().filter(|_| requests.iter().any(Request::changes)) {
             warn();
         }
+        if let Some(cache) = self.cache.as_ref().filter(|_| requests.iter().all(is_for_cache)) {
+            return cache.perform(requests, meter);
+        }
         let one = |request: &Request| {
+            if let Some(cache) = self.cache.as_ref().filter(|_| is_for_cache(request)) {
+                return cache.perform(std::slice::from_ref(request), meter).remove(0);
+            }
             match request {
+                Request::Abilities => {
+                    let mut abilities = platform::ABILITIES;
+                    abilities.cache = self.cache.is_some();
+                    Ok(Answer::Abilities(abilities))
+                }
                 Request::Lock { path, exclusive } => {
                     self.locks.take(path, *exclusive, self.lock_timeout).map(|()| Answer::Done)
                 }
@@ -150,11 +168,10 @@ impl Disk {
             .map_err(failure::from_io)
         };
         let is_worth_it = requests.len() > 256 || requests.len() > 1 && requests.iter().any(is_heavy);
-        let mut replies: Vec<_> = match is_worth_it.then(|| pool(requests.iter().any(waits))).flatten() {
-            Some(pool) => {
-                pool.install(|| requests.par_iter().with_max_len(1 + requests.len() / 256).map(one).collect())
-            }
-            None => requests.iter().map(one).collect(),
+        let mut replies = if is_worth_it {
+            threads::side_by_side(requests, requests.iter().any(waits), one)
+        } else {
+            requests.iter().map(one).collect()
         };
         if requests.iter().any(is_sync)
             && let Err(failure) = platform::end_round(requests).map_err(failure::from_io)
@@ -187,21 +204,6 @@ fn is_heavy(request: &Request) -> bool {
         )
 }
 
-/// The pool for a batch, unless threads can't be had.
-fn pool(waits: bool) -> Option<&'static ThreadPool> {
-    static POOLS: [OnceLock<Option<ThreadPool>>; 2] = [OnceLock::new(), OnceLock::new()];
-    let threads = if waits { WAITING_THREADS } else { 0 };
-    let build = || {
-        ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .stack_size(STACK)
-            .thread_name(|n| format!("scenekeep-io-{n}"))
-            .build()
-            .ok()
-    };
-    POOLS[usize::from(waits)].get_or_init(build).as_ref()
-}
-
 impl Host for Disk {
     fn perform(&mut self, requests: &[Request]) -> Vec<Reply> {
         self.carry_out(requests, &Meter::default())
@@ -209,5 +211,6 @@ impl Host for Disk {
 
     fn release(&mut self) {
         self.locks = Locks::default();
+        self.cache = self.cache.take().map(|open| OpenCache::new(open.settings));
     }
 }

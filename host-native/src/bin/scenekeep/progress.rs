@@ -134,6 +134,7 @@ impl Watch {
                 Stage::Reading => "Reading {wide_bar} {pos}/{len} files",
                 Stage::Hashing if progress.total > 0 => "Hashing {wide_bar} {bytes}/{total_bytes}",
                 Stage::Writing if progress.total > 0 => "Writing {wide_bar} {bytes}/{total_bytes}",
+                Stage::Encoding => "Encoding {wide_bar} {percent}%",
                 _ => "Waiting for the disk {spinner}",
             };
             let style =

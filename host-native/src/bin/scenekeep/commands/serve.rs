@@ -9,6 +9,7 @@ use scenekeep::Server;
 use scenekeep_core::live::{Message, Transport};
 
 use super::Context;
+use super::cache::CacheFlags;
 use crate::outcome::Outcome;
 use crate::progress::Watch;
 
@@ -25,6 +26,8 @@ pub struct Serve {
     /// Where to keep work that is unsaved at the end [default: Scenekeep's data folder]
     #[arg(long, value_name = "DIR")]
     rescue: Option<PathBuf>,
+    #[command(flatten)]
+    cache: CacheFlags,
 }
 
 fn next_line() -> Option<Vec<u8>> {
@@ -47,7 +50,14 @@ fn own_output() -> io::Result<File> {
 
 impl Serve {
     pub fn run(&self, Context { options, .. }: Context, watch: &Watch) -> Outcome {
-        Server::open(&self.document, options).map_or_else(Outcome::from, |server| self.serve(server, watch))
+        let cache = match self.cache.cache() {
+            Ok(cache) => cache,
+            Err(problem) => return Outcome::misuse(problem),
+        };
+        Server::open(&self.document, options).map_or_else(Outcome::from, |server| {
+            cache.into_iter().for_each(|cache| server.set_cache(cache));
+            self.serve(server, watch)
+        })
     }
 
     fn serve(&self, server: Server, watch: &Watch) -> Outcome {
