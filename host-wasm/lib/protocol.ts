@@ -196,12 +196,18 @@ export interface Conflict {
 interface ConvertRequest {
   /** Stands in for the source's content, in base64. */
   bytes?: string;
+  /** Keeps only the animation clips of these names. */
+  clips?: string[];
   /** Without it, the files are returned. */
   destination?: string;
   /** As `overwrite`, but a world replaces the document with no merge. */
   force?: boolean;
   /** Writes an empty node for a model that is missing or damaged, and only warns. */
   keepGoing?: boolean;
+  /** Keeps the meshes and lights of what is hidden, under KHR_node_visibility. */
+  keepHidden?: boolean;
+  /** Scales down each image that has a side of more pixels. */
+  maxTextureSize?: number;
   /** What to call the main file that is returned. */
   name?: string;
   /** Replaces files. A world is merged into the document that it was exported from. */
@@ -209,9 +215,15 @@ interface ConvertRequest {
   /** `false` leaves out the record from which a world is read back. */
   record?: boolean;
   root?: string;
+  /** Removes triangles while a mesh's surface moves by at most this fraction of its extent. */
+  simplify?: number;
   /** By default, the opened document. */
   source?: string;
   strict?: boolean;
+  /** Cooks the result, which then has no record. The members below need it. */
+  target?: CookTarget;
+  /** Encodes images with this, in place of the target's own codec. */
+  textures?: TextureCodec;
   /** By default, the format that the name's suffix says. */
   to?: SceneFormat;
 }
@@ -223,6 +235,8 @@ interface ConvertResult {
   files: ConvertedFile[];
   /** Whether Scenekeep wrote the input. */
   ours: boolean;
+  /** What was gained, if a target was given. */
+  report?: CookReport;
   /** Their size in bytes. */
   size: number;
 }
@@ -235,6 +249,54 @@ interface ConvertedFile {
   bytes?: string;
   name: string;
   size: number;
+  /** The bytes, which the client adds to a result. */
+  content?: Uint8Array;
+}
+
+/** One thing in a file, and its share of the costs. What several things share counts for the first. */
+interface CookPart {
+  /** The size when stored. */
+  bytes: number;
+  /** One for each primitive that is drawn. Instances share one. */
+  drawCalls: number;
+  /** The bytes of vertices, indices and textures, with their mipmaps, once they are uploaded. */
+  gpuMemory: number;
+  /** What it is. */
+  kind: CookPartKind;
+  /** Its name, or else its kind and index, as in `mesh 3`. */
+  name: string;
+  /** The triangles that are drawn, each instance counted. */
+  triangles: number;
+  /** The bytes, which the client adds to a result. */
+  content?: Uint8Array;
+}
+
+/** What kind of thing a [`Part`] is. */
+type CookPartKind = "mesh" | "image" | "clip" | "json" | "other";
+
+/** What a cook gained. */
+interface CookReport {
+  /** With the target. */
+  after: CookTotals;
+  /** With no target and no record. */
+  before: CookTotals;
+  /** What `after` is the sum of, the most bytes first. */
+  parts?: CookPart[];
+}
+
+/** What a cook is for. */
+type CookTarget = "web" | "desktop" | "plain";
+
+/** The costs of one file, or of many. */
+interface CookTotals {
+  /** The size when stored. */
+  bytes: number;
+  /** One for each primitive that is drawn. Instances share one. */
+  drawCalls: number;
+  /** The bytes of vertices, indices and textures, with their mipmaps, once they are uploaded. */
+  gpuMemory: number;
+  /** The triangles that are drawn, each instance counted. */
+  triangles: number;
   /** The bytes, which the client adds to a result. */
   content?: Uint8Array;
 }
@@ -374,6 +436,18 @@ interface ExportResult {
   files: number;
   /** Their size in bytes. */
   size: number;
+}
+
+/** How the files on disk differ from what clients were last told. */
+interface FilesChanged {
+  added: ProjectFile[];
+  modified: ProjectFile[];
+  removed: string[];
+}
+
+interface FilesResult {
+  /** Sorted by path. */
+  files: ProjectFile[];
 }
 
 /** One string that was fixed. */
@@ -648,6 +722,13 @@ export interface Problem {
   severity: Severity;
 }
 
+interface ProjectFile {
+  /** When it was last written, in milliseconds since 1970. */
+  modified: number;
+  path: string;
+  size: number;
+}
+
 interface ProjectInfo {
   defaultLevel: string | null;
   descriptor: string | null;
@@ -832,8 +913,58 @@ interface SaveResult {
 
 type SaveState = "saved" | "saving" | "failed" | "unsaved";
 
+type SceneDrawing = { materials: Record<string, number>; mesh: number | null; node: number | null; path: string; type: "model" } | { shape: string; size: number[]; type: "shape" } | { heightmap: string | null; layers: TerrainLayer[]; size: number[]; type: "terrain" };
+
 /** A format that can be written. FBX is only read.  ``` use scenekeep_core::scene::Format;  assert_eq!(Format::of_file_name("Town.GLB"), Some(Format::Glb)); assert!(!Format::Obj.keeps_scene()); ``` */
 export type SceneFormat = "glb" | "gltf" | "obj" | "world" | "prefab";
+
+interface SceneMaterial {
+  engineShader: string | null;
+  name: string;
+  /** The file of the project's shader that draws it. */
+  shader: string | null;
+  /** The aliases that lead from there to an embedded shader. */
+  shaderWithin: string[];
+  textures: Record<string, string>;
+  values: Json;
+}
+
+interface SceneNode {
+  /** The file that defines it. */
+  document: string;
+  drawings: SceneDrawing[];
+  /** The entity with every override applied. */
+  entity: Json;
+  /** The entity's id, after those of the instances that it is in, as in `house/lamp/bulb`. */
+  id: string;
+  /** The index of the node that places its prefab. */
+  instance: number | null;
+  /** The index of the material that replaces every one that it draws. */
+  material: number | null;
+  /** The index of the node that it moves with. */
+  parent: number | null;
+  /** Whether it and all its parents are visible. */
+  shown: boolean;
+  /** The aliases that lead from there to an embedded prefab. */
+  within: string[];
+  /** From its own space to the world's: sixteen numbers, column by column. */
+  world: number[];
+}
+
+interface SceneRequest {
+  /** A world or a prefab of the workspace. By default, the opened document. */
+  document?: string;
+  /** Shows the scene with this draft's edits. */
+  draft?: number;
+}
+
+/** A world or prefab with its instances expanded, its materials flattened and its transforms multiplied out. */
+interface SceneResult {
+  materials: SceneMaterial[];
+  /** The document's own entities, in its order, and then those of each instance. */
+  nodes: SceneNode[];
+  revision: number;
+}
 
 /** How much a [`Problem`] matters. */
 type Severity = "note" | "warning" | "error";
@@ -901,6 +1032,14 @@ export interface Status {
   unwatched: Problem | null;
 }
 
+interface TerrainLayer {
+  mask: string | null;
+  material: number | null;
+}
+
+/** A texture encoding, in place of the target's own. */
+type TextureCodec = "basis" | "keep";
+
 interface UnpackRequest {
   bases?: string[];
   destination: string;
@@ -940,6 +1079,7 @@ interface Methods {
   "draft.scope": [DraftScopeRequest, Revised];
   "edit": [EditRequest, Revised];
   "export": [ExportRequest, ExportResult];
+  "files": [NoParams, FilesResult];
   "fix": [FixRequest, FixResult];
   "flush": [NoParams, FlushResult];
   "hello": [HelloRequest, HelloResult];
@@ -957,6 +1097,7 @@ interface Methods {
   "resolve": [ResolveRequest, Revised];
   "save": [SaveRequest, SaveResult];
   "saveAs": [SaveAsRequest, SaveResult];
+  "scene": [SceneRequest, SceneResult];
   "snapshot": [SnapshotRequest, SnapshotResult];
   "status": [NoParams, Opened];
   "undo": [PreviewRequest, Revised];
@@ -967,6 +1108,7 @@ interface Methods {
 interface ServerMessages {
   changed: Changed;
   claimed: Claimed;
+  files: FilesChanged;
   opened: Opened;
   progress: RequestProgress;
   status: Status;
