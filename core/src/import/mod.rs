@@ -13,17 +13,15 @@
 
 mod importer;
 mod importers;
-mod ktx;
-mod mipmaps;
 mod model;
 mod plan;
 mod rules;
 mod texture;
 mod usage;
 
+pub use crate::texture::ktx::{ColorSpace, Level, Texture};
 pub use importer::{Imported, Importer, Source};
 pub use importers::Importers;
-pub use ktx::{ColorSpace, Level, Texture};
 pub use model::ModelImporter;
 pub(crate) use plan::Imports;
 pub use texture::TextureImporter;

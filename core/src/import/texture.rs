@@ -2,13 +2,18 @@ use image::DynamicImage;
 use ktx2::Format;
 
 use super::importer::check_options;
-use super::mipmaps::{Encoding, TexelKind};
-use super::{ColorSpace, Imported, Importer, Source, Texture, ktx};
+use super::{ColorSpace, Imported, Importer, Source, Texture};
+use crate::cook::textures::{Codec, Recipe};
+use crate::cook::{self, Target};
 use crate::document::{Read, Text, view};
 use crate::json::Value;
+use crate::limits::Limit;
 use crate::model::color::srgb_to_linear;
-use crate::model::pixels;
+use crate::path::ProjectPath;
 use crate::problem::{Code, Error, Problem, Result};
+use crate::task::{Key, Monitor, Output, Task};
+use crate::texture::texels::{Encoding, TexelKind};
+use crate::texture::{self, Alpha, Role, Usage, ktx};
 
 /// A load hashes the file and then inflates it. Texels that shrink less than this many times are made of so many short
 /// matches that inflating them takes longer than hashing them all.
@@ -30,7 +35,8 @@ view! {
     }
 }
 
-/// The importer `texture`: PNG, JPEG, BMP and TGA to KTX2, with mipmaps.
+/// The importer `texture`: PNG, JPEG, WebP, BMP and TGA to KTX2, with mipmaps. A package that has a target gets that
+/// target's encoding instead.
 ///
 /// Its options are `mipmaps`, `compress`, `colorSpace` (`srgb` or `linear`) and `normalMap`. [`Texture`] reads the result.
 #[derive(Clone, Copy, Debug)]
@@ -51,44 +57,112 @@ impl Importer for TextureImporter {
     }
 
     fn import(&self, source: &Source) -> Result<Imported> {
-        let mut problems = Error::unless_clean(self.check(source.options()))?;
-        if source.bytes().starts_with(&ktx2::MAGIC) {
-            Texture::read(source.bytes(), source.limits())?;
-            return Ok(Imported::new(source.bytes().clone()));
-        }
-        let (rule, uses) = (TextureRule::new(source.options()), source.uses);
-        let kind = texel_kind(rule, source, &mut problems);
-        // The pixels, the first smaller level unrounded, the levels, and the file. A deep PNG says so at this byte.
-        let is_deep = source.bytes().starts_with(b"\x89PNG") && source.bytes().get(24) == Some(&16);
-        let image =
-            pixels::decode(source.bytes(), if is_deep { 24 } else { 12 }, source.limits(), &mut problems)?;
-        let (width, height, color) = (image.width(), image.height(), image.color());
-        if width == 0 || height == 0 {
-            return Err(Problem::error(Code::Malformed, "the image has no pixels", "Save it again.").into());
-        }
-
-        // Not every GPU can spread one channel over three, so only what is read as one number stays grey.
-        let is_scalar =
-            kind == TexelKind::Data && uses.scalar && !(uses.channels || uses.color || uses.normal);
-        let channels = if is_scalar && color.channel_count() == 1 { 1 } else { 4 };
-        let wide = color.bytes_per_pixel() > color.channel_count();
-        let (format, kind, top) = store(image, kind, channels, wide);
-        let smaller = if rule.mipmaps().unwrap_or(true) {
-            Encoding::new(kind, channels, wide).mipmaps(&top, width as usize, height as usize)
-        } else {
-            Vec::new()
-        };
-        let levels: Vec<_> = [top].into_iter().chain(smaller).collect();
-        let frames = match rule.compress() {
-            Some(false) => None,
-            Some(true) => Some(ktx::compress(&levels)?),
-            None => {
-                Some(ktx::compress(&levels)?).filter(|frames| size(frames) * WORTH_INFLATING <= size(&levels))
-            }
-        };
-        let file = ktx::write(format, (width, height), &levels, frames.as_deref())?;
-        Ok(Imported { bytes: file.into(), store: rule.compress().is_none() && frames.is_none(), problems })
+        Ok(imported(source, (task(source, None)?.work)(&Monitor::default())?))
     }
+}
+
+/// Whether the file's name is that of an image that a target can encode.
+pub(super) fn is_cookable(path: &ProjectPath) -> bool {
+    let suffix = path.name().rsplit_once('.').map_or("", |(_, suffix)| suffix);
+    ["png", "jpg", "jpeg", "webp", "bmp", "tga"].iter().any(|known| suffix.eq_ignore_ascii_case(known))
+}
+
+/// Returns the task that imports an image, without loss if there is no target. [`imported`] takes its result.
+pub(super) fn task(source: &Source, cook: Option<&cook::Settings>) -> Result<Task> {
+    Error::unless_clean(TextureImporter.check(source.options()))?;
+    let unchanged = |work| Task { key: None, memory: 0, work };
+    if source.bytes().starts_with(&ktx2::MAGIC) {
+        let (bytes, limits) = (source.bytes().clone(), source.limits);
+        return Ok(unchanged(Box::new(move |_| {
+            Ok(Texture::read(&bytes, &limits).map(|_| Output::default())?)
+        })));
+    }
+    let recipe = match cook {
+        Some(settings) if !source.uses.heights => recipe(source, settings)?,
+        Some(settings) if settings.target != Target::Desktop || settings.textures.is_some() => {
+            return Ok(unchanged(Box::new(|_| Ok(Output::default()))));
+        }
+        _ => return Ok(lossless_task(source.clone())),
+    };
+    let task = recipe.task(source.bytes().clone(), source.limits())?;
+    Ok(task.unwrap_or_else(|| unchanged(Box::new(|_| Ok(Output::default())))))
+}
+
+/// Returns what is stored for the result of a [`task`].
+pub(super) fn imported(source: &Source, Output { bytes, problems }: Output) -> Imported {
+    if bytes.is_empty() {
+        return Imported { problems, ..Imported::new(source.bytes().clone()) };
+    }
+    let header = bytes.first_chunk().and_then(|header| ktx2::Header::from_bytes(header).ok());
+    let is_plain = header.is_some_and(|header| header.supercompression_scheme.is_none());
+    Imported { store: is_plain && TextureRule::new(source.options()).compress().is_none(), bytes, problems }
+}
+
+fn recipe(source: &Source, settings: &cook::Settings) -> Result<Recipe, Problem> {
+    let (rule, mut conflicts) = (TextureRule::new(source.options()), Vec::new());
+    let role = match texel_kind(rule, source, &mut conflicts) {
+        TexelKind::Normal => Role::Normal,
+        TexelKind::Data if is_scalar(source) && texture::header(source.bytes())?.is_grey => Role::Red,
+        TexelKind::Data => Role::Data,
+        _ => Role::Color,
+    };
+    let usage = Usage { role, alpha: Alpha::Unknown, is_nearest: false, is_also_data: !conflicts.is_empty() };
+    let recipe = Recipe::new(Codec::of(settings, true)?, usage, settings.max_texture_size);
+    Ok(Recipe { mipmaps: rule.mipmaps().unwrap_or(true), compress: rule.compress(), ..recipe })
+}
+
+fn is_scalar(Source { uses, .. }: &Source) -> bool {
+    uses.scalar && !(uses.channels || uses.color || uses.normal)
+}
+
+fn lossless_task(source: Source) -> Task {
+    let (rule, bytes) = (TextureRule::new(source.options()), source.bytes());
+    let options = (rule.mipmaps(), rule.compress(), rule.color_space(), rule.normal_map(), source.uses);
+    let limit = source.limits.get(Limit::DecodedBytes);
+    let key =
+        Key::new("import texture", 1).with(bytes).with(format!("{options:?}")).with(limit.to_le_bytes());
+    let texels = texture::header(bytes).map_or(0, |header| header.texels());
+    Task {
+        key: Some(key.finish()),
+        memory: texels.saturating_mul(bytes_per_texel(bytes)).min(limit),
+        work: Box::new(move |monitor| lossless(&source, monitor)),
+    }
+}
+
+/// The pixels, the first smaller level unrounded, the levels, and the file. A deep PNG says so at this byte.
+fn bytes_per_texel(file: &[u8]) -> u64 {
+    if file.starts_with(b"\x89PNG") && file.get(24) == Some(&16) { 24 } else { 12 }
+}
+
+fn lossless(source: &Source, monitor: &Monitor) -> Result<Output> {
+    let (rule, mut problems) = (TextureRule::new(source.options()), Vec::new());
+    let kind = texel_kind(rule, source, &mut problems);
+    let image =
+        texture::decode(source.bytes(), bytes_per_texel(source.bytes()), source.limits(), &mut problems)?;
+    let (width, height, color) = (image.width(), image.height(), image.color());
+    monitor.advance(0.25)?;
+
+    // Not every GPU can spread one channel over three, so only what is read as one number stays grey.
+    let is_grey = kind == TexelKind::Data && is_scalar(source) && color.channel_count() == 1;
+    let channels = if is_grey { 1 } else { 4 };
+    let wide = color.bytes_per_pixel() > color.channel_count();
+    let (format, kind, top) = store(image, kind, channels, wide);
+    let smaller = if rule.mipmaps().unwrap_or(true) {
+        Encoding::new(kind, channels, wide).mipmaps(&top, width as usize, height as usize)
+    } else {
+        Vec::new()
+    };
+    monitor.advance(0.25)?;
+    let levels: Vec<_> = [top].into_iter().chain(smaller).collect();
+    let frames = match rule.compress() {
+        Some(false) => None,
+        Some(true) => Some(ktx::compress(&levels)?),
+        None => {
+            Some(ktx::compress(&levels)?).filter(|frames| size(frames) * WORTH_INFLATING <= size(&levels))
+        }
+    };
+    monitor.advance(0.5)?;
+    Ok(Output { bytes: ktx::write(format, (width, height), &levels, frames.as_deref())?.into(), problems })
 }
 
 fn size(levels: &[Vec<u8>]) -> u64 {

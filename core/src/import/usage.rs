@@ -15,6 +15,8 @@ pub(super) struct Uses {
     pub scalar: bool,
     /// Read as a number in each of several channels.
     pub channels: bool,
+    /// Read as a terrain's heights, which must stay exact. That is also `scalar`.
+    pub heights: bool,
     /// Read as directions.
     pub normal: bool,
 }
@@ -30,9 +32,8 @@ impl Uses {
             [.., "textures", "baseColor" | "emissive"] => self.color = true,
             [.., "textures", "normal"] => self.normal = true,
             [.., "textures", "metallicRoughness"] => self.channels = true,
-            [.., "textures", "occlusion"] | [.., "heightmap"] | [.., "layers", _, "mask"] => {
-                self.scalar = true
-            }
+            [.., "textures", "occlusion"] | [.., "layers", _, "mask"] => self.scalar = true,
+            [.., "heightmap"] => (self.scalar, self.heights) = (true, true),
             _ => {}
         }
     }

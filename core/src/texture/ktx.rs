@@ -4,9 +4,9 @@ use bytes::Bytes;
 use ktx2::dfd::{Basic, Block};
 use ktx2::{Format, Header, Index, LevelIndex, SupercompressionScheme, TransferFunction};
 
+use super::decode::decode;
 use crate::document::choice;
 use crate::limits::{Limit, Limits};
-use crate::model::pixels;
 use crate::parallel;
 use crate::problem::{Code, Problem};
 
@@ -38,7 +38,8 @@ choice! {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Texture {
-    /// The texels' format, as Vulkan numbers it. 37 and 43 are RGBA of 8 bits, plain and sRGB.
+    /// The texels' format, as Vulkan numbers it. 37 and 43 are RGBA of 8 bits, plain and sRGB. 139 is BC4, 141 is
+    /// BC5, and 145 and 146 are BC7, plain and sRGB.
     pub vk_format: u32,
     /// `None` for an image that was not imported, since only its use can tell.
     pub color_space: Option<ColorSpace>,
@@ -54,7 +55,8 @@ pub struct Level {
     pub width: u32,
     /// Texels down.
     pub height: u32,
-    /// The rows from the top, with no padding. Alpha is not premultiplied in what Scenekeep imports.
+    /// The rows of texels or of blocks, from the top, with no padding.
+    /// Alpha is not premultiplied in what Scenekeep imports.
     pub bytes: Bytes,
 }
 
@@ -64,12 +66,12 @@ fn damaged(cause: impl std::fmt::Display) -> Problem {
 
 impl Texture {
     /// Reads a KTX2, whose levels share its memory unless they are compressed, or
-    /// decodes a PNG, JPEG, BMP or TGA to one level of RGBA.
+    /// decodes a PNG, JPEG, WebP, BMP or TGA to one level of RGBA.
     pub fn read(bytes: &Bytes, limits: &Limits) -> Result<Self, Problem> {
         if bytes.starts_with(&ktx2::MAGIC) {
             return Self::of_ktx2(bytes, limits);
         }
-        let image = pixels::decode(bytes, 8, limits, &mut Vec::new())?;
+        let image = decode(bytes, 8, limits, &mut Vec::new())?;
         let (width, height) = (image.width(), image.height());
         let (format, texels) = if image.color().bytes_per_pixel() > image.color().channel_count() {
             (
@@ -154,12 +156,12 @@ impl Texture {
 ///
 /// A package would compress the file too, but a load must then hash all that it inflates to, which takes as long as
 /// decoding the PNG.
-pub(super) fn compress(levels: &[Vec<u8>]) -> Result<Vec<Vec<u8>>, Problem> {
+pub(crate) fn compress(levels: &[Vec<u8>]) -> Result<Vec<Vec<u8>>, Problem> {
     levels.iter().map(|level| zstd::bulk::compress(level, ZSTD_LEVEL).map_err(damaged)).collect()
 }
 
 /// A KTX2 of `levels`, which come largest first. Their `frames`, if given, are written in their place.
-pub(super) fn write(
+pub(crate) fn write(
     format: Format,
     (width, height): (u32, u32),
     levels: &[Vec<u8>],
@@ -168,10 +170,8 @@ pub(super) fn write(
     let (compress, sizes) = (frames.is_some(), levels.iter().map(|level| level.len() as u64));
     let levels: Vec<_> = frames.unwrap_or(levels).iter().zip(sizes).collect();
     let (basic, type_size) = Basic::from_format(format).map_err(damaged)?;
-    let (is_grey, alignment) = (
-        basic.sample_information.len() == 1,
-        if compress { 1 } else { usize::from(basic.bytes_planes[0]).max(4) },
-    );
+    let alignment = if compress { 1 } else { usize::from(basic.bytes_planes[0]).max(4) };
+    let is_grey = [Format::R8_UNORM, Format::R16_UNORM, Format::BC4_UNORM_BLOCK].contains(&format);
     let block = Block::Basic(basic).to_vec();
     let descriptor = [&(block.len() as u32 + 4).to_le_bytes(), &block[..]].concat();
     let mut keys = Vec::new();

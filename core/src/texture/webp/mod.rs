@@ -1,0 +1,141 @@
+//! WebP, through libwebp: lossy, unless that would ruin the image or save little. Alpha is always exact.
+
+mod yuv;
+
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use image::RgbaImage;
+use webpx::{Encoder, EncoderConfig, Stop, StopReason, YuvPlanesRef};
+
+use self::yuv::Yuv;
+use super::{Alpha, Progress, Role, Usage, alpha, portable};
+use crate::problem::{Code, Problem};
+
+/// Up to here, each texel may be a whole surface's colour, and there is next to nothing to save.
+const TINY: usize = 64 * 64;
+/// A mean squared error of 24 dB. If halving the chroma alone loses more, no quality can mend it.
+const RUINED: f64 = 260.0;
+const QUALITY: f32 = 79.0;
+/// The side of the squares in which hidden colours are flattened.
+const CELL: u32 = 8;
+
+/// Returns the image as a WebP. `was_lossy` says that its source has lost something already.
+pub(crate) fn encode(
+    mut image: RgbaImage,
+    usage: Usage,
+    was_lossy: bool,
+    progress: Progress<'_>,
+) -> Result<Vec<u8>, Problem> {
+    if usage.is_nearest || image.pixels().len() <= TINY || has_palette(&image) {
+        return lossless(&image, progress);
+    }
+    if usage.role == Role::Color && matches!(usage.alpha, Alpha::Blend | Alpha::Mask(_)) {
+        flatten_hidden_colors(&mut image);
+    }
+    let yuv = Yuv::new(&image, usage.role == Role::Color, progress.part(0.1))?;
+    if yuv.mean_squared_error > RUINED {
+        return lossless(&image, progress.part(0.9));
+    }
+    if was_lossy || !is_drawn(&image) {
+        return lossy(&image, &yuv, progress.part(0.9));
+    }
+    let (lossy, lossless) =
+        (lossy(&image, &yuv, progress.part(0.45))?, lossless(&image, progress.part(0.45))?);
+    Ok(if lossless.len() <= lossy.len() * 2 { lossless } else { lossy })
+}
+
+/// Any grey image has at most 256 colours, so it needs far fewer to count.
+fn has_palette(image: &RgbaImage) -> bool {
+    portable::palette(image).is_some_and(|palette| palette.len() <= 32 || !portable::is_grey(image))
+}
+
+/// Whether nearly every texel repeats the one before or above it, as in flat colours and atlases of gradients.
+fn is_drawn(image: &RgbaImage) -> bool {
+    let (texels, width) = (image.as_chunks::<4>().0, image.width() as usize);
+    let is_new = |at: &usize| texels[*at] != texels[at - 1] && texels[*at] != texels[at - width];
+    (width..texels.len()).filter(is_new).count() < texels.len() / 16
+}
+
+/// Gives one colour to each cell that is transparent, and so far from what is not that filtering won't reach it. It is
+/// their mean, so that the mipmaps which a GPU makes stay as they were.
+fn flatten_hidden_colors(image: &mut RgbaImage) {
+    let (width, height) = image.dimensions();
+    let (across, down) = (width.div_ceil(CELL), height.div_ceil(CELL));
+    let cell_of = |x: u32, y: u32| (y / CELL * across + x / CELL) as usize;
+    // The sums of red, green, blue and alpha, and the number of texels.
+    let mut cells = vec![[0u32; 5]; (across * down) as usize];
+    for (x, y, texel) in image.enumerate_pixels() {
+        let values = texel.0.into_iter().chain([1]);
+        cells[cell_of(x, y)].iter_mut().zip(values).for_each(|(sum, value)| *sum += u32::from(value));
+    }
+    // The texture may repeat.
+    let around = |at: u32, count: u32| [at + count - 1, at, at + 1].map(|at| at % count);
+    let mean = |at: u32| {
+        let is_clear = |row: u32| {
+            around(at % across, across).map(|column| cells[(row * across + column) as usize][3]) == [0; 3]
+        };
+        let [r, g, b, _, count] = cells[at as usize];
+        around(at / across, down)
+            .into_iter()
+            .all(is_clear)
+            .then(|| [r, g, b, 0].map(|sum| (sum / count) as u8))
+    };
+    let means: Vec<_> = (0..across * down).map(mean).collect();
+    for (x, y, texel) in image.enumerate_pixels_mut() {
+        texel.0 = means[cell_of(x, y)].unwrap_or(texel.0);
+    }
+}
+
+fn lossless(image: &RgbaImage, progress: Progress<'_>) -> Result<Vec<u8>, Problem> {
+    let config = EncoderConfig::new_lossless().exact(true).method(4).quality(50.0);
+    run(Encoder::new_rgba(image, image.width(), image.height()).config(config), progress)
+}
+
+fn lossy(image: &RgbaImage, yuv: &Yuv, progress: Progress<'_>) -> Result<Vec<u8>, Problem> {
+    let alpha = (!alpha::is_opaque(image)).then(|| Vec::from_iter(image.pixels().map(|texel| texel[3])));
+    let width = image.width() as usize;
+    let planes = YuvPlanesRef {
+        y: &yuv.y,
+        y_stride: width,
+        u: &yuv.u,
+        u_stride: width.div_ceil(2),
+        v: &yuv.v,
+        v_stride: width.div_ceil(2),
+        a: alpha.as_deref(),
+        a_stride: width,
+        width: image.width(),
+        height: image.height(),
+    };
+    // Noise shaping hides errors in busy areas of a picture, but a texture is magnified and lit. The last method
+    // searches for many seconds for the best way to store alpha.
+    let method = if alpha.is_some() { 5 } else { 6 };
+    let config = EncoderConfig::new()
+        .quality(QUALITY)
+        .method(method)
+        .sns_strength(0)
+        .filter_sharpness(3)
+        .filter_strength(80);
+    run(Encoder::new_yuv(planes).config(config), progress)
+}
+
+fn run(encoder: Encoder<'_>, progress: Progress<'_>) -> Result<Vec<u8>, Problem> {
+    let file = encoder.encode(Hook { progress, calls: AtomicU32::new(0) });
+    progress.advance(0.0)?;
+    file.map_err(|error| {
+        let message = format!("the image can't be encoded as WebP: {}", error.error());
+        Problem::error(Code::Unsupported, message, "Make it smaller, or keep the textures as they are.")
+    })
+}
+
+/// What libwebp calls when it is a percent further.
+struct Hook<'a> {
+    progress: Progress<'a>,
+    calls: AtomicU32,
+}
+
+impl Stop for Hook<'_> {
+    fn check(&self) -> Result<(), StopReason> {
+        let fraction = if self.calls.fetch_add(1, Ordering::Relaxed) < 100 { 0.01 } else { 0.0 };
+        self.progress.advance(fraction).map_err(|_| StopReason::Cancelled)
+    }
+}
