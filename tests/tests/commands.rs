@@ -9,6 +9,7 @@ mod commands {
     #[cfg(unix)]
     mod interrupts;
     mod protocol;
+    mod python;
     mod refusals;
     mod typescript;
     mod usage;

@@ -4,7 +4,7 @@ use std::fs;
 
 use scenekeep_tests::scratch::repository;
 
-use super::typescript;
+use super::{python, typescript};
 
 #[track_caller]
 fn check(path: &str, text: &str) {
@@ -32,4 +32,9 @@ fn the_published_schemas_are_current() {
 #[test]
 fn the_protocols_typescript_is_current() {
     check("host-wasm/lib/protocol.ts", &typescript::module(&scenekeep_core::live::schema()));
+}
+
+#[test]
+fn the_protocols_python_is_current() {
+    check("host-native/python/scenekeep/protocol.py", &python::module(&scenekeep_core::live::schema()));
 }
