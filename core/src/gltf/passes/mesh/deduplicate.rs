@@ -106,3 +106,69 @@ fn push_canonical(value: JsonRef<'_>, ignored: &[&str], out: &mut String) {
         _ => value.write(out),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// `members` are those of a glTF, beside three views of which the first two are equal.
+    #[track_caller]
+    fn check(options: Deduplicate, members: &str, counts: &[(List, usize)]) -> Document {
+        let views =
+            [0, 4, 8].map(|offset| format!(r#"{{"buffer": 0, "byteOffset": {offset}, "byteLength": 4}}"#));
+        let json = format!(r#"{{"bufferViews": [{}], {members}}}"#, views.join(","));
+        let mut document = Document::parse(&json, &[b"samesameelse"]);
+        deduplicate(&mut document, options);
+        assert_eq!(Vec::from_iter(counts.iter().map(|(list, _)| (*list, document.count(*list)))), counts);
+        document
+    }
+
+    fn accessors(views: [usize; 3]) -> String {
+        let each = views.map(|view| {
+            format!(r#"{{"bufferView": {view}, "type": "SCALAR", "componentType": 5126, "count": 1}}"#)
+        });
+        format!(r#""accessors": [{}]"#, each.join(","))
+    }
+
+    #[test]
+    fn merging_one_list_makes_the_next_equal() {
+        let members = accessors([0, 1, 2])
+            + r#", "images": [{"bufferView": 0, "mimeType": "image/png"}, {"bufferView": 1, "mimeType": "image/png"}],
+            "samplers": [{"wrapS": 1, "wrapT": 2}, {"wrapT": 2, "wrapS": 1}], "textures": [{"source": 0, "sampler": 0}, {"source": 1, "sampler": 1}],
+            "materials": [{"normalTexture": {"index": 0, "scale": 2}}, {"normalTexture": {"index": 1, "scale": 2.0}}],
+            "meshes": [{"primitives": [{"indices": 0, "material": 0}]}, {"primitives": [{"indices": 1, "material": 1}]}, {"primitives": [{"indices": 2}]}],
+            "skins": [{"joints": [0]}, {"joints": [0]}], "nodes": [{"mesh": 1, "skin": 1}, {"mesh": 2}]"#;
+        let counts = [
+            (List::Accessors, 2),
+            (List::Images, 1),
+            (List::Textures, 1),
+            (List::Materials, 1),
+            (List::Meshes, 2),
+        ];
+        let document = check(Deduplicate::default(), &members, &counts);
+        assert_eq!(document.root().get("nodes").unwrap().to_string(), r#"[{"mesh":0,"skin":0},{"mesh":1}]"#);
+        let counts = [(List::Textures, 1), (List::Materials, 2), (List::Meshes, 3), (List::Skins, 2)];
+        check(Deduplicate { keep_indices: true }, &members, &counts);
+    }
+
+    #[test]
+    fn what_can_be_told_apart_stays_apart() {
+        for members in [
+            r#""materials": [{"name": "a"}, {"name": "b"}]"#,
+            r#""materials": [{"extras": {"id": 9007199254740993}}, {"extras": {"id": 9007199254740992}}]"#,
+            r#""materials": [{"extensions": {"ACME_glow": {}}}, {}]"#,
+            r#""materials": [{}, {}], "extensions": {"ACME_decals": {"material": 1}}"#,
+            r#""materials": [{}, {}], "animations": [{"channels": [{"target":
+                {"extensions": {"KHR_animation_pointer": {"pointer": "/materials/0/emissiveFactor"}}}}]}]"#,
+        ] {
+            check(Deduplicate::default(), members, &[(List::Materials, 2)]);
+        }
+    }
+
+    #[test]
+    fn an_accessor_keeps_to_one_purpose() {
+        let members = accessors([0, 0, 1])
+            + r#", "animations": [{"samplers": [{"input": 0, "output": 1}]}], "meshes": [{"primitives": [{"attributes": {"_A": 2}}]}]"#;
+        check(Deduplicate::default(), &members, &[(List::Accessors, 3)]);
+    }
+}

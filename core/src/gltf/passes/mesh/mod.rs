@@ -27,6 +27,8 @@ mod reorder;
 mod repack;
 mod simplify;
 mod stream;
+#[cfg(test)]
+mod tests;
 mod usage;
 mod weld;
 

@@ -111,3 +111,79 @@ fn prune_attributes(document: &mut Document) {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[track_caller]
+    fn check(options: Prune, before: &str, after: &str) {
+        let mut document = Document::parse(before, &[]);
+        prune(&mut document, options);
+        document.assert_json(after);
+    }
+
+    const SPARE: &str = r#"{"extensionsUsed": ["KHR_materials_sheen"], "nodes": [{"name": "marker"}, {"mesh": 1}],
+        "meshes": [{"primitives": [{"indices": 0, "material": 0}]}, {"primitives": [{"indices": 1}]}],
+        "materials": [{"extensions": {"KHR_materials_sheen": {"sheenColorTexture": {"index": 0}}}}], "textures": [{"source": 0}],
+        "images": [{"bufferView": 0}], "accessors": [{}, {"bufferView": 1}], "bufferViews": [{}, {"name": "b"}], "skins": [{}]}"#;
+
+    #[test]
+    fn what_only_an_unused_item_uses_goes_with_it() {
+        check(
+            Prune::default(),
+            SPARE,
+            r#"{"nodes": [{"name": "marker"}, {"mesh": 0}], "meshes": [{"primitives": [{"indices": 0}]}],
+                "accessors": [{"bufferView": 0}], "bufferViews": [{"name": "b"}], "skins": [{}]}"#,
+        );
+        check(Prune { keep_indices: true }, SPARE, SPARE);
+    }
+
+    #[test]
+    fn variants_pointers_and_libraries_count_as_uses() {
+        for json in [
+            r#"{"meshes": [{"primitives": [{"extensions": {"KHR_materials_variants": {"mappings": [{"material": 0}]}}}]}], "materials": [{}]}"#,
+            r#"{"nodes": [{}], "materials": [{}], "animations": [{"channels": [{"target":
+                {"extensions": {"KHR_animation_pointer": {"pointer": "/materials/0/emissiveFactor"}}}}]}]}"#,
+            r#"{"materials": [{}, {}]}"#,
+            r#"{"nodes": [{}], "materials": [{"extensions": {"ACME_glow": {}}}]}"#,
+        ] {
+            check(Prune::default(), json, json);
+        }
+    }
+
+    #[test]
+    fn what_an_unknown_extension_may_name_keeps_its_index() {
+        check(
+            Prune::default(),
+            r#"{"nodes": [{"extensions": {"ACME_collider": {"shape": 1, "mass": 80}}}], "meshes": [{}, {"name": "hull"}, {}]}"#,
+            r#"{"nodes": [{"extensions": {"ACME_collider": {"shape": 1, "mass": 80}}}], "meshes": [{}, {"name": "hull"}]}"#,
+        );
+    }
+
+    #[test]
+    fn an_attribute_goes_only_if_nothing_can_read_it() {
+        let all = r#""POSITION": 0, "TANGENT": 0, "TEXCOORD_0": 0"#;
+        for (material, before, after) in [
+            ("{}", all, r#""POSITION": 0"#),
+            (r#"{"emissiveTexture": {"index": 0}}"#, all, r#""POSITION": 0, "TEXCOORD_0": 0"#),
+            (r#"{"normalTexture": {"index": 0}}"#, all, all),
+            (r#"{"extensions": {"KHR_materials_anisotropy": {}}}"#, all, all),
+            (r#"{"extras": {"shader": "water"}}"#, all, all),
+            (
+                "{}",
+                r#""POSITION": 0, "TEXCOORD_0": 0, "TEXCOORD_1": 0"#,
+                r#""POSITION": 0, "TEXCOORD_0": 0, "TEXCOORD_1": 0"#,
+            ),
+        ] {
+            let [before, after] = [before, after].map(|attributes| {
+                format!(
+                    r#"{{"meshes": [{{"primitives": [{{"attributes": {{{attributes}}}, "targets": [{{{attributes}}}], "material": 0}}]}}],
+                    "materials": [{material}], "accessors": [{{}}]}}"#
+                )
+            });
+            check(Prune::default(), &before, &after);
+            check(Prune { keep_indices: true }, &before, &before);
+        }
+    }
+}

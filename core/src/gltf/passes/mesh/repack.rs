@@ -119,3 +119,47 @@ fn fill_pools(
     }
     Some(pools)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[track_caller]
+    fn check(before: &str, after: &str, bytes: &str) {
+        let mut document = Document::parse(before, &[b"ab..cd..ef..gh..PICT"]);
+        repack(&mut document);
+        document.assert_json(after);
+        assert_eq!(document.buffers()[0].to_bytes().unwrap(), bytes);
+    }
+
+    #[test]
+    fn only_what_is_used_is_kept_and_vertices_share_a_view() {
+        let json = |offsets: [&str; 3], views: &str| {
+            let accessors = offsets
+                .map(|place| format!(r#"{{"type": "VEC2", "componentType": 5121, "count": 2, {place}}}"#));
+            format!(
+                r#"{{"meshes": [{{"primitives": [{{"attributes": {{"_A": 0, "_B": 1, "_C": 2}}}}]}}], "accessors": [{}], {views}, "buffers": [{{}}]}}"#,
+                accessors.join(",")
+            )
+        };
+        check(
+            &json(
+                [r#""bufferView": 0"#, r#""bufferView": 0, "byteOffset": 8"#, r#""bufferView": 0"#],
+                r#""images": [{"bufferView": 1}],
+                "bufferViews": [{"buffer": 0, "byteLength": 16, "byteStride": 4}, {"buffer": 0, "byteOffset": 16, "byteLength": 4}]"#,
+            ),
+            &json(
+                [r#""bufferView": 1"#, r#""bufferView": 1, "byteOffset": 8"#, r#""bufferView": 1"#],
+                r#""images": [{"bufferView": 0}], "bufferViews": [{"buffer": 0, "byteLength": 4},
+                {"buffer": 0, "byteOffset": 8, "byteLength": 16, "byteStride": 4, "target": 34962}]"#,
+            ),
+            "PICT\0\0\0\0ab\0\0cd\0\0ef\0\0gh\0\0",
+        );
+    }
+
+    #[test]
+    fn bytes_that_an_unknown_extension_addresses_do_not_move() {
+        let json = r#"{"extensions": {"ACME_sound": {"buffer": 0, "byteOffset": 16}}, "buffers": [{}]}"#;
+        check(json, json, "ab..cd..ef..gh..PICT");
+    }
+}

@@ -1,5 +1,8 @@
 use glam::Vec3;
-use meshoptimizer_rs::{Attributes, Positions, SimplifyOptions, SimplifySettings, VertexFlags};
+use meshoptimizer_rs::{
+    Attributes, LodQualityMesh, LodQualityOptions, Positions, SimplifyOptions, SimplifySettings, VertexFlags,
+    measure_lod_quality,
+};
 
 use super::extent;
 use super::geometry::{self, Geometry, Numbering};
@@ -22,6 +25,9 @@ impl Default for Simplify {
 /// How much an error of one in each attribute counts, against moving by the whole extent.
 const IMPORTANCE: [(&str, f32); 4] =
     [("NORMAL", 0.1), ("TEXCOORD_0", 1.0), ("TEXCOORD_1", 1.0), ("COLOR_0", 0.25)];
+
+/// The shares of the error that the simplifier is given, until its result is close enough.
+const ATTEMPTS: [f32; 5] = [0.7, 0.5, 0.3, 0.15, 0.05];
 
 /// How many numbers stand for a vertex's joints and weights.
 const SKIN_WIDTH: usize = 8;
@@ -49,7 +55,7 @@ fn simplify_geometry(geometry: &mut Geometry, extents: &[f32], error: f32) {
         let (indices, vertices) = (numbering.apply(&part.indices), numbering.take());
         let used = || vertices.iter().map(|vertex| *vertex as usize);
         let surface = Surface {
-            positions: used().map(|vertex| positions[vertex]).collect(),
+            positions: used().map(|vertex| positions[vertex].to_array()).collect(),
             attributes: used().flat_map(|vertex| columns.iter().map(move |column| column[vertex])).collect(),
             flags: used().map(|vertex| flags[vertex]).collect(),
             indices,
@@ -67,7 +73,7 @@ fn simplify_geometry(geometry: &mut Geometry, extents: &[f32], error: f32) {
 /// One list of triangles, with only the vertices that it uses.
 struct Surface {
     indices: Vec<u32>,
-    positions: Vec<Vec3>,
+    positions: Vec<[f32; 3]>,
     attributes: Vec<f32>,
     flags: Vec<VertexFlags>,
 }
@@ -75,28 +81,44 @@ struct Surface {
 impl Surface {
     /// Returns fewer triangles, but at least one, that are within `distance` of these.
     fn simplify(&self, distance: f32) -> Option<Vec<u32>> {
-        let positions = Vec::from_iter(self.positions.iter().map(Vec3::to_array));
-        let width = self.attributes.len() / positions.len();
-        let attributes =
-            Attributes::from_interleaved(&self.attributes, positions.len(), width, width, 0).ok()?;
+        // The simplifier's error is a mean over each vertex's surroundings, so what it returns has to be measured.
+        let mut attempts = ATTEMPTS.into_iter().map_while(|share| self.collapse(distance * share));
+        attempts.find(|fewer| self.distance_to(fewer).is_some_and(|found| found <= distance.into()))
+    }
+
+    fn collapse(&self, error: f32) -> Option<Vec<u32>> {
+        let (count, width) = (self.positions.len(), self.attributes.len() / self.positions.len());
         let settings = SimplifySettings {
             target_index_count: 0,
-            target_error: Some(distance).filter(|distance| *distance > 0.0)?,
+            target_error: Some(error).filter(|error| *error > 0.0)?,
             options: SimplifyOptions::LOCK_BORDER | SimplifyOptions::ERROR_ABSOLUTE,
         };
         let simplified = meshoptimizer_rs::simplify_with_attributes(
             &self.indices,
-            Positions::from_packed(&positions),
-            attributes,
+            Positions::from_packed(&self.positions),
+            Attributes::from_interleaved(&self.attributes, count, width, width, 0).ok()?,
             &vec![1.0; width],
             Some(&self.flags),
             settings,
             &mut geometry::workspace(&self.indices, 8192),
         );
-        simplified
-            .ok()
-            .map(|mesh| mesh.indices)
-            .filter(|fewer| (1..self.indices.len()).contains(&fewer.len()))
+        Some(simplified.ok()?.indices).filter(|fewer| (1..self.indices.len()).contains(&fewer.len()))
+    }
+
+    /// The farthest that either surface is from the other, at every corner and inside every triangle.
+    fn distance_to(&self, other: &[u32]) -> Option<f64> {
+        let area_of = |corners: &[u32; 3]| {
+            let [a, b, c] = corners.map(|corner| Vec3::from(self.positions[corner as usize]).as_dvec3());
+            (b - a).cross(c - a).length() / 2.0
+        };
+        let area: f64 = self.indices.as_chunks().0.iter().map(area_of).sum();
+        let mut options = LodQualityOptions::default();
+        options.samples_per_unit_area = other.len() as f64 / area;
+        let [ours, theirs] = [&self.indices[..], other]
+            .map(|indices| LodQualityMesh::new(indices, Positions::from_packed(&self.positions)));
+        let quality =
+            measure_lod_quality(ours, theirs, &options, &mut geometry::workspace(&self.indices, 8192));
+        Some(quality.ok()?.symmetric.max)
     }
 }
 
@@ -145,4 +167,56 @@ fn locks(geometry: &Geometry) -> Vec<VertexFlags> {
         }
     }
     flags
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::gltf::passes::mesh::fixture::{Grid, drawn};
+
+    /// Returns the corners of the triangles that are left of a grid, having checked that its border is whole.
+    #[track_caller]
+    fn check(grid: Grid, error: f32) -> Vec<Vec<f64>> {
+        let mut document = grid.document();
+        let before = drawn(&document, 0, "POSITION");
+        simplify(&mut document, Simplify { error });
+        let after = drawn(&document, 0, "POSITION");
+        let is_on_border = |corner: &&Vec<f64>| corner[..2].iter().any(|along| [0.0, 1.0].contains(along));
+        assert!(before.iter().filter(is_on_border).all(|corner| after.contains(corner)));
+        after
+    }
+
+    /// The fewest that fill a border of 32 vertices.
+    const FEWEST_CORNERS: usize = 30 * 3;
+
+    #[test]
+    fn a_plane_keeps_only_its_border() {
+        assert_eq!(check(Grid::new(8, |x, y| [x, y, 0.0]), Simplify::default().error).len(), FEWEST_CORNERS);
+    }
+
+    #[test]
+    fn a_spike_stays_if_it_is_higher_than_the_error() {
+        let spike = || Grid::new(8, |x, y| [x, y, if (x, y) == (0.5, 0.5) { 0.031_25 } else { 0.0 }]);
+        let tip = vec![0.5, 0.5, 0.031_25];
+        assert!(check(spike(), 0.03).contains(&tip));
+        assert!(!check(spike(), 0.2).contains(&tip));
+        for error in [0.0, -1.0, f32::NAN] {
+            assert_eq!(check(spike(), error).len(), 8 * 8 * 6);
+        }
+    }
+
+    #[test]
+    fn what_moves_or_is_marked_keeps_its_vertices() {
+        let (plane, middle) = (|| Grid::new(8, |x, y| [x, y, 0.0]), vec![0.5, 0.5, 0.0]);
+        let peak = |x: f64, y: f64| f64::from((x, y) == (0.5, 0.5));
+        let skinned = plane().joints(|_, _| [0.0, 1.0, 0.0, 0.0]);
+        for grid in [
+            plane().target(|x, y| [0.0, 0.0, peak(x, y)]),
+            plane().with("_KIND", |x, y| [peak(x, y)]),
+            skinned.with("WEIGHTS_0", |x, y| [1.0 - peak(x, y), peak(x, y), 0.0, 0.0]),
+        ] {
+            let corners = check(grid, 0.01);
+            assert!(corners.contains(&middle) && corners.len() < 8 * 8 * 3);
+        }
+    }
 }

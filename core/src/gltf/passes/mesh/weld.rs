@@ -40,3 +40,41 @@ fn weld_geometry(geometry: &mut Geometry) {
         geometry.select_vertices(&kept);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::gltf::List;
+    use crate::gltf::passes::mesh::fixture::{Grid, attribute, drawn};
+
+    /// Welding leaves `vertices` of the grid's 25, and draws the same.
+    #[track_caller]
+    fn check(mut document: Document, vertices: usize) {
+        let before = drawn(&document, 0, "POSITION");
+        weld(&mut document);
+        assert_eq!(attribute(&document, 0, "POSITION").index("count"), Some(vertices));
+        assert_eq!(drawn(&document, 0, "POSITION"), before);
+    }
+
+    /// Its rows lie on one another.
+    fn folded() -> Grid {
+        Grid::new(4, |x, _| [x, 0.0, 0.0])
+    }
+
+    #[test]
+    fn vertices_merge_only_if_all_of_them_is_equal() {
+        check(folded().document(), 5);
+        check(folded().with("_ID", |_, y| [y.round()]).document(), 10);
+        check(folded().target(|_, y| [y, 0.0, 0.0]).document(), 25);
+        check(folded().set("extensions", r#"{"ACME_per_vertex": {}}"#).document(), 25);
+    }
+
+    #[test]
+    fn a_strip_gets_indices_and_points_do_not() {
+        for (mode, vertices) in [("5", 5), ("0", 25)] {
+            let mut document = folded().set("mode", mode).document();
+            document.items_mut(List::Meshes)[0].entry("primitives").items_mut()[0].remove("indices");
+            check(document, vertices);
+        }
+    }
+}
