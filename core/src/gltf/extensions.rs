@@ -1,5 +1,7 @@
 //! The extensions that we know, and finding the ones that a glTF uses.
 
+use rustc_hash::FxHashSet;
+
 use super::document::Document;
 use super::json::JsonRef;
 use super::list::{List, PerList};
@@ -78,6 +80,8 @@ const FIXED_INDICES: &[&str] = &[
     "MPEG_viewport_recommended",
     "NV_materials_mdl",
 ];
+/// How the names start of those among them that can name an accessor.
+const NAME_ACCESSORS: [&str; 2] = ["GRIFFEL_", "MPEG_"];
 pub(crate) const WHOLE_FILE: &[&str] = &["FB_geometry_metadata", "GODOT_single_root"];
 
 /// Each extension that names files, and the path from its payload in the root to their URIs.
@@ -111,40 +115,44 @@ pub(crate) fn is_known(name: &str) -> bool {
 pub(crate) struct Opaque {
     /// Whether there is any such extension, with indices or without.
     pub is_present: bool,
-    /// Whether one has a member `buffer`, so that no bytes may move.
-    pub names_buffer: bool,
+    numbers: FxHashSet<usize>,
     pinned: PerList<usize>,
 }
 
 impl Opaque {
     pub fn of(document: &Document) -> Self {
-        let counts: PerList<_> = std::array::from_fn(|list| document.count(List::ALL[list]));
-        let mut opaque = Self::default();
+        let (mut opaque, mut computes_indices, mut names_accessors) = (Self::default(), false, false);
         each_extension(document.root(), &mut |name, payload| {
-            match support(name) {
-                Some(Support::Renumbered | Support::WholeFile) => return,
-                // Some of these compute their indices while they run.
-                Some(Support::FixedIndices) => opaque.pinned = counts,
-                None => {}
+            let support = support(name);
+            if matches!(support, None | Some(Support::FixedIndices)) {
+                opaque.is_present = true;
+                opaque.scan(payload);
+                computes_indices |= support.is_some();
+                names_accessors |=
+                    support.is_none() || NAME_ACCESSORS.iter().any(|start| name.starts_with(start));
             }
-            opaque.is_present = true;
-            opaque.scan(payload, &counts);
         });
+        for &list in List::ALL {
+            let count = document.count(list);
+            opaque.pinned[list as usize] = match list {
+                List::Accessors if !names_accessors => 0,
+                _ if computes_indices && !matches!(list, List::Accessors | List::BufferViews) => count,
+                _ => opaque.numbers.iter().filter(|index| **index < count).max().map_or(0, |last| last + 1),
+            };
+        }
         opaque
     }
 
     /// Takes each whole number, and each that is a step of a JSON Pointer, for an index into every list.
-    fn scan(&mut self, value: JsonRef<'_>, counts: &PerList<usize>) {
+    fn scan(&mut self, value: JsonRef<'_>) {
         let pointer = value.as_str().filter(|text| text.starts_with('/')).unwrap_or_default();
-        for index in pointer.split('/').filter_map(|step| step.parse().ok()).chain(value.as_index()) {
-            for (pinned, _) in self.pinned.iter_mut().zip(counts).filter(|(_, count)| index < **count) {
-                *pinned = (index + 1).max(*pinned);
-            }
-        }
-        for (key, child) in value.entries().filter(|(key, _)| key != "extras") {
-            self.names_buffer |= key == "buffer";
-            self.scan(child, counts);
-        }
+        self.numbers.extend(pointer.split('/').filter_map(|step| step.parse().ok()).chain(value.as_index()));
+        value.entries().filter(|(key, _)| key != "extras").for_each(|(_, child)| self.scan(child));
+    }
+
+    /// Whether one of them holds this very number.
+    pub fn has_number(&self, index: usize) -> bool {
+        self.numbers.contains(&index)
     }
 
     /// How many items at the start of `list` must stay where they are. The rest may be removed or merged.

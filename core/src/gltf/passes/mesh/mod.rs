@@ -8,7 +8,6 @@
 //! | [`simplify`] | Removes triangles, within an error. |
 //! | [`quantize`] | Stores attributes in fewer bits. |
 //! | [`reorder`] | Sorts triangles and vertices for the GPU's caches. |
-//! | [`repack`] | Drops the bytes that nothing uses. |
 //!
 //! That is also their best order. None changes a node's transform or children. The four on vertices add accessors and
 //! leave the old ones unused, so `prune` and `deduplicate` run again after them.
@@ -24,7 +23,6 @@ mod materials;
 mod prune;
 mod quantize;
 mod reorder;
-mod repack;
 mod simplify;
 mod stream;
 #[cfg(test)]
@@ -36,6 +34,5 @@ pub(crate) use deduplicate::{Deduplicate, deduplicate};
 pub(crate) use prune::{Prune, prune};
 pub(crate) use quantize::{Quantize, quantize};
 pub(crate) use reorder::{Reorder, reorder};
-pub(crate) use repack::repack;
 pub(crate) use simplify::{Simplify, simplify};
 pub(crate) use weld::weld;

@@ -1,9 +1,10 @@
 use std::collections::BTreeSet;
 
 use super::materials::Materials;
+use crate::gltf::accessor::ComponentType;
 use crate::gltf::extensions::{Opaque, each_extension, is_known};
 use crate::gltf::passes::remove_extensions;
-use crate::gltf::{Document, JsonRef, List, PerList, links};
+use crate::gltf::{Document, JsonRef, List, PerList, links, object};
 
 /// The options of [`prune`].
 #[derive(Clone, Copy, Default)]
@@ -24,7 +25,7 @@ const PRUNED: [List; 7] = [
 ];
 
 /// Removes the meshes, materials, textures, samplers, images, accessors and buffer views that nothing uses, and the
-/// tangents and texture coordinates that no material reads. [`repack`](super::repack) then drops their bytes.
+/// tangents and texture coordinates that no material reads. `join_views` or `compress` then drops their bytes.
 ///
 /// Nodes, skins, clips, cameras and lights all stay. So does whatever has an unknown extension or may be named by one,
 /// and what a library consists of: the meshes of a file with no nodes, or the materials of one with no meshes.
@@ -33,7 +34,16 @@ pub(crate) fn prune(document: &mut Document, options: Prune) {
     if !options.keep_indices && !opaque.is_present {
         prune_attributes(document);
     }
-    let is_used = find_used(document, &opaque, options);
+    let mut is_used = find_used(document, &opaque, options);
+    // An accessor that only keeps later ones at their indices needs no bytes.
+    for (index, is_used) in
+        is_used[List::Accessors as usize].iter_mut().enumerate().take(opaque.pinned(List::Accessors))
+    {
+        if !std::mem::replace(is_used, true) {
+            document.items_mut(List::Accessors)[index] =
+                object! { "type": "SCALAR", "componentType": ComponentType::F32 as usize, "count": 1 };
+        }
+    }
     let mut stale = BTreeSet::new();
     for list in PRUNED {
         for (item, _) in document.items(list).zip(&is_used[list as usize]).filter(|(_, is_used)| !**is_used) {
@@ -62,7 +72,9 @@ fn find_used(document: &Document, opaque: &Opaque, options: Prune) -> PerList<Ve
             || Some(list) == outermost
             || options.keep_indices && matches!(list, List::Meshes | List::Materials);
         for (index, item) in document.items(list).enumerate() {
-            if keeps_all || index < opaque.pinned(list) || opaque.is_present && has_unknown_extension(item) {
+            let is_pinned =
+                index < opaque.pinned(list) && (list != List::Accessors || opaque.has_number(index));
+            if keeps_all || is_pinned || opaque.is_present && has_unknown_extension(item) {
                 is_used[list as usize][index] = true;
                 pending.push((list, item));
             }
@@ -159,6 +171,19 @@ mod tests {
             r#"{"nodes": [{"extensions": {"ACME_collider": {"shape": 1, "mass": 80}}}], "meshes": [{}, {"name": "hull"}, {}]}"#,
             r#"{"nodes": [{"extensions": {"ACME_collider": {"shape": 1, "mass": 80}}}], "meshes": [{}, {"name": "hull"}]}"#,
         );
+    }
+
+    #[test]
+    fn an_accessor_that_only_holds_a_place_loses_its_bytes() {
+        check(
+            Prune::default(),
+            r#"{"extensions": {"ACME_path": {"points": 1}}, "accessors": [{"count": 5}, {"count": 6}, {"count": 7}]}"#,
+            r#"{"extensions": {"ACME_path": {"points": 1}},
+                "accessors": [{"type": "SCALAR", "componentType": 5126, "count": 1}, {"count": 6}]}"#,
+        );
+        let physics =
+            r#""extensions": {"KHR_physics_rigid_bodies": {"mesh": 0}}, "nodes": [{}], "meshes": [{}, {}]"#;
+        check(Prune::default(), &format!(r#"{{{physics}, "accessors": [{{}}]}}"#), &format!("{{{physics}}}"));
     }
 
     #[test]

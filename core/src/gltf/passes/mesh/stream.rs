@@ -126,23 +126,23 @@ impl Stream {
         Self { format: self.format, bytes: bytes.into() }
     }
 
-    /// The distance between elements in a view. A vertex starts at a multiple of four bytes.
-    pub fn stride(&self, target: Option<Target>) -> usize {
-        self.format.element_size().next_multiple_of(if target == Some(Target::Vertices) { 4 } else { 1 })
-    }
-
-    /// The bytes of a view that holds it.
-    pub fn padded(&self, target: Option<Target>) -> Bytes {
-        let (size, stride) = (self.format.element_size(), self.stride(target));
-        if size == stride {
-            return self.bytes.clone();
+    /// Adds a buffer view that holds it, and returns its index. A vertex starts at a multiple of four bytes.
+    fn add_view(&self, document: &mut Document, target: Target) -> usize {
+        let (size, mut bytes) = (self.format.element_size(), self.bytes.clone());
+        let stride = if target == Target::Vertices { size.next_multiple_of(4) } else { size };
+        if stride != size {
+            let mut padded = vec![0; self.count() * stride];
+            padded
+                .chunks_mut(stride)
+                .zip(self.elements())
+                .for_each(|(out, element)| out[..size].copy_from_slice(element));
+            bytes = padded.into();
         }
-        let mut bytes = vec![0; self.count() * stride];
-        bytes
-            .chunks_mut(stride)
-            .zip(self.elements())
-            .for_each(|(out, element)| out[..size].copy_from_slice(element));
-        bytes.into()
+        let view = document.add_view(bytes);
+        let json = &mut document.items_mut(List::BufferViews)[view];
+        json.set("byteStride", (stride != size).then_some(stride));
+        json.set("target", target as usize);
+        view
     }
 
     /// An accessor's `min` and `max`.
@@ -187,14 +187,7 @@ impl Stream {
         json.set("max", max);
         match (!was_dense && target == Target::Vertices).then(|| self.write_sparse(document)).flatten() {
             Some(sparse) => json.set("sparse", sparse),
-            None => {
-                let (view, stride) =
-                    (document.add_view(self.padded(Some(target))), self.stride(Some(target)));
-                let view_json = &mut document.items_mut(List::BufferViews)[view];
-                view_json.set("byteStride", (stride != self.format.element_size()).then_some(stride));
-                view_json.set("target", target as usize);
-                json.set("bufferView", view);
-            }
+            None => json.set("bufferView", self.add_view(document, target)),
         }
         document.push(List::Accessors, json)
     }

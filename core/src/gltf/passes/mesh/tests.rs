@@ -2,12 +2,13 @@
 
 use glam::DVec3;
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 
 use super::fixture::{Grid, drawn, triangles};
 use super::*;
+use crate::gltf::passes::compress::join_views;
 use crate::gltf::validate::validate;
 use crate::gltf::{Document, List};
+use crate::json::tests::seeded;
 use crate::limits::Limits;
 
 /// Runs every pass that loses nothing, and returns a document that has been seen to be valid.
@@ -16,7 +17,7 @@ fn tidy(mut document: Document) -> Document {
     reorder(&mut document, Reorder { for_size: true });
     prune(&mut document, Prune::default());
     deduplicate(&mut document, Deduplicate::default());
-    repack(&mut document);
+    join_views(&mut document);
     assert!(validate(&document, &Limits::default()).is_ok());
     document
 }
@@ -41,7 +42,7 @@ fn streams(number: impl Strategy<Value = f64>) -> impl Strategy<Value = Vec<Vec<
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 48, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(seeded(48))]
 
     #[test]
     fn the_same_triangles_are_drawn(streams in streams((0..2).prop_map(f64::from)), indices in indices(16)) {
@@ -68,16 +69,16 @@ proptest! {
 
     #[test]
     fn no_bytes_cause_a_panic(
-        numbers in prop::collection::vec(prop::sample::select(&[0.0, 1.0, -0.0, 1e-45, f32::MAX, f32::MIN, f32::NAN][..]), 1..5),
+        numbers in prop::collection::vec(prop::sample::select(&[0.0_f32, 1.0, -0.0, 1e-45, f32::MAX, f32::MIN, f32::NAN][..]), 1..5),
         indices in indices(17),
         length in 1..60_usize,
-        mode in 0..8,
+        mode in prop::sample::select(&[0, 1, 4, 4, 4, 5, 9][..]),
     ) {
         let grid = Grid::new(3, |_, _| [0.0; 3]).with("NORMAL", |_, _| [0.0; 3]).with("WEIGHTS_0", |_, _| [0.0; 4]);
-        let mut grid = grid.with("TEXCOORD_0", |_, _| [0.0; 2]).joints(|_, _| [0.0; 4]).set("mode", &mode.max(4).to_string());
+        let mut grid = grid.with("TEXCOORD_0", |_, _| [0.0; 2]).joints(|_, _| [0.0; 4]).set("mode", &mode.to_string());
         grid.indices = indices.into_iter().take(length).collect();
         let mut document = grid.document();
-        let bytes = Vec::from_iter(numbers.iter().cycle().take(64).flat_map(|number| number.to_le_bytes()));
+        let bytes: Vec<u8> = numbers.into_iter().cycle().take(64).flat_map(f32::to_le_bytes).collect();
         let view = document.add_view(bytes.into());
         document.items_mut(List::Accessors)[..4].iter_mut().for_each(|accessor| accessor.set("bufferView", view));
         simplify(&mut document, Simplify { error: 0.1 });

@@ -1,9 +1,8 @@
-//! What each accessor is for. One accessor, or one buffer view, may not serve two purposes.
+//! What each accessor is for. One accessor may not serve two purposes.
 
-use crate::gltf::accessor::Target;
 use crate::gltf::{Document, JsonRef, List};
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Usage {
     Vertices,
     Indices,
@@ -15,16 +14,6 @@ pub(super) enum Usage {
     Other,
     /// More than one of the above.
     Mixed,
-}
-
-impl Usage {
-    pub fn target(self) -> Option<Target> {
-        match self {
-            Self::Vertices => Some(Target::Vertices),
-            Self::Indices => Some(Target::Indices),
-            _ => None,
-        }
-    }
 }
 
 /// Returns the usage of each accessor.
