@@ -7,7 +7,7 @@ use super::stream::{Allowance, Stream, unpacked_size};
 use super::usage::{self, Usage};
 use crate::gltf::extensions::Opaque;
 use crate::gltf::text::push_quoted;
-use crate::gltf::{Document, JsonRef, List};
+use crate::gltf::{Document, Image, JsonRef, List};
 use crate::json::Type;
 
 /// The options of [`deduplicate`].
@@ -50,7 +50,8 @@ pub(crate) fn deduplicate(document: &mut Document, options: Deduplicate) {
                 find_repeats(free, |index, accessor| accessor_key(document, accessor, usages[index]))
             }
             List::Images => find_repeats(free, |index, image| {
-                Some((document.image(index)?.bytes, canonical(image, &["bufferView", "uri", "mimeType"])))
+                let Image { bytes, mime } = document.image(index)?;
+                Some((bytes, mime, canonical(image, &["bufferView", "uri", "mimeType"])))
             }),
             _ => find_repeats(free, |_, item| Some(canonical(item, &[]))),
         };
@@ -133,7 +134,7 @@ mod tests {
     #[test]
     fn merging_one_list_makes_the_next_equal() {
         let members = accessors([0, 1, 2])
-            + r#", "images": [{"bufferView": 0, "mimeType": "image/png"}, {"bufferView": 1, "mimeType": "image/png"}],
+            + r#", "images": [{"bufferView": 0, "mimeType": "image/x-test"}, {"bufferView": 1, "mimeType": "image/x-test"}],
             "samplers": [{"wrapS": 1, "wrapT": 2}, {"wrapT": 2, "wrapS": 1}], "textures": [{"source": 0, "sampler": 0}, {"source": 1, "sampler": 1}],
             "materials": [{"normalTexture": {"index": 0, "scale": 2}}, {"normalTexture": {"index": 1, "scale": 2.0}}],
             "meshes": [{"primitives": [{"indices": 0, "material": 0}]}, {"primitives": [{"indices": 1, "material": 1}]}, {"primitives": [{"indices": 2}]}],
