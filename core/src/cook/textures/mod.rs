@@ -8,7 +8,7 @@ mod slots;
 
 use std::collections::BTreeSet;
 
-pub(crate) use recipe::{Codec, Recipe};
+pub(crate) use recipe::{Codec, Recipe, VERSION};
 
 use super::Settings;
 use crate::gltf::{Document, Image, JsonBuf, List, object, passes};
@@ -116,7 +116,7 @@ fn locate(mut problem: Problem, document: &Document, index: usize) -> Problem {
 
 impl TexturePlan {
     /// Puts the results of the tasks into the document, whose images and textures must not have changed since the plan.
-    /// The old images' bytes stay in the buffer until it is [repacked](passes::mesh::repack).
+    /// The old images' bytes stay in the buffer until it is packed again.
     pub fn apply(self, document: &mut Document, outputs: Vec<Result<Output>>) -> Result<Vec<Problem>> {
         let (mut problems, mut replacements) = (self.problems, Vec::new());
         for (index, output) in self.images.into_iter().zip(outputs) {
