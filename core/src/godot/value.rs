@@ -126,10 +126,38 @@ impl<'a> Value<'a> {
         self.items().as_chunks().0.iter().map(|[key, value]| (*key, *value)).collect()
     }
 
+    /// Its text in one spelling: with no layout or comments, and with equal numbers and equal strings written alike.
+    pub fn normalized(self) -> String {
+        let (bytes, mut text) = (self.text.as_bytes(), String::new());
+        let mut at = skip_blanks(bytes, 0);
+        while at < bytes.len() {
+            let token = self.part(at..token_end(bytes, at));
+            at = skip_blanks(bytes, at + token.text.len());
+            match token.as_str() {
+                Some(content) => text.extend(["\"", &escape(&content), "\""]),
+                None if is_word(token.text.as_bytes()[0]) => text.extend([&normalized_word(token.text), " "]),
+                None if token.text == "," && matches!(bytes.get(at), Some(b']' | b'}' | b')')) => {}
+                None => text.push_str(token.text),
+            }
+        }
+        text
+    }
+
     /// A range of its own text.
     pub fn part(self, range: Range<usize>) -> Self {
         Self { start: self.start + range.start, text: &self.text[range] }
     }
+}
+
+/// `1`, `1.0` and `1e0` are all `1`. A whole number is kept as it is, since a float can't hold each of them.
+fn normalized_word(word: &str) -> Cow<'_, str> {
+    let is_whole = word != "-0" && word.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-');
+    if is_whole {
+        return word.into();
+    }
+    // Adding zero makes -0 into 0.
+    let number = word.parse::<f64>().ok().filter(|number| number.is_finite());
+    number.map_or(word.into(), |number| (number + 0.0).to_string().into())
 }
 
 /// Whether the byte may be part of a number, a colour or an identifier.

@@ -17,11 +17,16 @@
 
 use std::collections::BTreeSet;
 
+use bytes::Bytes;
+
 use super::difference::Difference;
 use super::restore::{Restoration, restore};
-use crate::graph::Options;
-use crate::job::Step;
+use crate::diff::{FileDiff, diff_documents};
+use crate::graph::{Options, read_whole};
+use crate::hash::Digest;
+use crate::job::{Io, Step};
 use crate::path::HostPath;
+use crate::problem::{Code, Problem};
 use crate::save::{Checkpoint, CheckpointStore, Label, Listing, SaveError, expired};
 use crate::time::{Moment, Time};
 
@@ -36,6 +41,18 @@ pub struct Checkpoints {
 }
 
 crate::debug_by_name!(Checkpoints);
+
+async fn read_stored(io: &Io, store: &CheckpointStore<'_>, digest: Digest) -> Result<Bytes, Problem> {
+    let bytes = read_whole(io, store.object(digest), store.root.limits()).await?;
+    if Digest::of(&bytes) != digest {
+        return Err(Problem::error(
+            Code::Corrupt,
+            "the checkpoint's copy is damaged",
+            "Use another checkpoint.",
+        ));
+    }
+    Ok(bytes)
+}
 
 impl Checkpoints {
     /// The checkpoints of the project that holds `folder`.
@@ -69,12 +86,27 @@ impl Checkpoints {
         Step::start(async move |io| {
             let store = CheckpointStore::open(&io, &this.folder, &this.options, false).await?;
             let earlier = &store.find(&earlier)?.files;
-            Ok(match later {
-                Some(later) => Difference::between(earlier, &store.find(&later)?.files),
-                None => {
-                    Difference::between(earlier, &store.current(&earlier.keys().cloned().collect()).await?)
-                }
-            })
+            let files = match &later {
+                Some(later) => store.find(later)?.files.clone(),
+                None => store.current(&earlier.keys().cloned().collect()).await?,
+            };
+            let mut difference = Difference::between(earlier, &files);
+            for path in &difference.changed {
+                io.check_cancelled()?;
+                let old = read_stored(&io, &store, earlier[path]).await;
+                let new = match later {
+                    Some(_) => read_stored(&io, &store, files[path]).await,
+                    None => read_whole(&io, store.root.folder().at(path), store.root.limits()).await,
+                };
+                let diff = match (old, new) {
+                    (Ok(old), Ok(new)) => {
+                        diff_documents(path, Some(&old), Some(&new), store.root.providers())
+                    }
+                    (Err(problem), _) | (_, Err(problem)) => FileDiff::unread(&problem),
+                };
+                difference.diffs.insert(path.clone(), diff);
+            }
+            Ok(difference)
         })
     }
 

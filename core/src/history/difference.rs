@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use crate::diff::FileDiff;
 use crate::hash::Digest;
 use crate::path::ProjectPath;
 
@@ -18,6 +19,10 @@ pub struct Difference {
     pub changed: Vec<ProjectPath>,
     /// Documents that only the earlier has.
     pub removed: Vec<ProjectPath>,
+    /// From `checkpoint compare`, what differs inside each of `changed`.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[cfg_attr(feature = "schema", schemars(with = "BTreeMap<String, FileDiff>"))]
+    pub diffs: BTreeMap<ProjectPath, FileDiff>,
 }
 
 impl Difference {
@@ -34,6 +39,7 @@ impl Difference {
             added: only(later, earlier),
             changed: changed.map(|(path, _)| path.clone()).collect(),
             removed: only(earlier, later),
+            diffs: BTreeMap::new(),
         }
     }
 }

@@ -2,9 +2,11 @@
 
 use bytes::Bytes;
 
+use super::excerpts::{excerpt, excerpts};
+use super::versions::Side;
 use crate::json::{Json, Pointer};
 use crate::path::ProjectPath;
-use crate::problem::{Code, Problem};
+use crate::problem::{Code, Problem, Severity};
 
 pub(super) const KEEP_ONE: &str = "Keep one of the two between the markers, then `git add` the file.";
 pub(super) const FIT_TOGETHER: &str =
@@ -26,6 +28,22 @@ pub struct MergedFile {
 impl MergedFile {
     pub(super) fn clean(bytes: impl Into<Bytes>) -> Self {
         Self { bytes: bytes.into(), conflicts: Vec::new(), problems: Vec::new() }
+    }
+
+    /// The same merge once its conflicts are settled for `side`, which gives `bytes`. With none, they could not be.
+    pub(super) fn settled(mut self, side: Side, bytes: Option<Vec<u8>>) -> Self {
+        let name = if side == Side::Ours { "our" } else { "their" };
+        for error in self.problems.iter_mut().filter(|problem| problem.is_error()) {
+            if bytes.is_some() {
+                (error.severity, error.hint) = (Severity::Note, format!("It was settled for {name} side."));
+            } else {
+                error.hint = format!(
+                    "Taking {name} side of each conflict would not make a valid file. {}",
+                    error.hint
+                );
+            }
+        }
+        Self { bytes: bytes.map_or(self.bytes, Into::into), ..self }
     }
 }
 
@@ -64,11 +82,14 @@ pub(super) enum Extent {
     File([bool; 2]),
 }
 
-/// What a side did to a value, in words.
-pub(super) fn describe(value: Option<&str>) -> String {
-    let Some(text) = value else { return "removed it".into() };
-    let shown = String::from_iter(text.chars().take(60)).replace('\n', " ");
-    format!("has {shown}{}", if shown.len() < text.len() { "…" } else { "" })
+/// What each side did to a value, in words. Long values are shown where they differ.
+pub(super) fn describe(values: [Option<&str>; 2]) -> [String; 2] {
+    const WIDTH: usize = 60;
+    let shown = match values {
+        [Some(ours), Some(theirs)] => excerpts([ours, theirs], WIDTH).map(Some),
+        _ => values.map(|value| Some(excerpt(value?, WIDTH))),
+    };
+    shown.map(|text| text.map_or("removed it".into(), |text| format!("has {}", text.replace('\n', " "))))
 }
 
 impl Conflict {
@@ -129,8 +150,10 @@ impl Conflict {
                 return Problem::error(Code::Conflict, message, hint).in_file(&self.path).at(&self.pointer);
             }
             Extent::File(has) => has.map(|has| if has { "has new content" } else { "deleted it" }.into()),
-            _ => [&self.ours, &self.theirs]
-                .map(|json| describe(json.as_ref().map(|json| json.value().compact()).as_deref())),
+            _ => {
+                let texts = [&self.ours, &self.theirs].map(|json| Some(json.as_ref()?.value().compact()));
+                describe(texts.each_ref().map(Option::as_deref))
+            }
         };
         let message = format!("both sides changed {}: {us} {ours}, and {them} {theirs}", self.subject());
         Problem::error(Code::Conflict, message, hint).in_file(&self.path).at(&self.pointer)

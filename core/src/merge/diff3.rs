@@ -10,13 +10,13 @@ use super::versions::Versions;
 
 /// A range of the old sequence, and the range of the new one that takes its place.
 #[derive(Clone, Debug)]
-pub(super) struct Hunk {
+pub(crate) struct Hunk {
     pub old: Range<usize>,
     pub new: Range<usize>,
 }
 
 /// What differs between two sequences, in order.
-pub(super) fn hunks<T: Eq + Hash>(old: &[T], new: &[T], algorithm: Algorithm) -> Vec<Hunk> {
+pub(crate) fn hunks<T: Eq + Hash>(old: &[T], new: &[T], algorithm: Algorithm) -> Vec<Hunk> {
     let mut tokens = FxHashMap::default();
     let mut token = |item| {
         let next = Token(tokens.len() as u32);

@@ -4,15 +4,16 @@ use super::conflict::{Conflict, Extent, FIT_TOGETHER, KEEP_ONE, MergedFile};
 use super::contents::merge_contents;
 use super::godot;
 use super::ids::duplicate_ids;
-use super::lines::{LineMerge, keep_side, merge_lines, with_markers};
+use super::lines::{LineMerge, keep_side, merge_lines, merge_lines_favoring, with_markers};
 use super::renames::agrees;
+use super::repair::repaired;
 use super::validate::new_errors;
 use super::versions::{Side, Versions};
 use crate::document::{Document, check_version};
 use crate::graph::Content;
 use crate::json::{Tree, decode_text};
 use crate::path::ProjectPath;
-use crate::problem::{Code, Problem, Result, Severity};
+use crate::problem::{Code, Problem, Result, Severity, has_errors};
 use crate::reference::Providers;
 use crate::text::Encoding;
 
@@ -38,14 +39,29 @@ pub fn merge_documents(
     versions: Versions<impl Into<Vec<u8>>>,
     providers: &Providers,
 ) -> Result<MergedFile> {
+    merge_documents_favoring(path, versions, providers, None)
+}
+
+/// As [`merge_documents`], but the `favored` side wins each conflict, which is then a note. Every other change of both sides
+/// is kept. If that can't make a valid file, the conflicts stay errors.
+pub fn merge_documents_favoring(
+    path: &ProjectPath,
+    versions: Versions<impl Into<Vec<u8>>>,
+    providers: &Providers,
+    favored: Option<Side>,
+) -> Result<MergedFile> {
     let files = versions.map(Into::<Vec<u8>>::into);
-    if let Some(dialect) = godot::dialect_of(path, &files) {
-        return Ok(godot::merge(path, files, dialect));
+    if let Some(dialect) = godot::dialect_of(path, [&files.ours, &files.theirs]) {
+        return Ok(godot::merge(path, files, dialect, favored));
     }
     let trees = files.as_ref().map(|bytes| Tree::parse(bytes.clone()));
     let documents = trees.map(|tree| tree.map(|tree| Document::new(path, tree, providers)));
     let merge = FileMerge { path, providers, files, documents };
-    Ok(merge.by_structure().unwrap_or_else(|cause| merge.by_lines(*cause)))
+    let merged = merge.by_structure().unwrap_or_else(|cause| merge.by_lines(*cause));
+    Ok(match favored.filter(|_| has_errors(&merged.problems)) {
+        Some(side) => merged.settled(side, merge.settle(side)),
+        None => merged,
+    })
 }
 
 struct FileMerge<'a> {
@@ -178,6 +194,30 @@ impl FileMerge<'_> {
             }
         };
         self.conflicted(text, conflicts, problems)
+    }
+
+    /// The result if `side` wins each conflict, unless that is invalid.
+    fn settle(&self, side: Side) -> Option<Vec<u8>> {
+        let contents = self.documents.as_ref().map(|document| readable("", document).ok());
+        let has_base = contents.base.is_some() || text_of(&self.files.base).0.trim_ascii().is_empty();
+        let [winner, loser] =
+            [side, side.other()].map(|side| contents.side(side).as_ref().filter(|_| has_base)?.document());
+        let (Some(winner), Some(loser)) = (winner, loser) else { return self.settle_by_lines(side) };
+        let merged = merge_contents(self.path, contents.as_ref().map(Option::as_ref), side).ok()?;
+        // With two items under one id, it has only the winner's changes.
+        merged.conflicts.iter().all(|conflict| conflict.extent != Extent::Id).then_some(())?;
+        Some(repaired(merged.content?.document()?.clone(), winner, loser)?.tree().to_bytes())
+    }
+
+    fn settle_by_lines(&self, side: Side) -> Option<Vec<u8>> {
+        let is_unread = |document: &Result<Document, Problem>| document.is_err();
+        if self.is_binary() && is_unread(&self.documents.ours) {
+            return Some(self.files.side(side).clone());
+        }
+        let texts = self.files.as_ref().map(|file| text_of(file).0);
+        let text = merge_lines_favoring(texts.as_ref().map(Vec::as_slice), side);
+        let is_plain_text = self.documents.as_ref().all().into_iter().all(is_unread);
+        (is_plain_text || self.validate(&text).is_ok()).then(|| self.encode(text))
     }
 
     fn merge_lines(&self) -> LineMerge {

@@ -43,6 +43,26 @@ pub(super) fn merge_lines(texts: Versions<&[u8]>) -> LineMerge {
     if is_clean(&regions) { LineMerge::Clean(text) } else { LineMerge::Conflicted(text) }
 }
 
+/// The merge by lines, with `side`'s lines wherever the two conflict.
+pub(super) fn merge_lines_favoring(texts: Versions<&[u8]>, side: Side) -> Vec<u8> {
+    let split = texts.map(lines);
+    let kept = |region| match region {
+        Region::Clean(lines) => lines,
+        Region::Conflict { ours, theirs } => {
+            if side == Side::Ours {
+                ours
+            } else {
+                theirs
+            }
+        }
+    };
+    diff3(split.as_ref().map(Vec::as_slice), Algorithm::Myers)
+        .into_iter()
+        .flat_map(kept)
+        .flat_map(|line| line.iter().copied())
+        .collect()
+}
+
 /// The lines that two texts share, with both versions of the others between markers. Keeping the same side of every
 /// pair gives that text.
 pub(super) fn with_markers(ours: &[u8], theirs: &[u8]) -> Vec<u8> {

@@ -11,7 +11,7 @@ use super::values::{Merger, Position, merge_presence};
 use super::versions::{Side, Versions};
 use crate::json::{Json, Operation, Pointer, Value};
 
-pub(super) struct Items<'v> {
+pub(crate) struct Items<'v> {
     ids: Vec<Cow<'v, str>>,
     by_id: FxHashMap<Cow<'v, str>, (usize, Value<'v>)>,
 }
@@ -30,6 +30,10 @@ impl<'v> Items<'v> {
 
     pub fn get(&self, id: &str) -> Option<Value<'v>> {
         self.by_id.get(id).map(|(_, item)| *item)
+    }
+
+    pub fn index(&self, id: &str) -> Option<usize> {
+        self.by_id.get(id).map(|(index, _)| *index)
     }
 
     pub fn ids(&self, wanted: impl Fn(&str) -> bool) -> Vec<&str> {
@@ -150,7 +154,7 @@ fn interleave<'a>(first: &[&'a str], second: &[&'a str]) -> Vec<&'a str> {
 }
 
 /// The values of a longest increasing subsequence.
-fn longest_increasing(values: &[usize]) -> FxHashSet<usize> {
+pub(crate) fn longest_increasing(values: &[usize]) -> FxHashSet<usize> {
     let (mut ends, mut previous) = (Vec::<usize>::new(), Vec::new());
     for (at, value) in values.iter().enumerate() {
         let length = ends.partition_point(|end| values[*end] < *value);

@@ -29,7 +29,8 @@ impl Hash for Item<'_> {
     }
 }
 
-fn fingerprint(value: Value<'_>) -> u64 {
+/// A hash that values share if they mean the same.
+pub(crate) fn fingerprint(value: Value<'_>) -> u64 {
     let hasher = FxBuildHasher;
     match value.type_of() {
         Type::Null | Type::Bool => hasher.hash_one(value.as_bool()),
@@ -108,6 +109,12 @@ impl<'v> Lists<'v> {
         }
         followed
     }
+}
+
+/// What was done to `old` to make `new`. An item that was edited has a hunk of its own.
+pub(crate) fn edits(old: Value<'_>, new: Value<'_>) -> Vec<Hunk> {
+    let [edits, _] = Lists::new(Versions { base: old, ours: new, theirs: old }).edits();
+    edits
 }
 
 /// The indices at which each token is.

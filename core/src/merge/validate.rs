@@ -3,9 +3,29 @@
 use std::collections::BTreeMap;
 
 use crate::document::Document;
+use crate::json::Place;
 use crate::path::ProjectPath;
 use crate::problem::{Code, Problem};
 use crate::reference::Finding;
+
+/// Each place where `merged` has an error that none of `sides` has, with its cause.
+pub(super) fn new_findings<'a>(
+    merged: &Document,
+    sides: impl IntoIterator<Item = &'a Document>,
+) -> Vec<(Finding, Place, String)> {
+    let mut new = local_errors(merged);
+    for side in sides {
+        local_errors(side).into_keys().for_each(|finding| _ = new.remove(finding));
+    }
+    if new.is_empty() {
+        return Vec::new();
+    }
+    let with_cause = |(finding, place)| {
+        let cause = new.get(&finding).cloned().unwrap_or_default();
+        (finding, place, cause)
+    };
+    merged.places(|finding| new.contains_key(finding)).into_iter().map(with_cause).collect()
+}
 
 /// The errors that `merged` has and none of `sides` has.
 pub(super) fn new_errors<'a>(
@@ -14,17 +34,9 @@ pub(super) fn new_errors<'a>(
     sides: impl IntoIterator<Item = &'a Document>,
     hint: &str,
 ) -> Vec<Problem> {
-    let mut new = local_errors(merged);
-    for side in sides {
-        local_errors(side).into_keys().for_each(|finding| _ = new.remove(finding));
-    }
-    if new.is_empty() {
-        return Vec::new();
-    }
-    let mut found = merged.places(|finding| new.contains_key(finding));
-    found.dedup_by(|(a, _), (b, _)| a == b);
-    let problems = found.into_iter().map(|(finding, place)| {
-        let cause = new.get(&finding).cloned().unwrap_or_default();
+    let mut found = new_findings(merged, sides);
+    found.dedup_by(|(a, ..), (b, ..)| a == b);
+    let problems = found.into_iter().map(|(_, place, cause)| {
         let entity = match place.pointer.steps() {
             [list, at, ..] if list == "entities" => {
                 merged.value().get(list).and_then(|entities| entities.step(at)?.get("id")?.as_str())

@@ -1,11 +1,11 @@
 //! The merge as git runs it: on one document, with no sight of any other file of either branch.
 
-use crate::graph::{Options, Root, read_whole};
+use crate::graph::{Options, read_whole};
 use crate::hash::Entropy;
 use crate::job::{Part, Step};
-use crate::merge::{MARKERS, MergedFile, Versions, merge_documents};
+use crate::merge::{MARKERS, MergedFile, Side, Versions, merge_documents_favoring, project_of};
 use crate::output::Staging;
-use crate::path::{HostPath, ProjectPath};
+use crate::path::HostPath;
 use crate::problem::{Code, Result};
 
 /// Merges three files and replaces `ours` with the result, conflicts and all. `place` is where the document belongs,
@@ -19,19 +19,20 @@ pub fn merge_files(
     options: Options,
     entropy: Entropy,
 ) -> Step<Result<MergedFile>> {
+    merge_files_favoring(files, place, None, options, entropy)
+}
+
+/// As [`merge_files`], but the `favored` side wins each conflict.
+pub fn merge_files_favoring(
+    files: Versions<HostPath>,
+    place: Option<HostPath>,
+    favored: Option<Side>,
+    options: Options,
+    entropy: Entropy,
+) -> Step<Result<MergedFile>> {
     Step::start(async move |io| {
         let place = place.unwrap_or_else(|| files.ours.clone());
-        let mut folder = Root::find(&io, place.folder().unwrap_or_else(|| place.clone()), &options).await;
-        // The document's folder may be one that the merge has yet to make.
-        while let (Err(_), Some(above)) = (&io.locate(vec![folder.clone()]).await[0], folder.folder()) {
-            folder = above;
-        }
-        let root = Root::open(&io, folder, &options).await?;
-        let path = root
-            .location
-            .place(&io, &place)
-            .await
-            .unwrap_or_else(|_| ProjectPath::root().child(place.name()));
+        let (root, path) = project_of(&io, &place, &options).await?;
         let read = async |file: &HostPath| read_whole(&io, file.clone(), &root.rules.limits).await;
         let versions = match (read(&files.base).await, read(&files.ours).await, read(&files.theirs).await) {
             (Ok(base), Ok(ours), Ok(theirs)) => Versions { base, ours, theirs },
@@ -43,7 +44,7 @@ pub fn merge_files(
             }
         };
         let old = versions.ours.clone();
-        let merged = merge_documents(&path, versions, &root.rules.providers)?;
+        let merged = merge_documents_favoring(&path, versions, &root.rules.providers, favored)?;
         if merged.bytes != old {
             Staging::replace_file(&io, &files.ours, vec![Part::Bytes(merged.bytes.clone())], entropy).await?;
         }

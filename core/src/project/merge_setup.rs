@@ -1,4 +1,4 @@
-//! Telling git to use the merge driver, and noticing a clone that has not been told.
+//! Telling git to use the merge and diff drivers, and noticing a clone that has not been told.
 //!
 //! Git needs two things: attributes, which are committed, and a line of configuration in each clone. The core plans and writes
 //! the first. The second, and what git knows, belong to a host that can run it.
@@ -19,10 +19,18 @@ use crate::save::{FileChange, SaveError, SavePlan, commit};
 use crate::text::{Encoding, decode};
 use crate::time::Moment;
 
+pub use super::merge_driver::merge_files_favoring;
+
+const USES_DIFF_DRIVER: &str = "diff=scenekeep";
+
 /// The key of git's configuration that holds the driver's command.
 pub const DRIVER_KEY: &str = "merge.scenekeep.driver";
 /// What follows the program's name in that command.
 pub const DRIVER_ARGUMENTS: &str = " merge %O %A %B --path %P";
+/// The key that holds the diff driver's command.
+pub const DIFF_DRIVER_KEY: &str = "diff.scenekeep.command";
+/// What follows the program's name in that command. Git adds the files, whose names may start with `-`.
+pub const DIFF_DRIVER_ARGUMENTS: &str = " diff --";
 /// Git's patterns for the files of Godot's that are merged.
 pub const GODOT_PATTERNS: [&str; 3] = ["*.tscn", "*.tres", GODOT_PROJECT];
 
@@ -44,6 +52,8 @@ pub struct GitState {
     pub has_godot_files: bool,
     /// The `merge` attribute of those [`MergeSetup::samples`] that have one.
     pub drivers: BTreeMap<String, String>,
+    /// Their `diff` attribute.
+    pub diff_drivers: BTreeMap<String, String>,
 }
 
 /// The result of `merge --install`.
@@ -86,8 +96,9 @@ fn with_rules(old: &[u8], wanted: &[String]) -> Vec<u8> {
         rule(&decode(line)).is_some_and(|(pattern, mut attributes)| {
             (pattern.ends_with(['*', '?', ']']) || endings.iter().any(|ending| pattern.ends_with(ending)))
                 && attributes.any(|attribute| {
-                    matches!(attribute, "binary" | "-merge")
+                    matches!(attribute, "binary" | "-merge" | "-diff")
                         || attribute.starts_with("merge=") && attribute != USES_DRIVER
+                        || attribute.starts_with("diff=") && attribute != USES_DIFF_DRIVER
                 })
         })
     };
@@ -124,7 +135,7 @@ impl MergeSetup {
         })
     }
 
-    /// The files, relative to the folder, whose `merge` attribute [`install`](Self::install) must be told. They need not exist.
+    /// The files, relative to the folder, whose `merge` and `diff` attributes [`install`](Self::install) must be told. They need not exist.
     pub fn samples(&self) -> Vec<String> {
         self.documents.iter().map(String::as_str).chain(GODOT_PATTERNS).map(sample).collect()
     }
@@ -134,7 +145,7 @@ impl MergeSetup {
     fn rules(&self, git: &GitState) -> Vec<(&str, String)> {
         let has_godot = self.is_godot_project || git.has_godot_files;
         let is_plain = !self.has_descriptor && !self.is_engine_project && !has_godot;
-        let plain_rule = |pattern: &str| format!("{pattern} {USES_DRIVER}\n");
+        let plain_rule = |pattern: &str| format!("{pattern} {USES_DIFF_DRIVER} {USES_DRIVER}\n");
         let document_line = if self.has_descriptor { document_rule } else { plain_rule };
         let documents = self.documents.iter().filter(|_| self.has_descriptor || is_plain);
         let godot = GODOT_PATTERNS.into_iter().filter(|_| has_godot || is_plain);
@@ -153,8 +164,11 @@ impl MergeSetup {
             }
             let (mut lines, mut problems) = (Vec::new(), Vec::new());
             for (pattern, line) in rules {
+                let lacks_diff = !git.diff_drivers.contains_key(&sample(pattern));
                 match git.drivers.get(&sample(pattern)).map(String::as_str) {
-                    None => lines.push(line),
+                    None if lacks_diff => lines.push(line),
+                    None => lines.push(line.replace(&format!(" {USES_DIFF_DRIVER}"), "")),
+                    Some("scenekeep") if lacks_diff => lines.push(format!("{pattern} {USES_DIFF_DRIVER}\n")),
                     Some("scenekeep") => {}
                     Some(other) => {
                         let how = if other == "unset" {

@@ -72,7 +72,7 @@ impl<'m> Disputes<'m> {
             Subject::Field(key, values) => (Pointer::root().child(key), values.clone()),
             _ => (Pointer::root(), names.map(|name| name.map(|(_, name)| name))),
         };
-        let [ours, theirs] = [&values.ours, &values.theirs].map(|value| describe(value.as_deref()));
+        let [ours, theirs] = describe([values.ours.as_deref(), values.theirs.as_deref()]);
         let message = match subject {
             Subject::Field(key, _) => {
                 format!("both sides changed `{key}` of {thing}: ours {ours}, and theirs {theirs}")

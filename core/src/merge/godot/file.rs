@@ -10,7 +10,7 @@ use crate::problem::{Code, Problem};
 
 /// The kinds of section, in the order that a file has them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     /// What comes before any tag.
     Preamble,
     Header,
@@ -54,7 +54,7 @@ impl Kind {
 
 /// An attribute or a property.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Field<'a> {
+pub(crate) struct Field<'a> {
     pub key: Cow<'a, str>,
     /// The blanks and comments before it.
     pub lead: &'a str,
@@ -75,12 +75,12 @@ pub(super) fn value_of<'f>(fields: &'f [Field<'_>], key: &str) -> Option<&'f str
     fields.iter().rev().find(|field| field.key == key).map(|field| &*field.value)
 }
 
-pub(super) fn parsed(text: &str) -> Value<'_> {
+pub(crate) fn parsed(text: &str) -> Value<'_> {
     Value { text, start: 0 }
 }
 
 /// The kind and the id of each resource that a value uses.
-pub(super) fn uses(value: &str) -> impl Iterator<Item = (Kind, Value<'_>)> {
+pub(crate) fn uses(value: &str) -> impl Iterator<Item = (Kind, Value<'_>)> {
     parsed(value).atoms().filter_map(|atom| match atom {
         Atom::ExtResource(id) => Some((Kind::External, id)),
         Atom::SubResource(id) => Some((Kind::Internal, id)),
@@ -89,7 +89,7 @@ pub(super) fn uses(value: &str) -> impl Iterator<Item = (Kind, Value<'_>)> {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Section<'a> {
+pub(crate) struct Section<'a> {
     pub kind: Kind,
     /// A node's name, a resource's id, or else the tag's first word.
     pub name: String,
@@ -131,14 +131,14 @@ impl<'a> Section<'a> {
 
 /// Why Godot would not load a file as it was meant.
 #[derive(Debug, PartialEq, Eq, Hash)]
-pub(super) enum Flaw {
+pub(crate) enum Flaw {
     Fatal(String),
     /// Godot still loads the file, but renames a node or puts it elsewhere.
     Node(String),
 }
 
 #[derive(Debug, Default)]
-pub(super) struct File<'a> {
+pub(crate) struct File<'a> {
     pub sections: Vec<Section<'a>>,
     /// What follows the last section.
     pub end: &'a str,

@@ -11,7 +11,7 @@ use crate::godot::value::Value;
 use crate::merge::versions::{Side, Version, Versions};
 
 /// The attributes that Godot works out by itself, so that a change to one is nobody's edit.
-pub(super) const DERIVED: [&str; 7] =
+pub(crate) const DERIVED: [&str; 7] =
     ["load_steps", "unique_id", "index", "parent_id_path", "owner_uid_path", "from_uid_path", "to_uid_path"];
 
 pub(super) struct Items<'m> {

@@ -62,6 +62,22 @@ impl Pairs<'_> {
                 self.descend(vec![old]);
             }
         }
+        if self.old.is_lenient {
+            self.renamed_and_moved(&all);
+        }
+    }
+
+    /// Pairs the nodes that hold the same under another name and parent.
+    fn renamed_and_moved(&mut self, all: &Candidates) {
+        let identical = self.unique(all, |half, node| {
+            let traits = traits(half, node, |_| true);
+            (half.section(node).makes_node() && !traits.is_empty()).then(|| (half.class(node), traits))
+        });
+        for (old, new) in identical {
+            if self.guess(old, new) {
+                self.descend(vec![old]);
+            }
+        }
     }
 
     /// The roots are one node, unless one of them is found lower down in the other version.
@@ -136,7 +152,8 @@ impl Pairs<'_> {
             for (old, new) in self.unique(&place, |half, node| Some(half.class(node))) {
                 let [before, after] = [traits(&self.old, old, |_| true), traits(&self.new, new, |_| true)];
                 let shared = before.iter().filter(|each| after.binary_search(each).is_ok()).count();
-                if shared * 2 > before.len().max(after.len()) {
+                let are_bare = before.is_empty() && after.is_empty() && self.old.section(old).makes_node();
+                if shared * 2 > before.len().max(after.len()) || (self.old.is_lenient && are_bare) {
                     self.guess(old, new);
                 }
             }

@@ -124,6 +124,9 @@ impl<'m> Pairs<'m> {
             declared.iter().copied().filter(|index| !used.contains(index)).collect()
         });
         self.in_order(&unused, |half, index| Some((&half.section(index).name, half.class(index))));
+        if self.old.is_lenient {
+            self.in_order(&all, |half, index| Some(half.numbers[index]));
+        }
     }
 
     /// Pairs what `owner` uses with what its counterpart uses in the same place.
@@ -141,7 +144,8 @@ impl<'m> Pairs<'m> {
             for [old, new] in self.groups(&used, |half, index| Some(half.class(index))) {
                 let is_same_count = old.len() == new.len();
                 for (old, new) in old.into_iter().zip(new) {
-                    if is_same_count && !(has_lasting_id(&self.old, old) && has_lasting_id(&self.new, new)) {
+                    let ids_differ = has_lasting_id(&self.old, old) && has_lasting_id(&self.new, new);
+                    if is_same_count && (self.old.is_lenient || !ids_differ) {
                         self.join(old, new);
                     }
                 }

@@ -8,23 +8,26 @@
 
 mod deletions;
 mod disputes;
-mod file;
+pub(crate) mod file;
 mod items;
 mod markers;
 mod match_nodes;
 mod match_resources;
-mod node_paths;
+pub(crate) mod node_paths;
 mod numbered;
 mod order;
 mod outcome;
-mod pairs;
+pub(crate) mod pairs;
 mod sections;
 mod siblings;
 #[cfg(test)]
 mod tests;
 mod text_merge;
-mod tracks;
+pub(crate) mod tracks;
 mod tree;
 mod values;
 
-pub(super) use text_merge::{dialect_of, merge};
+pub(crate) use items::DERIVED;
+pub(crate) use text_merge::dialect_of;
+pub(super) use text_merge::merge;
+pub(crate) use values::{is_unordered, names_of};

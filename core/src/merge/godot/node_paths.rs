@@ -17,11 +17,11 @@ pub(super) struct NodePaths<'m> {
 }
 
 /// A path whose first steps lead to a node of the file.
-struct Found {
+pub(crate) struct Found {
     /// Where those steps are in the value.
-    range: Range<usize>,
+    pub range: Range<usize>,
     origin: usize,
-    target: usize,
+    pub target: usize,
 }
 
 fn step_from(file: &File<'_>, node: usize, step: &str) -> Option<usize> {
@@ -43,7 +43,7 @@ fn follow(file: &File<'_>, mut node: usize, path: &str) -> Option<(usize, usize)
 }
 
 /// A node's paths start from itself, and an animation's from the `root_node` of the node that holds it.
-fn origins(file: &File<'_>) -> Vec<Option<usize>> {
+pub(crate) fn origins(file: &File<'_>) -> Vec<Option<usize>> {
     let mut origins = vec![None; file.sections.len()];
     for (index, section) in file.sections.iter().enumerate().rev() {
         let mut passed_on = origins[index];
@@ -61,6 +61,26 @@ fn origins(file: &File<'_>) -> Vec<Option<usize>> {
         }
     }
     origins
+}
+
+/// The paths in `value`, which is that of the property `key` of a section. `origins` are the file's [`origins`].
+pub(crate) fn paths_in(
+    file: &File<'_>,
+    origins: &[Option<usize>],
+    section: usize,
+    key: &str,
+    value: &str,
+) -> Vec<Found> {
+    const CALL: &str = "NodePath(\"";
+    let is_followed =
+        file.sections[section].kind == Kind::Node || track_of(key).is_some_and(|(_, key)| key == "path");
+    let Some(origin) = origins[section].filter(|_| is_followed) else { return Vec::new() };
+    let found = |(at, _)| {
+        let start = at + CALL.len();
+        let (target, length) = follow(file, origin, value[start..].split('"').next()?)?;
+        Some(Found { range: start..start + length, origin, target })
+    };
+    value.match_indices(CALL).filter_map(found).collect()
 }
 
 /// The path from one node to another. `place` returns a node's parent and its own name.
@@ -83,19 +103,8 @@ impl<'m> NodePaths<'m> {
 
     /// The paths in `value`, which is that of an item's property `key`. The nodes are sections of `version`.
     fn find(&self, item: usize, version: Version, key: &str, value: &str) -> Vec<Found> {
-        const CALL: &str = "NodePath(\"";
-        let file = self.items.files[version];
-        let is_followed = |at: &usize| {
-            file.sections[*at].kind == Kind::Node || track_of(key).is_some_and(|(_, key)| key == "path")
-        };
-        let place = self.items.place(item, version).filter(is_followed);
-        let Some(origin) = place.and_then(|at| self.origins[version][at]) else { return Vec::new() };
-        let found = |(at, _)| {
-            let start = at + CALL.len();
-            let (target, length) = follow(file, origin, value[start..].split('"').next()?)?;
-            Some(Found { range: start..start + length, origin, target })
-        };
-        value.match_indices(CALL).filter_map(found).collect()
+        let (file, origins) = (self.items.files[version], &self.origins[version]);
+        self.items.place(item, version).map(|at| paths_in(file, origins, at, key, value)).unwrap_or_default()
     }
 
     /// The nodes that an item's properties name in a version.

@@ -84,6 +84,18 @@ impl<'m> Outcome<'m> {
         is_kept.then(|| self.merge.section(item))
     }
 
+    /// The resources that it uses, at any depth.
+    pub fn used(&self) -> FxHashSet<usize> {
+        let items = self.merge.items;
+        let mut waiting = Vec::from_iter(self.body.iter().flat_map(|section| used_by(items, section)));
+        let mut used = FxHashSet::default();
+        while let Some(item) = waiting.pop() {
+            let section = self.resources.get(&item).filter(|_| used.insert(item));
+            waiting.extend(section.into_iter().flat_map(|section| used_by(items, section)));
+        }
+        used
+    }
+
     /// The text of each section. `declared` is what [`declare_resources`] returned.
     pub fn blocks(&mut self, declared: &[usize]) -> Vec<Block> {
         let items = self.merge.items;

@@ -4,10 +4,10 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
-use super::file::{File, Kind, Section};
+use super::file::{File, Kind, Section, parsed};
 
 /// One of the two versions that are compared.
-pub(super) struct Half<'m> {
+pub(crate) struct Half<'m> {
     pub file: &'m File<'m>,
     /// Each section's counterpart in the other version.
     pub partners: Vec<Option<usize>>,
@@ -15,6 +15,8 @@ pub(super) struct Half<'m> {
     pub is_free: Vec<bool>,
     /// For each resource, a number that it shares with its counterpart, or else with those that have its content.
     pub numbers: Vec<usize>,
+    /// Whether a guess needs less evidence, and values count by their meaning. A wrong guess costs little where nothing is merged.
+    pub is_lenient: bool,
 }
 
 impl<'m> Half<'m> {
@@ -25,7 +27,8 @@ impl<'m> Half<'m> {
     /// `value` in a form that does not depend on how its version numbers resources.
     pub fn content(&self, value: &str) -> String {
         let number = |resource: Option<usize>| resource.map(|index| self.numbers[index].to_string());
-        self.file.with_ids(value, |resource| number(resource).unwrap_or_default()).into()
+        let content = self.file.with_ids(value, |resource| number(resource).unwrap_or_default());
+        if self.is_lenient { parsed(&content).normalized() } else { content.into() }
     }
 
     /// What a node or a resource is an instance of.
@@ -44,7 +47,7 @@ impl<'m> Half<'m> {
     }
 }
 
-pub(super) struct Pairs<'m> {
+pub(crate) struct Pairs<'m> {
     pub old: Half<'m>,
     pub new: Half<'m>,
     /// Whether the old version is the base. If not, what the two sides added is compared, and none of it was renamed or edited.
@@ -54,15 +57,29 @@ pub(super) struct Pairs<'m> {
 }
 
 /// The sections of each version that are to be compared.
-pub(super) type Candidates = [Vec<usize>; 2];
+pub(crate) type Candidates = [Vec<usize>; 2];
 
 impl<'m> Pairs<'m> {
     pub fn new(old: &'m File<'m>, new: &'m File<'m>, is_history: bool) -> Self {
         let half = |file: &'m File<'m>| {
             let count = file.sections.len();
-            Half { file, partners: vec![None; count], is_free: vec![true; count], numbers: vec![0; count] }
+            Half {
+                file,
+                partners: vec![None; count],
+                is_free: vec![true; count],
+                numbers: vec![0; count],
+                is_lenient: false,
+            }
         };
         Self { old: half(old), new: half(new), is_history, trusts_numbers: false }
+    }
+
+    /// Pairs all that it can, for a comparison of two versions.
+    pub fn lenient(old: &'m File<'m>, new: &'m File<'m>) -> Self {
+        let mut pairs = Self::new(old, new, true);
+        (pairs.old.is_lenient, pairs.new.is_lenient) = (true, true);
+        pairs.find_all();
+        pairs
     }
 
     pub fn find_all(&mut self) {

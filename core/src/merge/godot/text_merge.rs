@@ -10,15 +10,15 @@ use super::node_paths::NodePaths;
 use super::outcome::{Outcome, declare_resources};
 use crate::godot::syntax::Dialect;
 use crate::merge::conflict::{Conflict, FIT_TOGETHER, KEEP_ONE, MergedFile};
-use crate::merge::lines::{LineMerge, keep_side, merge_lines, with_markers};
+use crate::merge::lines::{LineMerge, keep_side, merge_lines, merge_lines_favoring, with_markers};
 use crate::merge::versions::{Side, Versions};
 use crate::path::{ProjectPath, has_suffix};
-use crate::problem::{Code, Problem};
+use crate::problem::{Code, Problem, has_errors};
 use crate::text::{Encoding, decode, decode_strict};
 
 /// Which of Godot's formats the files are in, if any. Git's temporary files have no suffix, so their content counts too.
-pub(in crate::merge) fn dialect_of(path: &ProjectPath, files: &Versions<Vec<u8>>) -> Option<Dialect> {
-    let by_content = |file: &Vec<u8>| {
+pub(crate) fn dialect_of(path: &ProjectPath, files: [&[u8]; 2]) -> Option<Dialect> {
+    let by_content = |file: &[u8]| {
         let text = decode(&file[..file.len().min(4096)]);
         let first = text.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with(';'))?;
         if first.starts_with("[gd_scene") || first.starts_with("[gd_resource") {
@@ -30,7 +30,7 @@ pub(in crate::merge) fn dialect_of(path: &ProjectPath, files: &Versions<Vec<u8>>
         "project.godot" => Some(Dialect::Config),
         name => (has_suffix(name, ".tscn") || has_suffix(name, ".tres")).then_some(Dialect::Resource),
     };
-    by_content(&files.ours).or_else(|| by_content(&files.theirs)).or_else(by_name)
+    files.into_iter().find_map(by_content).or_else(by_name)
 }
 
 /// How a file was saved, apart from what it says.
@@ -79,24 +79,36 @@ struct Merged {
     text: String,
     conflicts: Vec<Conflict>,
     problems: Vec<Problem>,
+    /// The text in which the favored side has won each conflict, if there is one and Godot would load it.
+    settled: Option<String>,
 }
 
-pub(in crate::merge) fn merge(path: &ProjectPath, files: Versions<Vec<u8>>, dialect: Dialect) -> MergedFile {
+pub(in crate::merge) fn merge(
+    path: &ProjectPath,
+    files: Versions<Vec<u8>>,
+    dialect: Dialect,
+    favored: Option<Side>,
+) -> MergedFile {
     if let Some(side) = files.changed_side() {
         return MergedFile::clean(files.side(side).clone());
     }
     let is_unicode = files.as_ref().all().into_iter().all(|file| decode_strict(file.clone()).is_ok());
     let read = files.as_ref().map(|file| Style::read(file, is_unicode));
-    let merge = TextMerge { path, dialect, texts: read.as_ref().map(|(text, _)| &**text) };
-    let Merged { text, conflicts, problems } =
+    let merge = TextMerge { path, dialect, favored, texts: read.as_ref().map(|(text, _)| &**text) };
+    let Merged { text, conflicts, problems, settled } =
         merge.by_structure().unwrap_or_else(|cause| merge.by_lines(&cause));
-    let bytes = read.ours.1.write(text, !problems.iter().any(Problem::is_error)).into();
-    MergedFile { bytes, conflicts, problems }
+    let (style, is_clean) = (read.ours.1, !has_errors(&problems));
+    let merged = MergedFile { bytes: style.write(text, is_clean).into(), conflicts, problems };
+    match favored.filter(|_| !is_clean) {
+        Some(side) => merged.settled(side, settled.map(|text| style.write(text, true))),
+        None => merged,
+    }
 }
 
 struct TextMerge<'t> {
     path: &'t ProjectPath,
     dialect: Dialect,
+    favored: Option<Side>,
     texts: Versions<&'t str>,
 }
 
@@ -144,6 +156,8 @@ impl TextMerge<'_> {
                 return Err("the base has conflicts of its own".into());
             }
             results[0].text = lossy(with_markers(&ours, &theirs));
+            let settled = self.favored.map(|side| lossy(if side == Side::Ours { ours } else { theirs }));
+            results[0].settled = settled.filter(|text| self.flaw_in(text).is_none());
             results[0]
                 .problems
                 .push(self.error("the two sides settled an earlier conflict differently", KEEP_ONE));
@@ -188,12 +202,25 @@ impl TextMerge<'_> {
             return Err(format!("in a merge by structure, {flaw}"));
         }
         if texts.len() == 1 {
-            return Ok(Merged { text: texts.remove(0), conflicts: Vec::new(), problems: Vec::new() });
+            return Ok(Merged {
+                text: texts.remove(0),
+                conflicts: Vec::new(),
+                problems: Vec::new(),
+                settled: None,
+            });
         }
         let found = outcomes[0].disputes().conflicts(self.path).into_iter();
         let (conflicts, problems) =
             found.map(|(conflict, message)| (conflict, self.error(message, KEEP_ONE))).unzip();
-        Ok(Merged { text: marked_text(&blocks[0], &blocks[1]), conflicts, problems })
+        let settled = self.favored.map(|side| {
+            let [winner, loser] = [side, side.other()].map(|side| usize::from(side == Side::Theirs));
+            // What only the losing changes use goes with them.
+            let (used, lost) = (outcomes[winner].used(), outcomes[loser].used());
+            declared.retain(|item| used.contains(item) || !lost.contains(item));
+            let text = plain_text(&outcomes[winner].blocks(&declared));
+            if self.flaw_in(&text).is_none() { text } else { texts.swap_remove(winner) }
+        });
+        Ok(Merged { text: marked_text(&blocks[0], &blocks[1]), conflicts, problems, settled })
     }
 
     /// What would keep Godot from loading a result. A missing or repeated node that a side had already does not count.
@@ -244,6 +271,8 @@ impl TextMerge<'_> {
                 }
             }
         };
-        Merged { text, conflicts: Vec::new(), problems }
+        let settled = self.favored.map(|side| lossy(merge_lines_favoring(texts, side)));
+        let settled = settled.filter(|text| is_plain_text || self.flaw_in(text).is_none());
+        Merged { text, conflicts: Vec::new(), problems, settled }
     }
 }

@@ -10,12 +10,12 @@ use crate::merge::versions::{Version, Versions};
 pub(super) const TRACKS: &str = "tracks/";
 
 /// The number of the track that a property belongs to, and the rest of its key.
-pub(super) fn track_of(key: &str) -> Option<(&str, &str)> {
+pub(crate) fn track_of(key: &str) -> Option<(&str, &str)> {
     key.strip_prefix(TRACKS)?.split_once('/').filter(|(number, _)| number.parse::<u32>().is_ok())
 }
 
 /// The properties of one track, with no number in their keys.
-pub(super) type Track<'m> = Vec<Field<'m>>;
+pub(crate) type Track<'m> = Vec<Field<'m>>;
 
 /// Takes the tracks out of `properties`, and leaves an empty field in their place.
 pub(super) fn take_tracks<'m>(properties: &mut Vec<Field<'m>>) -> Vec<Track<'m>> {
@@ -38,7 +38,7 @@ pub(super) fn take_tracks<'m>(properties: &mut Vec<Field<'m>>) -> Vec<Track<'m>>
 }
 
 /// A text for each track that it shares with the same track in the other versions.
-pub(super) fn identities(tracks: &Versions<Vec<Track<'_>>>) -> Versions<Vec<String>> {
+pub(crate) fn identities(tracks: &Versions<Vec<Track<'_>>>) -> Versions<Vec<String>> {
     let targets = targets(tracks);
     Versions::from_fn(|version| {
         let origins =

@@ -87,13 +87,13 @@ fn name_of(item: &str) -> Option<&str> {
 }
 
 /// The names of all `items`, if they tell each from the others.
-fn names_of<'v>(items: &[&'v str]) -> Option<Vec<&'v str>> {
+pub(crate) fn names_of<'v>(items: &[&'v str]) -> Option<Vec<&'v str>> {
     let names: Vec<_> = items.iter().map(|item| name_of(item)).collect::<Option<_>>()?;
     (FxHashSet::from_iter(&names).len() == names.len()).then_some(names)
 }
 
 /// Whether an item is an animation or a global class, which Godot 3 writes in no fixed order.
-fn is_unordered(item: &str) -> bool {
+pub(crate) fn is_unordered(item: &str) -> bool {
     parsed(item).entries().into_iter().any(|(key, _)| matches!(key_of(key), "frames" | "language"))
 }
 

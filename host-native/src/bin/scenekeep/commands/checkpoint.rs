@@ -8,45 +8,46 @@ use scenekeep_core::api::{
 use scenekeep_core::history::{Checkpoints, Difference};
 
 use super::Context;
+use super::diff::Style;
+use super::source::{current_project, split_folder};
 use crate::outcome::{Outcome, counted};
 use crate::print::plain;
 
 #[derive(clap::Subcommand)]
 pub enum Checkpoint {
     /// Store the documents as they are now
+    #[command(override_usage = "scenekeep checkpoint create [OPTIONS] [DIR] [NAME]")]
     Create {
-        /// The project's folder
-        dir: PathBuf,
-        /// Its name. One with no name is thinned with age
-        name: Option<String>,
+        /// The project's folder [default: the current project], then a name. One with no name is thinned with age
+        #[arg(value_name = "ARGUMENTS", num_args = 0..=2)]
+        words: Vec<String>,
     },
     /// List the checkpoints, oldest first
     List {
-        /// The project's folder
-        dir: PathBuf,
+        /// The project's folder [default: the current project]
+        dir: Option<PathBuf>,
     },
-    /// Show which documents differ
+    /// Show which documents differ, and how, by entity and field
+    #[command(override_usage = "scenekeep checkpoint compare [OPTIONS] [DIR] <EARLIER> [LATER]")]
     Compare {
-        /// The project's folder
-        dir: PathBuf,
-        /// A checkpoint's name, its id or the start of its id
-        earlier: String,
-        /// Another checkpoint [default: the project as it is]
-        later: Option<String>,
+        /// The project's folder [default: the current project], a checkpoint's name, its id or the start of its id, and
+        /// another checkpoint [default: the project as it is]
+        #[arg(value_name = "ARGUMENTS", num_args = 1..=3, required = true)]
+        words: Vec<String>,
     },
     /// Make the documents what they were, as one save, after taking a checkpoint
+    #[command(override_usage = "scenekeep checkpoint restore [OPTIONS] [DIR] <CHECKPOINT>")]
     Restore {
-        /// The project's folder
-        dir: PathBuf,
-        /// A checkpoint's name, its id or the start of its id
-        checkpoint: String,
+        /// The project's folder [default: the current project], then a checkpoint's name, its id or the start of its id
+        #[arg(value_name = "ARGUMENTS", num_args = 1..=2, required = true)]
+        words: Vec<String>,
     },
     /// Thin the unnamed checkpoints by age, and free the space
+    #[command(override_usage = "scenekeep checkpoint prune [OPTIONS] [DIR] [CHECKPOINT]...")]
     Prune {
-        /// The project's folder
-        dir: PathBuf,
-        /// Further checkpoints to remove
-        checkpoints: Vec<String>,
+        /// The project's folder [default: the current project], then further checkpoints to remove
+        #[arg(value_name = "ARGUMENTS")]
+        words: Vec<String>,
     },
 }
 
@@ -62,10 +63,14 @@ fn line(checkpoint: &scenekeep_core::save::Checkpoint) -> String {
 fn difference_lines(difference: &Difference) -> String {
     let lists =
         [("added", &difference.added), ("changed", &difference.changed), ("removed", &difference.removed)];
-    let text: String = lists
-        .iter()
-        .flat_map(|(verb, paths)| paths.iter().map(move |path| format!("{verb:8}{}\n", plain(path.as_str()))))
-        .collect();
+    let (style, mut text) = (Style::for_standard_output(false), String::new());
+    for (verb, paths) in lists {
+        for path in paths {
+            text += &format!("{verb:8}{}\n", plain(path.as_str()));
+            let inside = difference.diffs.get(path).map(|diff| style.file(diff)).unwrap_or_default();
+            text.extend(inside.lines().map(|line| format!("  {line}\n")));
+        }
+    }
     if text.is_empty() { "No document differs.\n".into() } else { text }
 }
 
@@ -74,20 +79,44 @@ impl Checkpoint {
         self.attempt(context).unwrap_or_else(Outcome::from)
     }
 
+    /// The project's folder, and the words after it.
+    fn arguments(&self) -> (PathBuf, &[String]) {
+        match self {
+            Self::List { dir } => (dir.clone().unwrap_or_else(current_project), &[]),
+            // With all its words, the first is the folder even if there is no such folder. With the fewest, it is not.
+            Self::Create { words } | Self::Restore { words } if words.len() == 2 => {
+                (words[0].clone().into(), &words[1..])
+            }
+            Self::Compare { words } if words.len() == 3 => (words[0].clone().into(), &words[1..]),
+            Self::Restore { words } | Self::Compare { words } if words.len() == 1 => {
+                (current_project(), words)
+            }
+            Self::Create { words }
+            | Self::Compare { words }
+            | Self::Restore { words }
+            | Self::Prune { words } => split_folder(words),
+        }
+    }
+
     pub(super) fn dir(&self) -> &Path {
-        let (Self::Create { dir, .. }
-        | Self::List { dir }
-        | Self::Compare { dir, .. }
-        | Self::Restore { dir, .. }
-        | Self::Prune { dir, .. }) = self;
-        dir
+        match self {
+            Self::List { dir } => dir.as_deref().unwrap_or(".".as_ref()),
+            Self::Create { words }
+            | Self::Compare { words }
+            | Self::Restore { words }
+            | Self::Prune { words } => {
+                Path::new(if self.arguments().1.len() < words.len() { &*words[0] } else { "." })
+            }
+        }
     }
 
     fn attempt(&self, Context { mut disk, options }: Context) -> Result<Outcome, SaveError> {
-        let (all, now) = (Checkpoints::new(host_path(self.dir())?, options), moment());
+        let (dir, words) = self.arguments();
+        let words: Vec<_> = words.iter().map(String::as_str).collect();
+        let (all, now) = (Checkpoints::new(host_path(dir)?, options), moment());
         Ok(match self {
-            Self::Create { name, .. } => {
-                let made = disk.run(all.create(name.as_deref(), now))?;
+            Self::Create { .. } => {
+                let made = disk.run(all.create(words.first().copied(), now))?;
                 Outcome::new(Vec::new(), line(&made)).with(CheckpointCreateResult::from(&made))
             }
             Self::List { .. } => {
@@ -99,12 +128,12 @@ impl Checkpoint {
                 )
                 .with(CheckpointListResult::from(&listing.checkpoints[..]))
             }
-            Self::Compare { earlier, later, .. } => {
-                let difference = disk.run(all.compare(earlier, later.as_deref()))?;
+            Self::Compare { .. } => {
+                let difference = disk.run(all.compare(words[0], words.get(1).copied()))?;
                 Outcome::new(Vec::new(), difference_lines(&difference)).with(difference)
             }
-            Self::Restore { checkpoint, .. } => {
-                let restoration = disk.run(all.restore(checkpoint, now))?;
+            Self::Restore { .. } => {
+                let restoration = disk.run(all.restore(words[0], now))?;
                 let result = CheckpointRestoreResult::from(&restoration);
                 let text = format!(
                     "{}The documents as they were before are in the checkpoint {}.\n",
@@ -115,9 +144,8 @@ impl Checkpoint {
                 outcome.text.insert_str(0, &text);
                 outcome.with(result)
             }
-            Self::Prune { checkpoints, .. } => {
-                let named: Vec<_> = checkpoints.iter().map(String::as_str).collect();
-                let removed = disk.run(all.prune(&named, now.time))?;
+            Self::Prune { .. } => {
+                let removed = disk.run(all.prune(&words, now.time))?;
                 Outcome::new(Vec::new(), format!("Removed {}.\n", counted(removed.len(), "checkpoint")))
                     .with(CheckpointPruneResult::from(&removed[..]))
             }

@@ -2,8 +2,10 @@ mod install;
 
 use std::path::PathBuf;
 
+use scenekeep::{Result, entropy, host_path};
 use scenekeep_core::api::MergeResult;
-use scenekeep_core::merge::Versions;
+use scenekeep_core::merge::{MergedFile, Side, Versions};
+use scenekeep_core::project::merge_setup::merge_files_favoring;
 
 use super::Context;
 use crate::outcome::Outcome;
@@ -24,9 +26,15 @@ pub struct Merge {
     /// Where the document belongs, which finds its project's providers (git's %P)
     #[arg(long, value_name = "P", allow_hyphen_values = true)]
     path: Option<PathBuf>,
-    /// Instead, set up git's attributes and this clone's driver for the project at DIR [default: .]
+    /// Settle each conflict for our side, and keep all their other changes
+    #[arg(long = "ours", conflicts_with = "favors_theirs")]
+    favors_ours: bool,
+    /// Settle each conflict for their side, and keep all our other changes
+    #[arg(long = "theirs")]
+    favors_theirs: bool,
+    /// Instead, set up git's attributes and this clone's merge and diff drivers for the project at DIR [default: .]
     #[arg(long, value_name = "DIR", num_args = 0..=1, default_missing_value = ".")]
-    #[arg(conflicts_with_all = ["base", "ours", "theirs", "path"])]
+    #[arg(conflicts_with_all = ["base", "ours", "theirs", "path", "favors_ours", "favors_theirs"])]
     install: Option<PathBuf>,
 }
 
@@ -36,8 +44,15 @@ impl Merge {
             let folder = self.install.as_ref().map_or(".".as_ref(), PathBuf::as_path);
             return install::install(&mut disk, folder, options).unwrap_or_else(Outcome::from);
         };
-        let files = Versions { base: &**base, ours: &**ours, theirs: &**theirs };
-        disk.merge_files(files, self.path.as_deref(), options).map_or_else(Outcome::from, |merged| {
+        let mut merge = || -> Result<MergedFile> {
+            let files =
+                Versions { base: host_path(base)?, ours: host_path(ours)?, theirs: host_path(theirs)? };
+            let place = self.path.as_ref().map(host_path).transpose()?;
+            let favored =
+                self.favors_ours.then_some(Side::Ours).or(self.favors_theirs.then_some(Side::Theirs));
+            disk.run(merge_files_favoring(files, place, favored, options.clone(), entropy()))
+        };
+        merge().map_or_else(Outcome::from, |merged| {
             Outcome::new(merged.problems, "").with(MergeResult::from(&merged.conflicts[..]))
         })
     }

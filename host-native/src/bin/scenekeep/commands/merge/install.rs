@@ -1,4 +1,4 @@
-//! The part of setting up the merge driver that runs git.
+//! The part of setting up the merge and diff drivers that runs git.
 
 use std::env;
 use std::path::Path;
@@ -7,7 +7,8 @@ use std::process::{Command, Output, Stdio};
 use scenekeep::save::SaveError;
 use scenekeep::{Code, Disk, Options, Problem, Severity, host_path, moment};
 use scenekeep_core::project::merge_setup::{
-    DRIVER_ARGUMENTS, DRIVER_KEY, GODOT_PATTERNS, GitState, MergeSetup, folder_that_names_driver,
+    DIFF_DRIVER_ARGUMENTS, DIFF_DRIVER_KEY, DRIVER_ARGUMENTS, DRIVER_KEY, GODOT_PATTERNS, GitState,
+    MergeSetup, folder_that_names_driver,
 };
 
 use crate::outcome::{Outcome, counted};
@@ -44,15 +45,19 @@ fn git_state(setup: &MergeSetup) -> Result<GitState, Problem> {
 
     // The user's own attributes file is left out, since other clones don't have it.
     let samples = setup.samples();
-    let mut ask = vec!["-c", "core.attributesFile=/dev/null", "check-attr", "-z", "merge", "--"];
+    let mut ask = vec!["-c", "core.attributesFile=/dev/null", "check-attr", "-z", "merge", "diff", "--"];
     ask.extend(samples.iter().map(String::as_str));
     let answer = git(folder, &ask, hint)?;
     let fields: Vec<_> = answer.split('\0').collect();
-    let named =
-        fields.as_chunks().0.iter().filter(|[_, _, driver]| !matches!(*driver, "unspecified" | "set"));
+    let drivers = |wanted: &str| {
+        let all = fields.as_chunks().0.iter().filter(|[_, attribute, _]| *attribute == wanted);
+        let named = all.filter(|[_, _, driver]| !matches!(*driver, "unspecified" | "set"));
+        named.map(|[file, _, driver]| (file.to_string(), driver.to_string())).collect()
+    };
     Ok(GitState {
         has_godot_files: !git(folder, &list, hint)?.is_empty(),
-        drivers: named.map(|[file, _, driver]| (file.to_string(), driver.to_string())).collect(),
+        drivers: drivers("merge"),
+        diff_drivers: drivers("diff"),
     })
 }
 
@@ -63,18 +68,27 @@ fn program() -> String {
     let is_on_path =
         env::split_paths(&path).any(|folder| folder.is_absolute() && folder.join(&file).is_file());
     match env::current_exe().ok().and_then(|own| host_path(own).ok()) {
-        Some(own) if !is_on_path => format!("'{}'", own.as_str().replace('\'', r"'\''").replace('%', "%%")),
+        Some(own) if !is_on_path => format!("'{}'", own.as_str().replace('\'', r"'\''")),
         _ => PROGRAM.into(),
     }
 }
 
 /// Whether a driver's command is one that `--install` writes, for a program that is no longer there.
-fn is_stale(command: &str) -> bool {
-    let Some(called) = command.strip_suffix(DRIVER_ARGUMENTS) else { return command.trim().is_empty() };
+fn is_stale(command: &str, arguments: &str) -> bool {
+    let Some(called) = command.strip_suffix(arguments) else { return command.trim().is_empty() };
     match called.strip_prefix('\'').and_then(|path| path.strip_suffix('\'')) {
-        Some(path) => called != program() && !Path::new(path).is_file(),
+        Some(path) => called.replace("%%", "%") != program() && !Path::new(path).is_file(),
         None => called == PROGRAM && program() != PROGRAM,
     }
+}
+
+/// Sets a driver's command, unless git has one that works. Returns whether it did.
+fn configure(folder: &Path, key: &str, program: &str, arguments: &str) -> Result<bool, Problem> {
+    if git(folder, &["config", "--get", key], "").is_ok_and(|command| !is_stale(&command, arguments)) {
+        return Ok(false);
+    }
+    let command = [program, arguments].concat();
+    git(folder, &["config", "--local", key, &command], "Make git's configuration writable.").map(|_| true)
 }
 
 pub(super) fn install(disk: &mut Disk, folder: &Path, options: Options) -> Result<Outcome, SaveError> {
@@ -91,13 +105,14 @@ pub(super) fn install(disk: &mut Disk, folder: &Path, options: Options) -> Resul
         0 => format!("{file} needs no change.\n"),
         count => format!("Added {} to {file}. Commit it.\n", counted(count, "line")),
     };
-    if git(folder, &["config", "--get", DRIVER_KEY], "").is_ok_and(|command| !is_stale(&command)) {
-        text += "This clone has the driver already.\n";
+    // Git expands `%` in a merge driver's command, and not in a diff driver's.
+    let set_merge = configure(folder, DRIVER_KEY, &program().replace('%', "%%"), DRIVER_ARGUMENTS)?;
+    let set_diff = configure(folder, DIFF_DRIVER_KEY, &program(), DIFF_DRIVER_ARGUMENTS)?;
+    text += if set_merge || set_diff {
+        "Set up the merge and diff drivers in this clone. Each other clone needs `scenekeep merge --install` once.\n"
     } else {
-        let command = program() + DRIVER_ARGUMENTS;
-        git(folder, &["config", "--local", DRIVER_KEY, &command], "Make git's configuration writable.")?;
-        text += "Set up the driver in this clone. Each other clone needs `scenekeep merge --install` once.\n";
-    }
+        "This clone has the drivers already.\n"
+    };
     Ok(Outcome::new(std::mem::take(&mut installed.problems), text).with(installed))
 }
 
