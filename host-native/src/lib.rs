@@ -24,6 +24,7 @@ mod crash_guard;
 mod disk;
 mod drafts;
 mod editing;
+mod inspecting;
 mod operations;
 mod packages;
 mod playing;
@@ -56,6 +57,14 @@ pub use watcher::Watcher;
 /// Making models and levels small and quick to draw.
 pub mod cook {
     pub use scenekeep_core::cook::*;
+}
+
+/// What changed between two versions of a file. [`Disk`] runs these jobs.
+pub mod diff {
+    pub use scenekeep_core::diff::{
+        DiffInput, FieldDiff, FileDiff, FileStatus, ItemDiff, ItemKind, ItemStatus, diff_documents,
+        diff_files,
+    };
 }
 
 /// Typed views of documents. Those of each kind and component are in [`scenekeep_core::document`].

@@ -61,7 +61,8 @@ pub enum Command {
     Diff(diff::Diff),
     /// Merge two versions of a document, as a git merge driver
     ///
-    /// The result replaces OURS. A conflict gets markers around both values, and exit status 1.
+    /// The result replaces OURS. A conflict gets markers around both values, and exit status 1, unless --ours or
+    /// --theirs settles it.
     Merge(merge::Merge),
     /// Finish or roll back an interrupted save
     ///
