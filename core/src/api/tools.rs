@@ -10,6 +10,7 @@ use crate::graph::MANIFEST_NAME;
 use crate::package::Stack;
 use crate::path::ProjectPath;
 use crate::scene::{Changes, Converted, Format, OutputFile};
+use crate::task::Counts;
 
 requests! {
     pub(crate) struct SourceRequest {
@@ -78,7 +79,7 @@ requests! {
         /// As `overwrite`, but a world replaces the document with no merge.
         #[serde(default)]
         pub force: bool,
-        /// Cooks the result, which then has no record. The members below need it.
+        /// Cooks the result, which then has no record. The next five members need it.
         pub target: Option<Target>,
         /// Encodes images with this, in place of the target's own codec.
         pub textures: Option<TextureCodec>,
@@ -91,6 +92,9 @@ requests! {
         /// Keeps the meshes and lights of what is hidden, under KHR_node_visibility.
         #[serde(default)]
         pub keep_hidden: bool,
+        /// Asks for the `report` of a glTF with no target too. Its `before` is then its `after`.
+        #[serde(default)]
+        pub report: bool,
     }
 }
 
@@ -146,9 +150,12 @@ results! {
         ours: bool,
         #[serde(skip_serializing_if = "Option::is_none")]
         changes: Option<Changes>,
-        /// What was gained, if a target was given.
+        /// What the result costs, if a target was given or this was asked for.
         #[serde(skip_serializing_if = "Option::is_none")]
         report: Option<Report>,
+        /// How many of its images the cache had, if a target was given.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        cache: Option<Counts>,
     }
 
     pub(crate) struct ConvertedFile {
@@ -216,6 +223,7 @@ impl<F> ConvertResult<F> {
             ours: converted.ours,
             changes: converted.changes.clone(),
             report: converted.report.clone(),
+            cache: converted.cache,
         }
     }
 }

@@ -1,11 +1,10 @@
 //! What a glTF document costs to store and to draw, in all and part by part.
 
-use std::io::Cursor;
-
 use super::report::{Part, PartKind, Totals};
 use crate::gltf::extensions::MESHOPT;
 use crate::gltf::hierarchy::Hierarchy;
-use crate::gltf::{Document, Image, JsonRef, List, links};
+use crate::gltf::{Document, JsonRef, List, links};
+use crate::texture;
 
 /// The costs of a document.
 pub(crate) struct Measured {
@@ -36,7 +35,7 @@ pub(crate) fn measure(document: &Document) -> Measured {
             None => image.as_ref().map_or(0, |image| image.bytes.len() as u64),
         };
         storage.total += if json.get("bufferView").is_none() { bytes } else { 0 };
-        let gpu_memory = image.as_ref().and_then(texture_memory).unwrap_or(0);
+        let gpu_memory = image.and_then(|image| texture::gpu_memory(&image.bytes)).unwrap_or(0);
         parts.push(part(
             PartKind::Image,
             "image",
@@ -70,28 +69,30 @@ pub(crate) fn measure(document: &Document) -> Measured {
     Measured { totals, parts }
 }
 
+/// The number of elements of the accessor that `index` names.
+fn count(document: &Document, index: Option<JsonRef<'_>>) -> Option<u64> {
+    document.item(List::Accessors, index?.as_index()?)?.index("count").map(|count| count as u64)
+}
+
+/// Returns the draw calls and triangles of one copy of a mesh.
+pub(crate) fn mesh_draws(document: &Document, mesh: JsonRef<'_>) -> Totals {
+    let mut totals = Totals::default();
+    for primitive in mesh.list("primitives") {
+        let positions = primitive.get("attributes").and_then(|attributes| attributes.get("POSITION"));
+        let corners = count(document, primitive.get("indices").or(positions)).unwrap_or(0);
+        let triangles = match primitive.index("mode").unwrap_or(4) {
+            4 => corners / 3,
+            5 | 6 => corners.saturating_sub(2),
+            _ => 0,
+        };
+        totals += Totals { draw_calls: 1, triangles, ..Totals::default() };
+    }
+    totals
+}
+
 /// Adds what each node of the scene draws to the part of its mesh.
 fn add_draws(document: &Document, storage: &mut Storage, meshes: &mut [Part]) {
-    let count = |accessor: Option<JsonRef<'_>>| {
-        document.item(List::Accessors, accessor?.as_index()?)?.index("count").map(|count| count as u64)
-    };
-    let triangles = |primitive: JsonRef<'_>| {
-        let corners =
-            count(primitive.get("indices")).or_else(|| count(primitive.get("attributes")?.get("POSITION")));
-        match primitive.index("mode").unwrap_or(4) {
-            4 => corners.unwrap_or(0) / 3,
-            5 | 6 => corners.unwrap_or(0).saturating_sub(2),
-            _ => 0,
-        }
-    };
-    let each: Vec<(u64, u64)> = document
-        .items(List::Meshes)
-        .map(|mesh| {
-            mesh.list("primitives")
-                .map(triangles)
-                .fold((0, 0u64), |(calls, sum), more| (calls + 1, sum.saturating_add(more)))
-        })
-        .collect();
+    let each: Vec<_> = document.items(List::Meshes).map(|mesh| mesh_draws(document, mesh)).collect();
     let (hierarchy, nodes) = (Hierarchy::of(document), Vec::from_iter(document.items(List::Nodes)));
     for node in hierarchy.preorder(&hierarchy.roots, |_| true).into_iter().map(|index| nodes[index]) {
         let Some(mesh) = node.index("mesh").filter(|mesh| *mesh < each.len()) else { continue };
@@ -99,11 +100,11 @@ fn add_draws(document: &Document, storage: &mut Storage, meshes: &mut [Part]) {
         for (_, accessor) in
             node.extension("EXT_mesh_gpu_instancing").unwrap_or(JsonRef::ABSENT).map("attributes")
         {
-            instances = count(Some(accessor)).unwrap_or(0);
+            instances = count(document, Some(accessor)).unwrap_or(0);
             meshes[mesh].totals += storage.take_accessor(accessor.as_index().unwrap_or(usize::MAX));
         }
-        let (draw_calls, triangles) = (each[mesh].0, each[mesh].1.saturating_mul(instances));
-        meshes[mesh].totals += Totals { draw_calls, triangles, ..Totals::default() };
+        meshes[mesh].totals +=
+            Totals { triangles: each[mesh].triangles.saturating_mul(instances), ..each[mesh] };
     }
 }
 
@@ -185,29 +186,4 @@ fn decoded_size(accessor: JsonRef<'_>) -> Option<u64> {
         _ => component,
     };
     element.checked_mul(accessor.index("count")? as u64)
-}
-
-/// The bytes of an image once it is uploaded with its mipmaps: four for each texel, or one if it is block-compressed.
-fn texture_memory(image: &Image) -> Option<u64> {
-    let (bytes, mut texel) = (&image.bytes[..], 4);
-    let (width, height) = match &*image.mime {
-        "image/webp" => image_webp::WebPDecoder::new(Cursor::new(bytes)).ok()?.dimensions(),
-        "image/ktx2" => {
-            let reader = ktx2::Reader::new(bytes).ok()?;
-            let header = reader.header();
-            if header.format.is_some() {
-                return Some(
-                    reader.levels().fold(0, |sum, level| level.uncompressed_byte_length.saturating_add(sum)),
-                );
-            }
-            texel = 1;
-            (header.pixel_width, header.pixel_height)
-        }
-        _ => {
-            image::ImageReader::new(Cursor::new(bytes)).with_guessed_format().ok()?.into_dimensions().ok()?
-        }
-    };
-    let level = |level: u32| u64::from((width >> level).max(1)) * u64::from((height >> level).max(1));
-    let texels = (0..=width.max(height).checked_ilog2()?).map(level).fold(0, u64::saturating_add);
-    Some(texels.saturating_mul(texel))
 }

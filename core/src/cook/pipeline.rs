@@ -1,12 +1,15 @@
 //! The order of the passes. A cook has two halves, so that the textures of many models can be encoded side by side.
 
 use super::textures::{self, TexturePlan};
-use super::{Measured, Report, Settings, Totals, measure};
+use super::{Measured, Model, Report, Settings, Target, Totals, measure};
 use crate::gltf::Document;
 use crate::job::Io;
 use crate::limits::Limits;
 use crate::problem::{Problem, Result};
-use crate::task::{self, Output, Task};
+use crate::task::{self, Counts, Output, Task};
+
+/// It must go up whenever a pass starts to make other bytes from the same input, since results are cached by it.
+pub(super) const VERSION: u32 = 1;
 
 /// What the cooked document will be used as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,10 +20,48 @@ pub(crate) enum Purpose {
     Packaged,
 }
 
+type Pass = Box<dyn FnOnce(&mut Model) -> Result<(), Problem> + Send>;
+
+/// Returns the passes that come before the textures.
+fn passes(settings: &Settings, purpose: Purpose) -> Vec<Pass> {
+    fn pass(run: impl FnOnce(&mut Model) -> &mut Model + Send + 'static) -> Option<Pass> {
+        Some(Box::new(|model| {
+            run(model);
+            Ok(())
+        }))
+    }
+    let (is_web, is_alone) = (settings.target == Target::Web, purpose == Purpose::Standalone);
+    let keep_clips =
+        |names: Vec<String>| -> Pass { Box::new(move |model| model.keep_clips(&names).map(drop)) };
+    let passes = [
+        Some(Box::new(Model::decompress) as Pass),
+        settings.clips.clone().map(keep_clips),
+        pass(Model::strip_hidden).filter(|_| is_alone && !settings.keep_hidden),
+        pass(Model::mark_hidden).filter(|_| is_alone),
+        pass(Model::drop_rest_channels).filter(|_| is_alone),
+        pass(Model::drop_redundant_keys),
+        pass(Model::quantize_keys).filter(|_| is_web),
+        pass(Model::share_keys),
+        // Equal meshes must be one before they can be instanced.
+        pass(Model::prune),
+        pass(Model::deduplicate),
+        pass(Model::instance).filter(|_| is_alone && is_web),
+        pass(Model::join).filter(|_| is_alone),
+        pass(Model::weld),
+        settings.simplify.and_then(|error| pass(move |model| model.simplify(error))),
+        pass(move |model| model.quantize(is_web)),
+        pass(move |model| model.reorder(is_web)),
+        pass(Model::prune),
+        pass(Model::deduplicate),
+    ];
+    passes.into_iter().flatten().collect()
+}
+
 /// A document that waits for its textures.
 pub(crate) struct Prepared {
-    document: Document,
+    model: Model,
     textures: TexturePlan,
+    target: Target,
     before: Totals,
 }
 
@@ -28,19 +69,30 @@ pub(crate) struct Prepared {
 pub(crate) struct Cooked {
     pub document: Document,
     pub report: Report,
+    pub counts: Counts,
     pub problems: Vec<Problem>,
 }
 
-/// Cooks a valid and packed document as a file of its own.
+/// Cooks a valid and packed document as a file of its own. A cancel stops it at once, and no further pass starts.
 pub(crate) async fn cook(
     io: &Io,
     document: Document,
     settings: &Settings,
     limits: &Limits,
 ) -> Result<Cooked> {
-    let (prepared, tasks) = prepare(document, settings, Purpose::Standalone, limits)?;
-    let (document, report, problems) = prepared.finish(task::run(io, tasks).await?)?;
-    Ok(Cooked { document, report, problems })
+    settings.check()?;
+    let mut model = Model::new(document, Purpose::Standalone, limits);
+    let before;
+    (before, model) = task::background(io, move || (model.totals(), model)).await?;
+    for pass in passes(settings, Purpose::Standalone) {
+        model = task::background(io, move || pass(&mut model).map(|()| model)).await??;
+    }
+    let (prepared, tasks) = Prepared::new(model, settings, before)?;
+    let finished = task::run_all(io, tasks).await?;
+    let (document, report, mut problems) =
+        task::background(io, || prepared.finish(finished.outputs)).await??;
+    problems.extend(finished.note);
+    Ok(Cooked { document, report, counts: finished.counts, problems })
 }
 
 /// Runs every pass but the textures', and returns the tasks that encode those. `document` is valid and packed.
@@ -51,16 +103,25 @@ pub(crate) fn prepare(
     limits: &Limits,
 ) -> Result<(Prepared, Vec<Task>)> {
     settings.check()?;
-    let before = measure(&document).totals;
-    let (textures, tasks) = textures::plan(&document, settings, purpose == Purpose::Packaged, limits)?;
-    Ok((Prepared { document, textures, before }, tasks))
+    let mut model = Model::new(document, purpose, limits);
+    let before = model.totals();
+    passes(settings, purpose).into_iter().try_for_each(|pass| pass(&mut model))?;
+    Prepared::new(model, settings, before)
 }
 
 impl Prepared {
+    fn new(model: Model, settings: &Settings, before: Totals) -> Result<(Self, Vec<Task>)> {
+        let is_packaged = model.purpose == Purpose::Packaged;
+        let (textures, tasks) = textures::plan(&model.document, settings, is_packaged, &model.limits)?;
+        Ok((Self { model, textures, target: settings.target, before }, tasks))
+    }
+
     /// Takes the results of the tasks, in order, and returns the document, ready to be serialised.
-    pub fn finish(mut self, outputs: Vec<Result<Output>>) -> Result<(Document, Report, Vec<Problem>)> {
-        let problems = self.textures.apply(&mut self.document, outputs)?;
-        let Measured { totals: after, parts } = measure(&self.document);
-        Ok((self.document, Report { before: self.before, after, parts }, problems))
+    pub fn finish(self, outputs: Vec<Result<Output>>) -> Result<(Document, Report, Vec<Problem>)> {
+        let Self { mut model, textures, target, before } = self;
+        model.problems.extend(textures.apply(&mut model.document, outputs)?);
+        if target == Target::Web { model.compress() } else { model.join_views() }.minify();
+        let Measured { totals: after, parts } = measure(&model.document);
+        Ok((model.document, Report { before, after, parts }, model.problems))
     }
 }

@@ -1,7 +1,8 @@
 //! What a cook is asked for.
 
-use crate::hash::Digest;
+use super::pipeline;
 use crate::problem::{Code, Problem};
+use crate::task::Key;
 
 /// What a cook is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -62,7 +63,7 @@ impl TextureCodec {
 /// use scenekeep_core::cook::{Settings, Target};
 ///
 /// let settings = Settings::new(Target::Web).max_texture_size(1024).clips(["Walk", "Idle"]);
-/// assert_ne!(settings.digest(), Settings::new(Target::Web).digest());
+/// assert!(settings.check().is_ok());
 /// ```
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 pub struct Settings {
@@ -124,9 +125,17 @@ impl Settings {
         self
     }
 
-    /// A digest that is equal for equal settings, on every host.
-    pub fn digest(&self) -> Digest {
-        Digest::of(&serde_json::to_vec(self).expect("the settings are plain values"))
+    /// Adds them to a cache key, with whatever else in this build decides the cooked bytes.
+    pub(crate) fn key(&self, key: Key) -> Key {
+        let options = serde_json::to_vec(self).expect("the settings are plain values");
+        let encoders =
+            [cfg!(feature = "jpeg"), cfg!(feature = "webp"), cfg!(feature = "basis")].map(u8::from);
+        let key = key.with(options).with(pipeline::VERSION.to_le_bytes()).with(encoders);
+        match self.textures {
+            // Its bytes vary with the platform.
+            Some(TextureCodec::Basis) => key.with(std::env::consts::ARCH).with(std::env::consts::OS),
+            _ => key,
+        }
     }
 
     /// Fails if a number is out of its range. A cook starts with this.

@@ -161,7 +161,7 @@ pub(super) async fn convert(call: &mut Call, request: ConvertRequest) -> Reply<C
     let format = required(request.to.or_else(|| Format::of_file_name(name?)), "to")?;
     let settings =
         Settings::new(format).record(request.record.unwrap_or(true)).keep_going(request.keep_going);
-    let settings = settings.cook(cook_settings(&request)?);
+    let settings = settings.cook(cook_settings(&request)?).report(request.report);
 
     let output = match request.destination.as_deref().map(|name| call.host_path(name)) {
         Some(file) if request.overwrite || request.force => {

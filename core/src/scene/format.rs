@@ -92,7 +92,7 @@ impl Settings {
 
     /// Also [cooks](crate::cook) the result, which must be glTF or GLB. It then has no record.
     pub fn cook(self, cook: impl Into<Option<cook::Settings>>) -> ConvertSettings {
-        ConvertSettings { output: self, cook: cook.into() }
+        ConvertSettings { output: self, cook: cook.into(), reports: false }
     }
 }
 
@@ -101,6 +101,7 @@ impl Settings {
 pub struct ConvertSettings {
     pub(super) output: Settings,
     pub(super) cook: Option<cook::Settings>,
+    pub(super) reports: bool,
 }
 
 impl From<Settings> for ConvertSettings {
@@ -110,6 +111,13 @@ impl From<Settings> for ConvertSettings {
 }
 
 impl ConvertSettings {
+    /// Whether a glTF that is not cooked gets a [`report`](Converted::report) too.
+    #[must_use]
+    pub fn report(mut self, reports: bool) -> Self {
+        self.reports = reports;
+        self
+    }
+
     /// Fails if they make no sense together. A conversion starts with this.
     pub fn check(&self) -> Result<(), Problem> {
         let Some(cook) = &self.cook else { return Ok(()) };
@@ -168,13 +176,15 @@ pub struct Converted {
     pub inputs: Vec<crate::path::HostPath>,
     /// What changed, if it was saved onto a document that existed.
     pub changes: Option<super::Changes>,
-    /// What was gained, if it was cooked.
+    /// What it costs, if it was cooked or that was asked for.
     pub report: Option<cook::Report>,
+    /// How many of its images the cache had, if it was cooked.
+    pub cache: Option<crate::task::Counts>,
 }
 
 impl Converted {
     pub(super) fn new(files: Vec<OutputFile>, problems: Vec<Problem>, ours: bool) -> Self {
-        Self { files, problems, ours, inputs: Vec::new(), changes: None, report: None }
+        Self { files, problems, ours, inputs: Vec::new(), changes: None, report: None, cache: None }
     }
 }
 

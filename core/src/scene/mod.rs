@@ -29,6 +29,7 @@ mod expand;
 mod fetch;
 mod format;
 mod gltf;
+mod load;
 mod losses;
 mod obj;
 mod properties;
@@ -43,12 +44,15 @@ mod tracks;
 mod write;
 
 pub use changes::{Changes, EntityChange};
-pub use convert::{ConvertInput, Output, convert, convert_bytes, convert_edited};
+pub use convert::{Output, convert, convert_bytes, convert_edited};
 pub use fetch::{Fetched, fetch};
 pub use format::{ConvertSettings, Converted, Format, OutputFile, Settings};
+pub use load::ConvertInput;
+pub(crate) use load::{Loaded, load};
 pub use read::read;
 pub use resolved::{Drawing, FlatMaterial, Layer, ModelPart, Node, Scene};
 pub use sources::Files;
 pub use write::write;
+pub(crate) use write::{named_files, to_document};
 
 pub use crate::model::Pose;

@@ -63,6 +63,8 @@ pub struct Node {
     /// The index of the material that replaces every one it draws.
     pub material: Option<usize>,
     pub(super) entity: Json,
+    /// The patches that made `entity`, each with the document that holds it. The last wins.
+    pub(super) overrides: Vec<(Address, Json)>,
     pub(super) summary: Summary,
 }
 
@@ -70,6 +72,13 @@ impl Node {
     /// The entity with every override applied: its name, light, camera, animation and any other component.
     pub fn entity(&self) -> Entity<'_> {
         Entity::new(self.entity.value())
+    }
+
+    /// The document that wrote the value at `steps` of the entity, which is the one that its files and aliases start from.
+    pub(super) fn author_of(&self, steps: &[String]) -> &Address {
+        let has_it =
+            |patch: &Json| steps.iter().try_fold(patch.value(), |value, step| value.step(step)).is_some();
+        self.overrides.iter().rfind(|(_, patch)| has_it(patch)).map_or(&self.document, |(author, _)| author)
     }
 }
 

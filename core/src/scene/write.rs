@@ -1,17 +1,19 @@
 //! A world, a prefab or a model to the files of an export, by way of one glTF document.
 
+use std::collections::BTreeSet;
+
 use super::format::{ConvertSettings, Converted, Format, OutputFile, Settings, sidecar, stem};
-use super::gltf::build_document;
+use super::gltf::{GameData, Uncarried, build_document};
 use super::losses::without_repeats;
 use super::resolved::Scene;
 use super::sources::{Files, Sources};
 use super::{obj, record};
-use crate::cook;
+use crate::cook::{self, Measured, Report};
 use crate::gltf::{Document, List, passes, serialize};
 use crate::graph::Graph;
 use crate::job::{Io, MemoryHost, Step};
 use crate::limits::Limits;
-use crate::model::{Model, or_in_file};
+use crate::model::{Model, not_carried, or_in_file};
 use crate::parallel;
 use crate::path::ProjectPath;
 use crate::problem::{Code, Error, Problem, Result, Severity};
@@ -49,21 +51,15 @@ pub(super) async fn write_resolved(
     let mut problems = scene.as_mut().map(|scene| std::mem::take(&mut scene.problems)).unwrap_or_default();
     let (ours, format) = (scene.is_some(), settings.output.format);
     let written = match &settings.cook {
-        Some(cook) => {
-            let cooked = cook_files(io, sources, (source, scene), (name, format), cook, &mut problems).await;
-            cooked.map(|(files, report)| (files, Some(report)))
-        }
-        None => {
-            let files = write_files(sources, source, scene, name, settings.output, &mut problems);
-            files.map(|files| (files, None)).map_err(Error::from)
-        }
+        Some(cook) => cook_files(io, sources, (source, scene), (name, format), cook, &mut problems).await,
+        None => write_files(sources, source, scene, name, settings, &mut problems).map_err(Error::from),
     };
     let mut problems = without_repeats(problems);
     if settings.output.keep_going {
         problems.iter_mut().for_each(|problem| problem.severity = problem.severity.min(Severity::Warning));
     }
     match written {
-        Ok((files, report)) => Ok(Converted { report, ..Converted::new(files, problems, ours) }),
+        Ok(converted) => Ok(Converted { problems, ours, ..converted }),
         Err(error) => {
             let mut causes = error.into_problems().into_iter().map(|problem| or_in_file(problem, source));
             let first = causes.next().expect("an error has a problem");
@@ -77,16 +73,19 @@ fn write_files(
     source: &ProjectPath,
     scene: Option<Scene>,
     name: &str,
-    Settings { format, record, .. }: Settings,
+    settings: &ConvertSettings,
     problems: &mut Vec<Problem>,
-) -> Result<Vec<OutputFile>, Problem> {
+) -> Result<Converted, Problem> {
+    let Settings { format, record, .. } = settings.output;
     if format.is_document() {
         return Err(Problem::error(Code::Unsupported, "a world is not an export", "Use `scene::read`."));
     }
     let is_scene = scene.is_some();
     let mut model = match scene {
         Some(scene) => {
-            let gltf = build_document(sources, source, scene, record && format.keeps_scene(), problems)?;
+            let uncarried =
+                if record && format.keeps_scene() { Uncarried::Recorded } else { Uncarried::Dropped };
+            let gltf = build_document(sources, source, scene, uncarried, problems)?;
             Model::new(source, gltf, Vec::new())
         }
         None => sources.model(source)?,
@@ -98,15 +97,31 @@ fn write_files(
             let damaged = passes::decompress(&mut model.gltf, sources.limits())?;
             problems.extend(damaged.into_iter().map(|problem| problem.in_file(source)));
         }
-        return obj::write(&model, name, sources.limits(), problems);
+        return Ok(converted(obj::write(&model, name, sources.limits(), problems)?, None));
     }
     // A scene's document is made valid and packed.
     if !is_scene {
         pack_model(&mut model, record, sources.limits(), problems)?;
     }
     let files = gltf_files(&mut model.gltf, name, format);
+    let report = settings.reports.then(|| {
+        let Measured { totals, parts } = cook::measure(&model.gltf);
+        Report { before: totals, after: totals, parts }
+    });
     parallel::discard(model);
-    files
+    let mut converted = converted(files?, report);
+    converted.report.iter_mut().for_each(|report| report.before = report.after);
+    Ok(converted)
+}
+
+fn size_of_files(files: &[OutputFile]) -> u64 {
+    files.iter().map(OutputFile::size).sum()
+}
+
+/// Returns a result that has no problems yet.
+fn converted(files: Vec<OutputFile>, mut report: Option<Report>) -> Converted {
+    report.iter_mut().for_each(|report| report.set_size(size_of_files(&files)));
+    Converted { report, ..Converted::new(files, Vec::new(), false) }
 }
 
 /// Validates a model, and puts all its bytes in one buffer. No index moves.
@@ -127,6 +142,59 @@ fn pack_model(
     Ok(())
 }
 
+/// Returns the valid and packed document that has no record, and what a cook adds to it if it is a scene's.
+fn uncooked(
+    sources: Sources<'_>,
+    source: &ProjectPath,
+    scene: Option<Scene>,
+    keep_hidden: bool,
+    problems: &mut Vec<Problem>,
+) -> Result<(Document, Option<GameData>), Problem> {
+    Ok(match scene {
+        Some(scene) => {
+            let game_data = GameData::new(sources.graph, source, &scene, keep_hidden)?;
+            (build_document(sources, source, scene, Uncarried::Ignored, problems)?, Some(game_data))
+        }
+        None => {
+            let mut model = sources.model(source)?;
+            problems.append(&mut model.problems);
+            if model.gltf.scene().and_then(record::of).is_some() {
+                let message = "the record is left out, and with it the ids and components of the entities";
+                problems
+                    .push(not_carried(message, "Cook the world itself, which keeps them.").in_file(source));
+            }
+            pack_model(&mut model, false, sources.limits(), problems)?;
+            (model.gltf, None)
+        }
+    })
+}
+
+/// Returns the world, prefab or model at `source` as the document that a cook starts from.
+pub(crate) fn to_document(
+    graph: &Graph,
+    source: &ProjectPath,
+    files: &Files,
+    settings: &cook::Settings,
+) -> Result<(Document, Vec<Problem>)> {
+    let mut scene = graph.document(source).map(|_| Scene::resolve(graph, source)).transpose()?;
+    let mut problems = scene.as_mut().map(|scene| std::mem::take(&mut scene.problems)).unwrap_or_default();
+    let built = uncooked(Sources { graph, files }, source, scene, settings.keep_hidden, &mut problems);
+    let problems = without_repeats(problems);
+    let (mut document, game_data) =
+        built.map_err(|problem| Error::from(or_in_file(problem, source)).and(problems.clone()))?;
+    game_data.into_iter().for_each(|game_data| game_data.add_to(&mut document));
+    Ok((document, problems))
+}
+
+/// Returns the files that the extras of the cooked world or prefab at `source` name.
+pub(crate) fn named_files(
+    graph: &Graph,
+    source: &ProjectPath,
+    keep_hidden: bool,
+) -> Result<BTreeSet<ProjectPath>> {
+    Ok(GameData::new(graph, source, &Scene::resolve(graph, source)?, keep_hidden)?.files)
+}
+
 async fn cook_files(
     io: &Io,
     sources: Sources<'_>,
@@ -134,25 +202,19 @@ async fn cook_files(
     (name, format): (&str, Format),
     settings: &cook::Settings,
     problems: &mut Vec<Problem>,
-) -> Result<(Vec<OutputFile>, cook::Report)> {
-    let size = |files: &[OutputFile]| files.iter().map(OutputFile::size).sum();
-    let document = match scene {
-        Some(scene) => build_document(sources, source, scene, false, problems)?,
-        None => {
-            let mut model = sources.model(source)?;
-            problems.append(&mut model.problems);
-            pack_model(&mut model, false, sources.limits(), problems)?;
-            model.gltf
-        }
-    };
-    let uncooked_size = gltf_files(&mut document.clone(), name, Format::Gltf).map(|files| size(&files))?;
+) -> Result<Converted> {
+    let (mut document, game_data) = uncooked(sources, source, scene, settings.keep_hidden, problems)?;
+    // What is too large for a GLB until it is cooked still has a size.
+    let plain = gltf_files(&mut document.clone(), name, format);
+    let uncooked_size =
+        size_of_files(&plain.or_else(|_| gltf_files(&mut document.clone(), name, Format::Gltf))?);
+    game_data.into_iter().for_each(|game_data| game_data.add_to(&mut document));
     let mut cooked = cook::cook(io, document, settings, sources.limits()).await?;
     problems.extend(cooked.problems.into_iter().map(|problem| or_in_file(problem, source)));
     let files = gltf_files(&mut cooked.document, name, format)?;
     cooked.report.before.bytes = uncooked_size;
-    cooked.report.set_size(size(&files));
     parallel::discard(cooked.document);
-    Ok((files, cooked.report))
+    Ok(Converted { cache: Some(cooked.counts), ..converted(files, Some(cooked.report)) })
 }
 
 fn gltf_files(document: &mut Document, name: &str, format: Format) -> Result<Vec<OutputFile>, Problem> {

@@ -11,7 +11,7 @@ pub(super) struct Layered {
     /// Whose it is where no override says otherwise.
     pub base: Address,
     /// Each override, the last of which wins.
-    overrides: Vec<(Address, Json)>,
+    pub overrides: Vec<(Address, Json)>,
 }
 
 fn at<'a>(value: Value<'a>, steps: &[&str]) -> Option<Value<'a>> {

@@ -185,6 +185,7 @@ impl Expansion<'_> {
                 drawings,
                 material,
                 entity: entity.merged,
+                overrides: entity.overrides,
             });
             ids.push(id);
         }

@@ -27,8 +27,19 @@ use crate::scene::tracks::tracks;
 use crate::scene::{record, shapes};
 
 /// The components that glTF has a place for.
-const CARRIED: [&str; 9] =
+pub(super) const CARRIED: [&str; 9] =
     ["transform", "mesh", "material", "prefab", "light", "camera", "animation", "appearance", "terrain"];
+
+/// Where that goes which glTF has no place for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Uncarried {
+    /// Into the record.
+    Recorded,
+    /// Nowhere, since the caller adds it as [`GameData`](super::GameData) or has no use for it.
+    Ignored,
+    /// Nowhere, with warnings.
+    Dropped,
+}
 
 /// What makes two drawings the same geometry.
 #[derive(PartialEq, Eq, Hash)]
@@ -41,7 +52,7 @@ enum GeometryKey<'a> {
 struct Walker<'a> {
     sources: Sources<'a>,
     source: &'a ProjectPath,
-    with_record: bool,
+    uncarried: Uncarried,
     output: SceneBuilder,
     /// `None` for what could not be read.
     instancers: FxHashMap<GeometryKey<'a>, Option<Instancer>>,
@@ -53,11 +64,11 @@ pub(crate) fn build_document(
     sources: Sources<'_>,
     source: &ProjectPath,
     scene: Scene,
-    with_record: bool,
+    uncarried: Uncarried,
     problems: &mut Vec<Problem>,
 ) -> Result<Document, Problem> {
     let (output, instancers, clips) = Default::default();
-    let mut walker = Walker { sources, source, with_record, output, instancers, clips };
+    let mut walker = Walker { sources, source, uncarried, output, instancers, clips };
     let walked = walker.walk(&scene);
     let Walker { mut output, instancers, .. } = walker;
     drop(instancers);
@@ -94,6 +105,10 @@ fn model_of(drawing: &Drawing, sources: Sources<'_>, source: &ProjectPath) -> Re
 }
 
 impl<'a> Walker<'a> {
+    fn with_record(&self) -> bool {
+        self.uncarried == Uncarried::Recorded
+    }
+
     fn walk(&mut self, scene: &'a Scene) -> Result<(), Problem> {
         // Everything is read, checked and counted first, so that nothing is half placed and no refusal comes late.
         let plans: Vec<_> =
@@ -124,7 +139,7 @@ impl<'a> Walker<'a> {
         }
         let document = record::portable(self.sources.graph, self.source)?;
         let document = document.root();
-        let nodes = nodes::serialize(scene, &links, self.with_record.then_some(document));
+        let nodes = nodes::serialize(scene, &links, self.with_record().then_some(document));
         drop(links);
         for (slot, node) in self.output.gltf.items_mut(List::Nodes).iter_mut().zip(nodes) {
             *slot = node;
@@ -141,10 +156,10 @@ impl<'a> Walker<'a> {
             document.get("name").and_then(Value::as_str).as_deref().unwrap_or(stem(self.source.name())),
         );
         json.set("nodes", JsonBuf::from(roots).unless_empty());
-        if self.with_record {
+        if self.with_record() {
             let extras = record::scene_extras(scene, document, self.source, self.sources)?;
             json.set("extras", JsonBuf::serialized(extras.as_str().into(), 0..extras.len()));
-        } else {
+        } else if self.uncarried == Uncarried::Dropped {
             self.note_unrecorded(scene, document);
         }
         let index = self.output.gltf.push(List::Scenes, json);
@@ -171,10 +186,11 @@ impl<'a> Walker<'a> {
     }
 
     fn plan(&mut self, drawing: &'a Drawing) -> Option<Plan> {
+        let with_record = self.with_record();
         let ((geometry, part), sources, output) = (geometry_of(drawing), self.sources, &mut self.output);
         let instancer = self.instancers.entry(geometry).or_insert_with(|| {
             let prepared = model_of(drawing, sources, self.source)
-                .and_then(|model| PreparedModel::new(model, self.with_record, sources.limits(), output));
+                .and_then(|model| PreparedModel::new(model, with_record, sources.limits(), output));
             prepared.map(Instancer::new).map_err(|problem| output.problems.push(problem)).ok()
         });
         instancer.as_mut()?.plan(part, &mut output.problems)
@@ -193,7 +209,7 @@ impl<'a> Walker<'a> {
                 Some(Placed::Children(parts)) => links.children.extend(parts),
                 Some(Placed::Mesh(mesh)) if links.mesh.is_none() => links.mesh = Some(mesh),
                 Some(Placed::Mesh(mesh)) => {
-                    let extras = self.with_record.then(|| object! { (record::KEY): record::of_part(None) });
+                    let extras = self.with_record().then(|| object! { (record::KEY): record::of_part(None) });
                     links
                         .children
                         .push(self.output.gltf.push(List::Nodes, object! { "mesh": mesh, "extras": extras }));

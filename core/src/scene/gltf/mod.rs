@@ -5,10 +5,12 @@
 
 mod builder;
 mod entities;
+mod game_data;
 mod instancer;
 mod materials;
 mod nodes;
 mod placement;
 mod prepared;
 
-pub(super) use entities::build_document;
+pub(super) use entities::{Uncarried, build_document};
+pub(super) use game_data::GameData;

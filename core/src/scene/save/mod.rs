@@ -180,8 +180,8 @@ impl Target {
             Provenance::ThirdParty(_) => {
                 let cause =
                     format!("`{name}` has no record of this document, so all of it would be replaced");
-                let way_out = "Export with the record. In Blender, import with Import Scene Extras on, and \
-                    export with Custom Properties on.";
+                let way_out = "Export with the record, which a cooked file lacks. In Blender, import with Import Scene \
+                    Extras on, and export with Custom Properties on.";
                 return refuse(Code::DestinationExists, cause, way_out);
             }
         };

@@ -19,7 +19,7 @@ use crate::json::{Tree, Value};
 use crate::path::ProjectPath;
 use crate::problem::Result;
 use crate::scene::fetch::{fetch_closure, wanted_by};
-use crate::scene::gltf::build_document;
+use crate::scene::gltf::{Uncarried, build_document};
 use crate::scene::record::{SceneRecord, checksum};
 use crate::scene::sources::Sources;
 use crate::scene::{Drawing, Files, Scene};
@@ -93,7 +93,8 @@ impl Baseline {
         let changed = changed.cloned().collect();
 
         let sources = Sources { graph: &graph, files: &fetched };
-        let mut gltf = build_document(sources, &export.path, scene.clone(), true, &mut Vec::new())?;
+        let mut gltf =
+            build_document(sources, &export.path, scene.clone(), Uncarried::Recorded, &mut Vec::new())?;
         if passes::is_compressed(&gltf) {
             // What stays compressed is reported with the entity that draws it.
             _ = passes::decompress(&mut gltf, sources.limits());

@@ -5,13 +5,15 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use indicatif::HumanBytes;
-use scenekeep::scene::{self, Changes, ConvertInput, Converted, Format, Output, OutputFile, Settings};
+use scenekeep::scene::{
+    self, Changes, ConvertInput, ConvertSettings, Converted, Format, Output, OutputFile, Settings,
+};
 use scenekeep::{Code, Problem, host_path, moment};
 use scenekeep_core::api::ConvertResult;
-use scenekeep_core::scene::ConvertSettings;
 
 pub(super) use self::cook::{CookArgs, report_table};
 use super::Context;
+use super::cache::{self, CacheFlags};
 use super::depfile::Depfile;
 use super::pipes::{is_stream, standard_input};
 use crate::outcome::{Outcome, counted};
@@ -47,6 +49,8 @@ pub struct Convert {
     pub(super) depfile: Depfile,
     #[command(flatten)]
     cook: CookArgs,
+    #[command(flatten)]
+    cache: CacheFlags,
 }
 
 fn formats() -> impl TypedValueParser<Value = Format> {
@@ -55,10 +59,12 @@ fn formats() -> impl TypedValueParser<Value = Format> {
 }
 
 impl Convert {
-    pub fn run(&self, context: Context) -> Outcome {
-        match self.format().and_then(|format| Ok((format, self.settings(format)?))) {
-            Ok((format, settings)) => self
-                .convert(format, settings, context)
+    pub fn run(&self, Context { disk, options }: Context) -> Outcome {
+        let checked =
+            self.format().and_then(|format| Ok((format, self.settings(format)?, self.cache.apply(disk)?)));
+        match checked {
+            Ok((format, settings, disk)) => self
+                .convert(format, settings, Context { disk, options })
                 .map_or_else(Outcome::from, |converted| self.outcome(converted)),
             Err(problem) => Outcome::misuse(problem),
         }
@@ -148,7 +154,8 @@ impl Convert {
             None => format!("Wrote {main} ({size}).\n"),
         };
         let table = converted.report.as_ref().map(|report| report_table(report.before, report.after));
-        Outcome::new(problems, text + &table.unwrap_or_default()).with(result)
+        let counts = converted.cache.map(cache::summary).unwrap_or_default();
+        Outcome::new(problems, text + &table.unwrap_or_default() + &counts).with(result)
     }
 }
 

@@ -2,8 +2,8 @@
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use indicatif::{HumanBytes, HumanCount};
+use scenekeep::cook::{Settings, Target, TextureCodec, Totals};
 use scenekeep::{Code, Problem};
-use scenekeep_core::cook::{Settings, Target, TextureCodec, Totals};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Cooking")]
