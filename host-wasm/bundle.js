@@ -4,6 +4,8 @@ import { chmodSync, cpSync, readdirSync, rmSync, statSync, writeFileSync } from 
 
 import { buildSync } from "esbuild";
 
+import { copyDecoders } from "./bundle-decoders.js";
+
 const bundled = { absWorkingDir: import.meta.dirname, bundle: true, format: "esm", target: "es2022" };
 
 process.chdir(import.meta.dirname);
@@ -24,6 +26,7 @@ buildSync({ ...bundled, entryPoints: ["page/main.ts", "page/worker.ts", "page/st
 for (const name of ["index.html", "icon.svg"]) cpSync(`page/${name}`, `dist/site/${name}`);
 cpSync("pkg/full_bg.wasm", "dist/site/full.wasm");
 cpSync("node_modules/three/LICENSE", "dist/site/LICENSE-three.txt");
+copyDecoders("dist/site/decoders");
 
 const sample = "dist/site/sample";
 cpSync("../testdata/courtyard", sample, { recursive: true, filter: (path) => !/\.(scenekeep|bak)$/.test(path) });
