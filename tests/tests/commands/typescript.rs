@@ -66,7 +66,7 @@ fn declaration(name: &str, schema: &Value) -> String {
     for (member, property) in members(schema) {
         text += &format!("{}  {member};\n", comment(property, "  "));
     }
-    if schema["properties"].get("bytes").is_some() && !name.ends_with("Request") {
+    if type_of(&schema["properties"]["bytes"]).starts_with("string") && !name.ends_with("Request") {
         let mark = if name == "ReturnedFile" { "" } else { "?" };
         text += &format!(
             "  /** The bytes, which the client adds to a result. */\n  content{mark}: Uint8Array;\n"
