@@ -4,6 +4,7 @@ use std::fmt;
 use std::time::Duration;
 
 use jiff::Timestamp;
+use jiff::civil::DateTime;
 use jiff::tz::Offset;
 use serde::{Deserialize, Serialize};
 
@@ -27,6 +28,12 @@ pub struct Moment {
 }
 
 impl Time {
+    /// The time whose [name](Self::name) this is.
+    pub(crate) fn from_name(name: &str) -> Option<Self> {
+        let utc = DateTime::strptime("%Y%m%d-%H%M%S", name).ok()?;
+        u64::try_from(Offset::UTC.to_timestamp(utc).ok()?.as_millisecond()).ok().map(Self)
+    }
+
     /// How long after `earlier` this is, or `None` if a clock has been set back and it is before.
     pub(crate) fn since(self, earlier: Self) -> Option<Duration> {
         self.0.checked_sub(earlier.0).map(Duration::from_millis)

@@ -3,11 +3,15 @@
 use std::path::Path;
 
 use scenekeep_core::check::{self, Dependencies, Fixed, Inquiry};
-use scenekeep_core::project::{self, AssetImport, Created, NewAsset, Scaffold};
+use scenekeep_core::project::{
+    self, AssetImport, Created, ImportPlan, ImportSettings, ImportedFiles, NewAsset, NewDocument,
+    RegisteredAsset, Scaffold,
+};
 use scenekeep_core::save::SaveError;
 use scenekeep_core::workspace::Revised;
-use scenekeep_core::{Options, Result};
+use scenekeep_core::{Options, ProjectPath, Result};
 
+use crate::system::host_paths;
 use crate::{Disk, Workspace, entropy, host_path, moment};
 
 impl Disk {
@@ -19,6 +23,68 @@ impl Disk {
         options: Options,
     ) -> Result<Created, SaveError> {
         self.run(project::create(host_path(folder)?, scaffold, options, moment()))
+    }
+
+    /// Makes an empty document in the project that holds `file`, of the kind that its suffix names.
+    pub fn new_document(
+        &mut self,
+        file: impl AsRef<Path>,
+        name: Option<&str>,
+        options: Options,
+    ) -> Result<NewDocument, SaveError> {
+        self.run(project::create_document(host_path(file)?, name.map(Into::into), options, moment()))
+    }
+
+    /// Copies files and folders into the project that holds `folder`, with their sidecars, and registers them, in one save.
+    pub fn import_files(
+        &mut self,
+        folder: impl AsRef<Path>,
+        files: &[impl AsRef<Path>],
+        settings: ImportSettings,
+        options: Options,
+    ) -> Result<ImportedFiles, SaveError> {
+        self.run(project::import_files(host_path(folder)?, host_paths(files)?, settings, options, moment()))
+    }
+
+    /// What [`Self::import_files`] would do. It writes nothing.
+    pub fn plan_import(
+        &mut self,
+        folder: impl AsRef<Path>,
+        files: &[impl AsRef<Path>],
+        settings: ImportSettings,
+        options: Options,
+    ) -> Result<ImportPlan, SaveError> {
+        self.run(project::plan_import(host_path(folder)?, host_paths(files)?, settings, options, entropy()))
+    }
+
+    /// The registry of the project that holds `folder`.
+    pub fn assets(
+        &mut self,
+        folder: impl AsRef<Path>,
+        options: Options,
+    ) -> Result<Vec<RegisteredAsset>, SaveError> {
+        self.run(project::list_assets(host_path(folder)?, options))
+    }
+
+    /// Gives an asset another name, and saves. `asset` is its id, its path from the root or its name.
+    pub fn rename_asset(
+        &mut self,
+        folder: impl AsRef<Path>,
+        asset: &str,
+        name: &str,
+        options: Options,
+    ) -> Result<RegisteredAsset, SaveError> {
+        self.run(project::rename_asset(host_path(folder)?, asset.into(), name.into(), options, moment()))
+    }
+
+    /// Takes an asset out of the registry, and saves. Its file stays.
+    pub fn unregister_asset(
+        &mut self,
+        folder: impl AsRef<Path>,
+        asset: &str,
+        options: Options,
+    ) -> Result<RegisteredAsset, SaveError> {
+        self.run(project::unregister_asset(host_path(folder)?, asset.into(), options, moment()))
     }
 
     /// Fixes, as one save, each problem of a [check](Self::check) that has only one remedy, and checks again.
@@ -90,6 +156,25 @@ impl Workspace {
         let import = self.disk.run(self.state.importing_asset(asset, entropy()))?;
         let revised = self.edit(import.transaction.clone())?;
         Ok((import, revised))
+    }
+
+    /// Stages `file` as a component of an entity of a level or a prefab, and returns the entity's id. With no `entity`, or one that
+    /// the document lacks, the entity is made.
+    pub fn place(
+        &mut self,
+        document: &ProjectPath,
+        file: &ProjectPath,
+        entity: Option<&str>,
+    ) -> Result<(String, Revised)> {
+        self.sync();
+        let placement =
+            self.disk.run(self.state.placing(document.clone(), file.clone(), entity.map(Into::into)))?;
+        Ok((placement.entity, self.edit(placement.transaction)?))
+    }
+
+    /// Stages another id for an entity. Its children follow, and so do the overrides that name it anywhere in the project.
+    pub fn rename_entity(&mut self, document: &ProjectPath, id: &str, new_id: &str) -> Result<Revised> {
+        self.edit(self.renaming_entity(document, id, new_id)?)
     }
 
     /// Stages another name for an asset. Its id and its file stay.

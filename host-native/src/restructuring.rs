@@ -1,12 +1,15 @@
-//! Moves and merges, which need no open workspace.
+//! Moves, removals, restores and merges, which need no open workspace.
 
 use std::path::Path;
 
+use scenekeep_core::check;
+use scenekeep_core::history::{self, FileVersion, RestoredFiles};
 use scenekeep_core::merge::{MergedFile, Versions};
-use scenekeep_core::project::{self, MovePlan, Moved};
+use scenekeep_core::project::{self, MovePlan, Moved, RemovalPlan, Removed};
 use scenekeep_core::save::SaveError;
 use scenekeep_core::{Options, Result};
 
+use crate::system::host_paths;
 use crate::{Disk, entropy, host_path, moment};
 
 impl Disk {
@@ -37,8 +40,7 @@ impl Disk {
         folder: impl AsRef<Path>,
         options: Options,
     ) -> Result<Moved, SaveError> {
-        let from = from.iter().map(host_path).collect::<Result<_, _>>()?;
-        self.run(project::move_into(from, host_path(folder)?, options, moment()))
+        self.run(project::move_into(host_paths(from)?, host_path(folder)?, options, moment()))
     }
 
     /// What [`Self::move_into`] would do. It writes nothing.
@@ -48,8 +50,49 @@ impl Disk {
         folder: impl AsRef<Path>,
         options: Options,
     ) -> Result<MovePlan, SaveError> {
-        let from = from.iter().map(host_path).collect::<Result<_, _>>()?;
-        self.run(project::plan_move_into(from, host_path(folder)?, options))
+        self.run(project::plan_move_into(host_paths(from)?, host_path(folder)?, options))
+    }
+
+    /// Removes files and folders that nothing else uses, in one save. [`Self::restore`] brings them back.
+    pub fn remove(&mut self, paths: &[impl AsRef<Path>], options: Options) -> Result<Removed, SaveError> {
+        self.run(project::remove(host_paths(paths)?, options, moment()))
+    }
+
+    /// What [`Self::remove`] would do. It writes nothing.
+    pub fn plan_removal(
+        &mut self,
+        paths: &[impl AsRef<Path>],
+        options: Options,
+    ) -> Result<RemovalPlan, SaveError> {
+        self.run(project::plan_removal(host_paths(paths)?, options))
+    }
+
+    /// The removal of the files that [`Self::deps`] lists as unused. It writes nothing until the plan's `commit` is run.
+    pub fn plan_unused_removal(
+        &mut self,
+        source: impl AsRef<Path>,
+        options: Options,
+    ) -> Result<RemovalPlan, SaveError> {
+        self.run(check::plan_unused_removal(host_path(source)?, options))
+    }
+
+    /// Brings back deleted files or earlier versions, in one save. `version` is the id of one of a file's [versions](Self::versions).
+    pub fn restore(
+        &mut self,
+        paths: &[impl AsRef<Path>],
+        version: Option<&str>,
+        options: Options,
+    ) -> Result<RestoredFiles, SaveError> {
+        self.run(history::restore_files(host_paths(paths)?, version.map(Into::into), options, moment()))
+    }
+
+    /// The stored versions of files, newest first. For a folder, they are the files that were deleted from it.
+    pub fn versions(
+        &mut self,
+        paths: &[impl AsRef<Path>],
+        options: Options,
+    ) -> Result<Vec<FileVersion>, SaveError> {
+        self.run(history::list_versions(host_paths(paths)?, options))
     }
 
     /// Merges three versions of a document, and replaces ours with the result. `place` is where the document belongs

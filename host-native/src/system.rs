@@ -39,6 +39,10 @@ pub fn data_folder(application: &str) -> PathBuf {
     base.join(application)
 }
 
+pub(crate) fn host_paths(paths: &[impl AsRef<Path>]) -> Result<Vec<HostPath>, Problem> {
+    paths.iter().map(host_path).collect()
+}
+
 /// `path` as the core names it. A relative one starts from the working directory.
 pub fn host_path(path: impl AsRef<Path>) -> Result<HostPath, Problem> {
     let path = path.as_ref();

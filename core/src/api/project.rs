@@ -17,6 +17,9 @@ requests! {
     pub(crate) struct FixRequest {
         pub source: Option<String>,
         pub strict: Option<bool>,
+        /// Also relinks each missing file that has exactly one candidate of its name.
+        #[serde(default)]
+        pub accept_suggestions: bool,
     }
 
     pub(crate) struct MvRequest {

@@ -2,28 +2,8 @@
 
 use crate::graph::{Graph, companion_owner};
 use crate::model::media::is_media_name;
-use crate::path::{ProjectPath, has_suffix};
+use crate::path::{ProjectPath, has_suffix, is_notice};
 use crate::reference::Reads;
-
-/// What such files are called, in any case and up to the first character that is no letter.
-const NOTICES: [&str; 16] = [
-    "attribution",
-    "attributions",
-    "authors",
-    "changelog",
-    "codeowners",
-    "contributing",
-    "copying",
-    "copyright",
-    "credits",
-    "licence",
-    "licences",
-    "license",
-    "licenses",
-    "notice",
-    "ofl",
-    "readme",
-];
 
 /// What the files of compilers and package managers are called, in whatever folder they are.
 const TOOL_NAMES: &str = "Cargo.toml CMakeLists.txt CMakePresets.json Dockerfile GNUmakefile Makefile SConstruct SCsub build.rs \
@@ -35,14 +15,6 @@ fn serves_a_tool(path: &ProjectPath) -> bool {
     TOOL_NAMES.split(' ').any(|name| name == path.name())
         || TOOL_SUFFIXES.split(' ').any(|suffix| has_suffix(path.name(), suffix))
         || path.steps().any(|step| step == "node_modules")
-}
-
-fn is_notice(name: &str) -> bool {
-    let is_text = !name.contains('.')
-        || [".txt", ".rst", ".html", ".pdf"].iter().any(|suffix| has_suffix(name, suffix));
-    let mut words = name.split(|letter: char| !letter.is_ascii_alphabetic());
-    has_suffix(name, ".md")
-        || is_text && words.any(|word| NOTICES.iter().any(|notice| word.eq_ignore_ascii_case(notice)))
 }
 
 /// Whether `path` is content of a game, which is of no use unless something leads to it.

@@ -59,7 +59,7 @@ pub fn deps(source: HostPath, inquiry: Inquiry, options: Options) -> Step<Result
             problems.into_iter().map(demote).collect()
         };
         if inquiry == Inquiry::Unused {
-            let answer = unused(&io, &source, &options).await?;
+            let (_, answer) = unused(&io, &source, &options).await?;
             return Ok(Dependencies { problems: as_warnings(answer.problems), ..answer });
         }
         let plan = ExportPlan::for_deps(&io, &source, &options).await?;

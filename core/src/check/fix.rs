@@ -47,7 +47,7 @@ pub fn fix(source: HostPath, options: Options, moment: Moment) -> Step<Result<Fi
         };
         let is_checked = |path: &ProjectPath| root.at(path).inside(&checked).is_some();
         let (save, fixes, notes) =
-            plan_fixes(&io, plan.graph.clone(), is_checked, moment.entropy.derive(1)).await?;
+            plan_fixes(&io, plan.graph.clone(), is_checked, &options, moment.entropy.derive(1)).await?;
         if !fixes.is_empty() {
             commit(&io, save, moment).await?;
             plan = ExportPlan::for_check(&io, &source, &options).await?;

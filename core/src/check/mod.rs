@@ -24,4 +24,5 @@ pub use excerpt::{Excerpt, excerpts};
 pub use fix::{Fixed, fix};
 pub use preflight::{check, check_with};
 pub use report::CheckReport;
+pub use unused::plan_unused_removal;
 pub use verify::{verify, verify_packages};

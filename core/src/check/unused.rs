@@ -8,14 +8,14 @@ use crate::document::Kind;
 use crate::export::{ExportPlan, ExportSource, PLAN_FORMATS, Plan};
 use crate::graph::mentions::{ignored_by_git, possibly_used};
 use crate::graph::{Body, Finder, Graph, Options, Purpose, Root, companion_owner};
-use crate::job::Io;
+use crate::job::{Io, Step};
 use crate::model::media::is_media_name;
 use crate::output::BATCH_FILES;
 use crate::path::{HostPath, ProjectPath, fold, has_suffix};
 use crate::problem::{self, Code, Error, Problem, Result, Severity};
-use crate::project::Everything;
+use crate::project::{Everything, RemovalPlan};
 use crate::reference::{Reads, Role};
-use crate::save::ReadLock;
+use crate::save::{ReadLock, SaveError};
 use crate::workspace::ProjectScan;
 use crate::{godot, maps};
 
@@ -199,8 +199,25 @@ fn drop_what_is_still_named(graph: &Graph, unignored: &[ProjectPath], list: &mut
     list.retain(|path| !needed.contains(path));
 }
 
-/// The files of the project that `source`, the descriptor, every level and every plan all do without.
-pub(super) async fn unused(io: &Io, source: &HostPath, options: &Options) -> Result<Dependencies> {
+/// Works out the removal of the files that [`Inquiry::Unused`](super::Inquiry::Unused) lists for `source`, and writes nothing.
+pub fn plan_unused_removal(source: HostPath, options: Options) -> Step<Result<RemovalPlan, SaveError>> {
+    Step::start(async move |io| {
+        let (root, answer) = unused(&io, &source, &options).await?;
+        let mut plan = RemovalPlan::of_unused(&io, &root, &answer.starts, &options).await?;
+        // The notes say how far the search went. The rest is for a check to report.
+        plan.removed
+            .problems
+            .extend(answer.problems.into_iter().filter(|problem| problem.severity == Severity::Note));
+        Ok(plan)
+    })
+}
+
+/// The root, and the files of the project that `source`, the descriptor, every level and every plan all do without.
+pub(super) async fn unused(
+    io: &Io,
+    source: &HostPath,
+    options: &Options,
+) -> Result<(HostPath, Dependencies)> {
     let (kind, nearest) = ExportSource::identify(io, source, options).await?;
     let is_plan = matches!(kind, ExportSource::Plan(..));
     let asked = if let ExportSource::Folder(folder) = kind { folder } else { nearest.clone() };
@@ -295,5 +312,5 @@ pub(super) async fn unused(io: &Io, source: &HostPath, options: &Options) -> Res
         problems.extend(graph.root.note_if_guessed(io, options).await);
     }
     let among = Dependencies::among(&graph, &files.iter().cloned().collect(), false);
-    Ok(Dependencies { starts: files, problems, ..among })
+    Ok((folder.clone(), Dependencies { starts: files, problems, ..among }))
 }

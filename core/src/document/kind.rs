@@ -1,5 +1,6 @@
 use super::{Read, Shape, header, kinds};
 use crate::json::{Pointer, Value};
+use crate::path::has_suffix;
 use crate::reference::{Provider, Scan, Subject};
 
 macro_rules! kinds {
@@ -65,6 +66,11 @@ impl Kind {
     /// The kind with this `format`.
     pub fn from_format(format: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|kind| kind.format() == format)
+    }
+
+    /// The kind whose usual suffix a file's name has.
+    pub fn from_file_name(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|kind| has_suffix(name, kind.suffix()))
     }
 
     /// The `format` without `scenekeep.`.

@@ -69,7 +69,8 @@ impl Root {
         folders.iter().zip(&listed).find_map(refusal).map_or(Ok(()), Err)
     }
 
-    async fn find_project(io: &Io, folder: &HostPath, options: &Options) -> Option<HostPath> {
+    /// The root of the project that holds `folder`, if one does.
+    pub(crate) async fn find_project(io: &Io, folder: &HostPath, options: &Options) -> Option<HostPath> {
         if let Some(root) = &options.root {
             return Some(root.clone());
         }

@@ -18,6 +18,7 @@ pub struct Options {
     pub(crate) root: Option<HostPath>,
     pub(crate) strict: bool,
     pub(crate) force: bool,
+    pub(crate) accepts_suggestions: bool,
     pub(super) providers: Vec<Arc<dyn Provider>>,
     pub(super) migrations: Migrations,
 }
@@ -40,10 +41,18 @@ impl Options {
         self
     }
 
-    /// Lets a move go on although a binary file in an unknown format holds the name of what moves. Each such error is then a warning.
+    /// Lets a move or a removal go on although a file that can't be read may name what it takes away, and an import although a
+    /// file is damaged or lacks a sidecar. Each such error is then a warning.
     #[must_use]
     pub fn force(mut self, force: bool) -> Self {
         self.force = force;
+        self
+    }
+
+    /// Lets a fix relink a missing file when exactly one file of the project has its name.
+    #[must_use]
+    pub fn accept_suggestions(mut self, accept: bool) -> Self {
+        self.accepts_suggestions = accept;
         self
     }
 

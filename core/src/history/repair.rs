@@ -204,6 +204,7 @@ fn describe(source: &VersionSource) -> String {
         VersionSource::LastSaved => "its last save".into(),
         VersionSource::Checkpoint(name) => format!("its copy in the checkpoint `{name}`"),
         VersionSource::Backup => "its backup".into(),
+        VersionSource::Deleted(_) => "a deleted copy".into(),
     }
 }
 

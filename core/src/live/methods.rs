@@ -1,9 +1,12 @@
 //! The table of methods.
 
 use super::call::{Method, method};
-use super::{checkpoints, drafts, editing, handshake, listing, packages, project, reading, saving, tools};
+use super::{
+    checkpoints, drafts, editing, files, handshake, listing, packages, project, reading, saving, tools,
+};
 use crate::api::*;
 use crate::history::Difference;
+use crate::project::NewDocument;
 use crate::save::Recovered;
 
 macro_rules! methods {
@@ -42,6 +45,7 @@ methods! {
     "open" ClaimHolder OpenRequest => Opened, editing::open;
     "close" ClaimHolder CloseRequest => NoResult, editing::close;
     "edit" ClaimHolder EditRequest => Revised, editing::edit;
+    "place" ClaimHolder PlaceRequest => PlaceResult, files::place;
     "undo" ClaimHolder PreviewRequest => Revised, editing::undo;
     "redo" ClaimHolder PreviewRequest => Revised, editing::redo;
     "resolve" ClaimHolder ResolveRequest => Revised, editing::resolve;
@@ -69,6 +73,15 @@ methods! {
     "repair" ClaimHolder NoParams => RepairResult, project::repair;
     "fix" ClaimHolder FixRequest => FixResult, project::fix;
     "mv" ClaimHolder MvRequest => MvResult, project::mv;
+    "new" ClaimHolder NewRequest => NewDocument, files::new;
+    "import" ClaimHolder ImportRequest => ImportResult, files::import;
+    "rm" ClaimHolder RmRequest => RmResult, files::rm;
+    "restore" ClaimHolder RestoreRequest => RestoreResult, files::restore;
+    "versions" ReadOnly VersionsRequest => VersionsResult, files::versions;
+    "registry.list" ReadOnly NoParams => RegistryResult, files::list_assets;
+    "registry.rename" ClaimHolder RegistryRenameRequest => RegistryResult, files::rename_asset;
+    "registry.remove" ClaimHolder RegistryRemoveRequest => RegistryResult, files::unregister_asset;
+    "saveProjectAs" AnyClient SaveProjectAsRequest => NewResult, files::save_project_as;
     "checkpoint.list" ReadOnly NoParams => CheckpointListResult, checkpoints::list;
     "checkpoint.compare" ReadOnly CheckpointCompareRequest => Difference, checkpoints::compare;
     "checkpoint.create" ClaimHolder CheckpointCreateRequest => CheckpointCreateResult, checkpoints::create;

@@ -12,6 +12,7 @@ mod checkpoints;
 mod drafts;
 mod editing;
 mod error;
+mod files;
 mod handshake;
 mod inbox;
 mod listing;

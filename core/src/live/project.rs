@@ -43,6 +43,7 @@ pub(super) async fn repair(call: &mut Call, _: NoParams) -> Reply<RepairResult> 
 
 pub(super) async fn fix(call: &mut Call, request: FixRequest) -> Reply<FixResult> {
     let (source, options) = source_and_options(call, request.source.as_deref(), None, request.strict);
+    let options = options.accept_suggestions(request.accept_suggestions);
     require_saved(call).await?;
     let fixed = call.run(check::fix(source, options, call.moment.derive(3))).await?;
     mark_disk_changed(call);

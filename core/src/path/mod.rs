@@ -5,11 +5,13 @@
 
 mod host;
 mod junk;
+mod notice;
 mod portable;
 mod project;
 
 pub use host::HostPath;
 pub(crate) use junk::{is_junk, is_ldtk_backup};
+pub(crate) use notice::is_notice;
 pub use portable::fold;
 pub(crate) use portable::{has_suffix, is_absolute, normalized, unportable};
 pub(crate) use project::by_depth;

@@ -100,6 +100,11 @@ impl Problem {
         Self::error(Code::Cancelled, "cancelled; nothing was changed", "Run it again to finish.")
     }
 
+    /// The problem of work on a list of files that is empty.
+    pub(crate) fn no_file_given() -> Self {
+        Self::error(Code::MissingFile, "no file was given", "Name a file or a folder.")
+    }
+
     /// Names the place in the file.
     #[must_use]
     pub fn at(mut self, pointer: impl fmt::Display) -> Self {

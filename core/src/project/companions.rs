@@ -47,7 +47,7 @@ pub(super) fn regenerated(
 }
 
 /// The translations that the `.import` of `source` lists.
-fn translations<'a>(
+pub(super) fn translations<'a>(
     graph: &'a Graph,
     source: &ProjectPath,
 ) -> impl Iterator<Item = &'a ProjectPath> + use<'a> {

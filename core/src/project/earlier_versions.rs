@@ -12,7 +12,7 @@ use crate::json::{Pointer, Tree};
 use crate::path::ProjectPath;
 use crate::problem::Problem;
 
-/// Rewrites the names in earlier versions of documents, as the `moves` that they have missed would have.
+/// Rewrites the names in earlier versions of documents and models, as the `moves` that they have missed would have.
 ///
 /// `documents` are keyed by the paths that they had then. So is the result, which holds those that change.
 pub(crate) async fn rewrite_earlier_versions(
@@ -34,27 +34,31 @@ pub(crate) async fn rewrite_earlier_versions(
     let is_folder = |path: &ProjectPath| {
         moves.range(path.child("")..).next().is_some_and(|(next, _)| next.below(path).is_some())
     };
-    let moved = moves.keys().filter(|path| !is_folder(path) && !trees.contains_key(path));
+    let moved = moves.keys().filter(|path| !is_folder(path) && !documents.contains_key(*path));
     let mut bodies: Vec<_> = moved.map(|path| (path.clone(), Some(Body::Media { sniffed: true }))).collect();
-    for path in trees.keys().copied() {
-        bodies.push((path.clone(), graph.body_of(path, Some(Content::Bytes(documents[path].clone())))));
+    for (path, bytes) in documents {
+        bodies.push((path.clone(), graph.body_of(path, Some(Content::Bytes(bytes.clone())))));
     }
     graph.replace(io, bodies, Default::default()).await?;
 
     let places = |path: &ProjectPath| moves.get(path).unwrap_or(path).clone();
     let pairs = Vec::from_iter(moves.clone());
     let mut rewritten = BTreeMap::new();
-    for (path, old) in trees {
+    for (path, bytes) in documents {
         let rewrite = graph.rebasing(path, &Pointer::root(), &places(path), &places);
+        let spliced = || graph.splice(path, bytes.clone(), bytes.len() as u64, &rewrite).map(|(_, new)| new);
+        let Some(old) = trees.get(path) else {
+            if !rewrite.is_empty() {
+                rewritten.insert(path.clone(), spliced()?.into());
+            }
+            continue;
+        };
         let mut new = match graph.document(path) {
             _ if rewrite.is_empty() => old.clone(),
             Some(document) => rewrite.apply(document.tree())?,
-            None => {
-                let bytes = documents[path].clone();
-                Tree::parse(graph.splice(path, bytes.clone(), bytes.len() as u64, &rewrite)?.1)?
-            }
+            None => Tree::parse(spliced()?)?,
         };
-        if is_plan(&old) || path.folder().is_root() && is_descriptor_name(path.name()) {
+        if is_plan(old) || path.folder().is_root() && is_descriptor_name(path.name()) {
             new = relisted(&new, path, &places, &pairs).map_err(|problem| problem.in_file(path))?;
         }
         if !old.same_bytes(&new) {

@@ -11,8 +11,9 @@ use super::lists::listed_paths;
 use super::move_save::{Contents, file_moves, replace_files};
 use super::move_sources::only_changes_case;
 use super::moved_files::{MovedFiles, is_lost};
+use crate::graph::mentions::project_files;
 use crate::graph::moving::respelled;
-use crate::graph::{Address, Finder, Graph, Link, Lookup, Stale};
+use crate::graph::{Address, Finder, Graph, Link, Lookup, Options, Stale};
 use crate::hash::Entropy;
 use crate::job::{Io, Part};
 use crate::json::{Place, Pointer, Tree};
@@ -45,9 +46,10 @@ pub struct Fix {
 fn right_name(
     moved: &MovedFiles,
     holder: &ProjectPath,
-    Lookup { base, other_base, reference }: &Lookup,
+    lookup: &Lookup,
     link: &Link,
 ) -> Option<(ProjectPath, Correction)> {
+    let Lookup { base, other_base, reference } = lookup;
     let (target, code, reason) = match &link.target {
         _ if link.stale == Some(Stale::Path) => return None,
         Some(target) if link.inexact => match link.problem.as_ref().map(|problem| problem.code) {
@@ -56,10 +58,10 @@ fn right_name(
             None if reference.syntax == Syntax::Godot => (target, Code::CaseMismatch, "the file's own case"),
             _ => (target, Code::NonPortableName, "a name that works on every machine"),
         },
-        None if is_lost(link) => {
-            let target = moved.place(holder, &reference.name, link)?;
-            (target, Code::MissingFile, "the file was moved, and is known by its id")
-        }
+        None if is_lost(link) => match moved.place(holder, &reference.name, link) {
+            Some(target) => (target, Code::MissingFile, "the file was moved, and is known by its id"),
+            None => (moved.namesake(holder, lookup, link)?, Code::MissingFile, "the only file of that name"),
+        },
         _ => return None,
     };
     let base = other_base.as_ref().filter(|_| link.from_referrer).unwrap_or(base);
@@ -86,7 +88,9 @@ async fn correct_lists(
         Some(Correction { old, new, code: Code::CaseMismatch, reason: "the folder's own case".into() })
     };
     for (place, (lookup, link)) in tree.places(&lines).into_iter().zip(lookups.iter().zip(&links)) {
-        let of_file = right_name(moved, path, lookup, link).map(|(_, correction)| correction);
+        let is_folder = link.wanted.as_ref().is_some_and(|wanted| finder.folder_like(wanted).is_some());
+        let of_file = right_name(moved, path, lookup, link).filter(|_| link.target.is_some() || !is_folder);
+        let of_file = of_file.map(|(_, correction)| correction);
         if let Some(correction) = of_file.or_else(|| of_folder(lookup, link)) {
             corrections.add(path, place, correction);
         }
@@ -99,6 +103,7 @@ pub(crate) async fn plan_fixes(
     io: &Io,
     mut graph: Graph,
     is_checked: impl Fn(&ProjectPath) -> bool,
+    options: &Options,
     entropy: Entropy,
 ) -> Result<(SavePlan, Vec<Fix>, Vec<Problem>), Problem> {
     let (root, mut finder) = (graph.root.clone(), graph.finder());
@@ -121,7 +126,11 @@ pub(crate) async fn plan_fixes(
     }
     let (claims, mut notes, mut corrections) = (claims(&graph), Vec::new(), Corrections::default());
     let copies = copies(&graph, &claims, &scope, &mut notes);
-    let moved = MovedFiles::of(&graph, &claims, &copies, &mut notes);
+    let mut moved = MovedFiles::of(&graph, &claims, &copies, &mut notes);
+    if options.accepts_suggestions {
+        let files = project_files(io, &root, &mut finder).await?;
+        moved.accept_namesakes(files.into_iter().filter(|file| !root.is_draft(file)));
+    }
     renew_ids(&graph, &copies, entropy, &mut corrections);
     correct_names(io, &graph, &mut finder, &moved, scope.clone(), &mut corrections, &mut notes).await;
     let companions = correct_godot(&graph, &scope, entropy, &mut corrections, &mut notes);

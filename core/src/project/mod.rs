@@ -1,17 +1,21 @@
-//! What acts on a whole project, closed documents included: making, opening and copying one, its asset registry, moving
-//! its files and fixing its names.
+//! What acts on a whole project, closed documents included: making, opening and copying one, its asset registry, importing,
+//! moving and removing its files, and fixing its names.
 
+mod assets;
 mod companions;
 mod copy_set;
 mod corrections;
 mod duplicate_ids;
 mod earlier_versions;
+mod entities;
 mod fixes;
 mod git;
 mod godot_cache;
 mod godot_copies;
 mod godot_fixes;
 mod godot_traces;
+mod importing;
+mod kit;
 mod lists;
 mod merge_driver;
 pub mod merge_setup;
@@ -22,21 +26,30 @@ mod move_save;
 mod move_sources;
 mod moved_files;
 mod moving;
+mod new_document;
 mod opening;
 mod registry;
+mod removing;
 mod scaffold;
 mod sidecars;
 mod write_project;
 
+pub use assets::{RegisteredAsset, list_assets, rename_asset, unregister_asset};
+pub(crate) use assets::{assets_of, registering};
 pub(crate) use copy_set::Everything;
 pub(crate) use earlier_versions::rewrite_earlier_versions;
+pub use entities::Placement;
 pub use fixes::Fix;
 pub(crate) use fixes::plan_fixes;
+pub use importing::{ImportPlan, ImportSettings, ImportedFiles, import_files, plan_import};
 pub(crate) use lists::plan_lines;
 pub use merge_driver::merge_files;
 pub use move_mentions::{PossibleMention, RewrittenMention};
 pub use moving::{MovePlan, Moved, move_into, move_path, plan_move, plan_move_into};
+pub(crate) use new_document::creation_problems;
+pub use new_document::{NewDocument, create_document};
 pub use opening::{find_root, open, open_copy, save_as};
 pub use registry::{AssetImport, NewAsset};
+pub use removing::{RemovalPlan, Removed, plan_removal, remove};
 pub use scaffold::{DescriptorFormat, MERGE_DRIVER_SETUP, Scaffold, create};
 pub use write_project::Created;

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::document::{is_vge_name, malformed};
-use crate::graph::{Finder, Purpose, Root};
+use crate::graph::{Finder, Root};
 use crate::job::{EntryKind, Io};
 use crate::path::{HostPath, ProjectPath, fold};
 use crate::problem::{Code, Problem};
@@ -85,36 +85,14 @@ impl MoveRequest {
         finder: &mut Finder,
         from: &HostPath,
     ) -> Result<Source, Problem> {
-        let (mut from, mut to) =
-            (root.location.place(io, from).await?, root.location.place(io, &self.to).await?);
-        let mut kind = async |path: &ProjectPath| {
-            finder
-                .kinds(io, std::slice::from_ref(path))
-                .await
-                .remove(0)
-                .map_err(|problem| problem.in_file(path))
-        };
-        let found = kind(&from).await?;
-        if found.is_none() {
-            let mut finder = Finder::new(root, Purpose::Edit);
-            let file = finder.find(io, &from).await;
-            if let Some(folder) = finder.folder_like(&from).filter(|_| file.is_err()) {
-                let message = format!("`{from}` differs in case from the folder `{folder}`");
-                return Err(
-                    Problem::error(Code::CaseMismatch, message, format!("Write `{folder}`.")).in_file(from)
-                );
-            }
-            from = file?;
-        }
+        let (from, mut to) = (root.location.place(io, from).await?, root.location.place(io, &self.to).await?);
+        let (from, is_folder) = find_entry(io, root, finder, from).await?;
+        let mut kind = async |path: &ProjectPath| kind_of(io, finder, path).await;
         let stays_descriptor = to.folder().is_root() && is_vge_name(from.name()) && is_vge_name(to.name());
         if from.is_root() || from == root.descriptor_path && (self.is_into || !stays_descriptor) {
             let message = "the root and its descriptor make the project, and can't move within it";
             let hint = "Move the whole project with your usual tools.";
             return Err(Problem::error(Code::Unsupported, message, hint).in_file(from));
-        }
-        let entry = io.inspect(vec![root.location.folder.at(&from)]).await.remove(0);
-        if matches!(entry, Ok(Some(metadata)) if metadata.kind == EntryKind::Link) {
-            return Err(not_plain(&from));
         }
         if self.is_into || to != from && kind(&to).await? == Some(EntryKind::Folder) {
             to = to.child(from.name());
@@ -127,8 +105,37 @@ impl MoveRequest {
             let hint = "Choose another path, or remove what is there. A move never replaces anything.";
             return Err(Problem::error(Code::DestinationExists, format!("`{to}` exists"), hint).in_file(to));
         }
-        Ok(Source { from, to, is_folder: found == Some(EntryKind::Folder) })
+        Ok(Source { from, to, is_folder })
     }
+}
+
+async fn kind_of(io: &Io, finder: &mut Finder, path: &ProjectPath) -> Result<Option<EntryKind>, Problem> {
+    finder.kinds(io, std::slice::from_ref(path)).await.remove(0).map_err(|problem| problem.in_file(path))
+}
+
+/// Returns the ordinary file or folder that the caller means by `path`, and whether it is a folder.
+pub(super) async fn find_entry(
+    io: &Io,
+    root: &Root,
+    finder: &mut Finder,
+    mut path: ProjectPath,
+) -> Result<(ProjectPath, bool), Problem> {
+    let found = kind_of(io, finder, &path).await?;
+    if found.is_none() {
+        let file = finder.find(io, &path).await;
+        if let Some(folder) = finder.folder_like(&path).filter(|_| file.is_err()) {
+            let message = format!("`{path}` differs in case from the folder `{folder}`");
+            return Err(
+                Problem::error(Code::CaseMismatch, message, format!("Write `{folder}`.")).in_file(path)
+            );
+        }
+        path = file?;
+    }
+    let entry = io.inspect(vec![root.location.folder.at(&path)]).await.remove(0);
+    if !path.is_root() && matches!(entry, Ok(Some(metadata)) if metadata.kind == EntryKind::Link) {
+        return Err(not_plain(&path));
+    }
+    Ok((path, found == Some(EntryKind::Folder)))
 }
 
 /// Whether only the case or Unicode form of a name changes, which some file systems take for the same path.
@@ -136,14 +143,14 @@ pub(super) fn only_changes_case(from: &ProjectPath, to: &ProjectPath) -> bool {
     from.folder() == to.folder() && fold(from.name()) == fold(to.name())
 }
 
-/// Returns every file and every folder in `sources`, hidden ones and backups too, each sorted.
+/// Returns every file and every folder in `entries`, hidden ones and backups too, each sorted. Each entry says if it is a folder.
 pub(super) async fn contents(
     io: &Io,
     root: &Root,
-    sources: &[Source],
+    entries: &[(ProjectPath, bool)],
 ) -> Result<[Vec<ProjectPath>; 2], Problem> {
     let paths = |folders| {
-        sources.iter().filter(move |source| source.is_folder == folders).map(|source| source.from.clone())
+        entries.iter().filter(move |(_, is_folder)| *is_folder == folders).map(|(path, _)| path.clone())
     };
     let (mut files, mut folders, mut level) =
         (Vec::from_iter(paths(false)), Vec::new(), Vec::from_iter(paths(true)));
@@ -161,12 +168,11 @@ pub(super) async fn contents(
             folders.push(folder);
         }
     }
-    files.sort();
-    folders.sort();
-    Ok([files, folders])
+    Ok([files, folders].map(|paths| Vec::from_iter(BTreeSet::from_iter(paths))))
 }
 
 fn not_plain(path: &ProjectPath) -> Problem {
-    let message = "it is a link or a device, and only ordinary files and folders are moved";
-    Problem::error(Code::Unsupported, message, "Replace it with a copy, or remove it.").in_file(path)
+    let message = "it is a link or a device, and only ordinary files and folders are moved or removed";
+    Problem::error(Code::Unsupported, message, "Replace it with a copy, or use your usual tools.")
+        .in_file(path)
 }

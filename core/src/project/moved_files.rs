@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::duplicate_ids::Claim;
-use crate::graph::{Address, Graph, Link};
-use crate::path::ProjectPath;
+use crate::graph::{Address, Graph, Link, Lookup};
+use crate::path::{ProjectPath, fold};
 use crate::problem::{Code, Problem, Severity};
 use crate::reference::{Reads, Reference, ResourceId};
 
@@ -19,6 +19,8 @@ pub(super) struct MovedFiles {
     by_path: BTreeMap<ProjectPath, Candidates>,
     /// The folders that a file is said to have been in.
     origins: BTreeMap<ProjectPath, BTreeSet<ProjectPath>>,
+    /// The project's files by their folded names, if the caller accepts a name alone as evidence.
+    namesakes: BTreeMap<String, Vec<ProjectPath>>,
 }
 
 pub(super) fn only<T>(all: impl IntoIterator<Item = T>) -> Option<T> {
@@ -88,6 +90,26 @@ impl MovedFiles {
     pub fn place(&self, holder: &ProjectPath, name: &str, link: &Link) -> Option<&ProjectPath> {
         let named = self.by_name.get(&(holder.clone(), name.into()));
         only(named.or_else(|| self.by_path.get(link.wanted.as_ref()?))?)?.as_ref()
+    }
+
+    /// Takes a missing file to be the one of `files` that has its name, where only one has.
+    pub fn accept_namesakes(&mut self, files: impl Iterator<Item = ProjectPath>) {
+        for file in files {
+            self.namesakes.entry(fold(file.name()).into()).or_default().push(file);
+        }
+    }
+
+    /// The only file with the name that `holder` looks for in vain. If an id is expected there, only that id counts.
+    pub fn namesake(&self, holder: &ProjectPath, lookup: &Lookup, link: &Link) -> Option<&ProjectPath> {
+        let Lookup { base, reference, .. } = lookup;
+        let expects_id = self.by_name.contains_key(&(holder.clone(), reference.name.clone()))
+            || link.wanted.as_ref().is_some_and(|wanted| self.by_path.contains_key(wanted));
+        if link.problem.is_none() || expects_id || reference.is_uid() {
+            return None;
+        }
+        let files = self.namesakes.get(&*fold(reference.steps().last()?))?;
+        only(files.iter().filter(|file| !reference.is_res_path() || file.below(base).is_some()))
+            .filter(|file| *file != holder)
     }
 
     /// The folder that a file was moved from, if all agree.

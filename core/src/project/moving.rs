@@ -152,7 +152,8 @@ impl MovePlan {
         for folder in BTreeSet::from_iter(ends) {
             root.refuse_unread_engine(io, &folder).await?;
         }
-        let [mut files, folders] = contents(io, &root, &sources).await?;
+        let entries = Vec::from_iter(sources.iter().map(|source| (source.from.clone(), source.is_folder)));
+        let [mut files, folders] = contents(io, &root, &entries).await?;
         // The drafts that the descriptor ignores have names to keep right too.
         let mut drafts =
             if root.descriptor.is_some() { project_files(io, &root, &mut finder).await? } else { Vec::new() };

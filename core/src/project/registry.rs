@@ -1,6 +1,7 @@
 //! The descriptor's `assets`. Each change is a transaction, so it is undone and saved with all other edits.
 
 use super::copy_set::CopySet;
+use super::entities::setting;
 use super::scaffold::not_a_project;
 use crate::document::{Asset, Descriptor, Kind, VGE_LEVEL_SUFFIX};
 use crate::graph::{Graph, Options, Places};
@@ -127,20 +128,10 @@ impl Snapshot {
         change: impl FnOnce(Pointer) -> Operation,
     ) -> Result<Transaction, Problem> {
         let path = self.graph().root().descriptor_path.clone();
-        let items = self
-            .descriptor()
-            .and_then(Descriptor::assets)
-            .into_iter()
-            .flat_map(|assets| assets.value().items());
-        let (index, asset) =
-            items.enumerate().find(|(_, item)| has_id(Asset::new(*item), id)).ok_or_else(|| {
-                let message = format!("no asset has the id `{id}`");
-                Problem::error(Code::MissingFile, message, "Give an asset's `id`, not its name.")
-                    .in_file(&path)
-            })?;
+        let descriptor = self.descriptor().ok_or_else(|| not_a_project(self.graph().root().folder()))?;
+        let (at, asset) = find_asset(descriptor, id).map_err(|problem| problem.in_file(&path))?;
         // The list may have changed by the time that this is staged.
-        let at = Pointer::root().child("assets").child(index);
-        let is_same = Operation::Test { path: at.clone(), value: asset.to_json() };
+        let is_same = Operation::Test { path: at.clone(), value: asset.value().to_json() };
         Ok(Transaction::new(label).with(Change::patch(path, vec![is_same, change(at)])))
     }
 
@@ -168,12 +159,7 @@ impl Snapshot {
                 options.root = asset.root.clone();
                 let copy_set = CopySet::of_file(io, &asset.file, &options).await?;
                 let source = copy_set.graph.roots().next().cloned().unwrap_or_default();
-                let usual = match &*kind {
-                    "level" => "levels",
-                    "script" => "scripts",
-                    _ => "assets",
-                };
-                let folder = asset.folder.clone().unwrap_or_else(|| ProjectPath::root().child(usual));
+                let folder = asset.folder.clone().unwrap_or_else(|| usual_folder(&kind));
                 let holds_all =
                     |top: &ProjectPath| copy_set.files.iter().all(|file| file.below(top).is_some());
                 let top = source.folders().filter(holds_all).last().unwrap_or_default();
@@ -196,13 +182,8 @@ impl Snapshot {
 
         let id = id.unwrap_or_else(|| ResourceId::new(entropy)).to_string();
         let name = asset.name.unwrap_or_else(|| stem(path.name()).into());
-        let [name_text, kind, file] = [&*name, &kind, path.as_str()].map(quote);
-        let entry = format!(r#"{{"id": "{id}", "name": {name_text}, "kind": {kind}, "path": {file}}}"#);
-        let list = Pointer::root().child("assets");
-        let add = match descriptor.assets() {
-            Some(_) => Operation::Add { path: list.child("-"), value: Json::parse(entry)? },
-            None => Operation::Add { path: list, value: Json::parse(format!("[{entry}]"))? },
-        };
+        let entry = asset_entry(&id, &name, &kind, &path)?;
+        let add = setting(descriptor.value(), &Pointer::from_iter(["assets", "-"]), entry)?;
         changes.push(Change::patch(root.descriptor_path.clone(), vec![add]));
         let transaction =
             changes.into_iter().fold(Transaction::new(format!("Import {name}")), Transaction::with);
@@ -237,21 +218,55 @@ impl Snapshot {
     }
 }
 
+/// Returns the asset that `wanted` is the id of, or else the path or the name of, with its place in the descriptor.
+pub(super) fn find_asset<'a>(
+    descriptor: Descriptor<'a>,
+    wanted: &str,
+) -> Result<(Pointer, Asset<'a>), Problem> {
+    let items = descriptor.assets().into_iter().flat_map(|assets| assets.value().items());
+    let assets = Vec::from_iter(items.map(Asset::new).enumerate());
+    let by_id = assets.iter().find(|(_, asset)| has_id(*asset, wanted));
+    let by_path = || assets.iter().find(|(_, asset)| asset.path().as_deref() == Some(wanted));
+    let named = Vec::from_iter(assets.iter().filter(|(_, asset)| asset.name().as_deref() == Some(wanted)));
+    let message = match (by_id.or_else(by_path), &named[..]) {
+        (Some(&(index, asset)), _) | (None, &[&(index, asset)]) => {
+            return Ok((Pointer::root().child("assets").child(index), asset));
+        }
+        (None, []) => format!("no asset has the id, path or name `{wanted}`"),
+        (None, several) => format!("{} assets have the name `{wanted}`", several.len()),
+    };
+    Err(Problem::error(Code::MissingFile, message, "Give an asset's `id`, or its path from the root."))
+}
+
+/// An entry for the descriptor's `assets`.
+pub(super) fn asset_entry(id: &str, name: &str, kind: &str, path: &ProjectPath) -> Result<Json, Problem> {
+    let [id, name, kind, path] = [id, name, kind, path.as_str()].map(quote);
+    Json::parse(format!(r#"{{"id": {id}, "name": {name}, "kind": {kind}, "path": {path}}}"#))
+}
+
+/// Where an asset of this kind is copied to, unless the caller says.
+pub(super) fn usual_folder(kind: &str) -> ProjectPath {
+    ProjectPath::root().child(match kind {
+        "level" => "levels",
+        "script" => "scripts",
+        _ => "assets",
+    })
+}
+
 fn has_id(asset: Asset<'_>, id: &str) -> bool {
     asset.id().is_some_and(|own| own == id || ResourceId::parse(id).is_some() && own.eq_ignore_ascii_case(id))
 }
 
-fn kind_of(name: &str) -> &'static str {
+/// The kind of asset that a file's name shows. It is `file` if that shows none.
+pub(super) fn kind_of(name: &str) -> &'static str {
     let listed = KINDS
         .iter()
         .find(|(_, suffixes)| suffixes.iter().any(|suffix| has_suffix(name, suffix)))
         .map(|(kind, _)| *kind);
-    listed
-        .or_else(|| Kind::ALL.iter().find(|kind| has_suffix(name, kind.suffix())).map(|kind| kind.name()))
-        .unwrap_or("file")
+    listed.or_else(|| Kind::from_file_name(name).map(Kind::name)).unwrap_or("file")
 }
 
-fn stem(name: &str) -> &str {
+pub(super) fn stem(name: &str) -> &str {
     let end = if has_suffix(name, VGE_LEVEL_SUFFIX) {
         Some(name.len() - VGE_LEVEL_SUFFIX.len())
     } else {

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::copy_set::CopySet;
 use super::git::{git_files, with_lines};
+use super::new_document::blank_document;
 use super::write_project::{Blueprint, Created, write_project};
 use crate::document::{
     DESCRIPTOR_NAME, Kind, VGE_LEVEL_SUFFIX, VGE_SUFFIX, is_descriptor_name, is_vge_name, malformed,
@@ -215,11 +216,8 @@ impl Scaffold {
         let mut blueprint = self.bare(folder, &level, "", &[], plan)?;
         // A folder that has such a level already keeps it.
         if !matches!(io.inspect(vec![folder.at(&level)]).await[0], Ok(Some(_))) {
-            let (format, id) = (Kind::World.format(), ResourceId::new(moment.entropy.derive(1)));
-            let world = format!(
-                r#"{{"format": "{format}", "version": 1, "id": "{id}", "name": "Main", "entities": []}}"#
-            );
-            blueprint.files.insert(level, text(Json::parse(world)?.value().canonical()));
+            let id = ResourceId::new(moment.entropy.derive(1));
+            blueprint.files.insert(level, text(blank_document(Kind::World, id, "Main")?));
         }
         Ok(blueprint)
     }

@@ -1,4 +1,4 @@
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde::Serialize;
 
 use super::Uid;
@@ -126,6 +126,17 @@ impl Reference {
     /// The name without any `res://`.
     pub(crate) fn relative_name(&self) -> &str {
         self.name.strip_prefix(RES).map_or(&self.name, |rest| rest.trim_start_matches('/'))
+    }
+
+    /// The folders and the file that the name spells, on whatever system it was written, without `.` and `..`.
+    pub(crate) fn steps(&self) -> Vec<String> {
+        let name = self.relative_name();
+        let name = if self.syntax == Syntax::Uri {
+            percent_decode_str(name).decode_utf8_lossy()
+        } else {
+            name.into()
+        };
+        name.split(['/', '\\']).filter(|step| !matches!(*step, "" | "." | "..")).map(Into::into).collect()
     }
 
     /// Where the name points as it is written, if it starts from `base`.

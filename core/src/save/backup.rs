@@ -8,15 +8,15 @@ use std::time::Duration;
 
 use bytes::Bytes;
 
+use super::deleted::folder_for;
 use super::identity::{id_of, may_have_id};
 use super::journal::{Journal, Operation};
 use super::last_saved::copy_saved;
 use super::move_log::log_moves;
 use super::permissions::restrict_files;
 use super::quarantine::quarantine_name;
-use super::store::{DELETED, MOVES, Store};
+use super::store::{MOVES, Store};
 use crate::document::Header;
-use crate::graph::STATE_FOLDER;
 use crate::job::{AccessRule, EntryKind, FailureKind, Request};
 use crate::json::{Tree, looks_like_object};
 use crate::path::{HostPath, ProjectPath};
@@ -159,11 +159,7 @@ pub(super) async fn back_up(store: &Store<'_>, journal: &Journal, again: bool) {
             _ => matches!(operation, Operation::Delete { .. }),
         })
         .collect();
-    let trash = ProjectPath::root().child(STATE_FOLDER).child(DELETED).child(&format!(
-        "{}-{}",
-        backups.time.name(),
-        &journal.id[..4]
-    ));
+    let trash = folder_for(backups.time, &journal.id);
     let trashed: Vec<_> =
         deleted.iter().map(|(_, operation)| trash.child(operation.path().as_str())).collect();
     let folders: BTreeSet<_> = trashed.iter().flat_map(|path| path.folders().skip(1)).collect();

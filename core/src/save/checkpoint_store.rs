@@ -10,6 +10,7 @@ use bytes::Bytes;
 use super::checkpoint::{Checkpoint, Listing, decode_index, encode_index};
 use super::commit::commit;
 use super::copies::{Durability, PrivateCopy, publish_copies};
+use super::deleted::prune_deleted;
 use super::interrupted::refuse_pending;
 use super::lock::{ReadLock, lock_for_saving};
 use super::move_log::MoveLog;
@@ -311,6 +312,11 @@ impl<'a> CheckpointStore<'a> {
         };
         Error::unless_clean(damaged.map(|(path, _)| problem(path)).collect())?;
         Ok(files.iter().map(|(_, digest)| Part::file(self.object(*digest))).collect())
+    }
+
+    /// Removes for good the files that were deleted more than 30 days before `now`.
+    pub async fn prune_deleted(&self, now: Time) {
+        prune_deleted(&self.store, now).await;
     }
 
     /// Removes checkpoints, and then whatever the others don't need.

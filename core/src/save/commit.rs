@@ -29,6 +29,7 @@ impl SavePlan {
 pub(crate) async fn commit(io: &Io, plan: SavePlan, moment: Moment) -> Result<Saved, SaveError> {
     io.take_failed_read().map_or(Ok(()), Err)?;
     let (mut journal, contents) = make_journal(io, plan.changes, plan.depends, moment.entropy).await?;
+    journal.access_from = plan.access_from;
     journal.backups = plan.backups.then_some(Backups {
         time: moment.time,
         forced: plan.migrated,

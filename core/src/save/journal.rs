@@ -27,6 +27,9 @@ pub(super) struct Journal {
     pub depends: BTreeMap<ProjectPath, Digest>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub backups: Option<Backups>,
+    /// For a new file or folder, the one whose permissions it takes. A release that lacks this member gives it its folder's.
+    #[serde(default, rename = "accessFrom", skip_serializing_if = "BTreeMap::is_empty")]
+    pub access_from: BTreeMap<ProjectPath, ProjectPath>,
 }
 
 /// What taking the save's backups needs to know.
@@ -114,6 +117,7 @@ impl Journal {
             folders: Vec::new(),
             depends,
             backups: None,
+            access_from: BTreeMap::new(),
         }
     }
 

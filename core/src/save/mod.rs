@@ -13,6 +13,7 @@ mod checkpoint_store;
 mod checkpoint_thinning;
 mod commit;
 mod copies;
+mod deleted;
 mod identity;
 mod interrupted;
 mod journal;

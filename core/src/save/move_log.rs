@@ -53,6 +53,25 @@ impl MoveLog {
         self
     }
 
+    /// Whether the save whose id starts with `save` moved the file at `path`.
+    pub fn has_moved(&self, save: &str, time: Time, path: &ProjectPath) -> bool {
+        let is_that_save =
+            |record: &&Record| record.time.0 / 1000 == time.0 / 1000 && record.id.starts_with(save);
+        self.0.iter().filter(is_that_save).any(|record| record.files.contains_key(path))
+    }
+
+    /// The other paths that the file at `path` may have had.
+    pub fn former_paths(&self, path: &ProjectPath) -> BTreeSet<ProjectPath> {
+        let mut paths = BTreeSet::from([path.clone()]);
+        for record in self.0.iter().rev() {
+            let sources =
+                record.files.iter().filter(|(_, to)| paths.contains(*to)).map(|(from, _)| from.clone());
+            paths.extend(Vec::from_iter(sources));
+        }
+        paths.remove(path);
+        paths
+    }
+
     /// How many records are older than `time`. Two versions with the same epoch have missed the same moves.
     pub fn epoch(&self, time: Time) -> usize {
         self.0.iter().rposition(|record| record.time < time).map_or(0, |last| last + 1)

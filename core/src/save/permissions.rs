@@ -87,6 +87,7 @@ pub(super) async fn restrict_journal(store: &Store<'_>, journal: &Journal) -> Re
     let mut sources: Vec<_> = (journal.operations.iter())
         .filter(|operation| matches!(operation, Operation::Create { .. }))
         .filter_map(|operation| Some(store.object(operation.staged()?)))
+        .chain(journal.access_from.values().map(|source| store.root.at(source)))
         .collect();
     if !sources.is_empty() {
         let old = journal.operations.iter().filter(|operation| operation.kept().is_some());
@@ -130,7 +131,7 @@ pub(super) async fn is_journal_restricted(store: &Store<'_>) -> bool {
 
 /// Gives the files and folders that a save makes their permissions, before anything is renamed into place.
 ///
-/// A file takes those of the file that its content came from: one that is moved, set aside or held by a checkpoint.
+/// A file takes those of the file that its content came from: one that is moved, set aside, deleted or held by a checkpoint.
 /// Any other inherits from its folder. A folder takes those of the one whose files move into it.
 pub(super) async fn set_access_of_new(store: &Store<'_>, journal: &Journal) -> Result<(), Problem> {
     let numbered = || journal.operations.iter().enumerate();
@@ -144,7 +145,9 @@ pub(super) async fn set_access_of_new(store: &Store<'_>, journal: &Journal) -> R
         return Ok(());
     }
     let rewritten = rewritten_moves(store, journal, false).await;
-    let folders = folder_moves(journal, &file_moves(journal, &rewritten));
+    let mut folders = folder_moves(journal, &file_moves(journal, &rewritten));
+    let restored = |folder: &ProjectPath| Some((journal.access_from.get(folder)?.clone(), folder.clone()));
+    folders.extend(journal.folders.iter().filter_map(restored));
     let like = |(from, to): &(_, _)| (store.root.at(to), AccessRule::Like(store.root.at(from)));
     store.set_access(folders.iter().map(like).collect()).await?;
 
@@ -156,8 +159,9 @@ pub(super) async fn set_access_of_new(store: &Store<'_>, journal: &Journal) -> R
     let mut rules = Vec::new();
     for (((at, path, new), object), found) in created.into_iter().zip(objects).zip(found) {
         let is_stored = matches!(found, Ok(Some(found)) if found.kind == EntryKind::File);
-        let rule = match rewritten.get(&at).or(by_content.get(&new)) {
-            Some(old) => AccessRule::Like(store.root.at(journal.operations[*old].path())),
+        let old = rewritten.get(&at).or(by_content.get(&new)).map(|old| journal.operations[*old].path());
+        let rule = match journal.access_from.get(path).or(old) {
+            Some(source) => AccessRule::Like(store.root.at(source)),
             None if is_stored => AccessRule::Like(object),
             None if unlike_root.contains_key(&path.folder()) => {
                 AccessRule::NewIn(store.root.at(&path.folder()))

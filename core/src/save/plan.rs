@@ -58,6 +58,8 @@ pub struct SavePlan {
     pub migrated: BTreeSet<ProjectPath>,
     /// Files whose old content goes to `.scenekeep/deleted` in place of `NAME.bak`, so that nothing is left beside them.
     pub(crate) backed_up_apart: BTreeSet<ProjectPath>,
+    /// For a new file or folder, the one in the state folder whose permissions it takes.
+    pub(crate) access_from: BTreeMap<ProjectPath, ProjectPath>,
     pub(crate) preconditions: Vec<Precondition>,
 }
 
@@ -86,8 +88,8 @@ impl Eq for Precondition {}
 impl SavePlan {
     /// A plan that changes nothing.
     pub fn new(root: HostPath) -> Self {
-        let (changes, depends, migrated, backed_up_apart, preconditions) = Default::default();
-        Self { root, changes, depends, backups: true, migrated, backed_up_apart, preconditions }
+        let (changes, depends, migrated, backed_up_apart, access_from, preconditions) = Default::default();
+        Self { root, changes, depends, backups: true, migrated, backed_up_apart, access_from, preconditions }
     }
 
     /// Has `check` run before anything is written, while the commit holds the project's lock. So no other save comes

@@ -1,4 +1,4 @@
-//! The earlier versions of a document: the last one saved, those in checkpoints, and its backup.
+//! The earlier versions of a file: the last one saved, those in checkpoints, its backup, and those that were deleted.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -8,14 +8,16 @@ use bytes::Bytes;
 use super::backup::backup_of;
 use super::checkpoint::Checkpoint;
 use super::checkpoint_store::CheckpointStore;
+use super::deleted::{Deletion, deleted_files};
 use super::last_saved::{SavedCopies, saved_copies};
 use super::move_log::{MoveLog, Moves};
 use super::store::Store;
 use crate::graph::{Finder, Lookup, Root};
 use crate::hash::Digest;
-use crate::job::Io;
+use crate::job::{Io, Part, Summary};
 use crate::limits::Limit;
 use crate::path::{HostPath, ProjectPath};
+use crate::problem::{Code, Problem};
 use crate::time::Time;
 
 /// Where a version is kept.
@@ -24,6 +26,8 @@ pub(crate) enum VersionSource {
     /// With its name, or else its id.
     Checkpoint(String),
     Backup,
+    /// With the folder that holds all that one save deleted.
+    Deleted(ProjectPath),
 }
 
 /// One version of a document.
@@ -35,12 +39,29 @@ pub(crate) struct Version {
     pub path: ProjectPath,
     /// Says which [moves](EarlierVersions::moves_since) it has missed.
     pub epoch: usize,
-    file: HostPath,
+    pub file: HostPath,
     range: Range<u64>,
     digest: Option<Digest>,
 }
 
 impl Version {
+    /// Its content, as it is stored.
+    pub fn content(&self) -> Part {
+        Part::File { path: self.file.clone(), range: self.range.clone() }
+    }
+
+    /// Its size and hash, unless it is gone, is another user's or fails its hash.
+    pub async fn summary(&self, io: &Io) -> Result<Option<Summary>, Problem> {
+        if io.is_denied(&self.file).await {
+            return Ok(None);
+        }
+        match io.summarize(&[self.content()]).await {
+            Ok(summary) => Ok(self.digest.is_none_or(|digest| digest == summary.digest).then_some(summary)),
+            Err(problem) if problem.code == Code::MissingFile => Ok(None),
+            Err(problem) => Err(problem),
+        }
+    }
+
     /// Its bytes, unless they can't be read or fail their hash.
     ///
     /// A read that fails for another reason than absence makes the commit fail, so no older version wins by chance.
@@ -61,6 +82,7 @@ pub(crate) struct EarlierVersions<'a> {
     saved: Vec<SavedCopies>,
     checkpoints: Vec<Checkpoint>,
     log: MoveLog,
+    deleted: BTreeMap<ProjectPath, Vec<Deletion>>,
     /// The moves since each epoch that has been asked about, and their inverse.
     moves: BTreeMap<usize, [Moves; 2]>,
 }
@@ -77,9 +99,57 @@ impl<'a> EarlierVersions<'a> {
             saved,
             checkpoints: checkpoints.map(|stored| stored.listing.checkpoints).unwrap_or_default(),
             log: MoveLog::read(&store).await,
+            deleted: BTreeMap::new(),
             moves: BTreeMap::new(),
             store,
         }
+    }
+
+    /// Adds the files that saves have deleted. One that a move wrote anew at another path was not deleted.
+    pub async fn with_deleted(mut self) -> Self {
+        self.deleted = deleted_files(&self.store).await;
+        self.deleted.retain(|path, deletions| {
+            deletions.retain(|deletion| !self.log.has_moved(&deletion.save, deletion.time, path));
+            !deletions.is_empty()
+        });
+        self
+    }
+
+    /// The paths that files were deleted from, sorted.
+    pub fn deleted_paths(&self) -> impl Iterator<Item = &ProjectPath> {
+        self.deleted.keys()
+    }
+
+    /// The deleted versions that were at `path`, newest first.
+    pub async fn deleted_at(&mut self, path: &ProjectPath) -> Vec<Version> {
+        let mut all = Vec::new();
+        for Deletion { time, folder, .. } in self.deleted.get(path).cloned().unwrap_or_default() {
+            let ((epoch, _), file) = (self.origin(path, time).await, self.store.root.at(&folder).at(path));
+            let source = VersionSource::Deleted(folder);
+            all.push(Version {
+                source,
+                time,
+                path: path.clone(),
+                epoch,
+                file,
+                range: 0..u64::MAX,
+                digest: None,
+            });
+        }
+        all
+    }
+
+    /// The deleted versions of the file at `path`, under that path or any that it was moved from.
+    async fn deleted_versions(&mut self, path: &ProjectPath) -> Vec<Version> {
+        let mut all = self.deleted_at(path).await;
+        for old in self.log.former_paths(path) {
+            for version in self.deleted_at(&old).await {
+                if self.moves_since(version.epoch).get(&old) == Some(path) {
+                    all.push(version);
+                }
+            }
+        }
+        all
     }
 
     /// The moves that a version has missed.
@@ -100,7 +170,7 @@ impl<'a> EarlierVersions<'a> {
 
     /// The versions of the document at `path`, newest first.
     pub async fn newest_first(&mut self, finder: &mut Finder, path: &ProjectPath) -> Vec<Version> {
-        let mut all = Vec::new();
+        let mut all = self.deleted_versions(path).await;
         for at in 0..self.saved.len() {
             // What a save wrote already allows for that save's own moves.
             let time = self.saved[at].time;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::command::{Action, Command};
 use super::edit::prepare_edit;
+use super::entity_renames::{Followers, follow_renames};
 use super::history::{Direction, History};
 use super::prepared::{Effect, Prepared};
 use super::relocation::prepare_relocation;
@@ -11,7 +12,7 @@ use super::revision::Revised;
 use super::snapshot::Snapshot;
 use super::undo::prepare_replay;
 use crate::job::Step;
-use crate::problem::{Code, Problem, Result};
+use crate::problem::{Code, Problem, Result, finalize};
 
 /// A line of revisions: the current one, and the history behind it. A workspace has one, and so has each draft.
 #[derive(Clone)]
@@ -26,14 +27,19 @@ impl Branch {
     }
 
     /// Works a command out on the current revision.
-    pub fn prepare(&self, command: Command) -> Step<Result<Prepared>> {
+    pub fn prepare(&self, command: Command, followers: Followers) -> Step<Result<Prepared>> {
         if let Err(problem) = self.current.expect(command.expected_revision) {
             return Step::Done(Err(problem.into()));
         }
         let (snapshot, label) = (self.current.clone(), command.label);
         match command.action {
             Action::Edit { changes, gesture } => Step::start(async move |io| {
-                prepare_edit(snapshot, &io, changes, label.unwrap_or_default(), gesture).await
+                let (changes, warnings) = follow_renames(&snapshot, &io, changes, followers).await?;
+                let warnings = finalize(warnings, snapshot.strict)?;
+                let mut prepared =
+                    prepare_edit(snapshot, &io, changes, label.unwrap_or_default(), gesture).await?;
+                prepared.revised.problems.extend(warnings);
+                Ok(prepared)
             }),
             Action::Relocate(relocation) => {
                 Step::start(async move |io| prepare_relocation(snapshot, &io, relocation, label).await)

@@ -15,6 +15,7 @@ use super::revision::Delta;
 use super::snapshot::Snapshot;
 use crate::graph::{Content, Finder, Graph, Node, Purpose, Root};
 use crate::job::{Io, Step};
+use crate::json::Pointer;
 use crate::path::{ProjectPath, fold};
 use crate::problem::{self, Code, Error, Problem, Result};
 use crate::reference::{Finding, Pattern, Reads, Role};
@@ -80,8 +81,7 @@ async fn remaining_uses(
 
     let is_media =
         |path: &&ProjectPath| snapshot.saved_content(path).is_none_or(|old| old.document().is_none());
-    let mut problems = named_uses(&scan, deleted);
-    problems.extend(listed_uses(&scan, deleted));
+    let mut problems = certain_uses(&scan, deleted, |_, _| false);
     problems.extend(possible_uses(&scan, deleted, deleted.iter().find(is_media)));
     let gone: BTreeSet<_> =
         staged.iter().filter(|path| snapshot.content(path).is_none()).map(ProjectPath::as_str).collect();
@@ -99,8 +99,21 @@ fn maybe_in_use(file: &ProjectPath, code: Code, cause: &str, hint: &str) -> Prob
     Problem::error(code, format!("`{file}` can't be deleted, because this may use it: {cause}"), hint)
 }
 
+/// Each file that names one of `deleted`, and each line of a plan that does, but for the places for which `is_spared` holds.
+pub(crate) fn certain_uses(
+    scan: &ProjectScan,
+    deleted: &Paths,
+    is_spared: impl Fn(&ProjectPath, &Pointer) -> bool,
+) -> Vec<Problem> {
+    [named_uses(scan, deleted, is_spared), listed_uses(scan, deleted)].concat()
+}
+
 /// The first place at which each file names each of `deleted`.
-fn named_uses(scan: &ProjectScan, deleted: &Paths) -> Vec<Problem> {
+fn named_uses(
+    scan: &ProjectScan,
+    deleted: &Paths,
+    is_spared: impl Fn(&ProjectPath, &Pointer) -> bool,
+) -> Vec<Problem> {
     let users: BTreeSet<_> = deleted.iter().flat_map(|file| scan.graph.namers(file)).collect();
     let mut problems = Vec::new();
     for user in users {
@@ -113,7 +126,8 @@ fn named_uses(scan: &ProjectScan, deleted: &Paths) -> Vec<Problem> {
             _ => None,
         };
         let mut seen = BTreeSet::new();
-        for (finding, place) in node.places(|finding| named(finding).is_some()) {
+        let places = node.places(|finding| named(finding).is_some());
+        for (finding, place) in places.into_iter().filter(|(_, place)| !is_spared(user, &place.pointer)) {
             let Some((file, role)) = named(&finding).filter(|(file, _)| seen.insert(*file)) else {
                 continue;
             };
@@ -147,7 +161,11 @@ fn listed_uses(scan: &ProjectScan, deleted: &Paths) -> Vec<Problem> {
 }
 
 /// Whatever could not be read, and so is no proof that `deleted` are unused. A model can only use `media`.
-fn possible_uses(scan: &ProjectScan, deleted: &Paths, media: Option<&ProjectPath>) -> Vec<Problem> {
+pub(crate) fn possible_uses(
+    scan: &ProjectScan,
+    deleted: &Paths,
+    media: Option<&ProjectPath>,
+) -> Vec<Problem> {
     let (graph, Some(first)) = (&scan.graph, deleted.first()) else { return Vec::new() };
     let folders = scan.problems.iter().filter(|problem| matches!(problem.code, Code::Io | Code::Locked));
     let rules = graph.root.problems.iter().filter(|problem| problem.is_error());

@@ -5,7 +5,8 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use super::branch::Branch;
-use super::command::Action;
+use super::command::{Action, Command};
+use super::entity_renames::Followers;
 use super::history::History;
 use super::prepared::Prepared;
 use super::revision::Revised;
@@ -65,17 +66,23 @@ impl Draft {
 
     /// Works a transaction out on the draft.
     pub fn edit(&self, transaction: Transaction) -> Step<Result<Prepared>> {
-        self.fork.prepare(transaction.into())
+        self.prepare(transaction.into())
     }
 
     /// Works out what undo in the draft produces.
     pub fn undo(&self) -> Step<Result<Prepared>> {
-        self.fork.prepare(Action::Undo.into())
+        self.prepare(Action::Undo.into())
     }
 
     /// Works out what redo in the draft produces.
     pub fn redo(&self) -> Step<Result<Prepared>> {
-        self.fork.prepare(Action::Redo.into())
+        self.prepare(Action::Redo.into())
+    }
+
+    fn prepare(&self, command: Command) -> Step<Result<Prepared>> {
+        // In any other scope, those who use the resource go on seeing its old ids.
+        let followers = if self.scope == Scope::Shared { Followers::Project } else { Followers::OwnDocument };
+        self.fork.prepare(command, followers)
     }
 
     /// Makes a prepared change the draft's current revision.

@@ -196,7 +196,7 @@ async fn transition_for(
 }
 
 /// `operations` with their paths starting at the top of the document.
-fn rooted(
+pub(super) fn rooted(
     document: &Document,
     entity: Option<String>,
     operations: Vec<Operation>,

@@ -10,11 +10,13 @@ use crate::job::{
 };
 use crate::path::{HostPath, ProjectPath};
 
-pub(super) struct Overlay {
+pub(crate) struct Overlay {
     /// The root as it was given, and with its links followed.
     roots: [HostPath; 2],
     /// `None` is a file that is deleted.
     files: BTreeMap<ProjectPath, Option<Content>>,
+    /// Those of `files` that are read from another file of the host.
+    redirects: BTreeMap<ProjectPath, HostPath>,
 }
 
 fn slice(bytes: &Bytes, range: &std::ops::Range<u64>) -> Bytes {
@@ -35,7 +37,17 @@ fn metadata(kind: EntryKind, size: u64) -> Answer {
 
 impl Overlay {
     pub fn new(root: &Root, files: BTreeMap<ProjectPath, Option<Content>>) -> Self {
-        Self { roots: [root.location.folder.clone(), root.location.real.clone()], files }
+        Self {
+            roots: [root.location.folder.clone(), root.location.real.clone()],
+            files,
+            redirects: BTreeMap::new(),
+        }
+    }
+
+    /// Shows `stored` at `path` to a job that only reads.
+    pub fn redirect(&mut self, path: ProjectPath, stored: HostPath) {
+        self.files.insert(path.clone(), Some(Content::Bytes(Bytes::new())));
+        self.redirects.insert(path, stored);
     }
 
     fn place(&self, path: &HostPath) -> Option<ProjectPath> {
@@ -59,7 +71,14 @@ impl Overlay {
 
 impl Supervisor for Overlay {
     fn intercept(&mut self, request: &Request) -> Result<Reply, Request> {
-        let answer = match request {
+        let mut request = request.clone();
+        if let Request::Read { path, .. } | Request::Digest(path) | Request::Inspect(path) = &mut request
+            && let Some(stored) = self.place(path).and_then(|place| self.redirects.get(&place))
+        {
+            *path = stored.clone();
+            return Err(request);
+        }
+        let answer = match &request {
             Request::Read { path, range } => self.bytes(path).map(|found| {
                 found.map(|bytes| Answer::Bytes { bytes: slice(&bytes, range), size: bytes.len() as u64 })
             }),
@@ -75,7 +94,6 @@ impl Supervisor for Overlay {
         if let Some(answer) = answer {
             return Ok(answer.map_err(Into::into));
         }
-        let mut request = request.clone();
         if let Request::Write { parts, .. } = &mut request {
             for part in parts {
                 if let Part::File { path, range } = part {

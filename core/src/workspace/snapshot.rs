@@ -204,10 +204,14 @@ impl Snapshot {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn overlay<T: Send + 'static>(&self, step: Step<T>) -> Step<T> {
-        let held = self.graph.files().filter(|path| self.document(path).is_some()).chain(self.tracked.keys());
-        let mut overlay =
-            Overlay::new(&self.graph.root, held.map(|path| (path.clone(), self.content(path))).collect());
+        let mut overlay = Overlay::new(&self.graph.root, self.files_in_memory());
         Step::start(async move |io| io.run_with(step, &mut overlay).await)
+    }
+
+    /// The content of each document and each edited file. `None` is a file that is deleted.
+    pub(super) fn files_in_memory(&self) -> BTreeMap<ProjectPath, Option<Content>> {
+        let held = self.graph.files().filter(|path| self.document(path).is_some()).chain(self.tracked.keys());
+        held.map(|path| (path.clone(), self.content(path))).collect()
     }
 
     /// Where a file is on the host.
@@ -224,7 +228,7 @@ impl Snapshot {
         self.tracked.contains_key(path) || self.document(path).is_some()
     }
 
-    pub(super) fn open_document(&self, path: &ProjectPath) -> Result<&Document, Problem> {
+    pub(crate) fn open_document(&self, path: &ProjectPath) -> Result<&Document, Problem> {
         self.document(path).ok_or_else(|| {
             let hint =
                 "Name a document that the opened one uses. Any other file can be moved as a path of the project.";

@@ -13,6 +13,7 @@ use super::branch::Branch;
 use super::command::{Action, Command};
 use super::draft::Draft;
 use super::edit::prepare_edit;
+use super::entity_renames::Followers;
 use super::history::History;
 use super::open::{blank_snapshot, with_migrations_staged};
 use super::outside_changes::{prepare_refresh, prepare_resolve};
@@ -165,7 +166,7 @@ impl WorkspaceState {
         {
             return Step::Done(Err(problem.into()));
         }
-        self.branch.prepare(command)
+        self.branch.prepare(command, Followers::Project)
     }
 
     /// Works a transaction out.

@@ -5,14 +5,14 @@ use scenekeep::export::{Dependencies, Inquiry};
 use scenekeep::{ProjectPath, Result, host_path};
 use scenekeep_core::api::DepsResult;
 
-use super::{Context, res_path};
+use super::{Context, res_path, source};
 use crate::outcome::Outcome;
 use crate::print::plain;
 
 #[derive(clap::Args)]
 pub struct Deps {
-    /// A plan, a document, a model or a project's folder; with --users, any file
-    #[arg(default_value = ".", value_parser = res_path::parser())]
+    /// A plan, a document, a model or a project's folder; with --users, any file [default: the current project]
+    #[arg(default_value = source::OMITTED, hide_default_value = true, value_parser = source::parser())]
     pub(super) source: PathBuf,
     /// Show what in the project needs SOURCE, directly or not
     #[arg(long, group = "inquiry")]

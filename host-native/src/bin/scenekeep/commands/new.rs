@@ -1,8 +1,9 @@
 use std::path::PathBuf;
 
-use scenekeep::host_path;
+use scenekeep::document::Kind;
 use scenekeep::project::{Created, DescriptorFormat, Scaffold};
 use scenekeep::save::SaveError;
+use scenekeep::{Code, Problem, host_path};
 use scenekeep_core::api::NewResult;
 
 use super::Context;
@@ -19,7 +20,9 @@ enum Format {
 
 #[derive(clap::Args)]
 pub struct New {
-    /// The project's folder. It may exist, and nothing in it is replaced
+    /// A project's folder, which may exist, or a document in a project, such as levels/cave.world, prefabs/lamp.prefab or
+    /// materials/brick.material. Nothing is replaced
+    #[arg(value_name = "DIR|FILE")]
     pub(super) dir: PathBuf,
     /// Start from a copy of a level and what it uses, or of a whole project
     #[arg(long, value_name = "WORLD")]
@@ -27,7 +30,7 @@ pub struct New {
     /// The descriptor's format [default: json, or that of the project which is copied]
     #[arg(long, value_name = "FORMAT")]
     descriptor: Option<Format>,
-    /// The project's name [default: the folder's, or that of the project which is copied]
+    /// The project's or the document's name [default: the folder's, the file's, or that of the project which is copied]
     #[arg(long)]
     name: Option<String>,
 }
@@ -45,7 +48,26 @@ impl New {
         disk.new_project(&self.dir, self.name.iter().fold(scaffold, Scaffold::named), options)
     }
 
+    fn names_document(&self) -> bool {
+        // A final `/` leaves no suffix, so a project's folder may have any name.
+        Kind::from_file_name(&self.dir.to_string_lossy()).is_some() && !self.dir.is_dir()
+    }
+
+    fn create_document(&self, Context { mut disk, options }: Context) -> Outcome {
+        if self.from.is_some() || self.descriptor.is_some() {
+            let message = "`--from` and `--descriptor` are for a new project";
+            let hint = "A new document starts empty, and `scenekeep edit` fills it.";
+            return Outcome::misuse(Problem::error(Code::Malformed, message, hint));
+        }
+        disk.new_document(&self.dir, self.name.as_deref(), options).map_or_else(Outcome::from, |made| {
+            Outcome::new(Vec::new(), format!("Made {}.\n", plain(made.path.as_str()))).with(made)
+        })
+    }
+
     pub fn run(&self, context: Context) -> Outcome {
+        if self.names_document() {
+            return self.create_document(context);
+        }
         self.create(context).map_or_else(Outcome::from, |created| {
             let (folder, files) = (plain(&self.dir.to_string_lossy()), counted(created.files.len(), "file"));
             let text = format!(

@@ -4,16 +4,17 @@ use std::process::Command;
 use std::time::Duration;
 
 use scenekeep::save::SaveError;
-use scenekeep::{Code, Problem, Workspace, data_folder};
+use scenekeep::{Code, Options, Problem, Workspace, data_folder};
 use scenekeep_core::api::PlayResult;
 
-use super::Context;
+use super::{Context, source};
 use crate::outcome::Outcome;
 use crate::progress::Watch;
 
 #[derive(clap::Args)]
 pub struct Play {
-    /// The world to play
+    /// The world to play, or a project's folder for its default level [default: the current project]
+    #[arg(default_value = source::OMITTED, hide_default_value = true, value_parser = source::parser())]
     pub(super) world: PathBuf,
     /// The folder for engine.log [default: Scenekeep's data folder]
     #[arg(long, value_name = "DIR")]
@@ -24,6 +25,19 @@ pub struct Play {
 }
 
 impl Play {
+    fn level(&self, options: &Options) -> Result<PathBuf, SaveError> {
+        if !self.world.is_dir() {
+            return Ok(self.world.clone());
+        }
+        let project = Workspace::open_project(&self.world, options.clone())?;
+        let level = project.default_level().ok_or_else(|| {
+            let hint = "Name the world to play, or set the descriptor's `defaultLevel`.";
+            Problem::error(Code::MissingFile, "the project has no default level", hint)
+                .in_file(project.opened())
+        })?;
+        Ok(project.folder().join(level.as_str()))
+    }
+
     pub fn run(&self, context: Context, watch: &Watch, json: bool) -> Outcome {
         self.attempt(context, watch, json).unwrap_or_else(Outcome::from)
     }
@@ -49,7 +63,7 @@ impl Play {
             program.stdout(std::io::stderr());
         }
         let logs = self.logs.clone().unwrap_or_else(|| data_folder("scenekeep"));
-        let mut playing = Workspace::open_on(disk, &self.world, options)?.play(program, logs)?;
+        let mut playing = Workspace::open_on(disk, self.level(&options)?, options)?.play(program, logs)?;
         watch.finish();
         let ended = loop {
             match playing.ended() {

@@ -1,14 +1,16 @@
 use std::path::PathBuf;
 
+use clap::ValueEnum;
 use scenekeep::save::{Direction, Recovery};
 
-use super::Context;
+use super::{Context, source};
 use crate::outcome::{Outcome, counted};
 use crate::print::plain;
 
 #[derive(clap::Args)]
 pub struct Recover {
-    /// The project's folder
+    /// The project's folder [default: the current project]
+    #[arg(default_value = source::OMITTED, hide_default_value = true, value_parser = source::parser())]
     pub(super) dir: PathBuf,
     /// What to do with the save
     direction: Option<DirectionArgument>,
@@ -26,12 +28,18 @@ enum DirectionArgument {
 
 impl Recover {
     pub fn run(&self, Context { mut disk, options }: Context) -> Outcome {
-        let direction = self.direction.map(|direction| match direction {
+        // In `recover finish`, the one word is the direction.
+        let alone = self.dir.to_str().and_then(|word| DirectionArgument::from_str(word, false).ok());
+        let (dir, direction) = match alone.filter(|_| self.direction.is_none() && !self.dir.is_dir()) {
+            Some(direction) => (source::current_project(), Some(direction)),
+            None => (self.dir.clone(), self.direction),
+        };
+        let direction = direction.map(|direction| match direction {
             DirectionArgument::Rollback => Direction::Rollback,
             DirectionArgument::Finish => Direction::Finish,
             DirectionArgument::Keep => Direction::Keep,
         });
-        disk.recover(&self.dir, direction, options).map_or_else(Outcome::from, |recovered| {
+        disk.recover(dir, direction, options).map_or_else(Outcome::from, |recovered| {
             let text = match recovered.outcome {
                 Recovery::Finished => {
                     format!("Finished the save of {}.\n", counted(recovered.replaced.len(), "file"))

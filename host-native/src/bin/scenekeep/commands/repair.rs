@@ -2,13 +2,14 @@ use std::path::PathBuf;
 
 use scenekeep_core::api::RepairResult;
 
-use super::Context;
+use super::{Context, source};
 use crate::outcome::Outcome;
 use crate::print::plain;
 
 #[derive(clap::Args)]
 pub struct Repair {
-    /// The project's folder, or one inside it
+    /// The project's folder, or one inside it [default: the current project]
+    #[arg(default_value = source::OMITTED, hide_default_value = true, value_parser = source::parser())]
     pub(super) dir: PathBuf,
 }
 

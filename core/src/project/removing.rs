@@ -1,0 +1,275 @@
+//! `rm`: removes files that nothing uses, in one save. They are kept in `.scenekeep/deleted`.
+
+use std::collections::BTreeSet;
+
+use super::assets::{RegisteredAsset, descriptor_change};
+use super::companions::translations;
+use super::move_sources::{contents, find_entry};
+use crate::document::{Asset, Descriptor};
+use crate::graph::mentions::{Sighting, affected_by_move, around_ignored};
+use crate::graph::{Finder, GODOT_PROJECT, GodotProject, Graph, Options, Purpose, Root};
+use crate::job::{EntryKind, Io, Request, Step};
+use crate::json::{Operation, Pointer, Value};
+use crate::path::{HostPath, ProjectPath};
+use crate::problem::{self, Code, Error, Problem, Result, Severity, finalize};
+use crate::reference::Finding;
+use crate::save::{FileChange, ReadLock, SaveError, SavePlan, commit, conflict};
+use crate::time::Moment;
+use crate::workspace::{ProjectScan, certain_uses, possible_uses};
+
+type Paths = BTreeSet<ProjectPath>;
+
+/// What a removal does.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Removed {
+    /// Every file that goes, sorted.
+    pub files: Vec<ProjectPath>,
+    /// Those of them that only go along with another: its `.import`, its `.uid`, its backup and what Godot generates from it.
+    pub companions: Vec<ProjectPath>,
+    /// The entries that leave the registry.
+    pub unregistered: Vec<RegisteredAsset>,
+    /// The bytes in the files.
+    pub size: u64,
+    /// Warnings, among them each line that only may name a file.
+    pub problems: Vec<Problem>,
+}
+
+/// A removal that has been worked out and checked. Show [`removed`](Self::removed) to the user, then [`commit`](Self::commit) it
+/// or drop it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct RemovalPlan {
+    /// What it does.
+    pub removed: Removed,
+    save: SavePlan,
+    /// The folders to remove, if they are empty by then.
+    folders: Vec<ProjectPath>,
+}
+
+/// Works out the removal of files and folders, and writes nothing. It is refused if a file that stays names one of them, or may do
+/// so and can't be read. [`Options::force`] makes the second a warning.
+///
+/// ```
+/// use scenekeep_core::job::MemoryHost;
+/// use scenekeep_core::{Code, HostPath, Options, project};
+///
+/// let mut host = MemoryHost::from_iter([
+///     ("/kit/gate.gltf", r#"{"asset": {"version": "2.0"}, "images": [{"uri": "a.png"}]}"#),
+///     ("/kit/a.png", "…"),
+/// ]);
+/// let refusal = project::plan_removal(vec![HostPath::new("/kit/a.png")], Options::default()).run(&mut host).unwrap_err();
+/// assert_eq!((refusal.problems()[0].code, &*refusal.problems()[0].path), (Code::InUse, "gate.gltf"));
+/// ```
+pub fn plan_removal(paths: Vec<HostPath>, options: Options) -> Step<Result<RemovalPlan, SaveError>> {
+    Step::start(async move |io| RemovalPlan::of_paths(&io, &paths, &options).await)
+}
+
+/// Carries out what [`plan_removal`] works out.
+pub fn remove(paths: Vec<HostPath>, options: Options, moment: Moment) -> Step<Result<Removed, SaveError>> {
+    Step::start(async move |io| {
+        RemovalPlan::of_paths(&io, &paths, &options).await?.carry_out(&io, moment).await
+    })
+}
+
+impl RemovalPlan {
+    /// Carries the removal out. It is a conflict if a file that can name another was made or changed since the plan was made.
+    pub fn commit(self, moment: Moment) -> Step<Result<Removed, SaveError>> {
+        Step::start(async move |io| self.carry_out(&io, moment).await)
+    }
+
+    async fn carry_out(self, io: &Io, moment: Moment) -> Result<Removed, SaveError> {
+        let root = self.save.root.clone();
+        commit(io, self.save, moment).await?;
+        // Empty folders hold no work, so they follow outside the journal, and one that can't is left.
+        for folder in self.folders.iter().rev() {
+            _ = io.one(Request::RemoveFolder(root.at(folder))).await;
+        }
+        Ok(self.removed)
+    }
+
+    async fn of_paths(io: &Io, paths: &[HostPath], options: &Options) -> Result<Self, SaveError> {
+        let first = paths.first().ok_or_else(Problem::no_file_given)?;
+        let folder = Root::find_for_users(io, first.folder().unwrap_or_else(|| first.clone()), options).await;
+        let read = || async {
+            let root = Root::open(io, folder.clone(), options).await?;
+            let [files, folders] = named_entries(io, &root, paths).await?;
+            Ok::<_, Error>(Self { folders, ..Self::read(io, root, files, true, options).await? })
+        };
+        Ok(ReadLock::around(io, &folder, read).await??)
+    }
+
+    /// The removal of `files` of the root at `folder`, which have been found to be unused.
+    pub(crate) async fn of_unused(
+        io: &Io,
+        folder: &HostPath,
+        files: &[ProjectPath],
+        options: &Options,
+    ) -> Result<Self, SaveError> {
+        let read = || async {
+            Self::read(io, Root::open(io, folder.clone(), options).await?, files.to_vec(), false, options)
+                .await
+        };
+        Ok(ReadLock::around(io, folder, read).await??)
+    }
+
+    /// With `seeks_doubts`, it looks for what only may use the files too.
+    async fn read(
+        io: &Io,
+        root: Root,
+        files: Vec<ProjectPath>,
+        seeks_doubts: bool,
+        options: &Options,
+    ) -> Result<Self> {
+        // Without its providers, names would be missed.
+        Error::unless_clean(root.problems.clone())?;
+        let mut finder = Finder::new(&root, Purpose::Edit);
+        let ignored = around_ignored(io, &root, &mut finder, &files).await;
+        let scan = ProjectScan::read(io, root.clone(), &mut finder, &ignored).await?;
+        let (graph, mut gone) = (&scan.graph, Paths::from_iter(files));
+        let companions = companions(io, graph, &mut finder, &gone).await;
+        gone.extend(companions.iter().cloned());
+
+        let entries = registry_entries(graph, &gone);
+        let paths_of_entries = BTreeSet::from_iter(entries.iter().map(|(at, _)| at.child("path")));
+        let is_entry =
+            |user: &ProjectPath, at: &Pointer| *user == root.descriptor_path && paths_of_entries.contains(at);
+        let mut problems = certain_uses(&scan, &gone, is_entry);
+        problems.iter_mut().for_each(|problem| problem.code = Code::InUse);
+        let (classes, mut doubts) = implied_uses(graph, &gone);
+        problems.extend(classes);
+        if seeks_doubts {
+            let media = gone.iter().find(|file| graph.document(file).is_none() && !companions.contains(file));
+            doubts.extend(possible_uses(&scan, &gone, media));
+            doubts.extend(possible_mentions(io, graph, &gone).await?);
+            let most = if options.force { Severity::Warning } else { Severity::Error };
+            doubts.iter_mut().for_each(|doubt| doubt.severity = doubt.severity.min(most));
+            problems.extend(doubts);
+            problems.extend(graph.root.note_if_guessed(io, options).await);
+        }
+        problems.retain(|problem| !gone.contains(&*problem.path));
+        problem::sort(&mut problems);
+        let problems = finalize(problems, options.strict)?;
+
+        let (mut save, mut size) = (SavePlan::new(root.folder().clone()), 0);
+        let found =
+            io.cancellable(io.digest(gone.iter().map(|file| root.folder().at(file)).collect())).await?;
+        for (path, found) in gone.iter().zip(found) {
+            let found = found.map_err(|failure| failure.problem("read the file", path))?;
+            let found = found.ok_or_else(|| conflict(path, true))?;
+            size += found.size;
+            save.changes.push(FileChange::Delete { path: path.clone(), old: found.digest });
+        }
+        let patch =
+            Vec::from_iter(entries.iter().rev().map(|(at, _)| Operation::Remove { path: at.clone() }));
+        if let Some(change) = descriptor_change(&root, &patch)? {
+            save.changes.push(change);
+            // The old descriptor lies with the files then, so that restoring one can bring its entry back.
+            save.backed_up_apart.insert(root.descriptor_path.clone());
+        }
+        let unregistered = entries.into_iter().map(|(_, asset)| asset).collect();
+        scan.guard(root, &mut save);
+        let removed = Removed { files: Vec::from_iter(gone), companions, unregistered, size, problems };
+        Ok(Self { removed, save, folders: Vec::new() })
+    }
+}
+
+/// Returns every file and every folder at or below `paths`, each sorted.
+async fn named_entries(io: &Io, root: &Root, paths: &[HostPath]) -> Result<[Vec<ProjectPath>; 2], Problem> {
+    let (mut finder, mut entries) = (Finder::new(root, Purpose::Edit), BTreeSet::new());
+    for path in paths {
+        let (path, is_folder) =
+            find_entry(io, root, &mut finder, root.location.place(io, path).await?).await?;
+        if path.is_root() || path == root.descriptor_path || path.name() == GODOT_PROJECT {
+            let message = "the root and its descriptor make the project, and can't be removed from it";
+            let hint = "Remove a whole project with your usual tools.";
+            return Err(Problem::error(Code::Unsupported, message, hint).in_file(path));
+        }
+        entries.insert((path, is_folder));
+    }
+    for folder in BTreeSet::from_iter(entries.iter().map(|(path, _)| path.folder())) {
+        root.refuse_unread_engine(io, &folder).await?;
+    }
+    contents(io, root, &Vec::from_iter(entries)).await
+}
+
+/// Returns the files that belong to one of `gone` and are not among them, sorted.
+async fn companions(io: &Io, graph: &Graph, finder: &mut Finder, gone: &Paths) -> Vec<ProjectPath> {
+    let beside = |file: &ProjectPath, suffix: &str| file.folder().child(&format!("{}{suffix}", file.name()));
+    let mut all = Paths::new();
+    for file in gone {
+        // What a document names is no backup.
+        all.extend(Some(beside(file, ".bak")).filter(|backup| !graph.contains(backup)));
+        if graph.godot_folder(file).is_some() {
+            all.extend(GodotProject::COMPANION_SUFFIXES.map(|suffix| beside(file, suffix)));
+            all.extend(translations(graph, file).cloned());
+        }
+    }
+    let all = Vec::from_iter(all.difference(gone).cloned());
+    let kinds = finder.kinds(io, &all).await;
+    all.into_iter()
+        .zip(kinds)
+        .filter(|(_, kind)| *kind == Ok(Some(EntryKind::File)))
+        .map(|(path, _)| path)
+        .collect()
+}
+
+/// The registry's entries for `gone`, each with its place in the descriptor.
+fn registry_entries(graph: &Graph, gone: &Paths) -> Vec<(Pointer, RegisteredAsset)> {
+    let list = graph.root.descriptor().and_then(Descriptor::assets);
+    let assets = list.into_iter().flat_map(|list| Value::items(list.value())).map(Asset::new).enumerate();
+    let is_gone =
+        |name: &str| graph.target(&graph.root.descriptor_path, name).is_some_and(|file| gone.contains(file));
+    assets
+        .filter(|(_, asset)| asset.path().is_some_and(|name| is_gone(&name)))
+        .map(|(index, asset)| (Pointer::root().child("assets").child(index), asset.into()))
+        .collect()
+}
+
+/// The uses that spell no path: first those of a script's class name, and then those that are less certain.
+fn implied_uses(graph: &Graph, gone: &Paths) -> (Vec<Problem>, Vec<Problem>) {
+    let (mut certain, mut possible) = (Vec::new(), Vec::new());
+    for (user, node) in graph.nodes().filter(|(user, _)| !gone.contains(*user)) {
+        for file in node.implied().iter().filter(|file| gone.contains(*file)) {
+            let is_used = |class: &String| {
+                node.findings().keys().filter_map(Finding::identifiers).any(|words| words.contains(class))
+            };
+            let mut findings = graph.node(file).into_iter().flat_map(|node| node.findings().keys());
+            let class = findings.find_map(|finding| match finding {
+                Finding::GlobalName(class) if is_used(class) => Some(class),
+                _ => None,
+            });
+            if let Some(class) = class {
+                let message =
+                    format!("`{file}` can't be deleted, because this file uses its class `{class}`");
+                certain.push(Problem::error(Code::InUse, message, "Remove that use first.").in_file(user));
+            } else {
+                let message = format!("this file may load `{file}` without spelling its path");
+                possible
+                    .push(Problem::error(Code::UndeclaredSidecars, message, SEE_FOR_YOURSELF).in_file(user));
+            }
+        }
+    }
+    (certain, possible)
+}
+
+const SEE_FOR_YOURSELF: &str = "Make sure that it does without the file.";
+
+/// A warning for each line that may name one of `gone`, and an error for each binary file that holds such a name.
+async fn possible_mentions(io: &Io, graph: &Graph, gone: &Paths) -> Result<Vec<Problem>, Problem> {
+    // They are those that would be wrong if the files had other names.
+    let places = |file: &ProjectPath| {
+        if gone.contains(file) { file.folder().child(&format!("{}~", file.name())) } else { file.clone() }
+    };
+    let problem = |Sighting { file, target, position, excerpt }| match position {
+        Some(_) => {
+            let message = format!("this may name `{target}`: {excerpt}");
+            Problem::warning(Code::InUse, message, SEE_FOR_YOURSELF).in_file(file).on(position)
+        }
+        None => {
+            let message = format!("this file is in an unknown format, and holds the name of `{target}`");
+            Problem::error(Code::UndeclaredSidecars, message, SEE_FOR_YOURSELF).in_file(file)
+        }
+    };
+    Ok(affected_by_move(io, graph, &places).await?.into_iter().map(problem).collect())
+}
