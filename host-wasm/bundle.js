@@ -14,11 +14,16 @@ execFileSync(process.execPath, ["node_modules/typescript/bin/tsc"], { stdio: "in
 // In few files, since Node takes a millisecond or two to load each, and a browser a request.
 buildSync({
   ...bundled,
-  entryPoints: ["index", "internal", "hosts/node", "preview", "stored-worker"].map((name) => `lib/${name}.ts`),
+  entryPoints: [
+    ...["index", "internal", "hosts/node", "preview", "three/index"].map((name) => ({ in: `lib/${name}.ts`, out: name })),
+    { in: "lib/stored-worker.ts", out: "scenekeep/stored-worker" },
+  ],
   outdir: "dist",
   splitting: true,
-  external: ["node:*"],
+  external: ["node:*", "three"],
 });
+// lib/module.ts says why they go here.
+for (const name of ["scenekeep", "full"]) cpSync(`pkg/${name}_bg.wasm`, `dist/scenekeep/${name}.wasm`);
 chmodSync("dist/preview.js", 0o755);
 for (const name of ["LICENSE-APACHE", "LICENSE-MIT"]) cpSync(`../${name}`, `dist/${name}`);
 

@@ -11,5 +11,5 @@ export default [
   ...typescript.configs.strict.map((config) => ({ ...config, files: ["**/*.ts"] })),
   { files: ["**/*.ts"], rules: { "@typescript-eslint/no-invalid-void-type": "off" } },
   // These tests hand functions to a browser to run.
-  { files: ["**/test/*.js"], languageOptions: { globals: { ...globals.browser, ...inWorker } } },
+  { files: ["**/test/*.js", "**/examples/**"], languageOptions: { globals: { ...globals.browser, ...inWorker } } },
 ];

@@ -11,6 +11,7 @@ export { Package, type PackageOptions, type ReadOptions } from "./package.js";
 export { ScenekeepError } from "./problem.js";
 export type * from "./protocol.js";
 export { type Connection, type Connector, type Receiver, Session, type SessionOptions } from "./session.js";
+export { openStored, type StoredOptions } from "./stored.js";
 export { check, collect, convert, exportFiles, exportZip, pack, verify } from "./tools.js";
 export type { Converted, Files, FileResult, FilesResult, ToolOptions } from "./tools.js";
-export { openStored, serveSession, type StoredOptions, WorkerSession } from "./workers.js";
+export { serveSession, WorkerSession } from "./workers.js";

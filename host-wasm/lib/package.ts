@@ -1,6 +1,6 @@
-import { Stack } from "../pkg/scenekeep.js";
+import * as reader from "../pkg/scenekeep.js";
 import { type Content, type Remote, slice, toRemote } from "./content.js";
-import { loadPackageReader } from "./module.js";
+import { locations, once, readable } from "./module.js";
 import { errorProblem, type Problem, problemsOf, ScenekeepError } from "./problem.js";
 import type { PackageEntry, Result } from "./protocol.js";
 
@@ -40,9 +40,9 @@ export class Package {
   /** Sorted by path. */
   readonly entries: PackageEntry[];
   readonly #layers: Remote[];
-  #stack: Stack | undefined;
+  #stack: reader.Stack | undefined;
 
-  private constructor(stack: Stack, layers: Remote[]) {
+  private constructor(stack: reader.Stack, layers: Remote[]) {
     ({ prefix: this.prefix, build: this.build, entries: this.entries } = JSON.parse(stack.list() ?? "{}") as Result<"ls">);
     this.#stack = stack;
     this.#layers = layers;
@@ -52,8 +52,8 @@ export class Package {
   static async open(full: Content, { patches = [], limits = {} }: PackageOptions = {}): Promise<Package> {
     const name = (at: number): string => (at === 0 ? "the package" : `patch ${at}`);
     const layers = [full, ...patches].map((content, at) => toRemote(content, name(at)));
-    await loadPackageReader();
-    const stack = new Stack();
+    await once(reader, () => locations.minimal ?? readable(new URL("scenekeep/scenekeep.wasm", import.meta.url)));
+    const stack = new reader.Stack();
     try {
       for (const [key, most] of Object.entries(limits)) stack.limit(key, most);
       for (const [at, layer] of layers.entries()) {

@@ -1,6 +1,6 @@
 import type { Session as Core } from "../pkg/full.js";
 import { type Host, resolveOn } from "./host.js";
-import { type Bindings, bindings, explainTrap } from "./module.js";
+import { type Bindings, bindings, explainTrap } from "./tools-module.js";
 import { errorProblem, type Problem, ScenekeepError } from "./problem.js";
 import { type Mount, type Parcel, Performer } from "./wire.js";
 

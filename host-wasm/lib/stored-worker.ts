@@ -1,7 +1,8 @@
 // The worker that `openStored` starts. Its first message is the settings.
 import { opfsHost } from "./hosts/opfs.js";
 import { Session } from "./session.js";
-import { serveSession, type StoredOptions } from "./workers.js";
+import type { StoredOptions } from "./stored.js";
+import { serveSession } from "./workers.js";
 
 type Settings = StoredOptions & { folder: string };
 

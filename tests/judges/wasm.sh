@@ -23,7 +23,7 @@ node_modules/.bin/scenekeep-preview --help >/dev/null
 [ -s node_modules/scenekeep/dist/site/index.html ] || fail "the tarball has no preview"
 echo "The tarball, installed in an empty folder, converts the town."
 
-gzipped() { gzip -9 <"node_modules/scenekeep/pkg/$1_bg.wasm" | wc -c; }
+gzipped() { gzip -9 <"node_modules/scenekeep/dist/scenekeep/$1.wasm" | wc -c; }
 size=$(gzipped scenekeep)
 echo "The package reader is $size bytes gzipped, and the module with the tools $(gzipped full)."
 [ "$size" -le 200000 ] || fail "the package reader is over 200 KB gzipped"
