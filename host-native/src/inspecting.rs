@@ -9,7 +9,12 @@ use crate::{Disk, host_path};
 
 impl Disk {
     /// Says what changed from `old` to `new`, by entity, node and field.
-    pub fn diff(&mut self, old: impl AsRef<Path>, new: impl AsRef<Path>, options: Options) -> Result<FileDiff> {
+    pub fn diff(
+        &mut self,
+        old: impl AsRef<Path>,
+        new: impl AsRef<Path>,
+        options: Options,
+    ) -> Result<FileDiff> {
         let (old, new) = (host_path(old)?, host_path(new)?);
         self.run(diff_files(DiffInput::File(old), DiffInput::File(new.clone()), new, options))
     }

@@ -113,16 +113,17 @@ pub mod live {
 pub mod package {
     pub use scenekeep_core::check::check_with;
     pub use scenekeep_core::package::{
-        Entry, Item, Need, Opened, Opening, Package, Packed, Reader, Reading, Settings, Source, Stack,
-        Storage, Writer,
+        Entry, Item, Need, Opened, Opening, Package, PackageInput, Packed, Reader, Reading, Settings, Source,
+        Stack, Storage, Writer,
     };
 }
 
 /// Making, opening and copying a whole project.
 pub mod project {
     pub use scenekeep_core::project::{
-        Created, DescriptorFormat, Fix, Moved, NewAsset, PossibleMention, RewrittenMention, Scaffold, create,
-        open, open_copy, save_as,
+        Created, DescriptorFormat, Fix, ImportPlan, ImportSettings, ImportedFiles, Moved, NewAsset,
+        NewDocument, Placement, PossibleMention, RegisteredAsset, RemovalPlan, Removed, RewrittenMention,
+        Scaffold, create, find_root, open, open_copy, save_as,
     };
 }
 
@@ -133,7 +134,7 @@ pub mod reference {
 
 /// What a save, a recovery or a repair reports.
 pub mod save {
-    pub use scenekeep_core::history::{Repaired, Restored};
+    pub use scenekeep_core::history::{FileVersion, Repaired, Restored, RestoredFiles, VersionKind};
     pub use scenekeep_core::save::{Direction, FileChange, Recovered, Recovery, SaveError, SavePlan, Saved};
 }
 

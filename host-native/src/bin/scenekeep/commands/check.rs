@@ -21,6 +21,9 @@ pub struct Check {
     /// First fix wrong case, backslashes, absolute paths, the ids of copies, stale uids and the names of moved files, as one save
     #[arg(long)]
     fix: bool,
+    /// With --fix, also relink each missing file that has exactly one candidate of its name
+    #[arg(long, requires = "fix")]
+    accept_suggestions: bool,
     /// Print the problems for a CI system, with paths from the top of the repository
     #[arg(long, conflicts_with = "json")]
     format: Option<ReportFormat>,
@@ -57,16 +60,18 @@ fn fixed(fixed: Fixed) -> Outcome {
 impl Check {
     pub fn run(&self, Context { mut disk, options }: Context, json: bool) -> Outcome {
         let note = missing_driver(&mut disk, &self.source);
-        let mut outcome = if self.fix {
-            disk.fix(&self.source, options.clone()).map_or_else(Outcome::from, |mut done| {
-                done.report.problems.extend(note);
-                fixed(done)
-            })
-        } else {
-            let mut report = disk.check(&self.source, options.clone());
-            report.problems.extend(note);
-            Outcome::of_report("Checked", report)
-        };
+        let mut outcome =
+            if self.fix {
+                disk.fix(&self.source, options.clone().accept_suggestions(self.accept_suggestions))
+                    .map_or_else(Outcome::from, |mut done| {
+                        done.report.problems.extend(note);
+                        fixed(done)
+                    })
+            } else {
+                let mut report = disk.check(&self.source, options.clone());
+                report.problems.extend(note);
+                Outcome::of_report("Checked", report)
+            };
         let (Ok(source), Ok(working_folder)) = (host_path(&self.source), host_path(".")) else {
             return outcome;
         };

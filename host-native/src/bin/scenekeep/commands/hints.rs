@@ -71,6 +71,15 @@ fn advice(command: &Command, problem: &Problem) -> Option<&'static str> {
             "`--as PATH` says where standard input lies."
         }
 
+        (UndeclaredSidecars | UnknownExtension, Rm(_)) => "`--force` removes it all the same.",
+        (OutsideRoot, Import(_)) => {
+            "`--within DIR` says where sidecars may be, and `--force` imports it without them."
+        }
+        (MissingFile, Import(_)) if problem.position.is_some() || !is_whole_file => {
+            "`--force` imports it all the same."
+        }
+        (MissingFile, Restore(_)) => "`scenekeep restore --list PATH` shows what there is.",
+        (MissingFile, Registry(_)) if is_document => "`scenekeep registry` lists the assets.",
         (UndeclaredSidecars, Mv(_)) => "`--force` moves it all the same.",
 
         (Unsupported, Export(export)) if is_at(&export.dest) => {
@@ -126,7 +135,7 @@ fn interrupted_root(arguments: &Arguments, problem: &Problem) -> Option<String> 
         Command::Serve(serve) => &[&serve.document],
         _ => &[],
     };
-    let starts = arguments.root.as_deref().into_iter().chain(named.iter().copied());
+    let starts = arguments.root.as_deref().into_iter().chain(named.iter().copied()).chain([Path::new(".")]);
     starts
         .flat_map(|start| std::iter::successors(host_path(start).ok(), |path| path.folder()))
         .map(|folder| folder.to_string())

@@ -40,7 +40,7 @@ pub use hints::extend_hints;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Make a project
+    /// Make a project, or a level, a prefab or a material in one
     New(new::New),
     Import(import::Import),
     /// Report every problem that an export would meet
@@ -50,7 +50,7 @@ pub enum Command {
     /// Show what a source needs, who uses a file, why a file ships, or what nothing uses
     Deps(deps::Deps),
     Info(info::Info),
-    /// Apply edits to a document and what it uses, and save them all as one
+    /// Place a model, set a value or apply envelopes of edits, and save them all as one
     Edit(edit::Edit),
     /// Move a document, a media file or a folder, and update everything that names it
     Mv(mv::Mv),
