@@ -15,12 +15,15 @@ pub(super) fn cooked(bytes: &[u8]) {
         scene::convert(input, output, settings, Options::default(), MOMENT).run(&mut host)
     };
     let plain = || cook::Settings::new(Target::Plain);
-    for (made, settings) in [("web.glb", cook::Settings::new(Target::Web)), ("plain.glb", plain().simplify(0.05))] {
+    for (made, settings) in
+        [("web.glb", cook::Settings::new(Target::Web)), ("plain.glb", plain().simplify(0.05))]
+    {
         match run("x.glb", made, settings) {
             Ok(converted) => {
                 assert_explained(&converted.problems);
                 if let Err(error) = run(made, &format!("again-{made}"), plain()) {
-                    let is_too_large = error.problems().iter().any(|problem| problem.code == Code::LimitExceeded);
+                    let is_too_large =
+                        error.problems().iter().any(|problem| problem.code == Code::LimitExceeded);
                     assert!(is_too_large, "{error:?}");
                 }
             }

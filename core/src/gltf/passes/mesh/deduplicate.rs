@@ -3,7 +3,7 @@ use std::hash::Hash;
 use rustc_hash::FxHashMap;
 
 use super::materials::animated_items;
-use super::stream::{Allowance, Stream, unpacked_size};
+use super::stream::{Allowance, Stream};
 use super::usage::{self, Usage};
 use crate::gltf::extensions::Opaque;
 use crate::gltf::text::push_quoted;
@@ -46,7 +46,7 @@ pub(crate) fn deduplicate(document: &mut Document, options: Deduplicate) {
         let firsts = match list {
             List::Accessors => {
                 let (usages, mut allowance) = (usage::of_accessors(document), Allowance::of(document));
-                let free = free.filter(|(_, accessor)| allowance.take(unpacked_size(*accessor)));
+                let free = free.filter(|(_, accessor)| allowance.take([*accessor]));
                 find_repeats(free, |index, accessor| accessor_key(document, accessor, usages[index]))
             }
             List::Images => find_repeats(free, |index, image| {

@@ -6,7 +6,7 @@ use glam::Vec3;
 use meshoptimizer_rs::{Limits, Workspace};
 
 use super::materials::{Materials, Needs};
-use super::stream::{Allowance, Stream, unpacked_size};
+use super::stream::{Allowance, Stream};
 use crate::gltf::accessor::{Layout, Target};
 use crate::gltf::{Document, JsonBuf, JsonRef, List};
 use crate::parallel;
@@ -122,8 +122,8 @@ pub(super) fn read(document: &Document) -> Vec<Geometry> {
         outline.roles.dedup();
         let indices = outline.parts.values().map(|part| part.accessor.unwrap_or(*positions));
         let accessors = outline.roles.iter().map(|role| role.accessor).chain(indices);
-        let sizes = accessors.filter_map(|index| document.item(List::Accessors, index)).map(unpacked_size);
-        !outline.has_extension && allowance.take(sizes.fold(0, u64::saturating_add))
+        !outline.has_extension
+            && allowance.take(accessors.filter_map(|index| document.item(List::Accessors, index)))
     });
     let outlines = outlines.into_iter().collect();
     parallel::map(outlines, |(positions, outline)| load(document, positions, outline))

@@ -13,23 +13,31 @@ pub(super) struct Stream {
 }
 
 /// How many bytes a pass may still unpack. Sparse and overlapping accessors can describe far more than a file holds.
-pub(super) struct Allowance(u64);
+#[derive(Clone, Copy)]
+pub(super) struct Allowance {
+    /// For accessors that have a buffer view.
+    stored: u64,
+    /// For the rest, which are zeros but for their sparse values.
+    zeros: u64,
+}
 
 impl Allowance {
     pub fn of(document: &Document) -> Self {
-        let stored = document.buffers().iter().filter(|buffer| !buffer.is_placeholder()).map(Buffer::length);
-        Self((64 << 20) + 16 * stored.sum::<u64>())
+        let buffers = document.buffers().iter().filter(|buffer| !buffer.is_placeholder());
+        let length: u64 = buffers.map(Buffer::length).sum();
+        Self { stored: (1 << 20) + 4 * length, zeros: (96 << 20) + 2 * length }
     }
 
-    /// Takes that many bytes, if they are left.
-    pub fn take(&mut self, bytes: u64) -> bool {
-        self.0.checked_sub(bytes).map(|left| self.0 = left).is_some()
+    /// Takes the bytes of all these accessors, or none if too few are left.
+    pub fn take<'a>(&mut self, accessors: impl IntoIterator<Item = JsonRef<'a>>) -> bool {
+        let left = accessors.into_iter().try_fold(*self, |mut left, accessor| {
+            let Layout { format, count } = Layout::of(accessor)?;
+            let bytes = if accessor.get("bufferView").is_some() { &mut left.stored } else { &mut left.zeros };
+            *bytes = bytes.checked_sub((count as u64).checked_mul(format.element_size() as u64)?)?;
+            Some(left)
+        });
+        left.map(|left| *self = left).is_some()
     }
-}
-
-/// The size of the stream of an accessor.
-pub(super) fn unpacked_size(accessor: JsonRef<'_>) -> u64 {
-    Layout::of(accessor).map_or(0, |layout| layout.count as u64 * layout.format.element_size() as u64)
 }
 
 fn unpack(document: &Document, layout: Layout, holder: JsonRef<'_>) -> Option<Stream> {
