@@ -35,4 +35,5 @@ pub(crate) use prune::{Prune, prune};
 pub(crate) use quantize::{Quantize, quantize};
 pub(crate) use reorder::{Reorder, reorder};
 pub(crate) use simplify::{Simplify, simplify};
+pub(crate) use stream::Allowance;
 pub(crate) use weld::weld;

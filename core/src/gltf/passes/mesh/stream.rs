@@ -14,7 +14,7 @@ pub(super) struct Stream {
 
 /// How many bytes a pass may still unpack. Sparse and overlapping accessors can describe far more than a file holds.
 #[derive(Clone, Copy)]
-pub(super) struct Allowance {
+pub(crate) struct Allowance {
     /// For accessors that have a buffer view.
     stored: u64,
     /// For the rest, which are zeros but for their sparse values.
