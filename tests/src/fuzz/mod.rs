@@ -2,6 +2,7 @@
 //!
 //! `tests/fuzz` compiles this folder by itself, so it may use only the core and what that package depends on.
 
+mod cooking;
 mod documents;
 mod godot;
 mod godot_merge;
@@ -59,6 +60,7 @@ pub const TARGETS: &[Target] = &[
     Target { name: "zip", suffixes: &[".zip"], run: zips::verify },
     Target { name: "vge", suffixes: &[".vge"], run: vge::descriptor },
     Target { name: "gltf", suffixes: &[".gltf", ".glb"], run: |bytes| models::converted("x.glb", bytes) },
+    Target { name: "cook", suffixes: &[".gltf", ".glb"], run: cooking::cooked },
     Target { name: "obj", suffixes: &[".obj"], run: |bytes| models::converted("x.obj", bytes) },
     Target { name: "mtl", suffixes: &[".mtl"], run: models::mtl },
     Target { name: "fbx", suffixes: &[".fbx"], run: |bytes| models::converted("x.fbx", bytes) },
