@@ -15,9 +15,21 @@ use crate::problem::{Code, Problem};
 const TINY: usize = 64 * 64;
 /// A mean squared error of 24 dB. If halving the chroma alone loses more, no quality can mend it.
 const RUINED: f64 = 260.0;
-const QUALITY: f32 = 79.0;
 /// The side of the squares in which hidden colours are flattened.
 const CELL: u32 = 8;
+
+/// What lossy encoding spends on an image.
+#[derive(Clone, Copy)]
+struct Effort {
+    quality: f32,
+    /// How hard libwebp searches, up to 6.
+    method: u8,
+    chroma_sharpness: f32,
+}
+
+const USUAL: Effort = Effort { quality: 79.0, method: 4, chroma_sharpness: 0.04 };
+/// Lighting magnifies the errors of a normal map, and its slopes are nearly all chroma.
+const FOR_NORMALS: Effort = Effort { quality: 80.0, method: 6, chroma_sharpness: 0.08 };
 
 /// Returns the image as a WebP. `was_lossy` says that its source has lost something already.
 pub(crate) fn encode(
@@ -32,15 +44,16 @@ pub(crate) fn encode(
     if usage.role == Role::Color && matches!(usage.alpha, Alpha::Blend | Alpha::Mask(_)) {
         flatten_hidden_colors(&mut image);
     }
-    let yuv = Yuv::new(&image, usage.role == Role::Color, progress.part(0.1))?;
+    let effort = if usage.role == Role::Normal { FOR_NORMALS } else { USUAL };
+    let yuv = Yuv::new(&image, effort.chroma_sharpness, progress.part(0.1))?;
     if yuv.mean_squared_error > RUINED {
         return lossless(&image, progress.part(0.9));
     }
     if was_lossy || !is_drawn(&image) {
-        return lossy(&image, &yuv, progress.part(0.9));
+        return lossy(&image, &yuv, effort, progress.part(0.9));
     }
     let (lossy, lossless) =
-        (lossy(&image, &yuv, progress.part(0.45))?, lossless(&image, progress.part(0.45))?);
+        (lossy(&image, &yuv, effort, progress.part(0.45))?, lossless(&image, progress.part(0.45))?);
     Ok(if lossless.len() <= lossy.len() * 2 { lossless } else { lossy })
 }
 
@@ -91,7 +104,7 @@ fn lossless(image: &RgbaImage, progress: Progress<'_>) -> Result<Vec<u8>, Proble
     run(Encoder::new_rgba(image, image.width(), image.height()).config(config), progress)
 }
 
-fn lossy(image: &RgbaImage, yuv: &Yuv, progress: Progress<'_>) -> Result<Vec<u8>, Problem> {
+fn lossy(image: &RgbaImage, yuv: &Yuv, effort: Effort, progress: Progress<'_>) -> Result<Vec<u8>, Problem> {
     let alpha = (!alpha::is_opaque(image)).then(|| Vec::from_iter(image.pixels().map(|texel| texel[3])));
     let width = image.width() as usize;
     let planes = YuvPlanesRef {
@@ -108,9 +121,9 @@ fn lossy(image: &RgbaImage, yuv: &Yuv, progress: Progress<'_>) -> Result<Vec<u8>
     };
     // Noise shaping hides errors in busy areas of a picture, but a texture is magnified and lit. The last method
     // searches for many seconds for the best way to store alpha.
-    let method = if alpha.is_some() { 5 } else { 6 };
+    let method = if alpha.is_some() { effort.method.min(5) } else { effort.method };
     let config = EncoderConfig::new()
-        .quality(QUALITY)
+        .quality(effort.quality)
         .method(method)
         .sns_strength(0)
         .filter_sharpness(3)

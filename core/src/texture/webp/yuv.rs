@@ -10,8 +10,6 @@ use image::RgbaImage;
 use crate::problem::Problem;
 use crate::texture::Progress;
 
-/// A part of the least-squares inverse of bilinear upsampling, which is 1/6. The rest costs more bytes than it gains.
-const SHARPNESS: f32 = 0.06;
 /// BT.601, in the limited range.
 const LUMA_SCALE: f32 = 255.0 / 219.0;
 
@@ -24,18 +22,19 @@ pub(super) struct Yuv {
 }
 
 impl Yuv {
-    pub fn new(image: &RgbaImage, is_color: bool, progress: Progress<'_>) -> Result<Self, Problem> {
+    /// A `sharpness` of 1/6 undoes the blur as well as can be, but what is past half of that costs more bytes than it gains.
+    pub fn new(image: &RgbaImage, sharpness: f32, progress: Progress<'_>) -> Result<Self, Problem> {
         let (width, height) = (image.width() as usize, image.height() as usize);
         let rows: Vec<_> = image.as_chunks::<4>().0.chunks(width).collect();
-        let halved = |strip: std::ops::Range<usize>| Vec::from_iter(strip.map(|row| chroma_row(&rows, row)));
+        let halved = |strip: std::ops::Range<usize>| {
+            Vec::from_iter(strip.map(|row| chroma_row(&rows, row, sharpness)))
+        };
         let chroma: Vec<_> =
             progress.part(0.5).strips(height.div_ceil(2), halved)?.into_iter().flatten().collect();
 
-        let weights = if is_color { [0.299, 0.587, 0.114] } else { [1.0 / 3.0; 3] };
         let strips = progress.part(0.5).strips(height, |strip| {
             let mut luma = Vec::with_capacity(strip.len() * width);
-            let error: f64 =
-                strip.map(|row| luma_row(rows[row], &upsample(&chroma, row), weights, &mut luma)).sum();
+            let error: f64 = strip.map(|row| luma_row(rows[row], &upsample(&chroma, row), &mut luma)).sum();
             (luma, error)
         })?;
         let (luma, errors): (Vec<_>, Vec<_>) = strips.into_iter().unzip();
@@ -56,8 +55,7 @@ fn taps(at: usize, length: usize, sharpness: f32) -> [(usize, f32); 4] {
     taps.map(|(at, weight)| (at.min(length - 1), weight))
 }
 
-fn chroma_row(rows: &[&[[u8; 4]]], row: usize) -> Vec<[u8; 2]> {
-    let sharpness = SHARPNESS;
+fn chroma_row(rows: &[&[[u8; 4]]], row: usize, sharpness: f32) -> Vec<[u8; 2]> {
     let mut colors = vec![[0.0f32; 3]; rows[0].len()];
     for (row, weight) in taps(row, rows.len(), sharpness) {
         for (sum, texel) in colors.iter_mut().zip(rows[row]) {
@@ -90,17 +88,27 @@ fn upsample(chroma: &[Vec<[u8; 2]>], row: usize) -> Vec<[f32; 2]> {
     chroma[near].iter().zip(&chroma[far]).map(|(near, far)| blend(signed(near), signed(far))).collect()
 }
 
-/// Appends the luma that has the least weighted error, and returns the sum of the squared errors.
-fn luma_row(texels: &[[u8; 4]], chroma: &[[f32; 2]], weights: [f32; 3], luma: &mut Vec<u8>) -> f64 {
+/// Appends the luma that has the least error, and returns the sum of the squared errors.
+fn luma_row(texels: &[[u8; 4]], chroma: &[[f32; 2]], luma: &mut Vec<u8>) -> f64 {
     let mut error = 0.0;
     for (column, texel) in texels.iter().enumerate() {
         let (near, far) = nearest(column, chroma.len());
         let [u, v] = blend(chroma[near], chroma[far]);
         let tint = [1.596_03 * v, -0.391_76 * u - 0.812_97 * v, 2.017_23 * u];
         let wanted: [f32; 3] = std::array::from_fn(|channel| f32::from(texel[channel]) - tint[channel]);
-        let best = wanted[0] * weights[0] + wanted[1] * weights[1] + wanted[2] * weights[2];
+        let mean = wanted.iter().sum::<f32>() / 3.0;
+        // The decoder clamps, so it costs nothing to overshoot a channel that is full or empty.
+        let counts = |channel: &usize| match texel[*channel] {
+            0 => wanted[*channel] <= mean,
+            255 => wanted[*channel] >= mean,
+            _ => true,
+        };
+        let counted = (0..3).filter(counts).map(|channel| wanted[channel]);
+        let (sum, count) =
+            counted.clone().fold((0.0, 0.0), |(sum, count), wanted| (sum + wanted, count + 1.0));
+        let best = if count > 0.0 { sum / count } else { mean };
         luma.push((best / LUMA_SCALE + 16.5) as u8);
-        error += f64::from(wanted.iter().map(|wanted| (wanted - best) * (wanted - best)).sum::<f32>());
+        error += f64::from(counted.map(|wanted| (wanted - best) * (wanted - best)).sum::<f32>());
     }
     error
 }

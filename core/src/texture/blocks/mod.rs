@@ -1,5 +1,7 @@
 //! Block compression: BC7, BC5 for normals and BC4 for one number, in a KTX2.
 
+mod bc4;
+
 use std::ops::Range;
 
 use block_compression::decode::decompress_blocks_as_rgba8;
@@ -14,7 +16,7 @@ use crate::problem::Problem;
 /// The squared error of a block, over 16 texels of three channels, at about 44 dB.
 const GOOD_ENOUGH: u32 = 128;
 /// The slower search takes 16 times as long, so at most one block in this many gets it.
-const SEARCH_ONE_IN: usize = 8;
+const SEARCH_ONE_IN: usize = 16;
 
 /// Four rows of four RGBA texels.
 type Block = [u8; 64];
@@ -27,14 +29,18 @@ pub(crate) fn encode(
     compress: Option<bool>,
     progress: Progress<'_>,
 ) -> Result<Vec<u8>, Problem> {
-    let bc7 = |quick, thorough| (CompressionVariant::BC7(quick), Some(CompressionVariant::BC7(thorough)));
-    let (quick, thorough) = match role {
-        Role::Normal => (CompressionVariant::BC5, None),
-        Role::Red => (CompressionVariant::BC4, None),
-        _ if alpha::is_opaque(&levels[0]) => {
-            bc7(BC7Settings::opaque_ultra_fast(), BC7Settings::opaque_very_fast())
+    let [quick, thorough] = if alpha::is_opaque(&levels[0]) {
+        [BC7Settings::opaque_ultra_fast(), BC7Settings::opaque_very_fast()]
+    } else {
+        [BC7Settings::alpha_ultrafast(), BC7Settings::alpha_very_fast()]
+    }
+    .map(CompressionVariant::BC7);
+    let encode_blocks = |blocks: &[Block]| match role {
+        Role::Red => blocks.iter().flat_map(|block| channel(block, 0)).collect(),
+        Role::Normal => {
+            blocks.iter().flat_map(|block| [channel(block, 0), channel(block, 1)]).flatten().collect()
         }
-        _ => bc7(BC7Settings::alpha_ultrafast(), BC7Settings::alpha_very_fast()),
+        Role::Color | Role::Data => improve_worst(thorough, blocks, compress_blocks(quick, blocks)),
     };
     let format = match role {
         Role::Color => Format::BC7_SRGB_BLOCK,
@@ -45,14 +51,7 @@ pub(crate) fn encode(
     let (size, total) = (levels[0].dimensions(), levels.iter().map(|level| level.len() as f32).sum::<f32>());
     let encode_level = |level: RgbaImage| {
         let progress = progress.part(0.9 * level.len() as f32 / total);
-        let strips = progress.strips(level.height() as usize, |rows| {
-            let blocks = blocks(&level, rows);
-            let mut encoded = compress_blocks(quick, &blocks);
-            if let Some(thorough) = thorough {
-                improve_worst(thorough, &blocks, &mut encoded);
-            }
-            encoded
-        });
+        let strips = progress.strips(level.height() as usize, |rows| encode_blocks(&blocks(&level, rows)));
         strips.map(|strips| strips.concat())
     };
     let levels = levels.into_iter().map(encode_level).collect::<Result<Vec<_>, _>>()?;
@@ -82,6 +81,10 @@ fn blocks(image: &RgbaImage, rows: Range<usize>) -> Vec<Block> {
     blocks
 }
 
+fn channel(block: &Block, channel: usize) -> [u8; 8] {
+    bc4::encode(std::array::from_fn(|texel| block[texel * 4 + channel]))
+}
+
 /// One after the other, blocks are an image that is four texels wide.
 fn compress_blocks(variant: CompressionVariant, blocks: &[Block]) -> Vec<u8> {
     let height = blocks.len() as u32 * 4;
@@ -91,7 +94,7 @@ fn compress_blocks(variant: CompressionVariant, blocks: &[Block]) -> Vec<u8> {
 }
 
 /// Encodes again the BC7 blocks that lost the most. Those hold edges, which need the modes that have partitions.
-fn improve_worst(thorough: CompressionVariant, blocks: &[Block], encoded: &mut [u8]) {
+fn improve_worst(thorough: CompressionVariant, blocks: &[Block], mut encoded: Vec<u8>) -> Vec<u8> {
     let error = |block: &Block, encoded: &[u8]| {
         let mut decoded = [0; 64];
         decompress_blocks_as_rgba8(thorough, 4, 4, encoded, &mut decoded);
@@ -111,4 +114,5 @@ fn improve_worst(thorough: CompressionVariant, blocks: &[Block], encoded: &mut [
             encoded[at * 16..][..16].copy_from_slice(&better);
         }
     }
+    encoded
 }
