@@ -1,0 +1,4 @@
+#pragma once
+
+// libwebp is built with NDEBUG.
+#define assert(condition) ((void)0)
