@@ -1,6 +1,6 @@
 //! What a cook is asked for.
 
-use super::pipeline;
+use super::{pipeline, textures};
 use crate::problem::{Code, Problem};
 use crate::task::Key;
 
@@ -130,7 +130,11 @@ impl Settings {
         let options = serde_json::to_vec(self).expect("the settings are plain values");
         let encoders =
             [cfg!(feature = "jpeg"), cfg!(feature = "webp"), cfg!(feature = "basis")].map(u8::from);
-        let key = key.with(options).with(pipeline::VERSION.to_le_bytes()).with(encoders);
+        let key = key
+            .with(options)
+            .with(pipeline::VERSION.to_le_bytes())
+            .with(textures::VERSION.to_le_bytes())
+            .with(encoders);
         match self.textures {
             // Its bytes vary with the platform.
             Some(TextureCodec::Basis) => key.with(std::env::consts::ARCH).with(std::env::consts::OS),

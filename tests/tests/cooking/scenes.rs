@@ -88,7 +88,7 @@ fn instanced_entities_keep_their_names_parents_and_components() {
     assert_eq!(
         tables,
         [
-            &json!({"ids": ["left/post", "right/post"], "names": ["Post", "Post"], "parents": ["left", "right"], "extras": extras})
+            &json!([{"count": 2, "ids": ["left/post", "right/post"], "names": ["Post", "Post"], "parents": ["left", "right"], "extras": extras}])
         ]
     );
     let costs =

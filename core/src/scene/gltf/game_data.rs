@@ -27,7 +27,7 @@ pub(crate) struct GameData {
     /// The text of each.
     entities: Vec<String>,
     scene: JsonBuf,
-    /// The files that it names.
+    /// The files that it names, but for those that only authors need.
     pub files: BTreeSet<ProjectPath>,
 }
 
@@ -168,8 +168,10 @@ impl Resolver<'_> {
             let Some(old) = document.value().at(&place.pointer).and_then(Value::as_str) else { continue };
             let new = match finding.reference() {
                 Some(reference) if matches!(reference.role, Role::Mention | Role::Prefix) => None,
-                Some(_) => self.graph.target(&author.path, &old).map(|file| {
-                    self.files.insert(file.clone());
+                Some(reference) => self.graph.target(&author.path, &old).map(|file| {
+                    if reference.role != Role::Source {
+                        self.files.insert(file.clone());
+                    }
                     file.to_string()
                 }),
                 None => self.graph.resource(author, &old).map(|resource| self.key_of(resource)),

@@ -1,5 +1,6 @@
 //! The passes on nodes. They renumber nodes and meshes, so they are for a file that nothing else refers into.
 
+mod batches;
 mod hide;
 mod instance;
 mod join;
@@ -16,7 +17,7 @@ pub(crate) use join::join;
 pub(crate) const ENTITY_ID: &str = "entityId";
 
 /// The members of a node's `extras` that these passes read or write.
-pub(crate) const RESERVED_EXTRAS: [&str; 4] = [ENTITY_ID, hide::HIDDEN, table::INSTANCES, table::PART];
+pub(crate) const RESERVED_EXTRAS: [&str; 4] = [ENTITY_ID, hide::HIDDEN, table::INSTANCES, table::PARTS];
 
 const INSTANCING: &str = "EXT_mesh_gpu_instancing";
 const LIGHTS: &str = "KHR_lights_punctual";

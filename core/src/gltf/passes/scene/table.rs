@@ -5,11 +5,11 @@ use super::nodes::Node;
 use crate::gltf::JsonBuf;
 use crate::gltf::text::{push_array, push_key, push_quoted};
 
-/// The member of `extras` that holds the table, for the instances at and below its node.
+/// The member of `extras` that holds the tables, on the parent of the nodes that draw instances.
 pub(super) const INSTANCES: &str = "instances";
 
-/// The member of `extras` that says where in its entity an instanced mesh was.
-pub(super) const PART: &str = "part";
+/// The member of `extras` that says which tables a node's instances are the rows of.
+pub(super) const PARTS: &str = "parts";
 
 /// The start that names share is written once if that saves this many bytes.
 const LEAST_SAVING: usize = 256;
@@ -18,7 +18,7 @@ pub(super) struct Row<'a> {
     pub node: &'a Node<'a>,
     /// The id of the entity above it, or else its parent's name.
     pub parent: Option<&'a str>,
-    /// If not, the node still has its parent and extras.
+    /// If not, the node still has its extras.
     pub is_removed: bool,
 }
 
@@ -28,10 +28,11 @@ pub(super) fn write(rows: &[Row<'_>]) -> JsonBuf {
     let names =
         rows.iter().zip(&ids).map(|(row, id)| row.node.name.as_deref().filter(|name| Some(*name) != *id));
     let names: Vec<_> = names.collect();
-    let parents: Vec<_> = rows.iter().map(|row| row.parent.filter(|_| row.is_removed)).collect();
+    let parents: Vec<_> =
+        rows.iter().map(|row| row.parent.filter(|_| row.is_removed || row.node.entity.is_none())).collect();
     let prefix = shared_prefix(&names);
 
-    let mut text = String::from("{");
+    let mut text = format!(r#"{{"count":{}"#, rows.len());
     push_column(&mut text, "ids", &ids, |out, id| push_quoted(out, id));
     if !prefix.is_empty() {
         push_key(&mut text, "namePrefix");
@@ -43,7 +44,7 @@ pub(super) fn write(rows: &[Row<'_>]) -> JsonBuf {
         extras.write(out)
     });
     text.push('}');
-    if text == "{}" { JsonBuf::Absent } else { JsonBuf::serialized(text.as_str().into(), 0..text.len()) }
+    JsonBuf::serialized(text.as_str().into(), 0..text.len())
 }
 
 /// The extras of a removed node, but for its id.

@@ -106,7 +106,7 @@ fn instanced_entities_become_rows_and_a_marker_keeps_its_entity() {
         entity("c", json!({"name": "C", "mesh": 0, "children": [4]})),
         {"name": "Socket"},
     ]);
-    let table = json!({"ids": ["a", "b", "c"], "names": [null, "B", "C"], "parents": ["yard", "yard", null],
+    let table = json!({"count": 3, "ids": ["a", "b", "c"], "names": [null, "B", "C"], "parents": ["yard", "yard", null],
         "extras": [null, {"components": {"loot": {"seed": 9007199254740993u64}}}, null]});
     assert_eq!(
         check(instance, json!({"nodes": nodes}), 1),
@@ -114,28 +114,38 @@ fn instanced_entities_become_rows_and_a_marker_keeps_its_entity() {
             entity("yard", json!({"translation": [0, 5, 0]})),
             entity("c", json!({"name": "C", "children": [2]})),
             {"name": "Socket"},
-            {"mesh": 0, "extras": {"instances": table}},
+            {"mesh": 0, "extras": {"parts": [{"table": 0}]}},
+            {"name": "Instances", "children": [3], "extras": {"instances": [table]}},
         ])
     );
 }
 
 #[test]
-fn the_parts_of_a_model_share_a_table_and_keep_their_names() {
+fn the_parts_of_a_model_share_a_table_and_equal_geometry_a_draw() {
     let placement = |id: &str, first: usize| {
         [
             entity(id, json!({"translation": [first, 0, 0], "children": [first + 1]})),
-            json!({"name": "Root", "children": [first + 2, first + 3]}),
-            json!({"name": "Trunk", "mesh": 0, "extras": {"solid": true}}),
-            json!({"name": "Crown", "mesh": 1, "translation": [0, 2, 0]}),
+            json!({"name": "Root", "children": [first + 2, first + 3, first + 4]}),
+            json!({"name": "Body", "mesh": 0, "extras": {"solid": true}}),
+            json!({"name": "Back", "mesh": 1}),
+            json!({"name": "Front", "mesh": 2, "translation": [2, 0, 0]}),
         ]
     };
-    let offset = DMat4::from_translation(DVec3::Y * 2.0).to_cols_array();
+    let meshes = [("body", 0), ("back", 1), ("front", 1)].map(
+        |(name, positions)| json!({"name": name, "primitives": [{"attributes": {"POSITION": positions}}]}),
+    );
+    let offset = DMat4::from_translation(DVec3::X * 2.0).to_cols_array();
     assert_eq!(
-        check(instance, json!({"nodes": ([placement("oak", 0), placement("elm", 4)].concat())}), 2),
+        check(
+            instance,
+            json!({"nodes": ([placement("red", 0), placement("blue", 5)].concat()), "meshes": meshes}),
+            2
+        ),
         json!([
-            {"name": "Trunk", "mesh": 0, "extras": {"solid": true, "part": {"groups": ["Root"]}}},
-            {"name": "Crown", "mesh": 1, "extras": {"part": {"groups": ["Root"], "offset": offset}}},
-            {"children": [0, 1], "extras": {"instances": {"ids": ["oak", "elm"]}}},
+            {"mesh": 0, "extras": {"parts": [{"table": 0, "name": "Body", "groups": ["Root"], "extras": {"solid": true}}]}},
+            {"mesh": 1, "extras": {"parts": [{"table": 0, "name": "Back", "groups": ["Root"]},
+                {"table": 0, "name": "Front", "mesh": "front", "groups": ["Root"], "offset": offset}]}},
+            {"name": "Instances", "children": [0, 1], "extras": {"instances": [{"count": 2, "ids": ["red", "blue"]}]}},
         ])
     );
 }
@@ -144,7 +154,7 @@ fn the_parts_of_a_model_share_a_table_and_keep_their_names() {
 fn a_few_named_nodes_stay_and_many_share_a_prefix() {
     let copies = |count: usize| json!({"nodes": Vec::from_iter((0..count).map(|nth| json!({"name": format!("Fence é{nth}"), "mesh": 0, "translation": [nth, 0, 0]})))});
     assert_eq!(check(instance, copies(4), 4), copies(4)["nodes"]);
-    let table = &check(instance, copies(40), 1)[0]["extras"]["instances"];
+    let table = &check(instance, copies(40), 1)[1]["extras"]["instances"][0];
     assert_eq!((&table["namePrefix"], &table["names"][39]), (&json!("Fence é"), &json!("39")));
 }
 
