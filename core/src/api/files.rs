@@ -23,7 +23,7 @@ requests! {
         /// Changes nothing.
         #[serde(default)]
         pub preview: bool,
-        /// Goes on although a file is damaged or lacks a sidecar.
+        /// Goes on although a model is damaged or lacks a sidecar.
         #[serde(default)]
         pub force: bool,
     }

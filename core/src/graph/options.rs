@@ -42,7 +42,7 @@ impl Options {
     }
 
     /// Lets a move or a removal go on although a file that can't be read may name what it takes away, and an import although a
-    /// file is damaged or lacks a sidecar. Each such error is then a warning.
+    /// model is damaged or lacks a sidecar. Each such error is then a warning.
     #[must_use]
     pub fn force(mut self, force: bool) -> Self {
         self.force = force;

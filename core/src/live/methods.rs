@@ -2,7 +2,8 @@
 
 use super::call::{Method, method};
 use super::{
-    checkpoints, drafts, editing, files, handshake, listing, packages, project, reading, saving, tools,
+    checkpoints, drafts, editing, files, handshake, inspect, listing, packages, project, reading, saving,
+    tools,
 };
 use crate::api::*;
 use crate::history::Difference;
@@ -35,6 +36,8 @@ methods! {
     "convert" AnyClient ConvertRequest => ConvertResult<ConvertedFile>, tools::convert;
     "export" AnyClient ExportRequest => ExportResult, tools::export;
     "deps" ReadOnly DepsRequest => DepsResult, tools::deps;
+    "diff" ReadOnly DiffRequest => DiffResult, inspect::diff;
+    "merge" AnyClient MergeRequest => MergeResult, inspect::merge;
     "verify" ReadOnly VerifyRequest => CheckResult, tools::verify;
 
     "pack" AnyClient PackRequest => PackResult, packages::pack;

@@ -15,6 +15,7 @@ mod error;
 mod files;
 mod handshake;
 mod inbox;
+mod inspect;
 mod listing;
 mod message;
 mod methods;

@@ -3,28 +3,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::copy_set::Everything;
+use super::kit_search::{Selected, Selection, find_nearby, select, widened};
 use super::moved_files::{is_lost, only};
 use super::registry::kind_of;
 use crate::graph::moving::respelled;
-use crate::graph::{Finder, Graph, Link, Lookup, Options, Places, Purpose, Root};
+use crate::graph::{Finder, Graph, Link, Options, Places, Purpose, Root};
 use crate::job::{Io, Part};
 use crate::json::Pointer;
 use crate::model::media::is_media_name;
-use crate::path::{HostPath, ProjectPath, fold, has_suffix, is_junk, is_notice};
+use crate::path::{HostPath, ProjectPath, fold, has_suffix};
 use crate::problem::{Code, Problem, Severity, first_of};
-use crate::reference::{Base, GlobSet, Reference, Role, Syntax};
-
-/// How many folders above the given one a kit's sidecars may lie, as `Textures` does for `Models/GLB/gate.glb`.
-const MOST_CLIMBS: usize = 2;
-/// How many of a lost name's last steps are tried.
-const LONGEST_TAIL: usize = 4;
-
-/// Files of one folder, or with no `names` all that is in it.
-pub(super) struct Selection {
-    pub folder: HostPath,
-    pub names: Vec<String>,
-}
+use crate::reference::{Base, Reference, Role, Syntax};
 
 /// A selection, and all that it needs. Its paths start from a root at or above the selection's folder.
 pub(super) struct Kit {
@@ -40,33 +29,11 @@ pub(super) struct Kit {
     pub problems: Vec<Problem>,
 }
 
-/// The files of a selection.
-#[derive(Default)]
-struct Selected {
-    content: Vec<ProjectPath>,
-    /// Licences and their like, which are copied and not registered.
-    notices: Vec<ProjectPath>,
-    others: Vec<ProjectPath>,
-    problems: Vec<Problem>,
-}
-
 /// Whether a model may bring a file of this name in from outside its folder. What it names is not the user's choice.
 fn is_sidecar_name(name: &str) -> bool {
     is_media_name(name)
         || !matches!(kind_of(name), "file" | "script")
         || [".bin", ".mtl"].iter().any(|suffix| has_suffix(name, suffix))
-}
-
-/// The widest folder whose files `folder` may bring in when it is in no project.
-async fn widened(io: &Io, folder: &HostPath) -> HostPath {
-    let mut root = folder.clone();
-    for _ in 0..MOST_CLIMBS {
-        match root.folder().filter(|_| !root.name().starts_with('.')) {
-            Some(above) if !io.list_if_allowed(vec![above.clone()]).await[0].is_empty() => root = above,
-            _ => break,
-        }
-    }
-    root
 }
 
 impl Kit {
@@ -247,7 +214,8 @@ impl Kit {
         let corrections = self.graph.renaming(path, |reference, link, _| {
             let base = match reference.base {
                 Base::Root => ProjectPath::root(),
-                _ => places(&self.graph.known(path).base(path, reference)),
+                Base::Document => places(path).folder(),
+                Base::Referrer => places(&self.graph.known(path).base(path, reference)),
             };
             Some(respelled(reference, &places(self.corrected(path, reference, link)?), &base))
         });
@@ -269,60 +237,4 @@ fn baked_place(holder: &ProjectPath, reference: &Reference) -> Option<ProjectPat
         Some(reference.steps()).filter(|_| reference.read_only && reference.syntax == Syntax::LegacyPath)?;
     let stays_below = !reference.is_absolute() && !reference.name.contains("..");
     Some(holder.folder().child(&if stays_below { steps.join("/") } else { steps.last()?.clone() }))
-}
-
-async fn select(
-    io: &Io,
-    finder: &mut Finder,
-    base: &ProjectPath,
-    names: &[String],
-) -> Result<Selected, Problem> {
-    let mut selected = Selected::default();
-    for name in names {
-        selected.content.push(finder.find(io, &base.child(name)).await?);
-    }
-    if names.is_empty() {
-        let (files, blocked) =
-            finder.walk_from(io, base, &Everything { other_projects: false }, &GlobSet::default()).await;
-        selected.problems = blocked;
-        let is_litter = |file: &ProjectPath| file.name().starts_with('.') || file.steps().any(is_junk);
-        for file in files.into_iter().filter(|file| !is_litter(file)) {
-            match kind_of(file.name()) {
-                "file" if is_notice(file.name()) => selected.notices.push(file),
-                "file" if !is_media_name(file.name()) => selected.others.push(file),
-                _ => selected.content.push(file),
-            }
-        }
-    }
-    selected.content.sort();
-    selected.content.dedup();
-    Ok(selected)
-}
-
-/// Looks for the end of a name that finds nothing, and for its file in a `textures` folder, from the holder's folder upwards.
-async fn find_nearby(
-    io: &Io,
-    finder: &mut Finder,
-    base: &ProjectPath,
-    holder: &ProjectPath,
-    reference: &Reference,
-) -> Option<ProjectPath> {
-    let steps = reference.steps();
-    let in_textures = format!("textures/{}", steps.last()?);
-    let mut lookups = Vec::new();
-    for folder in [ProjectPath::root()].into_iter().chain(holder.folders()).collect::<Vec<_>>().iter().rev() {
-        // Above the kit, a bare name is as likely to be that of some other download.
-        let shortest = if folder.below(base).is_some() { 1 } else { 2 };
-        let tails = (shortest..=steps.len().min(LONGEST_TAIL))
-            .rev()
-            .map(|length| steps[steps.len() - length..].join("/"));
-        lookups.extend(
-            tails.chain([in_textures.clone()]).map(|tail| Lookup::at_root(folder.child(&tail).as_str())),
-        );
-    }
-    finder
-        .resolve(io, &lookups)
-        .await
-        .into_iter()
-        .find_map(|link| link.target.filter(|file| !file.is_hidden()))
 }

@@ -5,7 +5,7 @@ use scenekeep::save::{Direction, SaveError};
 use scenekeep::workspace::{Change, Transaction};
 use scenekeep::{HostPath, Options, export};
 use scenekeep_core::history::Checkpoints;
-use scenekeep_core::history::repair;
+use scenekeep_core::history::{repair, restore_files};
 use scenekeep_core::project;
 use scenekeep_core::save::recover;
 use scenekeep_core::workspace::WorkspaceState;
@@ -37,6 +37,18 @@ fn opened(disk: &mut SimDisk, transactions: Vec<Transaction>) -> WorkspaceState 
         workspace.accept(workspace.edit(transaction).run(disk).unwrap()).unwrap();
     }
     workspace
+}
+
+/// Puts a download beside the project. Its model's name for the image has the wrong case.
+fn put_kit(disk: &mut SimDisk) {
+    let gate = r#"{"asset": {"version": "2.0"}, "images": [{"uri": "Brick.png"}]}"#;
+    disk.put("../kit/gate.gltf", Some(gate.into()));
+    disk.put("../kit/brick.png", Some("bricks".into()));
+}
+
+fn register_unused(disk: &mut SimDisk) {
+    let files = vec![at("art/unused.png")];
+    project::import_files(at(""), files, Default::default(), Options::default(), after(0)).run(disk).unwrap();
 }
 
 /// Searches through what `prepare` starts, which must leave `expected` among the project's files.
@@ -132,6 +144,35 @@ fn everything(wide: bool) {
                     .unwrap();
                 disk.put("hills.terrain", None);
                 move || checkpoints.restore("good", after(2))
+            })
+        }));
+        searches.push(scope.spawn(move || {
+            explore("import", wide, "assets/kit/gate.gltf", |disk| {
+                put_kit(disk);
+                let settings = project::ImportSettings::default;
+                move || {
+                    project::import_files(at(""), vec![at("../kit")], settings(), Options::default(), MOMENT)
+                }
+            })
+        }));
+        searches.push(scope.spawn(move || {
+            explore("rm", wide, "a.world", |disk| {
+                register_unused(disk);
+                || project::remove(vec![at("art/unused.png")], Options::default(), after(1))
+            })
+        }));
+        searches.push(scope.spawn(move || {
+            explore("restoring a deleted file and an earlier version", wide, "art/unused.png", |disk| {
+                register_unused(disk);
+                project::remove(vec![at("art/unused.png")], Options::default(), after(1)).run(disk).unwrap();
+                || {
+                    restore_files(
+                        vec![at("art/unused.png"), at("hills.terrain")],
+                        None,
+                        Options::default(),
+                        after(2),
+                    )
+                }
             })
         }));
         for search in searches {

@@ -27,7 +27,7 @@ pub struct Import {
     /// Say what would change, and write nothing
     #[arg(long)]
     dry_run: bool,
-    /// Go on although a file is damaged or lacks a sidecar
+    /// Go on although a model is damaged or lacks a sidecar
     #[arg(long)]
     force: bool,
 }

@@ -1,11 +1,11 @@
 use std::path::Path;
 
 use scenekeep::save::SaveError;
-use scenekeep::{Disk, Options, host_path};
+use scenekeep::{Options, host_path};
 use scenekeep_core::api::RegistryResult;
-use scenekeep_core::project::{self, RegisteredAsset};
+use scenekeep_core::project::RegisteredAsset;
 
-use super::Context;
+use super::{Context, source};
 use crate::outcome::Outcome;
 use crate::print::plain;
 
@@ -35,11 +35,11 @@ enum Action {
 }
 
 /// `asset` as the registry spells it: the path of a file starts from the root there.
-fn from_root(disk: &mut Disk, asset: &str, options: &Options) -> Result<String, SaveError> {
+fn from_root(asset: &str, options: &Options) -> Result<String, SaveError> {
     if !Path::new(asset).is_file() {
         return Ok(asset.into());
     }
-    let root = disk.run(project::find_root(host_path(".")?, options.clone()));
+    let root = host_path(source::project_for(options))?;
     Ok(host_path(asset)?.inside(&root).map_or_else(|| asset.into(), |path| path.to_string()))
 }
 
@@ -68,12 +68,12 @@ impl Registry {
                 (table(&assets), assets)
             }
             Some(Action::Rename { asset, name }) => {
-                let asset = from_root(&mut disk, asset, &options)?;
+                let asset = from_root(asset, &options)?;
                 let asset = disk.rename_asset(".", &asset, name, options)?;
                 (plain(&format!("{} is now called {name}.", asset.path)) + "\n", vec![asset])
             }
             Some(Action::Remove { asset }) => {
-                let asset = from_root(&mut disk, asset, &options)?;
+                let asset = from_root(asset, &options)?;
                 let asset = disk.unregister_asset(".", &asset, options)?;
                 (
                     plain(&format!("Took {} out of the registry. The file stays.", asset.path)) + "\n",

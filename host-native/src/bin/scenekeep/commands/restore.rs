@@ -31,7 +31,7 @@ fn origin(version: &FileVersion) -> String {
         (Some(name), _) => format!("checkpoint {name}"),
         (_, VersionKind::LastSave) => "last save".into(),
         (_, VersionKind::Backup) => "backup".into(),
-        _ => "set aside".into(),
+        _ => "deleted or replaced".into(),
     }
 }
 
@@ -58,7 +58,7 @@ impl Restore {
     fn attempt(&self, Context { mut disk, options }: Context) -> Result<Outcome, SaveError> {
         if self.list || self.paths.is_empty() {
             let paths =
-                if self.paths.is_empty() { vec![source::current_project()] } else { self.paths.clone() };
+                if self.paths.is_empty() { vec![source::project_for(&options)] } else { self.paths.clone() };
             let versions = disk.versions(&paths, options)?;
             let text =
                 if versions.is_empty() { "There is nothing to restore.\n".into() } else { table(&versions) };

@@ -44,7 +44,7 @@ impl Rm {
     fn remove(&self, Context { mut disk, options }: Context) -> Result<Removed, SaveError> {
         let plan = if self.unused {
             disk.plan_unused_removal(
-                self.paths.first().cloned().unwrap_or_else(source::current_project),
+                self.paths.first().cloned().unwrap_or_else(|| source::project_for(&options)),
                 options,
             )?
         } else {

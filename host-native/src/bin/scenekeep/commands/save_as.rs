@@ -4,9 +4,8 @@ use scenekeep::host_path;
 use scenekeep::project::{Created, Scaffold};
 use scenekeep::save::SaveError;
 use scenekeep_core::api::NewResult;
-use scenekeep_core::project;
 
-use super::Context;
+use super::{Context, source};
 use crate::outcome::{Outcome, counted};
 use crate::print::plain;
 
@@ -24,8 +23,7 @@ pub struct SaveAs {
 
 impl SaveAs {
     fn copy(&self, Context { mut disk, options }: Context) -> Result<Created, SaveError> {
-        let scaffold =
-            Scaffold::default().starting_from(disk.run(project::find_root(host_path(".")?, options.clone())));
+        let scaffold = Scaffold::default().starting_from(host_path(source::project_for(&options))?);
         disk.new_project(&self.dir, self.name.iter().fold(scaffold, Scaffold::named), options)
     }
 

@@ -13,8 +13,13 @@ pub const OMITTED: &str = "\0";
 
 /// The folder of the project that holds the current folder. Outside any project, it is the current folder.
 pub fn current_project() -> PathBuf {
+    project_for(&Options::default())
+}
+
+/// The same, unless `options` give a root.
+pub fn project_for(options: &Options) -> PathBuf {
     let Ok(current) = host_path(".") else { return ".".into() };
-    let root = Disk::new().run(project::find_root(current.clone(), Options::default()));
+    let root = Disk::new().run(project::find_root(current.clone(), options.clone()));
     if root == current { ".".into() } else { root.as_str().into() }
 }
 

@@ -1,0 +1,89 @@
+//! `rm`.
+
+use scenekeep::{Code, Disk, Options, moment};
+use scenekeep_tests::scratch::{Scratch, document};
+use serde_json::json;
+
+use super::{Game, each, model};
+
+#[test]
+fn each_kind_of_user_is_named() {
+    let sound = document("sound", 1, r#""clips": ["assets/a.dds"]"#);
+    let plan = r#"{"format": "scenekeep.export", "version": 1, "roots": ["assets/a.dds"]}"#;
+    let users = [
+        ("a.gltf", &*model("assets/A.dds")),
+        ("a.sound", &sound),
+        ("a.lua", r#"load("assets/a.dds")"#),
+        ("a.json", plan),
+    ];
+    for (user, text) in users {
+        let game = Game::with([("assets/a.dds", ""), (user, text)]);
+        for line in ["rm assets/a.dds", "rm assets --force"] {
+            assert_eq!(game.refusal(line), [format!("in-use {user}")]);
+        }
+        assert_eq!(game.run(&format!("rm assets {user}"))["removed"], json!([user, "assets/a.dds"]));
+        assert!(!game.path("assets").exists());
+    }
+    let game = Game::with([]);
+    assert_eq!(game.refusal("rm levels/main.world"), ["in-use scenekeep.json"]);
+    assert_eq!(game.refusal("rm scenekeep.json"), ["unsupported scenekeep.json"]);
+}
+
+#[test]
+fn what_only_may_use_a_file_needs_force_or_is_a_warning() {
+    let game = Game::with([("assets/a.dds", ""), ("b.gltf", "{\"asset"), ("README.md", "See assets/a.dds.")]);
+    assert_eq!(game.refusal("rm assets/a.dds"), ["malformed b.gltf"]);
+    assert_eq!(each(&game.run("rm assets/a.dds --force")["problems"], "path"), ["README.md", "b.gltf"]);
+}
+
+#[test]
+fn in_godot_a_uid_and_a_class_name_are_uses_and_companions_go_along() {
+    let scratch = Scratch::with([
+        ("game/project.godot", "config_version=5\n[application]\nrun/main_scene=\"res://main.tscn\"\n"),
+        (
+            "game/main.tscn",
+            "[gd_scene format=3]\n[ext_resource type=\"Script\" uid=\"uid://bmain\" path=\"res://old.gd\" id=\"1\"]\n",
+        ),
+        ("game/main.gd", "extends Node\nvar health: Health\n"),
+        ("game/main.gd.uid", "uid://bmain\n"),
+        ("game/health.gd", "class_name Health\n"),
+        ("game/spare.gd", "extends Node\n"),
+        ("game/spare.gd.uid", "uid://bspare\n"),
+    ]);
+    let game = Game { scratch, folder: "" };
+    let before = game.scratch.files();
+    assert_eq!(game.refusal("rm main.gd"), ["in-use main.tscn"]);
+    assert_eq!(game.refusal("rm health.gd"), ["in-use main.gd"]);
+    assert_eq!(game.refusal("rm spare.gd.uid").len(), 1);
+    assert_eq!(game.run("rm spare.gd")["removed"], json!(["spare.gd", "spare.gd.uid"]));
+    game.run("restore spare.gd");
+    assert!(game.scratch.files() == before);
+}
+
+#[test]
+fn the_unused_files_are_those_that_deps_lists_from_any_folder() {
+    let mut game =
+        Game::with([("assets/a.gltf", &*model("a.dds")), ("assets/a.dds", ""), ("assets/kept.dds", "")]);
+    game.run("import assets/kept.dds");
+    game.folder = "levels";
+    let unused = game.run("deps --unused")["unused"].clone();
+    assert_eq!(unused, json!(["assets/a.dds", "assets/a.gltf"]));
+    for line in ["rm --unused --dry-run", "rm --unused"] {
+        assert_eq!(game.run(line)["removed"], unused);
+    }
+    assert_eq!(game.scratch.names("game/assets"), ["kept.dds"]);
+    game.run("restore ../assets/a.gltf");
+    game.write("levels/b.world", "{");
+    assert!(game.refusal("rm --unused").contains(&"malformed b.world".into()));
+}
+
+#[test]
+fn a_use_that_is_saved_meanwhile_is_a_conflict() {
+    let (game, mut disk) = (Game::with([("assets/a.dds", "")]), Disk::new());
+    let plan = disk.plan_removal(&[game.path("assets/a.dds")], Options::default()).unwrap();
+    game.write("a.gltf", model("assets/a.dds"));
+    assert!(
+        disk.run(plan.commit(moment())).unwrap_err().has(Code::Conflict)
+            && game.path("assets/a.dds").exists()
+    );
+}
