@@ -19,9 +19,9 @@ pub fn run() {
     world(&scratch, "city", &kit(&scratch), PLACEMENTS);
     let newest = install_peers();
 
-    let cook = |input: &str| process(&scratch.command(&format!("convert {input} ours.glb --target web --no-cache")));
+    let cook = |input: &str| process(&scratch.command(&format!("convert {input} ours.glb --overwrite --target web --no-cache")));
     let convert_and_pack = |input: &str, gltfpack: &PathBuf| {
-        let converted = process(&scratch.command(&format!("convert {input} plain.glb --no-record")));
+        let converted = process(&scratch.command(&format!("convert {input} plain.glb --overwrite --no-record")));
         let mut pack = Command::new(gltfpack);
         let packed = process(pack.args("-cc -mi -i plain.glb -o theirs.glb".split(' ')).current_dir(scratch.path("")));
         Cost { seconds: converted.seconds + packed.seconds, mebibytes: converted.mebibytes.max(packed.mebibytes) }

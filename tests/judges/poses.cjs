@@ -1,4 +1,4 @@
-// Plays each clip of a cooked and an uncooked file, alone and blended with the next, and measures in world space how far
+// Plays each clip of a cooked and an uncooked file, alone and blended with the next or with the rest pose, and measures in world space how far
 // apart the two put what each node moves. The vertices are the uncooked file's, so only the animation is judged.
 const { execFileSync } = require("node:child_process");
 const { readFileSync } = require("node:fs");
@@ -13,11 +13,12 @@ const threeModule = (path) => import(new URL(`../${path}`, pathToFileURL(require
 let THREE, loader;
 
 async function convert(input, flags) {
-  execFileSync(process.env.SCENEKEEP, ["convert", input, "out.glb", ...flags], { stdio: "pipe" });
+  execFileSync(process.env.SCENEKEEP, ["convert", input, "out.glb", "--overwrite", ...flags], { stdio: "pipe" });
   const gltf = await loader.parseAsync(new Uint8Array(readFileSync("out.glb")).buffer, "");
   // A node is known by its name and its ancestors', and then by its place among those that are named alike.
   const nodes = new Map();
   const name = (node) => (node.parent ? `${name(node.parent)}/${node.userData.name ?? ""}` : "");
+  gltf.scene ??= new THREE.Group();
   gltf.scene.traverse((node) => {
     if (gltf.parser.associations.get(node)?.nodes === undefined) return;
     let key = name(node);

@@ -190,8 +190,13 @@ pub(super) fn dot(one: &[f64], other: &[f64]) -> f64 {
     one.iter().zip(other).map(|(one, other)| one * other).sum()
 }
 
-/// Whether two quaternions in a row are half a turn apart, so that the least change may reverse the way between them.
+/// Whether two quaternions are half a turn apart, so that rounding either may reverse the way between them.
+pub(super) fn is_half_turn(one: &[f64], other: &[f64]) -> bool {
+    dot(one, other).abs() < 2e-4
+}
+
+/// Whether any two in a row are.
 pub(crate) fn has_half_turn(quaternions: &[f64]) -> bool {
     let each = quaternions.chunks(4);
-    each.clone().zip(each.skip(1)).any(|(one, next)| dot(one, next).abs() < 1e-3)
+    each.clone().zip(each.skip(1)).any(|(one, next)| is_half_turn(one, next))
 }

@@ -3,7 +3,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::clips::{Channel, Clip, Clips, Interpolation, Target};
 use super::tolerance::Tolerances;
 use crate::gltf::extensions::Opaque;
-use crate::gltf::{Document, List};
+use crate::gltf::{Document, JsonRef, List};
 
 /// Removes the channels of each translation, rotation and scale that no clip takes from its rest pose.
 ///
@@ -35,7 +35,12 @@ pub(crate) fn drop_rest_channels(document: &mut Document) {
                 has_more || moving.contains(&channel.target)
             })
             .collect();
-        keep_duration(&clips, clip, &mut kept);
+        // A loader that lacks KHR_animation_pointer goes by the other channels alone.
+        let has_node =
+            |json: JsonRef<'_>| json.get("target").is_some_and(|target| target.get("node").is_some());
+        let is_core: Vec<_> = animation.view().list("channels").map(has_node).collect();
+        keep_duration(&clips, clip, &mut kept, |index| is_core[index]);
+        keep_duration(&clips, clip, &mut kept, |_| true);
         if kept.contains(&false) {
             let mut kept = kept.into_iter();
             animation.entry("channels").items_mut().retain(|_| kept.next() == Some(true));
@@ -76,9 +81,10 @@ fn is_at_rest(
     )
 }
 
-/// Keeps a channel that has the clip's first key, and one that has its last, unless a kept one has.
-fn keep_duration(clips: &Clips, clip: &Clip, kept: &mut [bool]) {
+/// Of the channels that count, keeps one that has the first key and one that has the last, unless a kept one has.
+fn keep_duration(clips: &Clips, clip: &Clip, kept: &mut [bool], counts: impl Fn(usize) -> bool) {
     let spans: BTreeMap<_, _> = (clip.channels.iter().enumerate())
+        .filter(|(index, _)| counts(*index))
         .filter_map(|(index, channel)| Some((index, &clips.keys_of(channel)?.times)))
         .map(|(index, times)| (index, [-times[0], times[times.len() - 1]]))
         .collect();
@@ -133,6 +139,7 @@ mod tests {
         let (early, late) =
             (linear("rotation", &[0.0], &[0.0, 0.0, 0.0, 1.0]), linear("scale", &[3.0], &[1.0; 3]));
         check(&[&[early, moving, late], &[late]], &["rotation translation scale", "scale"]);
+        check(&[&[late, linear("/materials/0/alphaCutoff", &[3.0], &[0.0])]], &["scale pointer"]);
     }
 
     #[test]

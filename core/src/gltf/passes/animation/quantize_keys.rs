@@ -1,6 +1,6 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::clips::{Clips, Interpolation, Keys, Sampler, dot, has_half_turn};
+use super::clips::{Clips, Interpolation, Keys, Sampler, Target, dot, has_half_turn, is_half_turn};
 use super::tolerance::{Tolerance, Tolerances};
 use crate::gltf::accessor::{self, ComponentType, Format, Layout};
 use crate::gltf::{Document, List};
@@ -11,14 +11,15 @@ const FINEST_FOR_16_BITS: f64 = 1.0 / 16384.0 / 4.0 / 4.0;
 /// Rounds values so that they compress well. It needs no extension.
 ///
 /// Translations, scales and weights stay floats, and become multiples of a power of two within the tolerance. Rotations get
-/// 16 bits, which is within 0.01°, unless they swing something from afar. Times, cubic splines, and the values of other
+/// 16 bits, which is within 0.01°, unless they swing something from afar or make a half turn. Times, cubic splines, and the values of other
 /// properties stay exact.
 pub(crate) fn quantize_keys(document: &mut Document) {
     let Some(clips) = Clips::of(document) else { return };
-    let mut replacements = BTreeMap::new();
+    let (opposed, mut replacements) = (opposed_to_rest(document, &clips), BTreeMap::new());
     for (sampler, tolerance) in Tolerances::of(document, &clips).of_samplers(&clips) {
         let layout = document.item(List::Accessors, sampler.output).and_then(Layout::of);
         if sampler.interpolation != Interpolation::CubicSpline
+            && !opposed.contains(&sampler)
             && layout.is_some_and(|layout| layout.format.component == ComponentType::F32)
             && let Some((numbers, format)) = quantized(&clips.keys[&sampler], tolerance)
         {
@@ -27,6 +28,22 @@ pub(crate) fn quantize_keys(document: &mut Document) {
         }
     }
     clips.replace_samplers(document, &replacements);
+}
+
+/// The rotations that come to half a turn from their node's rest pose, where rounding could reverse a fade to that pose.
+fn opposed_to_rest(document: &Document, clips: &Clips) -> BTreeSet<Sampler> {
+    let (mut opposed, mut seen) = (BTreeSet::new(), BTreeSet::new());
+    for channel in clips.channels() {
+        let (Target::Rotation(node), Some(keys)) = (channel.target, clips.keys_of(channel)) else { continue };
+        let rest = document.item(List::Nodes, node).and_then(|node| node.floats("rotation"));
+        let rest = rest.unwrap_or([0.0, 0.0, 0.0, 1.0]);
+        if seen.insert((channel.sampler, rest.map(f64::to_bits)))
+            && keys.values().any(|value| is_half_turn(value, &rest))
+        {
+            opposed.extend(channel.sampler);
+        }
+    }
+    opposed
 }
 
 fn quantized(keys: &Keys, tolerance: Tolerance) -> Option<(Vec<f64>, Format)> {
@@ -82,6 +99,7 @@ mod tests {
             Track { node: 1, ..turn },
             Track { node: 2, ..turn },
             linear("rotation", &[0.0, 1.0], &[0.6, 0.0, 0.0, 0.8, 0.8, 0.0, 0.0, -0.6]),
+            linear("rotation", &[0.0], &[0.6, 0.8, 0.0, 0.0]),
             linear("scale", &[0.0, 1.0], &[0.0, 0.0, 0.0, 0.3, 0.3, 0.3]),
             linear("/materials/0/alphaCutoff", &[0.0], &[0.3]),
             Track { interpolation: "CUBICSPLINE", ..linear("translation", &[0.0], &[0.3; 9]) },
