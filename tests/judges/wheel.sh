@@ -9,13 +9,18 @@ tools=$SCENEKEEP_JUDGES/wheel
 (cd host-native/python && "$tools/bin/maturin" build --quiet --profile "${PROFILE:-dev}" --out "$scratch")
 
 repository=$PWD
+export XDG_DATA_HOME=$scratch/data XDG_CACHE_HOME=$scratch/cache
 cp -r testdata/courtyard tests/judges/use_wheel.py "$scratch"
 cd "$scratch"
 python3 -m venv user
 user/bin/pip install --quiet --no-index scenekeep-*.whl
 "$tools/bin/mypy" --strict --cache-dir /dev/null --python-executable user/bin/python use_wheel.py
-PATH=/usr/bin:/bin XDG_DATA_HOME=$scratch/data user/bin/python use_wheel.py
+PATH=/usr/bin:/bin user/bin/python use_wheel.py
 user/bin/scenekeep convert courtyard/levels/main.world - --to glb --target web 2>/dev/null | cmp - web.glb
+
+mkdir guide && cp -r "$repository/testdata/courtyard" guide
+# shellcheck disable=SC2016 # The backticks are a Markdown fence.
+sed -n '/^```python/,/^```$/{/^```/!p}' "$repository/docs/python.md" | (cd guide && ../user/bin/python -)
 
 user/bin/pip install --quiet --no-index --target elsewhere scenekeep-*.whl
 PYTHONPATH=elsewhere python3 -m scenekeep check courtyard
