@@ -219,6 +219,13 @@ fn one_mesh<'a>(mesh: Value<'a>, walk: &mut Walk<'_, 'a>) {
             );
         }
     }
+    for (key, list) in [("node", "nodes"), ("mesh", "meshes")] {
+        if let Some(value) = mesh.field(key)
+            && let Some((index, asset)) = value.as_u64().zip(Mesh::new(mesh).asset())
+        {
+            walk.scan.note(value, Finding::ModelPart { asset: asset.into(), list, index });
+        }
+    }
 }
 
 fn keys_agree<'a>(value: Value<'a>, walk: &mut Walk<'_, 'a>) {

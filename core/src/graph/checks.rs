@@ -72,6 +72,7 @@ impl Graph {
             Finding::External { scope, id: Some(id), .. } => self.check_expected_id(path, scope, *id),
             Finding::Alias { scope, format, .. } => self.check_alias(path, node, scope, *format),
             Finding::Override { scope, entity } => self.check_override(path, scope, entity),
+            Finding::ModelPart { asset, list, index } => self.check_model_part(node, asset, list, *index),
             _ => None,
         };
         [problem, None]
@@ -118,6 +119,22 @@ impl Graph {
                 })
             }
         }
+    }
+
+    /// Only a glTF says how many parts it has without being converted.
+    fn check_model_part(&self, node: &Node, asset: &str, list: &str, index: u64) -> Option<Problem> {
+        let model = node.links.get(&Reference::new(asset, Role::Model))?.target.as_ref()?;
+        let count = self.nodes.get(model)?.findings().keys().find_map(|finding| match finding {
+            Finding::ModelParts { list: counted, count } if *counted == list => Some(*count),
+            _ => None,
+        })?;
+        (index >= count).then(|| {
+            let message = format!(
+                "nothing is drawn for the index {index}: the number of {list} in `{model}` is {count}"
+            );
+            let hint = "Indices start at 0. If the model was exported again, look up the part's new index.";
+            Problem::warning(Code::Malformed, message, hint)
+        })
     }
 
     fn check_id(&self, here: Address, id: ResourceId) -> Option<Problem> {

@@ -40,6 +40,17 @@ pub(crate) enum Finding {
         scope: Scope,
         entity: String,
     },
+    /// A use of the item at `index` of a model's `nodes` or `meshes`. `asset` names the model.
+    ModelPart {
+        asset: String,
+        list: &'static str,
+        index: u64,
+    },
+    /// How many items this model has in one of those lists.
+    ModelParts {
+        list: &'static str,
+        count: u64,
+    },
     EngineShader(String),
     /// An extension that a provider covers.
     Extension(String),

@@ -3,6 +3,7 @@
 use std::cell::LazyCell;
 use std::ops::Range;
 
+use super::shear::is_split;
 use crate::gltf::extensions::{URIS, each_extension, is_known};
 use crate::gltf::{JsonRef, container};
 use crate::json::{Place, Tree, Value, quote};
@@ -112,6 +113,17 @@ fn scan_root<'a>(root: Value<'a>, scan: &mut Scan<'a>) {
     let uris = lists.into_iter().flatten().flat_map(Value::items).filter_map(|item| item.field("uri"));
     for uri in uris.chain(extension_files(root).into_iter().map(|(_, uri)| uri)) {
         scan.file(uri, Role::File);
+    }
+
+    let count = |list| root.field(list).map_or(0, Value::len);
+    let split = root
+        .field("nodes")
+        .into_iter()
+        .flat_map(Value::items)
+        .filter(|node| is_split((*node).into()))
+        .count();
+    for (list, count) in [("nodes", count("nodes") + split), ("meshes", count("meshes"))] {
+        scan.note(root, Finding::ModelParts { list, count: count as u64 });
     }
 
     // An unknown extension is reported once, where the file first has it.

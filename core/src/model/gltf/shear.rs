@@ -14,6 +14,11 @@ const AXIS_PAIRS: [(usize, usize); 3] = [(0, 1), (0, 2), (1, 2)];
 const SWEEPS: usize = 8;
 const POINTER: &str = "KHR_animation_pointer";
 
+/// Whether [`split_sheared_nodes`] gives this node a child.
+pub(super) fn is_split(node: JsonRef<'_>) -> bool {
+    node.floats("matrix").is_some_and(|columns| is_sheared(DMat4::from_cols_array(&columns)))
+}
+
 /// Gives each sheared node a new child, which is turned and takes all that the node held. Placing the node still draws the same.
 pub(super) fn split_sheared_nodes(document: &mut Document) {
     let sheared = |(index, node): (usize, JsonRef<'_>)| {
