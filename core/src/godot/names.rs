@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::literal::{Literal, Quoting};
 use super::value::{escape, unescape};
-use crate::json::Place;
+use crate::json::{Place, lfs_pointer};
 use crate::mention;
 use crate::problem::{Code, Problem};
 use crate::reference::{Base, Finding, Reference, Role, Scan, Syntax, Uid, unwritable};
@@ -229,7 +229,5 @@ pub(super) fn not_a_name(name: &str) -> Problem {
 /// The problem with a file that only stands in for its content.
 pub(super) fn lfs_problem(bytes: &[u8]) -> Option<Problem> {
     let message = "the names in this file can't be read: it is a Git LFS pointer";
-    bytes
-        .starts_with(b"version https://git-lfs")
-        .then(|| Problem::warning(Code::Unsupported, message, "Run `git lfs pull`."))
+    lfs_pointer(bytes).map(|pointer| Problem::warning(Code::Unsupported, message, &pointer.hint))
 }

@@ -39,7 +39,7 @@ pub(crate) fn is_about_lfs_pointer(problem: &Problem) -> bool {
 /// Whether bytes that are not JSON are damaged. An unfinished merge or a Git LFS pointer is not.
 pub(crate) fn is_damage(bytes: &[u8]) -> bool {
     let text = String::from_utf8_lossy(bytes).replace('\0', "");
-    conflict_marker(&text).is_none() && !text.starts_with(LFS_POINTER)
+    conflict_markers(&text).is_none() && !text.starts_with(LFS_POINTER)
 }
 
 pub(super) fn diagnose(text: &str, offset: usize, expected: Expected) -> Problem {
@@ -50,21 +50,20 @@ pub(super) fn diagnose(text: &str, offset: usize, expected: Expected) -> Problem
         Expected::Shallower | Expected::Smaller => Code::LimitExceeded,
         _ => Code::Malformed,
     };
-    let (offset, message, hint) = match conflict_marker(text) {
-        Some(marker) => (
-            marker,
-            "the file holds git conflict markers".into(),
-            "Finish the merge: keep one side between `<<<<<<<` and `>>>>>>>`, and remove the markers.",
-        ),
-        None => cause(text, offset, expected),
-    };
-    Problem::error(code, message, hint).on(Some(position_in(text.as_bytes(), offset)))
+    let (offset, problem) = conflict_markers(text).unwrap_or_else(|| {
+        let (offset, message, hint) = cause(text, offset, expected);
+        (offset, Problem::error(code, message, hint))
+    });
+    problem.on(Some(position_in(text.as_bytes(), offset)))
 }
 
-/// A marker can't start a line of valid JSON, and explains every other error in the file.
-fn conflict_marker(text: &str) -> Option<usize> {
+/// The offset of the first marker that a merge left in `text`, and the problem. A marker can't start a line of valid JSON or
+/// XML, and explains every other error in the file.
+pub(crate) fn conflict_markers(text: &str) -> Option<(usize, Problem)> {
     let starts_line = |at: &usize| *at == 0 || text[..*at].ends_with(['\n', '\r']);
-    text.match_indices("<<<<<<<").map(|(at, _)| at).find(starts_line)
+    let offset = text.match_indices("<<<<<<<").map(|(at, _)| at).find(starts_line)?;
+    let hint = "Finish the merge: keep one side between `<<<<<<<` and `>>>>>>>`, and remove the markers.";
+    Some((offset, Problem::error(Code::Malformed, "the file holds git conflict markers", hint)))
 }
 
 fn cause(text: &str, offset: usize, expected: Expected) -> (usize, String, &'static str) {

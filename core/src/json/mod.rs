@@ -32,7 +32,7 @@ mod word_scan;
 #[cfg(test)]
 pub(crate) mod tests;
 
-pub(crate) use diagnose::{is_about_lfs_pointer, is_damage, lfs_pointer};
+pub(crate) use diagnose::{conflict_markers, is_about_lfs_pointer, is_damage, lfs_pointer};
 pub use diff::diff;
 pub(crate) use encoding::{decode_text, looks_like_object};
 pub use locate::Place;

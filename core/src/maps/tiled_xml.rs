@@ -7,7 +7,7 @@ use quick_xml::escape::{escape, unescape};
 use quick_xml::events::{BytesStart, Event};
 
 use super::is_file_name;
-use crate::json::lfs_pointer;
+use crate::json::{conflict_markers, lfs_pointer};
 use crate::mention;
 use crate::problem::{Code, Problem};
 use crate::reference::{Provider, Reads, Reference, Role, Scan, Splice, Subject, TextFile};
@@ -65,31 +65,21 @@ impl Provider for TiledXml {
 /// The provider for a file that only shares a suffix with Tiled's: `.tsx` is also TypeScript.
 fn other_format(file: &TextFile<'_>) -> Option<&'static dyn Provider> {
     let start = file.text().trim_start();
-    let is_ours = ["<?xml", "<!", "<<<<<<<", "<map", "<tileset", "<template", "version https://git-lfs"]
+    let is_ours = ["<?xml", "<!", "<<<<<<<", "<map", "<tileset", "<template"]
         .iter()
-        .any(|mark| start.starts_with(mark));
+        .any(|mark| start.starts_with(mark))
+        || lfs_pointer(start.as_bytes()).is_some();
     if is_ours { None } else { mention::provider_for("script.tsx") }
 }
 
 /// Returns the names in reading order, or where the text is damaged and how.
 fn names(text: &str) -> Result<Names, (usize, Problem)> {
-    let damaged = |offset: u64, cause: String| match text
-        .match_indices("<<<<<<<")
-        .find(|(at, _)| *at == 0 || text[..*at].ends_with('\n'))
-    {
-        Some((marker, _)) => {
-            let hint =
-                "Finish the merge: keep one side between `<<<<<<<` and `>>>>>>>`, and remove the markers.";
-            (marker, Problem::error(Code::Malformed, "the file holds git conflict markers", hint))
-        }
-        None => (
-            offset as usize,
-            Problem::error(
-                Code::Malformed,
-                format!("the XML is damaged: {cause}"),
-                "Save it again in Tiled, or restore it.",
-            ),
-        ),
+    let damaged = |offset: u64, cause: String| {
+        conflict_markers(text).unwrap_or_else(|| {
+            let (message, hint) =
+                (format!("the XML is damaged: {cause}"), "Save it again in Tiled, or restore it.");
+            (offset as usize, Problem::error(Code::Malformed, message, hint))
+        })
     };
     let (mut reader, mut names) = (quick_xml::Reader::from_str(text), Names::new());
     let (mut depth, mut has_root, mut is_in_property) = (0, false, false);
