@@ -3,11 +3,17 @@
 use std::path::Path;
 
 use scenekeep_core::diff::{DiffInput, FileDiff, diff_files};
+use scenekeep_core::info::{Info, info};
 use scenekeep_core::{Options, Result};
 
 use crate::{Disk, host_path};
 
 impl Disk {
+    /// Describes a model, a world, a prefab, an image, a package or a folder.
+    pub fn info(&mut self, file: impl AsRef<Path>, options: Options) -> Result<Info> {
+        self.run(info(host_path(file)?, options))
+    }
+
     /// Says what changed from `old` to `new`, by entity, node and field.
     pub fn diff(
         &mut self,

@@ -2,6 +2,7 @@
 
 use super::common::Base64;
 use crate::diff::FileDiff;
+use crate::info::Info;
 use crate::merge::Side;
 
 requests! {
@@ -12,6 +13,11 @@ requests! {
         pub old: Option<String>,
         /// The old version's content in base64, in place of `old`.
         pub old_bytes: Option<Base64>,
+    }
+
+    pub(crate) struct InfoRequest {
+        /// A model, a world, a prefab, an image, a package or a folder. By default, the project.
+        pub source: Option<String>,
     }
 
     pub(crate) struct MergeRequest {
@@ -33,10 +39,22 @@ results! {
         #[serde(flatten)]
         diff: FileDiff,
     }
+
+    /// The result of `info`.
+    pub struct InfoResult {
+        #[serde(flatten)]
+        info: Info,
+    }
 }
 
 impl From<FileDiff> for DiffResult {
     fn from(diff: FileDiff) -> Self {
         Self { diff }
+    }
+}
+
+impl From<Info> for InfoResult {
+    fn from(info: Info) -> Self {
+        Self { info }
     }
 }

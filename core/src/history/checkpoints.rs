@@ -118,7 +118,7 @@ impl Checkpoints {
     }
 
     /// Removes the checkpoints in `wanted`, thins the automatic ones by their age, and frees the content that no
-    /// checkpoint needs. It returns those that are gone.
+    /// checkpoint needs, and old deleted files. It returns the checkpoints that are gone.
     pub fn prune(&self, wanted: &[&str], now: Time) -> Step<Result<Vec<Checkpoint>, SaveError>> {
         let (this, wanted): (_, Vec<String>) =
             (self.clone(), wanted.iter().map(|name| (*name).into()).collect());
@@ -135,6 +135,7 @@ impl Checkpoints {
                 .cloned()
                 .collect();
             store.remove(&gone).await?;
+            store.prune_deleted(now).await;
             Ok(gone)
         })
     }

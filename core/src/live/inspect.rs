@@ -4,12 +4,18 @@ use super::call::{Call, Reply};
 use super::error::{RpcCode, RpcError};
 use super::project::mark_disk_changed;
 use super::tools::{check_may_overwrite, run_on_edits, source_and_options};
-use crate::api::{DiffRequest, DiffResult, MergeRequest, MergeResult, Outcome};
+use crate::api::{DiffRequest, DiffResult, InfoRequest, InfoResult, MergeRequest, MergeResult, Outcome};
 use crate::diff::{DiffInput, diff_files};
 use crate::graph::read_whole;
 use crate::limits::Limits;
 use crate::merge::Versions;
 use crate::project::merge_setup::merge_files_favoring;
+
+pub(super) async fn info(call: &mut Call, request: InfoRequest) -> Reply<InfoResult> {
+    let (source, options) = source_and_options(call, request.source.as_deref(), None, None);
+    let mut info = run_on_edits(call, crate::info::info(source, options)).await?;
+    Ok(Outcome::new(std::mem::take(&mut info.problems), info.into()))
+}
 
 pub(super) async fn diff(call: &mut Call, request: DiffRequest) -> Reply<DiffResult> {
     let (new, options) = source_and_options(call, Some(&request.new), None, None);

@@ -67,7 +67,7 @@ fn mend_hierarchy(merged: &Document, winner: &Document) -> Option<Vec<Operation>
     for id in &ids {
         let mut parent = parent_of(&merged, id);
         while let Some(id) = parent.filter(|id| merged.get(id).is_none() && winner.get(id).is_some()) {
-            parent = parent_of(&winner, &id).filter(|_| missing.insert(id));
+            parent = if missing.insert(id.clone()) { parent_of(&winner, &id) } else { None };
         }
     }
     if !missing.is_empty() {

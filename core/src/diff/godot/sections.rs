@@ -110,7 +110,8 @@ impl Comparison<'_> {
             return None;
         }
 
-        let are_roots = (0..2).all(|at| sections[at] == self.versions[at].file.root);
+        let are_roots =
+            (0..2).all(|at| sections[at].is_some() && sections[at] == self.versions[at].file.root);
         let is_moved =
             section.kind == Kind::Node && !are_roots && self.versions[version].has_other_place(index);
         let [old_index, new_index] = [0, 1].map(|at| self.indices[at].get(&sections[at]?));

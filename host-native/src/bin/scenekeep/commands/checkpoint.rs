@@ -42,7 +42,7 @@ pub enum Checkpoint {
         #[arg(value_name = "ARGUMENTS", num_args = 1..=2, required = true)]
         words: Vec<String>,
     },
-    /// Thin the unnamed checkpoints by age, and free the space
+    /// Thin the unnamed checkpoints by age, and clear the files that were deleted over 30 days ago
     #[command(override_usage = "scenekeep checkpoint prune [OPTIONS] [DIR] [CHECKPOINT]...")]
     Prune {
         /// The project's folder [default: the current project], then further checkpoints to remove

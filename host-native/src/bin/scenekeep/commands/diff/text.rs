@@ -72,7 +72,7 @@ impl Style {
             ItemKind::Section => "section",
             _ => "item",
         };
-        let mut line = format!("{sign} {noun} {}", item.name).trim_end().to_owned();
+        let mut line = format!("{sign} {noun} {}", item.name).trim_end_matches(' ').to_owned();
         line.extend(item.label.iter().map(|label| format!(" ({})", excerpt(label, self.width))));
         line.extend(item.old_name.iter().map(|name| format!(", was {name}")));
         match item.now_after.as_deref() {
