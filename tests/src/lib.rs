@@ -6,4 +6,5 @@ pub mod fuzz;
 pub mod placements;
 pub mod scratch;
 pub mod simulator;
+pub mod textures;
 pub mod workloads;

@@ -1,9 +1,11 @@
 //! `pack`, `ls`, `cat` and `unpack`.
 
 use super::common::ReturnedFile;
+use crate::cook::{Report, Target, TextureCodec};
 use crate::hash::Digest;
 use crate::package::{Entry, Packed, Stack};
 use crate::reference::ResourceId;
+use crate::task::Counts;
 
 requests! {
     pub(crate) struct PackRequest {
@@ -25,6 +27,13 @@ requests! {
         pub store: bool,
         /// The virtual folder that the paths lie in, such as `/Game/`.
         pub prefix: Option<String>,
+        /// What to cook for. This and the next five take the place of the plan's.
+        pub target: Option<Target>,
+        pub textures: Option<TextureCodec>,
+        pub max_texture_size: Option<u32>,
+        pub clips: Option<Vec<String>>,
+        pub simplify: Option<f32>,
+        pub keep_hidden: Option<bool>,
     }
 
     pub(crate) struct LsRequest {
@@ -70,6 +79,12 @@ results! {
         removed: u64,
         /// How many files an add-on leaves out.
         left_out: u64,
+        /// With a target: what the project's files cost, and what the build does.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        report: Option<Report>,
+        /// How many results came from a cache, if anything was imported.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        cache: Option<Counts>,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub(crate) file: Option<ReturnedFile>,
     }
@@ -109,8 +124,10 @@ results! {
 }
 
 impl From<&Packed> for PackResult {
-    fn from(&Packed { files, content_size, size, build, base, removed, left_out, .. }: &Packed) -> Self {
-        Self { files, content_size, size, build, base, removed, left_out, file: None }
+    fn from(packed: &Packed) -> Self {
+        let &Packed { files, content_size, size, build, base, removed, left_out, cache, .. } = packed;
+        let (report, cache) = (packed.report.clone(), (cache != Counts::default()).then_some(cache));
+        Self { files, content_size, size, build, base, removed, left_out, report, cache, file: None }
     }
 }
 

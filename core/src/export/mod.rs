@@ -24,7 +24,7 @@ mod zip;
 mod zip_records;
 
 pub(crate) use copy::batches;
-pub(crate) use formats::{PLAN_FORMATS, Plan, StoredManifest};
+pub(crate) use formats::{CookMembers, PLAN_FORMATS, Plan, StoredManifest};
 pub use jobs::{collect, export};
 pub use manifest::{Exported, Manifest, ManifestFile};
 pub(crate) use plan::ExportPlan;

@@ -171,6 +171,10 @@ impl Root {
             let digest = digest(&bytes).filter(|_| provider.reads() == Reads::Bytes);
             return Body::scanned(places, digest, by_head.map(Sniffed::Godot));
         }
+        // A package may hold a world as a GLB, and so may the folder that it is unpacked to.
+        if self.manifest.is_some() && bytes.starts_with(b"glTF") {
+            return Body::Media { sniffed: false };
+        }
         if !self.parses(want, &bytes) {
             return self.unknown_body(want, &bytes, size, want.expects_document);
         }

@@ -51,6 +51,11 @@ pub trait Importer: Send + Sync {
         false
     }
 
+    /// A number that goes up whenever it starts to make other results. Only an importer that has one has its results cached.
+    fn version(&self) -> Option<u32> {
+        None
+    }
+
     /// Imports one file.
     fn import(&self, source: &Source) -> Result<Imported>;
 }
@@ -110,6 +115,10 @@ impl Source {
     /// The source and its sidecars, by their paths from the root.
     pub fn files(&self) -> &Files {
         &self.files
+    }
+
+    pub(super) fn size(&self) -> u64 {
+        self.files.values().map(|file| file.len() as u64).sum()
     }
 
     /// The rule that chose the importer.

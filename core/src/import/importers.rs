@@ -1,23 +1,83 @@
+use std::any::TypeId;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::importer::check_options;
 use super::{Importer, ModelImporter, TextureImporter};
+use crate::document::{Read, Text, view};
+use crate::json::Value;
+use crate::problem::Problem;
 
-/// The importers that rules can name. The default holds `texture` and `model`.
+view! {
+    /// A rule for the importer `scene`.
+    struct SceneRule, unknown Refuse {
+        /// Always `scene`.
+        importer "importer": Text<'a>,
+    }
+}
+
+/// An importer. A target tells ours how to cook, and means nothing to any other.
 #[derive(Clone)]
-pub struct Importers(pub(super) BTreeMap<String, Arc<dyn Importer>>);
+pub(super) enum Method {
+    Texture,
+    Model,
+    /// A world or a prefab to one cooked GLB.
+    Scene,
+    Custom(Arc<dyn Importer>),
+}
+
+impl Method {
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Texture => TextureImporter.name(),
+            Self::Model => ModelImporter.name(),
+            Self::Scene => "scene",
+            Self::Custom(importer) => importer.name(),
+        }
+    }
+
+    pub fn check(&self, options: Value<'_>) -> Vec<Problem> {
+        match self {
+            Self::Texture => TextureImporter.check(options),
+            Self::Model => ModelImporter.check(options),
+            Self::Scene => check_options(options, &SceneRule::SHAPE),
+            Self::Custom(importer) => importer.check(options),
+        }
+    }
+
+    pub fn embeds_sidecars(&self) -> bool {
+        match self {
+            Self::Texture => false,
+            Self::Model | Self::Scene => true,
+            Self::Custom(importer) => importer.embeds_sidecars(),
+        }
+    }
+}
+
+/// The importers that rules can name. The default holds `texture`, `model` and `scene`.
+#[derive(Clone)]
+pub struct Importers(pub(super) BTreeMap<String, Method>);
 
 impl Default for Importers {
     fn default() -> Self {
-        Self(BTreeMap::new()).with(TextureImporter).with(ModelImporter)
+        Self(
+            [Method::Texture, Method::Model, Method::Scene]
+                .map(|method| (method.name().into(), method))
+                .into(),
+        )
     }
 }
 
 impl Importers {
     /// Adds an importer. It replaces any of the same name.
     #[must_use]
-    pub fn with(mut self, importer: impl Importer + 'static) -> Self {
-        self.0.insert(importer.name().into(), Arc::new(importer));
+    pub fn with<T: Importer + 'static>(mut self, importer: T) -> Self {
+        let method = match TypeId::of::<T>() {
+            id if id == TypeId::of::<TextureImporter>() => Method::Texture,
+            id if id == TypeId::of::<ModelImporter>() => Method::Model,
+            _ => Method::Custom(Arc::new(importer)),
+        };
+        self.0.insert(method.name().into(), method);
         self
     }
 }

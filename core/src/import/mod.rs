@@ -1,6 +1,6 @@
 //! Turning sources into forms that are quick to load, so that importing is paid once.
 //!
-//! Packing runs a plan's `import` rules, and stores each result under its source's path. [`TextureImporter`] and
+//! Packing runs a plan's `import` rules, cooks what its target may, and stores each result under its source's path. [`TextureImporter`] and
 //! [`ModelImporter`] are built in, and an [`Importer`] of your own joins them in [`Importers`].
 //!
 //! ```
@@ -11,17 +11,26 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod cost;
 mod importer;
 mod importers;
 mod model;
+mod options;
+mod pipeline;
 mod plan;
+mod reading;
 mod rules;
+mod targets;
 mod texture;
 mod usage;
+mod work;
 
 pub use crate::texture::ktx::{ColorSpace, Level, Texture};
+pub(crate) use cost::{Cost, Costs};
 pub use importer::{Imported, Importer, Source};
 pub use importers::Importers;
 pub use model::ModelImporter;
+pub use options::CookOptions;
+pub(crate) use pipeline::{Mode, Pipeline};
 pub(crate) use plan::Imports;
 pub use texture::TextureImporter;

@@ -54,11 +54,14 @@ impl Importer for ModelImporter {
             None => scene::convert_bytes(source.files(), path, path, settings, Entropy([0; 16]))?,
         };
         if converted.ours {
-            let hint = "Narrow the rule's glob. To flatten a world, convert it.";
-            let problem = Problem::error(Code::Unsupported, "this is a document, not a model", hint);
-            return Err(problem.in_file(path).into());
+            return Err(is_a_document().in_file(path).into());
         }
         let glb = Imported::new(converted.files[0].to_bytes());
         Ok(Imported { problems: Error::unless_clean(converted.problems)?, ..glb })
     }
+}
+
+pub(super) fn is_a_document() -> Problem {
+    let hint = "Narrow the rule's glob. To flatten a world, give it the importer `scene`.";
+    Problem::error(Code::Unsupported, "this is a document, not a model", hint)
 }

@@ -1,9 +1,10 @@
 //! A plan's `import`: globs, each with an importer and its options.
 
-use std::sync::Arc;
-
-use super::{Importer, Importers};
-use crate::document::malformed;
+use super::importer::check_options;
+use super::importers::Method;
+use super::{CookOptions, Importers};
+use crate::document::{Read, malformed};
+use crate::export::CookMembers;
 use crate::json::{Json, Place, Pointer, Tree, Value};
 use crate::path::ProjectPath;
 use crate::problem::{Code, Problem};
@@ -15,10 +16,18 @@ const COPY: &str = "copy";
 pub(super) struct Rule {
     pub text: String,
     pub place: Place,
-    /// `None` leaves the file as it is.
-    pub importer: Option<Arc<dyn Importer>>,
+    pub action: Action,
+    /// For the importer.
     pub options: Json,
+    pub cook: CookOptions,
     glob: Glob,
+}
+
+pub(super) enum Action {
+    Import(Method),
+    Copy,
+    /// It names no importer, and only says how to cook what the target would.
+    Cook,
 }
 
 /// For each of `files` that a rule matches, the number of the last such rule, and for each rule, whether it matches any.
@@ -45,27 +54,49 @@ pub(super) fn apply<'a>(
 }
 
 impl Rule {
-    /// Pointers in a problem start at the rule.
-    fn read(text: &str, rule: Value<'_>, place: Place, importers: &Importers) -> Result<Self, Problem> {
+    /// Returns a rule that can be used, and what is wrong with its options. Pointers in a problem start at the rule.
+    fn read(
+        text: &str,
+        rule: Value<'_>,
+        place: Place,
+        importers: &Importers,
+    ) -> Result<(Self, Vec<Problem>), Problem> {
         let names = || {
             let names = importers.0.keys().map(String::as_str).chain([COPY]);
             names.map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ")
         };
-        let Some(name) = rule.field("importer").and_then(Value::as_str) else {
-            let hint = format!("Write {{\"importer\": \"texture\"}}. The importers are {}.", names());
-            return Err(malformed(format!("the rule for `{text}` names no importer"), hint));
+        let (cook, rest): (Vec<_>, Vec<_>) = rule.members().partition(|(key, _)| CookMembers::has_key(key));
+        let action = match rule.field("importer").and_then(Value::as_str).as_deref() {
+            Some(COPY) if !importers.0.contains_key(COPY) => Action::Copy,
+            Some(name) => Action::Import(importers.0.get(name).cloned().ok_or_else(|| {
+                let hint = format!(
+                    "The importers are {}. One of your own needs checking and packing from Rust.",
+                    names()
+                );
+                Problem::error(Code::Unsupported, format!("there is no importer `{name}`"), hint)
+                    .at("/importer")
+            })?),
+            None if !cook.is_empty() => Action::Cook,
+            None => {
+                let hint = format!("Write {{\"importer\": \"texture\"}}. The importers are {}.", names());
+                return Err(malformed(format!("the rule for `{text}` names no importer"), hint));
+            }
         };
-        let importer = importers.0.get(&*name).cloned();
-        if importer.is_none() && name != COPY {
-            let hint = format!(
-                "The importers are {}. One of your own needs checking and packing from Rust.",
-                names()
-            );
-            let problem = Problem::error(Code::Unsupported, format!("there is no importer `{name}`"), hint);
-            return Err(problem.at("/importer"));
-        }
-        let glob = Glob::parse(text)?;
-        Ok(Self { text: text.into(), place, importer, options: rule.to_json(), glob })
+        let (options, problems) = match &action {
+            // Every member is that importer's own to read.
+            Action::Import(method @ Method::Custom(_)) => (rule.to_json(), method.check(rule)),
+            Action::Import(method) => {
+                let (cook, options) = (Json::object(cook)?, Json::object(rest)?);
+                let problems =
+                    [method.check(options.value()), check_options(cook.value(), &CookMembers::SHAPE)];
+                (options, problems.concat())
+            }
+            Action::Copy => (Json::null(), Vec::new()),
+            Action::Cook => (Json::null(), check_options(rule, &CookMembers::SHAPE)),
+        };
+        let is_ours = !matches!(action, Action::Import(Method::Custom(_)) | Action::Copy);
+        let cook = if is_ours { CookOptions::read(rule) } else { CookOptions::default() };
+        Ok((Self { text: text.into(), place, action, options, cook, glob: Glob::parse(text)? }, problems))
     }
 }
 
@@ -76,8 +107,7 @@ pub(super) fn read(plan: &Tree, importers: &Importers, problems: &mut Vec<Proble
     let (mut rules, mut found, mut found_at) = (Vec::new(), Vec::new(), Vec::new());
     for ((text, &value), place) in texts.iter().zip(&values).zip(plan.places(&values)) {
         let own = match Rule::read(text, value, place, importers) {
-            Ok(rule) => {
-                let own = rule.importer.iter().flat_map(|importer| importer.check(value)).collect();
+            Ok((rule, own)) => {
                 rules.push(rule);
                 own
             }

@@ -10,6 +10,7 @@ use crate::api::{
     CatRequest, CatResult, ExportResult, LsRequest, LsResult, Outcome, PackRequest, PackResult, ReturnedFile,
     UnpackRequest,
 };
+use crate::import::CookOptions;
 use crate::job::{Failure, FailureKind};
 use crate::limits::{Limit, Limits};
 use crate::package::{self, OutputTarget, PackageInput, Settings};
@@ -64,7 +65,9 @@ fn output(
 pub(super) async fn pack(call: &mut Call, request: PackRequest) -> Reply<PackResult> {
     let (source, options) =
         source_and_options(call, request.source.as_deref(), request.root.as_deref(), request.strict);
-    let mut settings = Settings::default().compress(!request.store);
+    let PackRequest { target, textures, max_texture_size, clips, simplify, keep_hidden, .. } = request;
+    let cook = CookOptions { target, textures, max_texture_size, clips, simplify, keep_hidden };
+    let mut settings = Settings::default().compress(!request.store).cook(cook);
     for base in &request.bases {
         settings = settings.base(PackageInput::File(call.host_path(base)));
     }

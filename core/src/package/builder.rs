@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use bytes::Bytes;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::codec::Encoded;
 use super::description::{BuildDigest, Description};
@@ -22,6 +22,7 @@ use crate::problem::{Code, Problem};
 struct Placement {
     storage: Storage,
     first_chunk: u32,
+    stored_size: u64,
     /// The path in the base that it starts from.
     origin: Option<String>,
 }
@@ -76,8 +77,12 @@ impl Builder {
     pub fn new(prefix: String, base: Option<Stack>) -> Self {
         let mut contents = FxHashMap::default();
         for entry in base.iter().flat_map(Stack::entries) {
-            let shared =
-                Placement { storage: Storage::Shared, first_chunk: 0, origin: Some(entry.path().into()) };
+            let shared = Placement {
+                storage: Storage::Shared,
+                first_chunk: 0,
+                stored_size: 0,
+                origin: Some(entry.path().into()),
+            };
             contents.entry(entry.digest()).or_insert(shared);
         }
         let (entries, chunks, windows, current) = Default::default();
@@ -148,9 +153,17 @@ impl Builder {
                 Storage::Stored
             },
             first_chunk: first_chunk as u32,
+            stored_size: self.chunks[first_chunk..].iter().map(|chunk| u64::from(chunk.length)).sum(),
             origin: is_delta.then(|| description.path.as_str().into()),
         });
         self.entries.insert(description.path.clone(), (description, content));
+    }
+
+    /// Each entry that has content of its own in this package, with how many bytes that takes. Equal content counts for the first.
+    pub fn stored_sizes(&self) -> Vec<(ProjectPath, u64)> {
+        let mut seen = FxHashSet::default();
+        let own = self.entries.iter().filter(|(_, (_, content))| seen.insert(content.digest));
+        own.map(|(path, (_, content))| (path.clone(), self.contents[&content.digest].stored_size)).collect()
     }
 
     /// The bytes that have not been taken yet.

@@ -25,6 +25,7 @@ pub(super) fn describe(plan: &ExportPlan, imports: &Imports) -> Vec<Description>
         let (path, node) = (file.path.clone(), graph.node(&file.path));
         let own = node.and_then(|node| node.ids().find(|(scope, _)| scope.is_empty())).map(|(_, id)| id);
         let kind = match graph.document(&path) {
+            Some(_) if imports.is_scene(&path) => "model".into(),
             Some(document) => document.header().format().map_or("document".into(), Into::into),
             None => kind_by_name(&path).into(),
         };

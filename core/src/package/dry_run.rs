@@ -6,17 +6,16 @@ use super::Settings;
 use super::builder::Builder;
 use super::describe::{describe, rules_of};
 use super::format::{MAX_NAME_LENGTH, PLAIN_CHUNK_SIZE};
-use super::importing::{import_batch, imports_of};
 use crate::export::{ExportPlan, Manifest};
 use crate::hash::Digest;
-use crate::import::Imports;
+use crate::import::{Imports, Mode, Pipeline};
 use crate::job::{Io, Summary};
 use crate::limits::Limit;
 use crate::problem::{Problem, Result, has_errors};
 
 /// The problems that packing `plan` would add to its own: those of its import rules, and of the index's limits.
 pub(crate) async fn dry_run(io: &Io, plan: &ExportPlan, settings: &Settings) -> Result<Vec<Problem>> {
-    let imports = imports_of(plan, settings);
+    let imports = settings.imports(plan);
     let mut problems = imports.problems().to_vec();
     let errors = plan.problems.iter().chain(imports.problems()).filter(|problem| problem.is_error());
     let broken: BTreeSet<_> = errors.map(|problem| problem.path.as_str()).collect();
@@ -25,13 +24,19 @@ pub(crate) async fn dry_run(io: &Io, plan: &ExportPlan, settings: &Settings) -> 
         !imports.problems().iter().any(|problem| problem.is_error() && problem.path == plan.source_name());
     let is_tried = |number: &usize| {
         let path = &plan.files[*number].path;
-        has_valid_rules && imports.importer(path).is_some() && !broken.contains(path.as_str())
+        has_valid_rules && imports.is_imported(path) && !broken.contains(path.as_str())
     };
-    let chosen: Vec<_> = (0..plan.files.len()).filter(is_tried).collect();
-    let (mut rest, mut sizes) = (&chosen[..], BTreeMap::new());
-    while !rest.is_empty() {
-        let imported = import_batch(io, plan, &imports, (&mut rest, chosen.len()), &mut problems).await?;
-        sizes.extend(imported.into_iter().map(|(number, result)| (number, result.bytes.len() as u64)));
+    let chosen =
+        (0..plan.files.len()).filter(is_tried).map(|number| (number, plan.files[number].path.clone()));
+    let (chosen, mut sizes) = (Vec::from_iter(chosen), BTreeMap::new());
+    if !chosen.is_empty() {
+        let mut pipeline = Pipeline::new(io, &imports, chosen, Mode::Check).await;
+        while let Some(files) = pipeline.next(&mut problems).await? {
+            sizes.extend(
+                files.into_iter().filter_map(|file| Some((file.number, file.imported?.bytes.len() as u64))),
+            );
+        }
+        problems.extend(pipeline.finish().await?.1);
     }
     if broken.is_empty() && !has_errors(&problems) && (!sizes.is_empty() || may_outgrow_index(plan)) {
         let outcome = try_index(plan, &imports, &sizes);

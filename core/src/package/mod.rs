@@ -7,15 +7,16 @@
 //! callers who fetch bytes in their own time, an [`Opening`] reads the index, a [`Stack`] finds an [`Entry`], and a
 //! [`Reading`] says which bytes that takes and checks them.
 
+mod budgets;
 mod builder;
 mod codec;
 mod content_writer;
+mod costs;
 mod describe;
 mod description;
 mod dry_run;
 mod entry_reader;
 mod format;
-mod importing;
 mod index;
 mod moved_content;
 mod opening;

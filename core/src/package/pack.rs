@@ -2,22 +2,24 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::budgets::Budgets;
 use super::builder::{self, Builder};
 use super::content_writer::ContentWriter;
+use super::costs::{self, Breakdown};
 use super::describe::{describe, rules_of};
-use super::importing::{import_batch, imports_of};
 use super::moved_content::is_searched;
 use super::package_set::{PackageInput, PackageSet};
 use super::{Packed, Settings};
 use crate::export::ExportPlan;
 use crate::graph::{MANIFEST_NAME, Options};
 use crate::hash::Entropy;
-use crate::import::Imports;
+use crate::import::{Costs, Imports, Mode, Pipeline};
 use crate::job::{Io, Step, Summary};
 use crate::output::{BATCH_BYTES, OutputTarget, OutputWriter, changed_while_reading};
-use crate::path::{HostPath, has_suffix};
+use crate::path::{HostPath, ProjectPath, has_suffix};
 use crate::problem::{self, Code, Error, Problem, Result, finalize};
 use crate::save::ReadLock;
+use crate::task::Counts;
 
 /// Packs what an export of `source` would hold, after its plan's `import` rules. One project always results in the same
 /// bytes. If it fails, a file that was to be replaced is as it was, and nothing is left beside it.
@@ -54,7 +56,7 @@ pub fn pack(
                 .into());
         }
         let plan = ExportPlan::for_export(&io, &source, &options).await?;
-        let imports = imports_of(&plan, &settings);
+        let imports = settings.imports(&plan);
         let problems = finalize_sorted([&plan.problems[..], imports.problems()].concat(), &options)?;
         let mut writer = OutputWriter::new(&io, output, entropy).await;
         let mut packing = Packing { plan: &plan, imports, options, problems };
@@ -92,6 +94,14 @@ struct Packing<'a> {
     imports: Imports,
     options: Options,
     problems: Vec<Problem>,
+}
+
+/// What came of the files that are imported or measured.
+#[derive(Default)]
+struct Imported {
+    summaries: BTreeMap<usize, Summary>,
+    costs: BTreeMap<ProjectPath, Costs>,
+    cache: Counts,
 }
 
 impl Packing<'_> {
@@ -135,7 +145,7 @@ impl Packing<'_> {
         };
         // The version comes first in the package, and what is imported comes last.
         let mut imported =
-            plan.files.iter().enumerate().filter(|(_, file)| self.imports.importer(&file.path).is_some());
+            plan.files.iter().enumerate().filter(|(_, file)| self.imports.is_imported(&file.path));
         if imported
             .any(|(at, file)| content.older(at).is_some_and(|older| is_searched(older.size(), file.size)))
         {
@@ -143,9 +153,11 @@ impl Packing<'_> {
         }
         let lock = ReadLock::take(io, &root.location.folder).await?;
         let sources = self.copy(&mut content).await?;
-        let imported = self.import(&mut content).await?;
+        let budgets = Budgets::of(plan);
+        let is_measured = self.imports.has_target() || budgets.limit_drawing();
+        let Imported { summaries, costs, cache } = self.import(&mut content, is_measured).await?;
         let mut manifest = plan.confirm(io, lock, sources).await?;
-        for (at, summary) in imported {
+        for (at, summary) in summaries {
             let file = &mut manifest.files[at];
             (file.size, file.sha256) = (summary.size, summary.digest);
             file.dependencies = descriptions[at].dependencies.clone();
@@ -159,10 +171,17 @@ impl Packing<'_> {
         let removed = content.builder.removed().filter(|path| *path != MANIFEST_NAME).count() as u64;
         let left_out = content.left_out;
 
+        let stored_sizes = if budgets.limit_package() { content.builder.stored_sizes() } else { Vec::new() };
         let (footer, rest) = content.builder.finish(&rules_of(&manifest))?;
         footer.check_limits(&root.rules.limits).map_err(|problem| problem.in_file(plan.source_name()))?;
-        self.problems = finalize_sorted(std::mem::take(&mut self.problems), &self.options)?;
         writer.queue(rest);
+        let breakdown = if is_measured || budgets.limit_files() {
+            Breakdown::new(plan, &self.imports, &manifest, is_measured.then_some(&costs))
+        } else {
+            Breakdown::default()
+        };
+        self.problems.extend(budgets.problems(&breakdown, (writer.size, stored_sizes)));
+        self.problems = finalize_sorted(std::mem::take(&mut self.problems), &self.options)?;
         writer.publish().await?;
         Ok(Packed {
             files: footer.totals.files,
@@ -172,6 +191,8 @@ impl Packing<'_> {
             base: footer.base,
             removed,
             left_out,
+            report: is_measured.then(|| breakdown.report()),
+            cache,
             inputs,
             problems: std::mem::take(&mut self.problems),
         })
@@ -181,7 +202,7 @@ impl Packing<'_> {
     async fn copy(&self, content: &mut ContentWriter<'_>) -> Result<Vec<Option<Summary>>> {
         let files = &self.plan.files;
         let is_copied = |at: &usize| {
-            self.imports.importer(&files[*at].path).is_none() && !self.imports.is_left_out(&files[*at].path)
+            !self.imports.is_imported(&files[*at].path) && !self.imports.is_left_out(&files[*at].path)
         };
         // Most files are hashed as they are packed. One that may turn out not to be needed is hashed first.
         let (mut sizes, mut repeated_sizes) = (BTreeSet::new(), BTreeSet::new());
@@ -212,25 +233,37 @@ impl Packing<'_> {
         Ok(sources)
     }
 
-    /// Adds the files that are imported, and returns the summary of each result.
-    async fn import(&mut self, content: &mut ContentWriter<'_>) -> Result<BTreeMap<usize, Summary>> {
-        let (files, imports, io) = (&self.plan.files, &self.imports, content.io);
-        let chosen: Vec<_> =
-            (0..files.len()).filter(|at| imports.importer(&files[*at].path).is_some()).collect();
-        let (mut rest, mut summaries) = (&chosen[..], BTreeMap::new());
-        while !rest.is_empty() {
-            let mut results = Vec::new();
-            for (at, imported) in
-                import_batch(io, self.plan, imports, (&mut rest, chosen.len()), &mut self.problems).await?
-            {
-                if imported.store {
-                    content.stored.insert(at);
-                }
-                results.push((at, imported.bytes));
-            }
-            summaries.extend(content.add_bytes(results).await?);
+    /// Adds the files that are imported.
+    async fn import(&mut self, content: &mut ContentWriter<'_>, is_measured: bool) -> Result<Imported> {
+        let (imports, mut all) = (&self.imports, Imported::default());
+        let is_chosen = |path| imports.is_imported(path) || is_measured && costs::is_drawn(imports, path);
+        let chosen = self.plan.files.iter().enumerate().filter(|(_, file)| is_chosen(&file.path));
+        let chosen = Vec::from_iter(chosen.map(|(at, file)| (at, file.path.clone())));
+        if chosen.is_empty() {
+            return Ok(all);
         }
+        let mode = if is_measured { Mode::PackAndMeasure } else { Mode::Pack };
+        let mut pipeline = Pipeline::new(content.io, imports, chosen, mode).await;
+        while let Some(files) = pipeline.next(&mut self.problems).await? {
+            let mut results = Vec::new();
+            for file in files {
+                all.costs.extend(file.costs.map(|costs| (self.plan.files[file.number].path.clone(), costs)));
+                let Some(imported) = file.imported else { continue };
+                if imported.store {
+                    content.stored.insert(file.number);
+                }
+                results.push((file.number, imported.bytes));
+                // Which files come together depends on timing, and a patch's version on what its first batch holds.
+                if content.base.is_some() {
+                    all.summaries.extend(content.add_bytes(std::mem::take(&mut results)).await?);
+                }
+            }
+            all.summaries.extend(content.add_bytes(results).await?);
+        }
+        let note;
+        (all.cache, note) = pipeline.finish().await?;
+        self.problems.extend(note);
         self.problems = Error::unless_clean(std::mem::take(&mut self.problems))?;
-        Ok(summaries)
+        Ok(all)
     }
 }

@@ -1,10 +1,13 @@
 //! What a caller chooses about packing, and what comes of it.
 
 use super::PackageInput;
+use crate::cook;
+use crate::export::ExportPlan;
 use crate::hash::Digest;
-use crate::import::Importers;
+use crate::import::{CookOptions, Importers, Imports};
 use crate::path::HostPath;
 use crate::problem::Problem;
+use crate::task::Counts;
 
 /// How a project is packed. By default it is a full package, compressed, with the prefix `/`.
 ///
@@ -21,6 +24,7 @@ pub struct Settings {
     pub(super) bases: Vec<PackageInput>,
     pub(super) without: Vec<PackageInput>,
     pub(super) importers: Importers,
+    pub(super) cook: CookOptions,
 }
 
 impl Settings {
@@ -53,11 +57,23 @@ impl Settings {
         self
     }
 
+    /// Cooks for a target, or changes how the plan does. It takes [`cook::Settings`] too.
+    #[must_use]
+    pub fn cook(mut self, options: impl Into<CookOptions>) -> Self {
+        self.cook = options.into();
+        self
+    }
+
     /// Sets the importers that the plan's rules can name.
     #[must_use]
     pub fn importers(mut self, importers: Importers) -> Self {
         self.importers = importers;
         self
+    }
+
+    pub(super) fn imports(&self, plan: &ExportPlan) -> Imports {
+        let files = plan.files.iter().map(|file| &file.path);
+        Imports::new(&plan.graph, files, plan.rules(), &self.importers, &self.cook)
     }
 }
 
@@ -79,6 +95,11 @@ pub struct Packed {
     pub removed: u64,
     /// How many files an add-on leaves out, since its base has them.
     pub left_out: u64,
+    /// With a target, or a budget for drawing: what the project's files cost, and what the whole build does. Draw calls and
+    /// triangles are those of the level that has the most.
+    pub report: Option<cook::Report>,
+    /// How many results of importing came from a cache.
+    pub cache: Counts,
     /// Every file that the package was made from, and each folder in which a new file could match a glob.
     pub inputs: Vec<HostPath>,
     /// Warnings.

@@ -59,6 +59,7 @@ impl OpenPackage {
         let (providers, kind) =
             (&self.root.rules.providers, self.stack.get(path.as_str()).map(|entry| entry.kind()));
         providers.for_file(path).is_some_and(|provider| provider.reads() == Reads::Document)
+            && kind != Some("model")
             || kind.is_some_and(|kind| kind == "document" || providers.for_format(kind).next().is_some())
     }
 }

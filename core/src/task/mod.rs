@@ -17,5 +17,5 @@ pub use entry::is_entry_for;
 pub(crate) use monitor::Monitor;
 pub(crate) use queue::Pending;
 pub use runner::Counts;
-pub(crate) use runner::{Finished, Runner, background, run, run_all};
+pub(crate) use runner::{Runner, background, run_all};
 pub(crate) use work::{Key, Output, Task};

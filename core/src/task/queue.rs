@@ -35,7 +35,11 @@ impl<T> Pending<T> {
         Self(Arc::new(Slot { monitor: Monitor::default(), result: Mutex::new(Some(result)) }))
     }
 
-    pub(super) fn result(&self) -> MutexGuard<'_, Option<T>> {
+    pub fn is_ready(&self) -> bool {
+        self.result().is_some()
+    }
+
+    fn result(&self) -> MutexGuard<'_, Option<T>> {
         self.0.result.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -54,7 +58,7 @@ impl<T> Pending<T> {
 
     /// How much of the work is done, from 0 to 1.
     pub fn fraction(&self) -> f64 {
-        if self.result().is_some() { 1.0 } else { self.0.monitor.fraction() }
+        if self.is_ready() { 1.0 } else { self.0.monitor.fraction() }
     }
 }
 
@@ -94,6 +98,7 @@ impl Queue {
             *own.result() = Some(result);
         };
         self.waiting.push_back((memory.min(MEMORY), Box::new(run)));
+        self.start(None);
         pending
     }
 
@@ -102,17 +107,17 @@ impl Queue {
         if parallel::background_threads() == 0 {
             return self.waiting.pop_front().into_iter().for_each(|(_, work)| work());
         }
-        self.start();
-        let first = (self.running > 0).then(|| self.ended.1.recv_timeout(PATIENCE).ok()).flatten();
-        for (memory, outcome) in first.into_iter().chain(self.ended.1.try_iter()) {
+        let ended = (self.running > 0).then(|| self.ended.1.recv_timeout(PATIENCE).ok()).flatten();
+        self.start(ended);
+    }
+
+    /// Takes note of what has ended, and starts what then fits. The threads get more than one piece of work each, so that they
+    /// go on while the job's own thread reads and writes.
+    fn start(&mut self, ended: Option<Ended>) {
+        for (memory, outcome) in ended.into_iter().chain(self.ended.1.try_iter()) {
             (self.running, self.memory) = (self.running - 1, self.memory - memory);
             outcome.unwrap_or_else(|panic| resume_unwind(panic));
         }
-        self.start();
-    }
-
-    /// Hands the threads more than one piece of work each, so that they go on while the job's own thread reads and writes.
-    fn start(&mut self) {
         while self.running < 2 * parallel::background_threads()
             && let Some((memory, work)) =
                 self.waiting.pop_front_if(|(memory, _)| self.memory + *memory <= MEMORY)

@@ -15,7 +15,7 @@ use crate::problem::{Code, Problem, Result, Severity};
 /// How many bytes of the latest results are kept, so that models which share a texture encode it once even with no cache.
 const REMEMBERED: usize = 32 << 20;
 
-/// How many results came from a cache, and how many had to be made. Equal ones count once.
+/// How many results came from a cache, and how many had to be made. Equal ones count once, and one that is never cached does not count.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "CacheCounts"))]
 #[non_exhaustive]
@@ -33,11 +33,6 @@ pub(crate) struct Finished {
     pub counts: Counts,
     /// What went wrong with the cache, if anything did.
     pub note: Option<Problem>,
-}
-
-/// Runs all of `tasks`. It fails as a whole only when it is cancelled.
-pub(crate) async fn run(io: &Io, tasks: Vec<Task>) -> Result<Vec<Result<Output>>, Problem> {
-    Ok(run_all(io, tasks).await?.outputs)
 }
 
 /// Runs all of `tasks`. It fails as a whole only when it is cancelled.
@@ -116,7 +111,7 @@ impl Runner {
 
     /// Asks the cache for results, each given by its key and its task's memory. Those that it has become [known](Self::known).
     pub async fn look_up(&mut self, mut wanted: Vec<(Digest, u64)>) -> Result<(), Problem> {
-        self.forget();
+        self.store().await?;
         let mut asked = FxHashSet::default();
         wanted.retain(|(key, _)| self.has_cache && !self.known.contains_key(key) && asked.insert(*key));
         // It is generous, and only keeps a server from filling the memory.
@@ -147,10 +142,7 @@ impl Runner {
 
     /// Queues a task without asking the cache, unless its result is known.
     pub fn start(&mut self, Task { key, memory, work }: Task) -> Pending<Result<Output>> {
-        let Some(key) = key else {
-            self.counts.encoded += 1;
-            return self.queue.push(memory, work);
-        };
+        let Some(key) = key else { return self.queue.push(memory, work) };
         if let Some(pending) = self.known(key) {
             return pending;
         }
@@ -185,19 +177,15 @@ impl Runner {
     /// Lets the work go on for a moment, and then goes back to the host, which may show progress or cancel.
     pub async fn step(&mut self) -> Result<(), Problem> {
         self.queue.advance();
-        let mut requests = self.take_puts();
-        if requests.is_empty() {
-            // Every host answers this, and does nothing for it.
-            requests.push(Request::Abilities);
-        }
-        self.ask(requests).await.map(drop)
+        self.store().await?;
+        // Every host answers this, and does nothing for it.
+        self.io.cancellable(self.io.abilities()).await.map(drop)
     }
 
     /// Returns the counts, and a note if the cache has failed.
     pub async fn finish(mut self) -> Result<(Counts, Option<Problem>), Problem> {
         if self.has_cache && !self.counted.is_empty() {
-            let requests = self.take_puts();
-            self.ask(requests).await?;
+            self.store().await?;
             self.ask(vec![Request::CacheFlush]).await?;
         }
         let hint = "That only costs time: the output is the same with no cache.";
@@ -205,14 +193,15 @@ impl Runner {
         Ok((self.counts, self.failure.take().map(note)))
     }
 
-    fn take_puts(&mut self) -> Vec<Request> {
+    /// Gives the cache what has been made since the last call.
+    async fn store(&mut self) -> Result<(), Problem> {
         let mut requests = Vec::new();
         while let Ok(Made { key, size, entry }) = self.made.1.try_recv() {
             self.remember(key, size);
             requests.extend(entry.map(|pieces| Request::CachePut { key, pieces }));
         }
         self.forget();
-        requests
+        self.ask(requests).await.map(drop)
     }
 
     fn remember(&mut self, key: Digest, size: usize) {
@@ -233,7 +222,7 @@ impl Runner {
     async fn ask(&mut self, requests: Vec<Request>) -> Result<Vec<Reply>, Problem> {
         let replies = self.io.cancellable(self.io.batch(requests)).await?;
         let mut failures = replies.iter().filter_map(|reply| reply.as_ref().err());
-        if self.has_cache && self.failure.is_none() {
+        if self.failure.is_none() {
             self.failure = failures.find(|failure| failure.kind != FailureKind::NotFound).cloned();
         }
         Ok(replies)

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use bytes::Bytes;
 
 use super::queue::MEMORY;
+use super::runner::Finished;
 use super::*;
 use crate::hash::Digest;
 use crate::job::{Abilities, Answer, FailureKind, Host, MemoryHost, Reply, Request, Step, Summary};
@@ -109,7 +110,10 @@ fn running_tasks_stay_within_the_memory_and_a_larger_one_runs_alone() {
         Task { key: None, memory, work: Box::new(work) }
     };
     let tasks = [1, 2, 2, 9, 1, 1, 2, 3].map(|thirds| task(thirds * MEMORY / 3));
-    assert_eq!(start(tasks.into()).run(&mut MemoryHost::default()).unwrap().counts.encoded, 8);
+    assert_eq!(
+        start(tasks.into()).run(&mut MemoryHost::default()).unwrap().outputs,
+        vec![Ok(Output::default()); 8]
+    );
 }
 
 #[cfg(feature = "parallel")]

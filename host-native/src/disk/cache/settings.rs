@@ -26,8 +26,8 @@ use super::address::Address;
 ///
 /// let mut disk = Disk::new().cache(Cache::new().folder(at("cache")));
 /// let mut pack = |name| disk.pack(at("plan.json"), at(name), Settings::default(), Options::default());
-/// assert_eq!(pack("cold.skpack")?.counts.encoded, 1);
-/// assert_eq!(pack("warm.skpack")?.counts.encoded, 0);
+/// assert_eq!(pack("cold.skpack")?.cache.encoded, 1);
+/// assert_eq!(pack("warm.skpack")?.cache.encoded, 0);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone)]

@@ -5,11 +5,14 @@ use indicatif::HumanBytes;
 use scenekeep::package::{Settings, Stack};
 use scenekeep::{Code, Problem, Result, entropy, host_path};
 use scenekeep_core::api::{CatResult, ExportResult, LsResult, PackResult};
+use scenekeep_core::import::CookOptions;
 use scenekeep_core::output::OutputTarget;
 use scenekeep_core::package;
 use scenekeep_core::package::PackageInput;
 
 use super::Context;
+use super::cache::{self, CacheFlags};
+use super::convert::{CookArgs, report_table};
 use super::depfile::Depfile;
 use super::pipes::{file_only, is_stream, standard_input, to_standard_output};
 use crate::outcome::{Outcome, counted};
@@ -23,8 +26,10 @@ pub struct Bases {
 }
 
 #[derive(clap::Args)]
+#[command(allow_missing_positional = true)]
 pub struct Pack {
-    /// A plan, a document, a model or a project's folder
+    /// A plan, a document, a model or a project's folder [default: the current project]
+    #[arg(default_value = super::source::OMITTED, hide_default_value = true, value_parser = super::source::parser())]
     pub(super) source: PathBuf,
     /// The .skpack to write, or - for standard output
     pub(super) out: PathBuf,
@@ -44,6 +49,10 @@ pub struct Pack {
     pub(super) overwrite: bool,
     #[command(flatten)]
     pub(super) depfile: Depfile,
+    #[command(flatten)]
+    cook: CookArgs,
+    #[command(flatten)]
+    cache: CacheFlags,
 }
 
 #[derive(clap::Args)]
@@ -97,7 +106,11 @@ impl Bases {
 }
 
 impl Pack {
-    pub fn run(&self, context: Context) -> Outcome {
+    pub fn run(&self, Context { disk, options }: Context) -> Outcome {
+        let context = match self.cache.apply(disk) {
+            Ok(disk) => Context { disk, options },
+            Err(problem) => return Outcome::misuse(problem),
+        };
         if let Some(problem) = self.misuse() {
             Outcome::misuse(problem)
         } else if is_stream(&self.out) {
@@ -119,6 +132,16 @@ impl Pack {
         self.depfile.misuse(&self.out)
     }
 
+    fn cook_options(&self) -> CookOptions {
+        let (flags, mut options) = (&self.cook, CookOptions::default());
+        (options.target, options.textures) = (flags.target, flags.textures);
+        (options.max_texture_size, options.simplify) = (flags.max_texture_size, flags.simplify);
+        let names = flags.clips.as_ref().map(|names| names.iter().map(|name| name.trim()));
+        options.clips = names.map(|names| names.filter(|name| !name.is_empty()).map(Into::into).collect());
+        options.keep_hidden = flags.keep_hidden.then_some(true);
+        options
+    }
+
     fn pack(&self, output: OutputTarget, Context { mut disk, options }: Context) -> Result<Outcome> {
         let mut settings = self.bases.files()?.into_iter().fold(Settings::default(), Settings::base);
         for base in &self.without {
@@ -130,7 +153,7 @@ impl Pack {
         let job = package::pack(
             host_path(&self.source)?,
             output,
-            settings.compress(!self.store),
+            settings.compress(!self.store).cook(self.cook_options()),
             options,
             entropy(),
         );
@@ -146,7 +169,9 @@ impl Pack {
             remarks += &format!(" It leaves out {} of its base.", counted(packed.left_out as usize, "file"));
         }
         let (out, size) = (plain(&self.out.to_string_lossy()), HumanBytes(packed.size));
-        let text = format!("Packed {files} ({content}) into {what}{out} ({size}).{remarks}\n");
+        let mut text = format!("Packed {files} ({content}) into {what}{out} ({size}).{remarks}\n");
+        text.extend(packed.report.iter().map(|report| report_table(report.before, report.after)));
+        text += &cache::summary(packed.cache);
         let result = PackResult::from(&packed);
         Ok(Outcome::new(packed.problems, if is_stream(&self.out) { "" } else { &text }).with(result))
     }

@@ -18,7 +18,8 @@ const LONGEST_LINE: u64 = 1 << 30;
 
 #[derive(clap::Args)]
 pub struct Serve {
-    /// The document to open, or a project's folder to begin with none
+    /// The document to open, or a project's folder to begin with none [default: the current project]
+    #[arg(default_value = super::source::OMITTED, hide_default_value = true, value_parser = super::source::parser())]
     pub(super) document: PathBuf,
     /// Save only when a client asks
     #[arg(long)]
