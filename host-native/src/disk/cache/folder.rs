@@ -83,7 +83,9 @@ impl Folder {
         self.prepare()?;
         leave_room(&self.path, size)?;
         let (prefix, partial) = (key.to_string(), self.path.join("partial"));
-        let mut file = tempfile::Builder::new().prefix(&prefix).suffix(SUFFIX).tempfile_in(partial)?;
+        let file = tempfile::Builder::new().prefix(&prefix).suffix(SUFFIX).tempfile_in(partial);
+        // Its own words end in a long name that means nothing to the user.
+        let mut file = file.map_err(|error| io::Error::from(error.kind()))?;
         pieces.iter().try_for_each(|piece| file.as_file_mut().write_all(piece))?;
         file.as_file().set_modified(SystemTime::now())?;
 
