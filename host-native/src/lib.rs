@@ -88,7 +88,17 @@ pub mod graph {
 
 /// Turning sources into forms that load quickly.
 pub mod import {
-    pub use scenekeep_core::import::{Imported, Importer, Importers, ModelImporter, Source, TextureImporter};
+    pub use scenekeep_core::import::{
+        CookOptions, Imported, Importer, Importers, ModelImporter, Source, TextureImporter,
+    };
+}
+
+/// What a model, a level, an image, a package or a folder holds. [`Disk::info`] runs the job.
+pub mod info {
+    pub use scenekeep_core::info::{
+        Bounds, ClipInfo, ContentsInfo, FileGroup, FileSize, ImageInfo, Info, InfoKind, MaterialInfo,
+        SceneInfo, info,
+    };
 }
 
 /// How work asks for I/O, and what a host of your own must answer.

@@ -1,5 +1,5 @@
 // The live protocol between a page and a worker. Each connection is a MessageChannel of its own.
-import type { Awaitable, LockOptions } from "./host.js";
+import type { Awaitable } from "./host.js";
 import { errorProblem, type Problem, problemsOf } from "./problem.js";
 import type { Connection, Connector, Receiver } from "./session.js";
 

@@ -26,17 +26,26 @@ pub fn run() {
     (0..100).for_each(|number| write(number, number));
 
     for (target, shift) in [("desktop", 100), ("web", 101)] {
-        let line = |out: &str| format!("pack plan.json {out}.skpack --overwrite --target {target} --cache cache");
+        let line =
+            |out: &str| format!("pack plan.json {out}.skpack --overwrite --target {target} --cache cache");
         let mut cold = || {
             _ = fs::remove_dir_all(scratch.path("cache"));
             process(&scratch.command(&line("cold")))
         };
         let [cold, warm] = interleaved(1, [&mut cold, &mut || process(&scratch.command(&line("warm")))]);
-        assert!(fs::read(scratch.path("cold.skpack")).unwrap() == fs::read(scratch.path("warm.skpack")).unwrap());
+        assert!(
+            fs::read(scratch.path("cold.skpack")).unwrap() == fs::read(scratch.path("warm.skpack")).unwrap()
+        );
         write(0, shift);
         assert_eq!(scratch.json(&line("warm"))["cache"], serde_json::json!({"cached": 99, "encoded": 1}));
 
-        time_row(&format!("Cook 100 textures for `{target}` again"), warm, "with an empty cache", cold, 1.0 / 20.0);
+        time_row(
+            &format!("Cook 100 textures for `{target}` again"),
+            warm,
+            "with an empty cache",
+            cold,
+            1.0 / 20.0,
+        );
         memory_row(cold, 512.0);
     }
 }

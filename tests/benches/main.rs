@@ -2,7 +2,9 @@
 //!
 //! `patch` is a program of its own, because its counting allocator would slow the others.
 
+mod cache;
 mod check;
+mod cook;
 mod export;
 mod godot;
 mod package;
@@ -13,8 +15,10 @@ mod texture;
 mod wasm;
 mod workspace;
 
-const BENCHMARKS: [(&str, fn()); 10] = [
+const BENCHMARKS: [(&str, fn()); 12] = [
+    ("cache", cache::run),
     ("check", check::run),
+    ("cook", cook::run),
     ("export", export::run),
     ("godot", godot::run),
     ("package", package::run),

@@ -24,11 +24,17 @@ pub(super) async fn diff(call: &mut Call, request: DiffRequest) -> Reply<DiffRes
         (None, Some(bytes)) => DiffInput::Bytes(bytes.0),
         (None, None) if matches!(call.io.inspect(vec![new.clone()]).await[0], Ok(None)) => DiffInput::Absent,
         (None, None) => {
-            let limits = call.workspace().map_or_else(|_| Limits::default(), |open| open.graph().root().limits().clone());
+            let limits = call
+                .workspace()
+                .map_or_else(|_| Limits::default(), |open| open.graph().root().limits().clone());
             DiffInput::Bytes(read_whole(&call.io, new.clone(), &limits).await?)
         }
         (Some(_), Some(_)) => {
-            return Err(RpcError::new(RpcCode::InvalidParams, "`old` and `oldBytes` exclude each other", "Give one."));
+            return Err(RpcError::new(
+                RpcCode::InvalidParams,
+                "`old` and `oldBytes` exclude each other",
+                "Give one.",
+            ));
         }
     };
     let diff = run_on_edits(call, diff_files(old, DiffInput::File(new.clone()), new, options)).await?;
@@ -38,9 +44,11 @@ pub(super) async fn diff(call: &mut Call, request: DiffRequest) -> Reply<DiffRes
 pub(super) async fn merge(call: &mut Call, request: MergeRequest) -> Reply<MergeResult> {
     let (ours, options) = source_and_options(call, Some(&request.ours), None, None);
     check_may_overwrite(call, &ours)?;
-    let files = Versions { base: call.host_path(&request.base), ours, theirs: call.host_path(&request.theirs) };
+    let files =
+        Versions { base: call.host_path(&request.base), ours, theirs: call.host_path(&request.theirs) };
     let place = request.path.map(|path| call.host_path(&path));
-    let merged = call.run(merge_files_favoring(files, place, request.favor, options, call.moment.entropy)).await?;
+    let merged =
+        call.run(merge_files_favoring(files, place, request.favor, options, call.moment.entropy)).await?;
     mark_disk_changed(call);
     Ok(Outcome::new(merged.problems, merged.conflicts[..].into()))
 }

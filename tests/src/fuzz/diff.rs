@@ -9,7 +9,10 @@ fn run(old: Option<&[u8]>, new: Option<&[u8]>) -> FileDiff {
 
 /// Compares `bytes` with no file, and with versions that lack some lines or have other digits.
 pub(super) fn diff(bytes: &[u8]) {
-    assert_eq!((run(None, Some(bytes)).status, run(Some(bytes), None).status), (FileStatus::Added, FileStatus::Removed));
+    assert_eq!(
+        (run(None, Some(bytes)).status, run(Some(bytes), None).status),
+        (FileStatus::Added, FileStatus::Removed)
+    );
     let lines = bytes.split_inclusive(|byte| *byte == b'\n').enumerate();
     let thinned = lines.filter(|(at, _)| *at == 0 || !(at + bytes.len()).is_multiple_of(13));
     let thinned: Vec<u8> = thinned.flat_map(|(_, line)| line).copied().collect();

@@ -2,7 +2,9 @@
 //!
 //! `tests/fuzz` compiles this folder by itself, so it may use only the core and what that package depends on.
 
+mod cache;
 mod cooking;
+mod diff;
 mod documents;
 mod godot;
 mod godot_merge;
@@ -57,6 +59,13 @@ pub const TARGETS: &[Target] = &[
         run: documents::plan,
     },
     Target { name: "journal", suffixes: &["journal"], run: documents::journal },
+    Target { name: "cache-entry", suffixes: &[".cache-entry"], run: cache::entry },
+    Target { name: "action-result", suffixes: &[".action-result"], run: cache::action_result },
+    Target {
+        name: "diff",
+        suffixes: &[".world", ".prefab", ".tscn", ".tres", "project.godot"],
+        run: diff::diff,
+    },
     Target { name: "zip", suffixes: &[".zip"], run: zips::verify },
     Target { name: "vge", suffixes: &[".vge"], run: vge::descriptor },
     Target { name: "gltf", suffixes: &[".gltf", ".glb"], run: |bytes| models::converted("x.glb", bytes) },

@@ -60,7 +60,8 @@ fn every_command_runs() {
         let (mut script, mut expected) = ("exec 2>&1\n".to_owned(), String::new());
         for (language, code) in blocks(&page) {
             match language {
-                "sh" if ["cargo ", "cmake ", "host-wasm/", "pip "].iter().any(|tool| code.contains(tool)) => {}
+                "sh" if ["cargo ", "cmake ", "host-wasm/", "pip "].iter().any(|tool| code.contains(tool)) => {
+                }
                 "sh" => script += &format!("set -e\n{{\n{code}\n}} >>\"$HOME/log\" 2>&1\nset +e\n"),
                 "console" => {
                     for line in code.lines() {
