@@ -104,6 +104,11 @@ impl Model {
         pass(&mut self.document);
         self
     }
+
+    /// These passes start by reading every node, and a large level often has no clip.
+    fn run_on_clips(&mut self, pass: fn(&mut Document)) -> &mut Self {
+        if self.document.count(List::Animations) == 0 { self } else { self.run(pass) }
+    }
 }
 
 /// The passes.
@@ -132,28 +137,22 @@ impl Model {
 
     /// Removes the channels of each property that no clip takes from its rest pose.
     pub fn drop_rest_channels(&mut self) -> &mut Self {
-        self.run(animation::drop_rest_channels)
+        self.run_on_clips(animation::drop_rest_channels)
     }
 
     /// Removes each key that its neighbours reproduce.
     pub fn drop_redundant_keys(&mut self) -> &mut Self {
-        self.run(animation::drop_redundant_keys)
+        self.run_on_clips(animation::drop_redundant_keys)
     }
 
     /// Rounds the values of keys so that they compress well.
     pub fn quantize_keys(&mut self) -> &mut Self {
-        self.run(animation::quantize_keys)
+        self.run_on_clips(animation::quantize_keys)
     }
 
     /// Stores equal keys once, across clips and placements.
     pub fn share_keys(&mut self) -> &mut Self {
-        self.run(animation::share_keys)
-    }
-
-    /// Removes the meshes, materials, images, attributes and accessors that nothing uses. Every node stays.
-    pub fn prune(&mut self) -> &mut Self {
-        let keep_indices = self.purpose == Purpose::Packaged;
-        self.run(|document| mesh::prune(document, mesh::Prune { keep_indices }))
+        self.run_on_clips(animation::share_keys)
     }
 
     /// Merges equal meshes, materials, textures, images, skins and accessors.
@@ -167,9 +166,10 @@ impl Model {
         self.run(scene::instance)
     }
 
-    /// Joins a mesh's primitives of one material, and the meshes of sibling nodes that have no names or extras.
-    pub fn join(&mut self) -> &mut Self {
-        self.run(scene::join)
+    /// Removes the meshes, materials, images, attributes and accessors that nothing uses. Every node stays.
+    pub fn prune(&mut self) -> &mut Self {
+        let keep_indices = self.purpose == Purpose::Packaged;
+        self.run(|document| mesh::prune(document, mesh::Prune { keep_indices }))
     }
 
     /// Merges equal vertices.
@@ -185,6 +185,11 @@ impl Model {
     /// Stores vertices in fewer bits. Unless it may `use_extension` KHR_mesh_quantization, positions and normals stay exact.
     pub fn quantize(&mut self, use_extension: bool) -> &mut Self {
         self.run(|document| mesh::quantize(document, mesh::Quantize { use_extension }))
+    }
+
+    /// Joins a mesh's primitives of one material, and the meshes of sibling nodes that have no names or extras.
+    pub fn join(&mut self) -> &mut Self {
+        self.run(scene::join)
     }
 
     /// Sorts triangles and vertices for the GPU's caches, or `for_size` so that they compress better.

@@ -43,13 +43,14 @@ fn passes(settings: &Settings, purpose: Purpose) -> Vec<Pass> {
         pass(Model::quantize_keys).filter(|_| is_web),
         pass(Model::share_keys),
         // Equal meshes must be one before they can be instanced.
-        pass(Model::prune),
         pass(Model::deduplicate),
         pass(Model::instance).filter(|_| is_alone && is_web),
-        pass(Model::join).filter(|_| is_alone),
+        pass(Model::prune),
         pass(Model::weld),
         settings.simplify.and_then(|error| pass(move |model| model.simplify(error))),
         pass(move |model| model.quantize(is_web)),
+        // Each piece has been rounded by its own size, and not by that of the whole.
+        pass(Model::join).filter(|_| is_alone),
         pass(move |model| model.reorder(is_web)),
         pass(Model::prune),
         pass(Model::deduplicate),

@@ -3,15 +3,16 @@
 use std::collections::BTreeMap;
 
 use glam::{DMat3, DMat4, DVec3};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::nodes::{self, bounds, is_opaque};
 use crate::gltf::accessor::{self, ComponentType, Elements, Format, Layout, Target};
 use crate::gltf::extensions::has_opaque_indices;
 use crate::gltf::hierarchy::Hierarchy;
+use crate::gltf::passes::mesh::Allowance;
 use crate::gltf::{Document, JsonBuf, JsonRef, List, object};
 
-/// How many times the size of its smallest piece a joined mesh may be. A mesh is culled and quantised as a whole.
+/// How many times the size of its smallest piece a joined mesh may be. A mesh is culled as a whole.
 const WIDEST_SPREAD: f64 = 8.0;
 
 /// A primitive, and the matrix that takes it into the mesh that it joins.
@@ -33,11 +34,11 @@ pub(crate) fn join(document: &mut Document) {
     if has_opaque_indices(document) {
         return;
     }
-    let is_shared = shared_positions(document);
+    let (is_shared, mut allowance) = (shared_positions(document), Allowance::of(document));
     let mut is_removed = vec![false; document.count(List::Nodes)];
     for Cluster { nodes, .. } in find_clusters(document, &is_shared) {
         let pieces = nodes.iter().flat_map(|(_, mesh, matrix)| pieces_of(document, *mesh, *matrix)).collect();
-        if let Some(primitives) = merge(document, pieces, &is_shared) {
+        if let Some(primitives) = merge(document, pieces, &is_shared, &mut allowance) {
             let mesh = document.push(List::Meshes, object! { "primitives": primitives });
             document.items_mut(List::Nodes)[nodes[0].0] = object! { "mesh": mesh };
             nodes[1..].iter().for_each(|(node, ..)| is_removed[*node] = true);
@@ -47,7 +48,7 @@ pub(crate) fn join(document: &mut Document) {
     for mesh in 0..document.count(List::Meshes) {
         let is_plain = document.item(List::Meshes, mesh).is_some_and(|mesh| mesh.get("extensions").is_none());
         let pieces = pieces_of(document, mesh, DMat4::IDENTITY);
-        if is_plain && let Some(primitives) = merge(document, pieces, &is_shared) {
+        if is_plain && let Some(primitives) = merge(document, pieces, &is_shared, &mut allowance) {
             document.items_mut(List::Meshes)[mesh].set("primitives", primitives);
         }
     }
@@ -87,6 +88,7 @@ fn key_of(document: &Document, primitive: JsonRef<'_>, is_shared: &[bool]) -> Op
     }
     let layouts = primitive.map("attributes").map(|(name, index)| {
         let accessor = document.item(List::Accessors, index.as_index()?)?;
+        accessor.get("bufferView")?;
         let layout = ["type", "componentType", "normalized"]
             .map(|key| accessor.get(key).map(|value| value.to_string()));
         Some((name, layout))
@@ -143,8 +145,13 @@ fn moved_box([least, most]: [DVec3; 2], matrix: DMat4) -> [DVec3; 2] {
     [centre - half, centre + half]
 }
 
-/// Returns the primitives that draw `pieces`, unless those would be no fewer or one is damaged.
-fn merge(document: &mut Document, pieces: Vec<Piece>, is_shared: &[bool]) -> Option<Vec<JsonBuf>> {
+/// Returns the primitives that draw `pieces`, unless those would be no fewer, or one is damaged or too large.
+fn merge(
+    document: &mut Document,
+    pieces: Vec<Piece>,
+    is_shared: &[bool],
+    allowance: &mut Allowance,
+) -> Option<Vec<JsonBuf>> {
     let (count, mut groups, mut known) = (pieces.len(), Vec::<Vec<Piece>>::new(), FxHashMap::default());
     for piece in pieces {
         let key = key_of(document, piece.0.view(), is_shared);
@@ -158,9 +165,21 @@ fn merge(document: &mut Document, pieces: Vec<Piece>, is_shared: &[bool]) -> Opt
     let mut decoded = FxHashMap::default();
     let join = |group: Vec<Piece>| match &group[..] {
         [(primitive, matrix)] if *matrix == DMat4::IDENTITY => Some(primitive.clone()),
+        _ if !allowance.take(accessors_to_copy(document, &group)) => None,
         _ => concatenate(document, &group, &mut decoded),
     };
     groups.into_iter().map(join).collect()
+}
+
+/// Returns the accessors that joining `pieces` reads. Vertices that several of them index count once.
+fn accessors_to_copy<'a>(document: &'a Document, pieces: &[Piece]) -> Vec<JsonRef<'a>> {
+    let (mut accessors, mut seen) = (Vec::new(), FxHashSet::default());
+    for primitive in pieces.iter().map(|(primitive, _)| primitive.view()) {
+        let indices = primitive.index("indices");
+        let attributes = primitive.map("attributes").filter_map(|(_, index)| index.as_index());
+        accessors.extend(attributes.filter(|index| seen.insert(*index) || indices.is_none()).chain(indices));
+    }
+    accessors.into_iter().filter_map(|index| document.item(List::Accessors, index)).collect()
 }
 
 /// Returns one primitive with the triangles of all `pieces`, and only the vertices that those use.
@@ -202,11 +221,11 @@ fn concatenate(
             for &vertex in &used {
                 numbers.extend_from_slice(decoded[&index].numbers.chunks(width).nth(vertex)?);
             }
-            if *matrix != DMat4::IDENTITY
-                && width >= 3
-                && transform(name, &mut numbers[start..], width, *matrix)
-            {
-                *format = Format::floats(width);
+            if *matrix != DMat4::IDENTITY && width >= 3 {
+                transform(name, &mut numbers[start..], width, *matrix);
+                if name == "POSITION" {
+                    *format = Format::floats(width);
+                }
             }
         }
     }
@@ -214,7 +233,13 @@ fn concatenate(
         return None;
     }
     let attributes = columns.into_iter().map(|(name, format, numbers)| {
-        (name.into(), accessor::write(document, &numbers, format, Some(Target::Vertices)).into())
+        let index = accessor::write(document, &numbers, format, Some(Target::Vertices));
+        // Compression may round directions, which bounds would then no longer fit.
+        if name != "POSITION" {
+            let json = &mut document.items_mut(List::Accessors)[index];
+            *json = json.view().without(&["min", "max"]);
+        }
+        (name.into(), index.into())
     });
     let attributes = JsonBuf::Object(attributes.collect());
     let component = if count <= u16::MAX.into() { ComponentType::U16 } else { ComponentType::U32 };
@@ -222,8 +247,8 @@ fn concatenate(
     Some(object! { "attributes": attributes, "indices": indices, "material": first.index("material") })
 }
 
-/// Moves the elements of the attribute `name`, and returns whether it is one that a matrix moves.
-fn transform(name: &str, numbers: &mut [f64], width: usize, matrix: DMat4) -> bool {
+/// Moves the elements of the attribute `name`, if it is one that a matrix moves.
+fn transform(name: &str, numbers: &mut [f64], width: usize, matrix: DMat4) {
     let for_normals = DMat3::from_mat4(matrix).inverse().transpose();
     for element in numbers.chunks_mut(width) {
         let vector = DVec3::from_slice(element);
@@ -231,9 +256,8 @@ fn transform(name: &str, numbers: &mut [f64], width: usize, matrix: DMat4) -> bo
             "POSITION" => matrix.transform_point3(vector),
             "NORMAL" => (for_normals * vector).normalize_or(vector),
             "TANGENT" => matrix.transform_vector3(vector).normalize_or(vector),
-            _ => return false,
+            _ => return,
         };
         element[..3].copy_from_slice(&moved.to_array());
     }
-    true
 }
