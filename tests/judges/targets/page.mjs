@@ -60,7 +60,8 @@ function draw({ scene, animations }, { side, cameras, poses }) {
   stage.remove(scene);
   // Materials are kept, and with them their compiled shaders.
   scene.traverse((node) => {
-    for (const used of [node.geometry, node.skeleton, ...Object.values(node.material ?? {})]) used?.dispose?.();
+    const textures = Object.values(node.material ?? {}).filter((value) => value?.isTexture);
+    for (const used of [node.geometry, node.skeleton, ...textures]) used?.dispose();
   });
   return pictures;
 }
