@@ -138,6 +138,7 @@ impl RemovalPlan {
         problems.iter_mut().for_each(|problem| problem.code = Code::InUse);
         let (classes, mut doubts) = implied_uses(graph, &gone);
         problems.extend(classes);
+        problems.extend(links_to(graph, &finder, &gone));
         if seeks_doubts {
             let media = gone.iter().find(|file| graph.document(file).is_none() && !companions.contains(file));
             doubts.extend(possible_uses(&scan, &gone, media));
@@ -224,6 +225,16 @@ fn registry_entries(graph: &Graph, gone: &Paths) -> Vec<(Pointer, RegisteredAsse
         .filter(|(_, asset)| asset.path().is_some_and(|name| is_gone(&name)))
         .map(|(index, asset)| (Pointer::root().child("assets").child(index), asset.into()))
         .collect()
+}
+
+/// The symbolic links that are in use, or are documents, and that lead to one of `gone`.
+fn links_to(graph: &Graph, finder: &Finder, gone: &Paths) -> Vec<Problem> {
+    let broken = graph.files().filter_map(|link| {
+        let file = finder.link_target(link).filter(|file| gone.contains(*file))?;
+        let message = format!("`{file}` can't be deleted, because this is a symbolic link to it");
+        Some(Problem::error(Code::InUse, message, "Replace the link with a copy.").in_file(link))
+    });
+    broken.collect()
 }
 
 /// The uses that spell no path: first those of a script's class name, and then those that are less certain.

@@ -19,32 +19,33 @@ fn work(downloads: &Path, part: &str, kit: &str, [landmark, spare]: [&str; 2]) {
         "../downloads/moss.png",
         std::fs::read(repository("testdata/courtyard/textures/moss.png")).unwrap(),
     );
-    let name = part.rsplit('/').next().unwrap();
-
-    game.run(&format!("import ../downloads/{part} ../downloads/moss.png"));
-    game.run(&format!("import ../downloads/{kit}{landmark} ../downloads/{kit}{spare} --into assets/town"));
+    let import = |arguments: String| game.run(&format!("import {arguments}"))["registered"].clone();
+    import("../downloads/moss.png".into());
+    let parts = import(format!("../downloads/{part}"));
+    let town = import(format!("../downloads/{kit}{landmark} ../downloads/{kit}{spare} --into assets/town"));
+    let copy_of = |name: &str| each(&town, "path").into_iter().find(|path| path.ends_with(name)).unwrap();
+    let (copy, landmark, spare) = (each(&parts, "path")[0], copy_of(landmark), copy_of(spare));
     for document in ["levels/square.world", "prefabs/stall.prefab", "materials/moss.material"] {
         game.run(&format!("new {document}"));
     }
     game.run("edit materials/moss.material --set /textures/baseColor=../assets/moss.png");
-    game.run(&format!("edit prefabs/stall.prefab --place assets/{name} --entity left"));
-    game.run(&format!(
-        "edit prefabs/stall.prefab --place assets/{name} --entity right --parent left --at 2,0,0"
-    ));
+    game.run(&format!("edit prefabs/stall.prefab --place {copy} --entity left"));
+    game.run(&format!("edit prefabs/stall.prefab --place {copy} --entity right --parent left --at 2,0,0"));
     game.folder = "levels";
-    game.run(&format!("edit square.world --place ../assets/town/{landmark} --entity landmark"));
+    game.run(&format!("edit square.world --place ../{landmark} --entity landmark"));
     game.run("edit square.world --entity landmark --place ../materials/moss.material");
     game.run("edit square.world --place ../prefabs/stall.prefab --at -4,0,1.5");
     game.run("edit square.world --place ../prefabs/stall.prefab --set /components/prefab/overrides/left/visible=false");
     game.assert_sound();
 
     game.run("mv ../assets/town ../art/town");
-    game.run(&format!("mv ../assets/{name} ../art/props/"));
+    game.run(&format!("mv ../{copy} ../art/props/"));
     assert_eq!(game.run(&format!("import ../../downloads/{part}"))["copied"], json!([]));
     game.folder = "";
 
-    assert_eq!(game.refusal(&format!("rm art/town/{landmark}")), ["in-use square.world"]);
-    let (file, assets) = (format!("art/town/{spare}"), game.run("registry")["assets"].clone());
+    let [landmark, file] = [landmark, spare].map(|path| path.replacen("assets/", "art/", 1));
+    assert_eq!(game.refusal(&format!("rm {landmark}")), ["in-use square.world"]);
+    let assets = game.run("registry")["assets"].clone();
     let content = std::fs::read(game.path(&file)).unwrap();
     game.run(&format!("rm {file}"));
     game.assert_sound();

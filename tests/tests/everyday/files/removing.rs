@@ -30,6 +30,14 @@ fn each_kind_of_user_is_named() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_link_that_is_in_use_needs_its_file() {
+    let game = Game::with([("a.gltf", &*model("link.dds")), ("real.dds", "")]);
+    std::os::unix::fs::symlink("real.dds", game.path("link.dds")).unwrap();
+    assert_eq!(game.refusal("rm real.dds"), ["in-use link.dds"]);
+}
+
+#[test]
 fn what_only_may_use_a_file_needs_force_or_is_a_warning() {
     let game = Game::with([("assets/a.dds", ""), ("b.gltf", "{\"asset"), ("README.md", "See assets/a.dds.")]);
     assert_eq!(game.refusal("rm assets/a.dds"), ["malformed b.gltf"]);
