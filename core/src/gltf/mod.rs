@@ -10,6 +10,20 @@
 //! | `material`, `light`, `camera`, `animation` | Making valid items from plain values. |
 //! | `serialize`, `container` | GLB, and `.gltf` with a `.bin`. |
 //! | `template`, `text` | The fast path for items that are made by the thousand. |
+//!
+//! Placing a model in a world moves its indices, so not every extension can go along. `extensions` has the
+//! lists.
+//!
+//! | Extension | Placed in a world |
+//! |---|---|
+//! | One whose indices we know | Kept and renumbered. Material variants merge by name. |
+//! | `EXT_structural_metadata` | Schemas merge. If two use one name differently, the later is left out. |
+//! | `EXT_lights_image_based` | The first model's lights the scene. |
+//! | One that describes the model's own file | Left behind. |
+//! | One with fixed indices | Left out and named. If the model requires it, the model is not placed. |
+//!
+//! An unknown extension is kept if it holds no whole number small enough to be an index, or is a
+//! `*_materials_*` with nothing in the root. Otherwise it counts as having fixed indices.
 
 pub(crate) mod accessor;
 pub(crate) mod animation;

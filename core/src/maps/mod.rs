@@ -1,4 +1,7 @@
 //! The files of the map editors Tiled and LDtk, and what they name.
+//!
+//! Tiled's are `.tmx`, `.tsx`, `.tx`, `.tmj`, `.tsj`, `.tj`, `.json`, `.tiled-project`, and a `.world` with
+//! no `format`. A project names folders, rules, object types and extensions. LDtk's are `.ldtk` and `.ldtkl`.
 
 mod ldtk;
 mod tiled_json;

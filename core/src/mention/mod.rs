@@ -3,6 +3,9 @@
 //! A scan can't see which files exist, so it reports candidates, and the graph keeps those that find one. `language` chooses
 //! a grammar by a file's name, `code` and `markup` find its string literals, `literal` decodes them, and `candidates`
 //! finds the paths in each. `bases` drops those that start from some other folder. What is less certain is left to the search in `graph::mentions`.
+//!
+//! One string may hold several paths, as `a.png;b.png` does, and a path may lie between tags. A move keeps
+//! the string's encoding and escapes, and refuses a name that the string can't hold.
 
 mod bases;
 mod candidates;

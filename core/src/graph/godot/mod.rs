@@ -2,6 +2,25 @@
 //!
 //! A folder with a `project.godot` is a project, wherever it is in the root, and has a `res://`, uids and class names of its own.
 //! Any file may hold the uid or class that another uses, so a project is read whole when the graph first meets one of its files.
+//!
+//! What `check` reports in a Godot project:
+//!
+//! | Severity | When |
+//! |---|---|
+//! | Error | A scene, resource, setting, `preload`, `extends` or `#include` names a missing file. |
+//! | Error | A path has the wrong case, in `load` too. |
+//! | Error | Two files have one uid, or a scene uses an id that it does not declare. |
+//! | Error | A merge left a conflict marker. |
+//! | Error | A scene starts with a byte order mark, or imports from below a `.gdignore`. |
+//! | Warning | Git ignores the missing file, so a build probably makes it. |
+//! | Warning | A path or a uid is stale, but the other finds the file. |
+//! | Warning | A `.import` or `.uid` has lost its file. |
+//! | Warning | A selective export preset drops a file that a script needs. |
+//! | Warning | A script names a file that was dragged elsewhere. |
+//! | Note | Git LFS files are not fetched, or the clone lacks the merge driver. |
+//!
+//! `.godot` and generated translations need not be there. A move carries a file's `.import` and `.uid`, a
+//! table's translations and a model's extracted images, and refuses to part such a companion from its file.
 
 mod implied;
 mod links;
