@@ -6,6 +6,14 @@ interface AutosaveRequest {
   on: boolean;
 }
 
+/** How many results came from a cache, and how many had to be made. Equal ones count once, and one that is never cached does not count. */
+interface CacheCounts {
+  /** Those that a cache had. */
+  cached: number;
+  /** Those that were made. */
+  encoded: number;
+}
+
 interface CancelRequest {
   id: number | string;
 }
@@ -133,6 +141,8 @@ interface CheckpointRestoreResult {
   before: Checkpoint;
   /** Documents whose content differs. */
   changed: string[];
+  /** From `checkpoint compare`, what differs inside each of `changed`. */
+  diffs?: Record<string, FileDiff>;
   /** How many files were then checked. */
   files: number;
   /** Documents that only the earlier has. */
@@ -214,13 +224,15 @@ interface ConvertRequest {
   overwrite?: boolean;
   /** `false` leaves out the record from which a world is read back. */
   record?: boolean;
+  /** Asks for the `report` of a glTF with no target too. Its `before` is then its `after`. */
+  report?: boolean;
   root?: string;
   /** Removes triangles while a mesh's surface moves by at most this fraction of its extent. */
   simplify?: number;
   /** By default, the opened document. */
   source?: string;
   strict?: boolean;
-  /** Cooks the result, which then has no record. The members below need it. */
+  /** Cooks the result, which then has no record. The next five members need it. */
   target?: CookTarget;
   /** Encodes images with this, in place of the target's own codec. */
   textures?: TextureCodec;
@@ -230,12 +242,14 @@ interface ConvertRequest {
 
 /** The result of `convert`. */
 interface ConvertResult {
+  /** How many of its images the cache had, if a target was given. */
+  cache?: CacheCounts;
   changes?: Changes;
   /** The main file, and then its sidecars. */
   files: ConvertedFile[];
   /** Whether Scenekeep wrote the input. */
   ours: boolean;
-  /** What was gained, if a target was given. */
+  /** What the result costs, if a target was given or this was asked for. */
   report?: CookReport;
   /** Their size in bytes. */
   size: number;
@@ -267,8 +281,6 @@ interface CookPart {
   name: string;
   /** The triangles that are drawn, each instance counted. */
   triangles: number;
-  /** The bytes, which the client adds to a result. */
-  content?: Uint8Array;
 }
 
 /** What kind of thing a [`Part`] is. */
@@ -297,8 +309,6 @@ interface CookTotals {
   gpuMemory: number;
   /** The triangles that are drawn, each instance counted. */
   triangles: number;
-  /** The bytes, which the client adds to a result. */
-  content?: Uint8Array;
 }
 
 type DeltaKind = "patched" | "replaced" | "added" | "removed";
@@ -329,12 +339,35 @@ interface DepsResult {
   users?: string[];
 }
 
+interface DiffRequest {
+  /** The new version. An open document has its unsaved edits. */
+  new: string;
+  /** The old version. By default, `new` as it is saved. */
+  old?: string;
+  /** The old version's content in base64, in place of `old`. */
+  oldBytes?: string;
+}
+
+/** The result of `diff`. */
+interface DiffResult {
+  /** One for each entity, node or other item that differs. */
+  changes: ItemDiff[];
+  /** The hunks of a unified diff, if the versions were compared by lines. */
+  lines?: string;
+  /** Why they were not compared by their structure. */
+  note?: string;
+  /** What became of the file as a whole. */
+  status: FileStatus;
+}
+
 /** How a later version differs from an earlier one. Each list is sorted. */
 export interface Difference {
   /** Documents that only the later has. */
   added: string[];
   /** Documents whose content differs. */
   changed: string[];
+  /** From `checkpoint compare`, what differs inside each of `changed`. */
+  diffs?: Record<string, FileDiff>;
   /** Documents that only the earlier has. */
   removed: string[];
 }
@@ -438,6 +471,53 @@ interface ExportResult {
   size: number;
 }
 
+/** How one field differs. Values are text in the file's own syntax, so that numbers stay exact. */
+interface FieldDiff {
+  /** Its place in the item: a JSON Pointer, or a property of Godot's with any keys after it in brackets. */
+  field: string;
+  /** For text of several lines, such as an embedded script, the hunks of a unified diff. */
+  lines?: string;
+  /** What it is, unless it was removed. */
+  new: string | null;
+  /** What it was, unless it is new. */
+  old: string | null;
+  /** Where it was, if only its key changed. */
+  oldField?: string;
+}
+
+/** How two versions of a file differ. */
+interface FileDiff {
+  /** One for each entity, node or other item that differs. */
+  changes: ItemDiff[];
+  /** The hunks of a unified diff, if the versions were compared by lines. */
+  lines?: string;
+  /** Why they were not compared by their structure. */
+  note?: string;
+  /** What became of the file as a whole. */
+  status: FileStatus;
+}
+
+/** What became of a file. */
+type FileStatus = "identical" | "equivalent" | "changed" | "added" | "removed";
+
+/** A stored version of a file. */
+interface FileVersion {
+  /** The name or id of the checkpoint that holds it. */
+  checkpoint: string | null;
+  /** Whether the file has this content now. */
+  current: boolean;
+  /** What selects this version: the start of its SHA-256. */
+  id: string;
+  /** Where it is kept. */
+  kind: VersionKind;
+  /** The file. */
+  path: string;
+  /** Its bytes. */
+  size: number;
+  /** When it was last known to be the file, in milliseconds since 1970. */
+  time: number;
+}
+
 /** How the files on disk differ from what clients were last told. */
 interface FilesChanged {
   added: ProjectFile[];
@@ -467,6 +547,8 @@ interface Fix {
 }
 
 interface FixRequest {
+  /** Also relinks each missing file that has exactly one candidate of its name. */
+  acceptSuggestions?: boolean;
   source?: string;
   strict?: boolean;
 }
@@ -511,6 +593,53 @@ interface HelloResult {
   server: string;
   workspace: Opened | null;
 }
+
+interface ImportRequest {
+  /** Files and folders, anywhere on the host. */
+  files: string[];
+  /** Goes on although a model is damaged or lacks a sidecar. */
+  force?: boolean;
+  /** The project's folder for the copies. */
+  into?: string;
+  /** Changes nothing. */
+  preview?: boolean;
+  /** A folder in which sidecars may be anywhere. */
+  within?: string;
+}
+
+/** The result of `import`. */
+interface ImportResult {
+  /** The new files. */
+  copied: string[];
+  /** The entries of the files that were imported before. */
+  known: RegisteredAsset[];
+  /** The new entries of the registry. */
+  registered: RegisteredAsset[];
+}
+
+/** How one entity, node or other item differs. */
+interface ItemDiff {
+  /** The fields that differ. An added item has all of its own, and a removed one has none. */
+  fields: FieldDiff[];
+  /** What sort of thing it is. */
+  kind: ItemKind;
+  /** What helps a person to recognise it: an entity's name, or a node's class. */
+  label?: string;
+  /** Its id or path in the new version, or in the old if it was removed. */
+  name: string;
+  /** If its place among its siblings changed, the one that it now follows, or `""` if it is first. */
+  nowAfter?: string;
+  /** Its old id or path, if it was renamed or a node was given another parent. */
+  oldName?: string;
+  /** What became of it. */
+  status: ItemStatus;
+}
+
+/** The sorts of thing that a file holds. */
+type ItemKind = "file" | "entity" | "item" | "node" | "resource" | "dependency" | "connection" | "section";
+
+/** What became of an item. */
+type ItemStatus = "added" | "removed" | "changed";
 
 interface LsRequest {
   bases?: string[];
@@ -562,6 +691,31 @@ export interface ManifestFile {
   sourceSha256: string;
 }
 
+/** Each value is its JSON in a string, so that numbers stay exact and an absent value differs from `null`. */
+interface MergeConflict {
+  entity: string | null;
+  field: string;
+  ours: string | null;
+  theirs: string | null;
+}
+
+interface MergeRequest {
+  /** What both sides started from, or an empty file. */
+  base: string;
+  /** The side that wins each conflict. */
+  favor?: Side;
+  /** Our version, which the result replaces. */
+  ours: string;
+  /** Where the document belongs. By default, where `ours` is. */
+  path?: string;
+  theirs: string;
+}
+
+/** The result of `merge`. */
+interface MergeResult {
+  conflicts: MergeConflict[];
+}
+
 interface MovedFile {
   from: string;
   to: string;
@@ -602,6 +756,30 @@ interface Needs {
   uses: string[];
 }
 
+/** A document that has been made. */
+interface NewDocument {
+  /** Its `format`, such as `scenekeep.world`. */
+  format: string;
+  /** Its new id. */
+  id: string;
+  /** Its file. */
+  path: string;
+}
+
+interface NewRequest {
+  /** By default it is the file's. */
+  name?: string;
+  /** The new document. Its suffix, such as `.world`, `.prefab` or `.material`, says which kind it is. */
+  path: string;
+}
+
+/** The result of `new`. */
+interface NewResult {
+  created: string[];
+  descriptor: string;
+  gitConfig: string;
+}
+
 type NoParams = Record<never, never>;
 
 type NoResult = Record<never, never>;
@@ -638,16 +816,23 @@ export interface Outcome {
 interface PackRequest {
   /** The earlier packages, oldest first. With any, the result is a patch. */
   bases?: string[];
+  clips?: string[];
   /** Without it, the package is returned as `file`. */
   destination?: string;
+  keepHidden?: boolean;
+  maxTextureSize?: number;
   overwrite?: boolean;
   /** The virtual folder that the paths lie in, such as `/Game/`. */
   prefix?: string;
   root?: string;
+  simplify?: number;
   source?: string;
   /** Compresses nothing. */
   store?: boolean;
   strict?: boolean;
+  /** What to cook for. This and the next five take the place of the plan's. */
+  target?: CookTarget;
+  textures?: TextureCodec;
   /** A full package and its patches. With any, the result is an add-on that leaves out what they have. */
   without?: string[];
 }
@@ -657,6 +842,8 @@ interface PackResult {
   /** For a patch, the build that it applies to. */
   base: string | null;
   build: string;
+  /** How many results came from a cache, if anything was imported. */
+  cache?: CacheCounts;
   contentSize: number;
   file?: ReturnedFile;
   files: number;
@@ -664,6 +851,8 @@ interface PackResult {
   leftOut: number;
   /** How many of its base's files a patch removes. */
   removed: number;
+  /** With a target: what the project's files cost, and what the build does. */
+  report?: CookReport;
   /** The package's own size. */
   size: number;
 }
@@ -684,6 +873,23 @@ export interface PackageEntry {
 }
 
 type PatchOperation = { op: "add"; path: string; value: Json } | { op: "replace"; path: string; value: Json } | { op: "remove"; path: string };
+
+interface PlaceRequest {
+  /** The level or prefab. By default it is the open document. */
+  document?: string;
+  /** The entity that gets the file. It is made if need be, by default under the file's name. */
+  entity?: string;
+  /** A model, a script, or a resource such as a prefab or a material. */
+  file: string;
+}
+
+/** What an edit came to. */
+interface PlaceResult {
+  /** The id of the entity that got the file. */
+  entity: string;
+  revision: number;
+  revisions: Revision[];
+}
 
 /** A line that a move leaves as it is, although it may name what moves: prose, a comment, a bare name or the start of a path. */
 interface PossibleMention {
@@ -785,6 +991,35 @@ interface RefreshResult {
   revision: number;
 }
 
+/** An entry of a project's registry. */
+interface RegisteredAsset {
+  /** What identifies it, wherever it moves. */
+  id: string | null;
+  /** What the game takes it for, such as `model`. */
+  kind: string | null;
+  /** A name for people. */
+  name: string | null;
+  /** Its file, from the root. */
+  path: string;
+}
+
+interface RegistryRemoveRequest {
+  /** Its id, its path or its name. */
+  asset: string;
+}
+
+interface RegistryRenameRequest {
+  /** Its id, its path or its name. */
+  asset: string;
+  name: string;
+}
+
+/** The result of `registry`. */
+interface RegistryResult {
+  /** Every entry, or the one that was renamed or removed. */
+  assets: RegisteredAsset[];
+}
+
 /** The result of `repair`. */
 interface RepairResult {
   /** How many files were then checked. */
@@ -825,6 +1060,23 @@ interface ResolveRequest {
   path: string;
   preview?: boolean;
   side: Side;
+}
+
+interface RestoreRequest {
+  /** Files, or folders that files were deleted from. */
+  paths: string[];
+  /** The `id` of one of the file's versions. By default it is the newest that differs from the file. */
+  version?: string;
+}
+
+/** The result of `restore`. */
+interface RestoreResult {
+  /** The entries that are back in the registry. */
+  registered: RegisteredAsset[];
+  /** The files whose content was replaced. That content is now their newest stored version. */
+  replaced: string[];
+  /** The version that each file has again. */
+  restored: FileVersion[];
 }
 
 /** A document that was damaged and has been restored. */
@@ -888,12 +1140,39 @@ interface RewrittenMention {
   path: string;
 }
 
+interface RmRequest {
+  /** Goes on although a file that can't be read may use what goes. */
+  force?: boolean;
+  /** Files and folders. */
+  paths?: string[];
+  /** Changes nothing. */
+  preview?: boolean;
+  /** Removes what `deps` lists as unused, in place of `paths`. */
+  unused?: boolean;
+}
+
+/** The result of `rm`. */
+interface RmResult {
+  /** Those of `removed` that only went along with another, such as its `.import`. */
+  companions: string[];
+  removed: string[];
+  /** The bytes in the files. */
+  size: number;
+  /** The entries that left the registry. */
+  unregistered: RegisteredAsset[];
+}
+
 interface SaveAsRequest {
   destination: string;
   /** By default, the opened document. */
   document?: string;
   /** The SHA-256 of the file that is there, if one is to be replaced. */
   replacing?: string;
+}
+
+interface SaveProjectAsRequest {
+  /** The folder for the copy. */
+  destination: string;
 }
 
 interface SaveRequest {
@@ -1019,7 +1298,7 @@ interface SourceRequest {
 }
 
 /** What a job is busy with. */
-type Stage = "reading" | "hashing" | "writing" | "syncing";
+type Stage = "reading" | "hashing" | "writing" | "syncing" | "encoding";
 
 /** How saving stands. */
 export interface Status {
@@ -1056,6 +1335,20 @@ interface VerifyRequest {
   strict?: boolean;
 }
 
+/** Where a version of a file is kept. */
+type VersionKind = "deleted" | "lastSave" | "checkpoint" | "backup";
+
+interface VersionsRequest {
+  /** A file, or a folder whose deleted files are wanted. By default it is the root. */
+  path?: string;
+}
+
+/** The result of `restore --list`. */
+interface VersionsResult {
+  /** A file's versions, newest first, or a folder's deleted files. */
+  versions: FileVersion[];
+}
+
 /** Each method's parameters and result. */
 interface Methods {
   "autosave": [AutosaveRequest, NoResult];
@@ -1072,6 +1365,7 @@ interface Methods {
   "collect": [SourceRequest, CollectResult];
   "convert": [ConvertRequest, ConvertResult];
   "deps": [DepsRequest, DepsResult];
+  "diff": [DiffRequest, DiffResult];
   "draft.apply": [DraftApplyRequest, Revised];
   "draft.close": [DraftCloseRequest, Revised];
   "draft.edit": [DraftEditRequest, Revised];
@@ -1083,26 +1377,37 @@ interface Methods {
   "fix": [FixRequest, FixResult];
   "flush": [NoParams, FlushResult];
   "hello": [HelloRequest, HelloResult];
+  "import": [ImportRequest, ImportResult];
   "ls": [LsRequest, LsResult];
+  "merge": [MergeRequest, MergeResult];
   "mv": [MvRequest, MvResult];
+  "new": [NewRequest, NewDocument];
   "open": [OpenRequest, Opened];
   "pack": [PackRequest, PackResult];
+  "place": [PlaceRequest, PlaceResult];
   "read": [ReadRequest, ReadResult];
   "recover": [RecoverRequest, Recovered];
   "redo": [PreviewRequest, Revised];
   "refresh": [NoParams, RefreshResult];
+  "registry.list": [NoParams, RegistryResult];
+  "registry.remove": [RegistryRemoveRequest, RegistryResult];
+  "registry.rename": [RegistryRenameRequest, RegistryResult];
   "release": [NoParams, NoResult];
   "repair": [NoParams, RepairResult];
   "report": [NoParams, ReportResult];
   "resolve": [ResolveRequest, Revised];
+  "restore": [RestoreRequest, RestoreResult];
+  "rm": [RmRequest, RmResult];
   "save": [SaveRequest, SaveResult];
   "saveAs": [SaveAsRequest, SaveResult];
+  "saveProjectAs": [SaveProjectAsRequest, NewResult];
   "scene": [SceneRequest, SceneResult];
   "snapshot": [SnapshotRequest, SnapshotResult];
   "status": [NoParams, Opened];
   "undo": [PreviewRequest, Revised];
   "unpack": [UnpackRequest, ExportResult];
   "verify": [VerifyRequest, CheckResult];
+  "versions": [VersionsRequest, VersionsResult];
 }
 
 interface ServerMessages {
