@@ -32,7 +32,14 @@ export interface FilesResult extends Outcome {
 export interface Converted extends FilesResult {
   /** Whether Scenekeep wrote the input. */
   ours: boolean;
+  /** With a `target` or `report`, what the scene costs before and after the cook. */
+  report?: Result<"convert">["report"];
 }
+
+/** How to cook. Without a `target` nothing is cooked. */
+export type CookParams = Pick<Params<"convert">, "target" | "textures" | "maxTextureSize" | "clips" | "simplify" | "keepHidden">;
+
+type DepsParams = Pick<Params<"deps">, "users" | "why" | "unused" | "dot">;
 
 /** Where outputs are made, in memory. */
 const OUT = "/.scenekeep-output";
@@ -45,9 +52,10 @@ function toHost(files: Files): Host {
   throw new TypeError("`files` must be a Map from paths to their content, or a host");
 }
 
+/** `paths` are the parameters that name files on the host. */
 async function request<M extends Method>(
   files: Files,
-  source: string,
+  paths: Record<string, string | undefined>,
   method: M,
   { signal, onProgress, root, ...rest }: ToolOptions & { destination?: string; bases?: string[]; without?: string[] },
   out = new MemoryHost(),
@@ -56,7 +64,8 @@ async function request<M extends Method>(
   out.set(`${OUT}/.keep`, "");
   const session = await Session.start(host, { mount: { folder: OUT, host: out } });
   try {
-    const params = { ...rest, source: resolveOn(host, source), root: root === undefined ? root : resolveOn(host, root) };
+    const resolved = Object.entries({ ...paths, root }).map(([name, path]) => [name, path === undefined ? path : resolveOn(host, path)]);
+    const params: object = { ...rest, ...Object.fromEntries(resolved) };
     return await (await Client.connect(session)).call(method, params as Params<M>, { signal, onProgress });
   } finally {
     await session.close();
@@ -65,23 +74,33 @@ async function request<M extends Method>(
 
 /** Reports every problem that an export of `source` would meet: a plan, a document, a model or a project's folder. */
 export function check(files: Files, source = "", options: ToolOptions = {}): Promise<Result<"check">> {
-  return request(files, source, "check", options);
+  return request(files, { source }, "check", options);
 }
 
 /** Checks every hash and the closure of an export. */
 export function verify(files: Files, source = "", options: ToolOptions = {}): Promise<Result<"verify">> {
-  return request(files, source, "verify", options);
+  return request(files, { source }, "verify", options);
+}
+
+/** What `source` needs, or with an option what uses it, why a file ships, or what is unused. */
+export function deps(files: Files, source = "", { why, ...options }: ToolOptions & DepsParams = {}): Promise<Result<"deps">> {
+  return request(files, { source, why }, "deps", options);
+}
+
+/** What changed from one version of a file to another: by entity, node and field, where it has those. */
+export function diff(files: Files, earlier: string, later: string, options: CallOptions = {}): Promise<Result<"diff">> {
+  return request(files, { old: earlier, new: later }, "diff", options);
 }
 
 /** The manifest that an export of `source` would have. `text` is its file, byte for byte. */
 export function collect(files: Files, source = "", options: ToolOptions = {}): Promise<Result<"collect">> {
-  return request(files, source, "collect", options);
+  return request(files, { source }, "collect", options);
 }
 
 /** The files of an export, with its manifest. */
 export async function exportFiles(files: Files, source = "", options: ToolOptions = {}): Promise<FilesResult> {
   const [out, destination] = [new MemoryHost(), `${OUT}/export`];
-  const { ok, problems } = await request(files, source, "export", { ...options, destination }, out);
+  const { ok, problems } = await request(files, { source }, "export", { ...options, destination }, out);
   const read = async (path: string) => [path, await out.get(`${destination}/${path}`)] as const;
   return { ok, problems, files: new Map(await Promise.all(out.paths(destination).sort().map(read))) };
 }
@@ -89,7 +108,7 @@ export async function exportFiles(files: Files, source = "", options: ToolOption
 /** An export as one zip. */
 export async function exportZip(files: Files, source = "", options: ToolOptions = {}): Promise<FileResult> {
   const [out, destination] = [new MemoryHost(), `${OUT}/export.zip`];
-  const { ok, problems } = await request(files, source, "export", { ...options, destination }, out);
+  const { ok, problems } = await request(files, { source }, "export", { ...options, destination }, out);
   return { ok, problems, content: await out.get(destination) };
 }
 
@@ -101,21 +120,25 @@ export async function exportZip(files: Files, source = "", options: ToolOptions 
  * const glb = files.get("main.glb");
  * ```
  */
-export async function convert(files: Files, source: string, options: ToolOptions & ConvertParams): Promise<Converted> {
-  const { ok, problems, ours, files: made } = await request(files, source, "convert", options);
-  return { ok, problems, ours, files: new Map(made.map(({ name, content }) => [name, content ?? new Uint8Array()])) };
+export async function convert(
+  files: Files,
+  source: string,
+  options: ToolOptions & ConvertParams & CookParams & Pick<Params<"convert">, "report">,
+): Promise<Converted> {
+  const { ok, problems, ours, report, files: made } = await request(files, { source }, "convert", options);
+  return { ok, problems, ours, ...(report && { report }), files: new Map(made.map(({ name, content }) => [name, content ?? new Uint8Array()])) };
 }
 
 /** Makes a package. With `bases`, the full package and then each earlier patch, it makes a patch. With `without`, an add-on. */
 export async function pack(
   files: Files,
   source = "",
-  { bases = [], without = [], ...options }: ToolOptions & PackParams & { bases?: Content[]; without?: Content[] } = {},
+  { bases = [], without = [], ...options }: ToolOptions & PackParams & CookParams & { bases?: Content[]; without?: Content[] } = {},
 ): Promise<FileResult & Result<"pack">> {
   const named = (name: string, packages: Content[]) => new Map(packages.map((content, at) => [`${OUT}/${name} ${at + 1}.skpack`, content]));
   const [earlier, leftOut] = [named("base", bases), named("without", without)];
   const [out, destination] = [new MemoryHost(new Map([...earlier, ...leftOut])), `${OUT}/new.skpack`];
   const params = { ...options, destination, bases: [...earlier.keys()], without: [...leftOut.keys()] };
-  const packed = await request(files, source, "pack", params, out);
+  const packed = await request(files, { source }, "pack", params, out);
   return { ...packed, content: await out.get(destination) };
 }

@@ -5,7 +5,7 @@ import { cpSync, existsSync, readFileSync, symlinkSync, writeFileSync } from "no
 import { join } from "node:path";
 import test from "node:test";
 
-import { check, collect, convert, exportFiles, fetched, fetchHost, pack, Package, ScenekeepError, verify } from "scenekeep";
+import { check, collect, convert, deps, diff, exportFiles, fetched, fetchHost, pack, Package, ScenekeepError, verify } from "scenekeep";
 import { nodeHost } from "scenekeep/node";
 
 import { courtyard, filesOf, hashes, native, nativeProducts, scratch, sha256, town } from "./fixtures.js";
@@ -142,4 +142,15 @@ test("the manual's example runs", () => {
   cpSync(courtyard, join(folder, "game"), { recursive: true });
   const printed = execFileSync(process.execPath, ["--input-type=module", "-e", script, folder], { cwd: import.meta.dirname });
   assert.equal(String(printed), `true ${readFileSync(join(courtyard, "levels/main.world")).length}\n`);
+});
+
+test("a cook, its report, and the answers of deps and diff are the native program's", async () => {
+  const [project, out] = [scratch(courtyard), join(scratch(), "main.glb")];
+  const [host, world] = [nodeHost(project), join(project, "levels/main.world")];
+  const { report } = native("convert", world, out, "--target", "web");
+  const cooked = await convert(host, "levels/main.world", { name: "main.glb", target: "web" });
+  assert.deepEqual([sha256(cooked.files.get("main.glb")), cooked.report], [sha256(readFileSync(out)), report]);
+  assert.deepEqual((await deps(host, "", { why: "sounds/bell.wav" })).chain, ["levels/main.world", "sounds/bell.sound", "sounds/bell.wav"]);
+  writeFileSync(`${world}.old`, readFileSync(world, "utf8").replace("Cloister", "Yard"));
+  assert.deepEqual(await diff(host, "levels/main.world.old", "levels/main.world"), native("diff", `${world}.old`, world));
 });
