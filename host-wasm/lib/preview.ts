@@ -1,63 +1,50 @@
 #!/usr/bin/env node
-// Serves the export preview, a static page, to this machine alone.
-import { readdirSync, readFileSync } from "node:fs";
-import { createServer } from "node:http";
+// The command `scenekeep-preview`.
+import { readdirSync, realpathSync } from "node:fs";
 import type { AddressInfo } from "node:net";
-import { extname, join, relative, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 
-const USAGE = "Usage: scenekeep-preview [--port N]\n\nServes the export preview on 127.0.0.1. The default port is 8460, and 0 is any free one.";
-const TYPES: Record<string, string> = {
-  ".html": "text/html; charset=utf-8",
-  ".js": "text/javascript",
-  ".css": "text/css",
-  ".json": "application/json",
-  ".svg": "image/svg+xml",
-  ".wasm": "application/wasm",
-};
+import { WatchedFolder } from "./preview/folder.js";
+import { previewServer } from "./preview/server.js";
+
+const USAGE = `Usage: scenekeep-preview [DIR] [--port N]
+
+Serves the export preview on 127.0.0.1. With DIR, it opens that project and reloads when a file changes.
+The default port is 8460, and 0 is any free one.`;
 
 function quit(text: string, status: number): never {
   (status === 0 ? console.log : console.error)(text);
   process.exit(status);
 }
 
-function chosenPort(): number {
+function parseArguments(): { port: number; dir?: string } {
   try {
-    const { values } = parseArgs({ options: { port: { type: "string" }, help: { type: "boolean", short: "h" } } });
+    const options = { port: { type: "string" }, help: { type: "boolean", short: "h" } } as const;
+    const { values, positionals } = parseArgs({ options, allowPositionals: true });
     const port = values.port ?? "8460";
     if (values.help) quit(USAGE, 0);
     if (!/^\d+$/.test(port) || Number(port) > 65535) throw new Error(`\`${port}\` is no port`);
-    return Number(port);
+    if (positionals.length > 1) throw new Error("give one folder");
+    return { port: Number(port), dir: positionals[0] };
   } catch (error) {
     quit(`Error: ${(error as Error).message}\n\n${USAGE}`, 2);
   }
 }
 
-const port = chosenPort();
-const site = fileURLToPath(new URL("site", import.meta.url));
-// Only what is in this map is served, so no request can name another file.
-const files = new Map<string, Buffer>();
-for (const entry of readdirSync(site, { recursive: true, withFileTypes: true }).filter((found) => found.isFile())) {
-  const path = join(entry.parentPath, entry.name);
-  files.set(`/${relative(site, path).split(sep).map(encodeURIComponent).join("/")}`, readFileSync(path));
+function watch(dir: string): WatchedFolder {
+  try {
+    readdirSync(dir);
+  } catch (error) {
+    const causes: Record<string, string> = { ENOENT: "does not exist", ENOTDIR: "is not a folder" };
+    quit(`Error: \`${dir}\` ${causes[(error as NodeJS.ErrnoException).code ?? ""] ?? "can't be read"}\nHint: Give a project's folder.`, 1);
+  }
+  return new WatchedFolder(realpathSync.native(dir));
 }
-// A worker takes its policy from its own response, so every response has the page's.
-const policy = /"Content-Security-Policy"\s+content="([^"]+)"/.exec(String(files.get("/index.html")))?.[1];
 
-const server = createServer((request, response) => {
-  const path = (request.url ?? "").replace(/\?.*/, "").replace(/^\/$/, "/index.html");
-  const file = files.get(path);
-  const status = request.method !== "GET" && request.method !== "HEAD" ? 405 : file ? 200 : 404;
-  response.writeHead(status, {
-    "Content-Type": TYPES[extname(path)] ?? "application/octet-stream",
-    "Content-Security-Policy": `${policy}; frame-ancestors 'none'`,
-    "X-Content-Type-Options": "nosniff",
-    "Cache-Control": "no-cache",
-  });
-  response.end(status === 200 ? file : undefined);
-});
-server.on("error", (error) => quit(`Error: can't serve on port ${port}: ${error.message}\nHint: choose another with --port.`, 1));
+const { port, dir } = parseArguments();
+const server = previewServer(fileURLToPath(new URL("site", import.meta.url)), dir === undefined ? undefined : watch(dir));
+server.on("error", (error) => quit(`Error: can't serve on port ${port}: ${error.message}\nHint: Choose another with --port.`, 1));
 server.listen(port, "127.0.0.1", () => {
   console.log(`The export preview is at http://127.0.0.1:${(server.address() as AddressInfo).port}/ (Ctrl-C stops it).`);
 });

@@ -1,6 +1,8 @@
 // Everything from a file enters the page through `make` or `textContent`, so it is always text. The page's policy
 // forbids the ways to turn a string into markup.
 
+export const FORMAT_NAMES = { glb: "GLB", gltf: "glTF", obj: "OBJ" };
+
 export function find<T extends HTMLElement = HTMLElement>(selector: string): T {
   const found = document.querySelector<T>(selector);
   if (!found) throw new Error(`the page has no ${selector}`);
@@ -28,20 +30,40 @@ export function make<K extends keyof HTMLElementTagNameMap>(
   return element;
 }
 
+/** Text in which what stands between backticks is code. */
+export function withCode(tag: "p" | "span", className: string, text: string): HTMLElement {
+  return make(tag, className, ...text.split(/`([^`]*)`/).map((piece, at) => (at % 2 ? make("code", "", piece) : piece)));
+}
+
+/** Sets an element's text, and hides it if there is none. */
+export function say(selector: string, text = ""): void {
+  Object.assign(find(selector), { hidden: !text, textContent: visible(text) });
+}
+
+/** Makes a change. If that hides what has the focus, `heir` gets it, or else the first thing of the page's content. */
+export function keepingFocus(change: () => void, heir?: string): void {
+  const focused = document.activeElement;
+  change();
+  if (!focused || focused === document.body || focused.checkVisibility()) return;
+  const heirs = [...(heir ? [heir] : []), "#scene", "#name", "#welcome .primary"].map((selector) => find(selector));
+  heirs.find((element) => element.checkVisibility())?.focus({ preventScroll: true });
+}
+
 export function option(value: string, label: string): HTMLOptionElement {
   return Object.assign(make("option", "", label), { value });
 }
 
 const PAGE = 200;
 
-/** Adds a row for each item, a page at a time. */
-export function appendRows<T>(list: HTMLElement, items: T[], row: (item: T) => HTMLElement): void {
-  list.append(...items.slice(0, PAGE).map(row));
-  if (items.length <= PAGE) return;
-  const more = make("button", "more", `Show more (${(items.length - PAGE).toLocaleString("en")} left)`);
+/** Adds a row for each item, a page at a time, or at first as many as were `shown` before. */
+export function appendRows<T>(list: HTMLElement, items: T[], row: (item: T) => HTMLElement, shown = 0): void {
+  const count = Math.max(PAGE, shown);
+  list.append(...items.slice(0, count).map(row));
+  if (items.length <= count) return;
+  const more = make("button", "more", `Show more (${(items.length - count).toLocaleString("en")} left)`);
   more.onclick = () => {
     const next = make("div", "");
-    appendRows(next, items.slice(PAGE), row);
+    appendRows(next, items.slice(count), row);
     const first = next.querySelector<HTMLElement>("summary, article");
     more.replaceWith(...next.children);
     if (first && first.tabIndex < 0) first.tabIndex = -1;

@@ -1,29 +1,56 @@
 // What the page and its worker say to each other.
-import type { Manifest, Problem, Progress } from "../lib/index.js";
+import type { Converted, CookParams, Problem, Progress } from "../lib/index.js";
 
 export type Format = "glb" | "gltf" | "obj";
-export type Download = Format | "zip" | "package";
+export type Target = NonNullable<CookParams["target"]>;
+export type Download = "scene" | "zip" | "package";
 
-export interface Project {
+/** What the user has chosen to see. */
+export interface Choices {
+  scene?: string;
+  format: Format;
+  target?: Target;
+}
+
+/** All that a task needs, since a worker may be new. */
+export interface Subject extends Choices {
+  /** Each file's size. */
+  sizes: Map<string, number>;
+  /** The project's folder, with its `/`. Loose files have none, and what ships is what the chosen scene needs. */
+  folder?: string;
   name: string;
-  /** What can be converted, the likeliest first. */
-  scenes: string[];
-  /** With no descriptor, what ships is what the chosen scene needs. */
-  isLoose: boolean;
-  /** What was dropped and is not shown. */
-  notes: Problem[];
+}
+
+export interface ShippedFile {
+  path: string;
+  size: number;
+  dependencies: string[];
 }
 
 export interface Shipment {
-  /** It is absent if errors stop an export. */
-  manifest?: Manifest;
+  /** If errors stop an export, `files` are those that were found. */
+  canExport: boolean;
+  roots: string[];
+  files: ShippedFile[];
   problems: Problem[];
+}
+
+/** Some bytes of a whole. */
+export interface Part {
+  group: string;
+  name: string;
+  size: number;
 }
 
 export interface Scene {
   /** What the conversion holds, as a GLB to draw. */
   glb?: Uint8Array;
   size: number;
+  parts: Part[];
+  /** What it costs to draw, before and after the chosen target. */
+  report?: Converted["report"];
+  /** The same for the scene as a package. Only there does `desktop` compress textures. */
+  packaged?: Converted["report"];
   problems: Problem[];
   /** What this format loses and a GLB does not. */
   losses: Problem[];
@@ -31,13 +58,25 @@ export interface Scene {
   commonLosses: Problem[];
 }
 
-export interface Tasks {
-  /** With no files, it opens the sample. */
-  open(given?: { name: string; files: Map<string, File> }): Project;
-  ship(scene: string | undefined): Shipment;
-  convert(scene: string, format: Format): Scene;
-  download(scene: string | undefined, what: Download): File;
+export interface Results {
+  describe: { name?: string | null; defaultLevel?: string | null };
+  ship: Shipment;
+  convert: Scene;
+  scene: Made;
+  zip: Made;
+  package: Made;
 }
 
-export type ToWorker = { id: number; task: keyof Tasks; args: unknown[] } | { cancel: number };
-export type FromWorker = { id: number } & ({ progress: Progress } | { result: unknown } | { problems: Problem[] });
+/** A download. */
+export interface Made {
+  name: string;
+  content: Uint8Array;
+  problems: Problem[];
+}
+
+export type ToWorker = { task: keyof Results; subject: Subject } | { read: number; bytes?: Uint8Array; failure?: string };
+export type FromWorker =
+  | { read: number; path: string; start: number; end: number }
+  | { progress: Progress }
+  | { result: unknown }
+  | { problems: Problem[] };

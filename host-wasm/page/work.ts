@@ -1,56 +1,56 @@
-// The page's end of the worker, and the progress bar.
-import { type Problem, ScenekeepError } from "../lib/problem.js";
-import type { Progress } from "../lib/protocol.js";
-import { bytes, counted, find } from "./dom.js";
-import type { FromWorker, Tasks, ToWorker } from "./messages.js";
+// The page's end of the worker. The core can't be interrupted within a step, so work is stopped by ending the worker.
+import { errorProblem, ScenekeepError } from "../lib/problem.js";
+import type { Activity } from "./activity.js";
+import type { FromWorker, Results, Subject, ToWorker } from "./messages.js";
 
-declare const trustedTypes: { createPolicy(name: string, rules: object): { createScriptURL(url: string): string } } | undefined;
+declare const trustedTypes: { createPolicy(name: string, rules: object): unknown } | undefined;
 
 const script = new URL("worker.js", import.meta.url).href;
-const policy = typeof trustedTypes === "object" ? trustedTypes.createPolicy("worker", { createScriptURL: () => script }) : undefined;
-const worker = new Worker(policy?.createScriptURL(script) ?? script, { type: "module" });
+// three.js starts its decoders from blobs. No rule lets a string become markup.
+const createScriptURL = (url: string): string | null => (url === script || url.startsWith(`blob:${location.origin}/`) ? url : null);
+if (typeof trustedTypes === "object") trustedTypes.createPolicy("default", { createScriptURL });
 
-const waiting = new Map<number, { label: string; resolve(result: never): void; reject(error: Error): void }>();
-const bar = find<HTMLProgressElement>("#progress");
-let serial = 0;
-let broken: Problem[] | undefined;
+let idle: Worker | undefined = new Worker(script, { type: "module" });
+idle.onerror = () => (idle = undefined);
 
-function show(progress?: Progress): void {
-  const [current] = waiting.values();
-  find("#work").hidden = !current;
-  const { stage, done = 0, total = 0 } = progress ?? {};
-  const amount = stage === "reading" ? counted(done, "file") : bytes(done);
-  find("#doing").textContent = `${current?.label ?? ""}${done > 0 ? ` · ${stage} ${amount}` : "…"}`;
-  if (total > 0) bar.value = done / total;
-  else bar.removeAttribute("value");
+export interface Job<T> {
+  task: T;
+  /** What the user is told is going on. */
+  label: string;
+  subject: Subject;
+  /** A `ScenekeepError` ends the task. Any other failure becomes a problem of that file. */
+  read(path: string, start: number, end: number): Promise<Uint8Array>;
 }
 
-function receive(message: FromWorker): void {
-  if ("progress" in message) return show(message.progress);
-  const task = waiting.get(message.id);
-  waiting.delete(message.id);
-  show();
-  if ("problems" in message) task?.reject(new ScenekeepError(message));
-  else task?.resolve(message.result as never);
-}
-
-worker.onmessage = ({ data }: MessageEvent<FromWorker>) => receive(data);
-worker.onerror = () => {
-  broken = [{ code: "io", severity: "error", path: "", pointer: "", message: "the worker stopped", hint: "Reload the page." }];
-  for (const id of waiting.keys()) receive({ id, problems: broken });
-};
-
-/** Has the worker do a task. If it is cancelled, it fails with the problem `cancelled`. */
-export function work<T extends keyof Tasks>(label: string, task: T, ...args: Parameters<Tasks[T]>): Promise<ReturnType<Tasks[T]>> {
-  return new Promise((resolve, reject) => {
-    const id = ++serial;
-    waiting.set(id, { label, resolve, reject });
-    show();
-    if (broken) receive({ id, problems: broken });
-    else worker.postMessage({ id, task, args } satisfies ToWorker);
+/** Has a worker do a task. */
+export async function work<T extends keyof Results>(activity: Activity, { task, label, subject, read }: Job<T>): Promise<Results[T]> {
+  activity.signal.throwIfAborted();
+  activity.report(label);
+  const worker = idle ?? new Worker(script, { type: "module" });
+  idle = undefined;
+  const post = (message: ToWorker, transfer: Transferable[] = []): void => worker.postMessage(message, transfer);
+  const answer = new Promise<Results[T]>((resolve, reject) => {
+    worker.onerror = () => reject(new ScenekeepError({ problems: [errorProblem("io", "the page’s worker stopped", "Reload the page.")] }));
+    worker.onmessage = ({ data }: MessageEvent<FromWorker>) => {
+      if ("progress" in data) return activity.report(label, data.progress);
+      if ("result" in data) return resolve(data.result as Results[T]);
+      if ("problems" in data) return reject(new ScenekeepError(data));
+      read(data.path, data.start, data.end).then(
+        (part) => {
+          const bytes = part.slice();
+          post({ read: data.read, bytes }, [bytes.buffer]);
+        },
+        (error: Error) => (error instanceof ScenekeepError ? reject(error) : post({ read: data.read, failure: error.message })),
+      );
+    };
+    post({ task, subject });
   });
-}
-
-export function cancelWork(): void {
-  for (const id of waiting.keys()) worker.postMessage({ cancel: id } satisfies ToWorker);
+  try {
+    const result = await activity.wait(answer);
+    idle = worker;
+    return result;
+  } catch (error) {
+    worker.terminate();
+    throw error;
+  }
 }

@@ -11,15 +11,3 @@ export function launch(options = {}, profile = scratch()) {
     ...options,
   });
 }
-
-/** A new page, and a module worker of it with `shared`, `scenekeep` and `storage` as globals. */
-export async function pageWithWorker(browser, origin) {
-  const page = await browser.newPage();
-  await page.goto(origin);
-  const started = page.waitForEvent("worker");
-  await page.evaluate(() => {
-    globalThis.worker = new Worker("/test/worker.js", { type: "module" });
-    return new Promise((ready, failed) => Object.assign(globalThis.worker, { onmessage: () => ready(), onerror: failed }));
-  });
-  return { page, worker: await started };
-}

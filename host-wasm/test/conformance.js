@@ -4,7 +4,7 @@ import { createInterface } from "node:readline";
 import { MemoryHost } from "scenekeep";
 import { nodeHost } from "scenekeep/node";
 
-import { launch, pageWithWorker } from "./chromium.js";
+import { launch, pageWithWorker } from "./browsers.js";
 import { scratch } from "./fixtures.js";
 import { serve } from "./server.js";
 import { conformer, UploadingHost } from "./shared.js";
@@ -14,7 +14,7 @@ const server = await serve();
 const here = { map: () => new MemoryHost(), node: () => nodeHost(), fetch: () => new UploadingHost(server.origin) }[name];
 const browser = here ? undefined : await launch();
 
-async function inChromium() {
+async function inBrowser() {
   const { worker } = await pageWithWorker(browser, server.origin);
   await worker.evaluate(async (name) => {
     const make = { opfs: () => scenekeep.opfsHost(), dropped: () => new shared.BlobHost() }[name];
@@ -23,7 +23,7 @@ async function inChromium() {
   return (line) => worker.evaluate((line) => globalThis.conform(line), line);
 }
 
-const conform = await (here ? conformer(here()) : inChromium());
+const conform = await (here ? conformer(here()) : inBrowser());
 console.log(name === "node" ? scratch() : "/");
 for await (const line of createInterface({ input: process.stdin })) console.log(await conform(line));
 await browser?.close();

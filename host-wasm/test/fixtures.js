@@ -1,11 +1,13 @@
 // What the tests share. SCENEKEEP is the native program to compare with, and SCENEKEEP_CORPUS holds the town.
-import { spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { once } from "node:events";
+import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
-export const courtyard = join(import.meta.dirname, "../../testdata/courtyard");
+export const testdata = join(import.meta.dirname, "../../testdata");
+export const courtyard = join(testdata, "courtyard");
 export const town = join(process.env.SCENEKEEP_CORPUS ?? "", "town");
 
 const top = mkdtempSync(join(tmpdir(), "scenekeep-"));
@@ -40,4 +42,18 @@ export function nativeProducts(project) {
   native("pack", project, join(out, "package"));
   const names = { glb: "glb", manifest: "export/scenekeep-manifest.json", zip: "export.zip", package: "package" };
   return hashes(Object.entries(names).map(([key, name]) => [key, readFileSync(join(out, name))]));
+}
+
+/** Replaces text in a file. */
+export function change(folder, path, from, to) {
+  writeFileSync(join(folder, path), readFileSync(join(folder, path), "utf8").replaceAll(from, to));
+}
+
+/** Runs `scenekeep-preview` on a free port. */
+export async function startPreview(...words) {
+  const command = spawn(process.execPath, [join(import.meta.dirname, "../dist/preview.js"), "--port", "0", ...words]);
+  const stop = () => void command.kill();
+  process.on("exit", stop);
+  const [address] = /http:\/\/127\.0\.0\.1:\d+\//.exec(await once(command.stdout, "data"));
+  return { address, stop };
 }

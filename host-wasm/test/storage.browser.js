@@ -1,9 +1,9 @@
-// The package in Chromium, and saving to its private file system.
+// The package in a browser, and saving to its private file system.
 import assert from "node:assert/strict";
 import test, { after } from "node:test";
 import { isDeepStrictEqual } from "node:util";
 
-import { launch, pageWithWorker } from "./chromium.js";
+import { launch, pageWithWorker } from "./browsers.js";
 import { filesOf, nativeProducts, scratch, town } from "./fixtures.js";
 import { serve } from "./server.js";
 import { edit, rename } from "./shared.js";
@@ -92,7 +92,7 @@ test("writes end although garbage is collected all the while", { timeout: 60_000
   const { page, worker } = await pageWithWorker(browser, server.origin);
   const written = await worker.evaluate(async () => {
     const host = await scenekeep.opfsHost("collected");
-    setInterval(() => globalThis.gc({ type: "major", execution: "async" }));
+    setInterval(() => globalThis.gc?.({ type: "major", execution: "async" }));
     const write = (_, at) => [host.write(`/collected/${at}`, [Uint8Array.of(97)]), storage.fill("collected", { [`${at}.txt`]: "a" })];
     await Promise.all(Array.from({ length: 20 }, write).flat());
     return Object.values(await storage.texts("collected")).join("");

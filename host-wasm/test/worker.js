@@ -76,4 +76,12 @@ async function* halves(pieces, between) {
 }
 
 Object.assign(globalThis, { scenekeep, shared, storage });
+// Not every browser lets its driver run code in a worker, so the page passes it on.
+addEventListener("message", async ({ data: [source, argument], ports: [port] }) => {
+  try {
+    port.postMessage({ result: await (0, eval)(`(${source})`)(argument) });
+  } catch (error) {
+    port.postMessage({ failure: `${error}\n${error.stack}` });
+  }
+});
 postMessage("ready");

@@ -1,11 +1,11 @@
-// Draws a GLB, when something changes and no more often.
-import { type AnimationClip, AnimationMixer, LoadingManager, type Material, Mesh, NeutralToneMapping } from "three";
-import { type Object3D, PMREMGenerator, Scene, Texture, WebGLRenderer } from "three";
-import { RoomEnvironment } from "three/addons/environments/RoomEnvironment.js";
-import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
+// Draws a model, when something changes and no more often.
+import { type AnimationClip, AnimationMixer, NeutralToneMapping, type Object3D, Scene, type WebGLRenderer } from "three";
 
-import { counted, find, option } from "./dom.js";
+import type { Activity } from "../activity.js";
+import { find, option } from "../dom.js";
+import { environment } from "./environment.js";
 import { Lighting } from "./lighting.js";
+import { dispose } from "./model.js";
 import { Orbit } from "./orbit.js";
 
 const canvas = find<HTMLCanvasElement>("#view");
@@ -21,89 +21,99 @@ function together(clips: AnimationClip[]): AnimationClip[] {
   });
 }
 
-/** three.js keeps this extension, but does not act on it. */
-function isHidden({ userData }: Object3D): boolean {
-  const extensions = userData.gltfExtensions as { KHR_node_visibility?: { visible?: boolean } } | undefined;
-  return extensions?.KHR_node_visibility?.visible === false;
-}
-
-function meshesOf(model: Object3D): Mesh[] {
-  const meshes: Mesh[] = [];
-  model.traverse((object) => object instanceof Mesh && meshes.push(object as Mesh));
-  return meshes;
-}
-
-export class Viewer {
-  readonly #renderer = new WebGLRenderer({ canvas, antialias: true, alpha: true });
+export class Stage {
+  /** The scene that the camera was set up for. It stays where it is for another version of that one. */
+  framed: string | undefined;
+  readonly #renderer: WebGLRenderer;
   readonly #scene = new Scene();
   readonly #orbit = new Orbit(canvas, () => this.#invalidate());
   #shown: { model: Object3D; lighting: Lighting; mixer: AnimationMixer; clips: AnimationClip[] } | undefined;
   #isPlaying = !matchMedia("(prefers-reduced-motion: reduce)").matches;
   #isDue = false;
   #lastFrame: number | undefined;
-  #loads = 0;
+  #isHeld = false;
+  /** The clip that the user chose. */
+  #clipName: string | undefined;
 
-  constructor() {
+  constructor(renderer: WebGLRenderer) {
+    this.#renderer = renderer;
     this.#renderer.toneMapping = NeutralToneMapping;
     this.#renderer.shadowMap.enabled = true;
-    // Metal would be black with nothing to reflect.
-    this.#scene.environment = new PMREMGenerator(this.#renderer).fromScene(new RoomEnvironment(), 0.04, 0.1, 100, { size: 64 }).texture;
-    this.#scene.environmentIntensity = 0.25;
+    this.#scene.environment = environment();
+    this.#scene.environmentIntensity = 0.4;
     new ResizeObserver(() => this.#invalidate()).observe(canvas);
     canvas.addEventListener("webglcontextrestored", () => this.#invalidate());
     canvas.addEventListener("keydown", (event) => event.key === " " && (event.preventDefault(), play.click()));
     find("#reset").onclick = () => this.#orbit.reset();
     play.onclick = () => this.#setPlaying(!this.#isPlaying);
-    clipChoice.onchange = () => this.#startClips();
+    clipChoice.onchange = () => {
+      this.#clipName = clipChoice.value === "" ? undefined : this.#shown?.clips[Number(clipChoice.value)]?.name;
+      this.#startClips();
+    };
     lights.onclick = () => this.#useLights(lights.ariaPressed !== "true");
   }
 
-  /** Shows a GLB, and returns what it holds in words. */
-  async show(glb: Uint8Array, keepsView: boolean): Promise<string[]> {
-    const load = ++this.#loads;
-    // The GLB is whole, so any other address in it is one that a stranger's model brought along.
-    const manager = new LoadingManager().setURLModifier((url) => (url.startsWith("blob:") ? url : "blob:"));
-    const { scene: model, animations: clips } = await new GLTFLoader(manager).parseAsync(glb.buffer as ArrayBuffer, "");
-    if (load !== this.#loads) return [];
-    this.clear();
-    model.traverse((object) => (object.visible = !isHidden(object)));
-    let triangles = 0;
-    model.traverseVisible((object) => {
-      if (!(object instanceof Mesh)) return;
-      const { index, attributes } = (object as Mesh).geometry;
-      object.castShadow = object.receiveShadow = true;
-      triangles += Math.floor((index?.count ?? attributes.position?.count ?? 0) / 3);
-    });
-    model.updateMatrixWorld(true);
+  /** Shows the scene at `path`, and returns its lighting. */
+  async show(model: Object3D, clips: AnimationClip[], path: string, activity: Activity): Promise<Lighting> {
     const lighting = new Lighting(model);
-    this.#shown = { model, lighting, mixer: new AnimationMixer(model), clips };
+    await this.#compile(model, lighting, activity);
+    const time = this.#shown?.mixer.time ?? 0;
+    this.clear();
+    const mixer = new AnimationMixer(model);
+    this.#shown = { model, lighting, mixer, clips };
     this.#scene.add(model, lighting);
-    if (!keepsView) this.#orbit.frame(model);
+    this.#orbit.measure(model);
+    if (this.framed !== path) {
+      this.#orbit.frame(model);
+      this.#clipName = undefined;
+    }
+    this.framed = path;
 
+    find(".tools").hidden = false;
     [play.hidden, clipChoice.hidden, lights.hidden] = [clips.length === 0, clips.length < 2, lighting.count === 0];
-    clipChoice.replaceChildren(option("", "Auto"), ...clips.map((clip, at) => option(String(at), clip.name)));
+    clipChoice.replaceChildren(option("", "Auto"));
+    for (const [at, { name }] of clips.entries()) clipChoice.append(option(String(at), name));
+    clipChoice.selectedIndex = clips.findIndex((clip) => clip.name === this.#clipName) + 1;
     this.#startClips();
+    mixer.setTime(time);
     this.#setPlaying(this.#isPlaying);
     this.#useLights(lights.ariaPressed === "true");
-    const lit = counted(lighting.count, "light") + (lighting.isPartial ? " (the brightest are drawn)" : "");
-    return [counted(triangles, "triangle"), lit, counted(clips.length, "animation")];
+    return lighting;
+  }
+
+  /** Stops the animation for a while, so that a scene that is slow to draw does not hold up the page's work. */
+  hold(isHeld: boolean): void {
+    this.#isHeld = isHeld;
+    if (!isHeld && this.#isPlaying) this.#invalidate();
   }
 
   clear(): void {
-    this.#loads++;
-    play.hidden = clipChoice.hidden = lights.hidden = true;
     if (!this.#shown) return;
-    for (const mesh of meshesOf(this.#shown.model)) {
-      mesh.geometry.dispose();
-      for (const material of [mesh.material].flat() as Material[]) {
-        for (const value of Object.values(material)) if (value instanceof Texture) value.dispose();
-        material.dispose();
-      }
-    }
+    dispose(this.#shown.model);
     for (const light of this.#shown.lighting.children) (light as { dispose?(): void }).dispose?.();
     this.#scene.clear();
     this.#shown = undefined;
     this.#invalidate();
+  }
+
+  /** A first frame would freeze the page until the GPU has compiled its shaders, which can take seconds. */
+  async #compile(model: Object3D, lighting: Lighting, activity: Activity): Promise<void> {
+    const context = this.#renderer.getContext() as WebGL2RenderingContext;
+    const scene = Object.assign(new Scene(), { environment: this.#scene.environment }).add(model, lighting);
+    lighting.use(lights.ariaPressed === "true");
+    this.#renderer.compile(scene, this.#orbit.camera);
+    const fence = context.fenceSync(context.SYNC_GPU_COMMANDS_COMPLETE, 0);
+    context.flush();
+    try {
+      while (fence && context.getSyncParameter(fence, context.SYNC_STATUS) === context.UNSIGNALED) {
+        await activity.wait(new Promise((resolve) => setTimeout(resolve, 10)));
+      }
+    } catch (error) {
+      dispose(model);
+      throw error;
+    } finally {
+      context.deleteSync(fence);
+    }
   }
 
   #startClips(): void {
@@ -139,7 +149,7 @@ export class Viewer {
     const ratio = Math.min(devicePixelRatio, 2);
     const [across, down] = [Math.floor(width * ratio), Math.floor(height * ratio)];
     if (canvas.width !== across || canvas.height !== down) this.#renderer.setSize(across, down, false);
-    const moves = this.#isPlaying && !!this.#shown?.clips.length;
+    const moves = this.#isPlaying && !this.#isHeld && !!this.#shown?.clips.length;
     this.#shown?.mixer.update(moves ? (now - (this.#lastFrame ?? now)) / 1000 : 0);
     this.#lastFrame = moves ? now : undefined;
     this.#orbit.project(width / height);

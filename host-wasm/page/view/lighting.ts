@@ -34,9 +34,9 @@ export class Lighting extends Group {
     this.add(new HemisphereLight(0xcfe0ff, 0x8a7a62, 1.1), this.#key, this.#key.target);
   }
 
-  /** Whether some of the scene's lights are not drawn. */
-  get isPartial(): boolean {
-    return this.count > this.#own.length;
+  /** How many of the scene's lights are drawn. */
+  get drawn(): number {
+    return this.#own.length;
   }
 
   use(own: boolean): void {

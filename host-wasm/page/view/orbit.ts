@@ -28,11 +28,15 @@ export class Orbit {
     return radius < this.#bounds.radius ? new Sphere(target.clone(), radius) : this.#bounds;
   }
 
-  /** Looks through the model's own camera if it has one, and otherwise at all of it. */
-  frame(model: Object3D): void {
+  /** Takes the model's size, and leaves the camera where it is. */
+  measure(model: Object3D): void {
     const box = new Box3().setFromObject(model);
     this.#bounds = box.isEmpty() ? new Sphere(new Vector3(), 1) : box.getBoundingSphere(new Sphere());
     this.#bounds.radius ||= 1;
+  }
+
+  /** Looks through the measured model's own camera if it has one, and otherwise at all of it. */
+  frame(model: Object3D): void {
     const { center, radius } = this.#bounds;
     const own = model.getObjectByProperty("isPerspectiveCamera", true) as PerspectiveCamera | undefined;
     const { position } = this.camera;

@@ -1,6 +1,6 @@
-import { find, findAll } from "./dom.js";
+import { find, findAll } from "../dom.js";
 
-export type Tab = "shipped" | "problems" | "losses";
+export type Tab = "shipped" | "sizes" | "problems" | "losses";
 
 const tabs = findAll('[role="tab"]');
 
@@ -16,15 +16,18 @@ export function showTab(tab: Tab): void {
   choose(find(`#tab-${tab}`));
 }
 
-export function setCount(tab: Tab, count: number): void {
-  find(`#tab-${tab} b`).textContent = count.toLocaleString("en");
+/** A count that is not known yet is left blank. */
+export function setCount(tab: Tab, count: number | undefined): void {
+  find(`#tab-${tab} b`).textContent = count?.toLocaleString("en") ?? "";
 }
 
-for (const [at, tab] of tabs.entries()) {
+for (const tab of tabs) {
   tab.onclick = () => choose(tab);
   tab.onkeydown = (event) => {
+    const shown = tabs.filter((other) => !other.hidden);
+    const at = shown.indexOf(tab);
     const to = { ArrowLeft: at - 1, ArrowRight: at + 1, Home: 0, End: -1 }[event.key];
-    const next = to === undefined ? undefined : tabs.at(to % tabs.length);
+    const next = to === undefined ? undefined : shown.at(to % shown.length);
     if (!next) return;
     event.preventDefault();
     choose(next);
