@@ -6,7 +6,7 @@ import test from "node:test";
 
 import { courtyard } from "./fixtures.js";
 import { folderOf, level } from "./models.js";
-import { choose, download, drop, figures, focused, keep, settled, startDrop, tabTo, texts, visit } from "./preview.js";
+import { choose, download, drop, figures, focused, keep, startDrop, tabTo, texts, visit } from "./preview.js";
 
 const many = (count, make) => Array.from({ length: count }, (_, at) => make(at));
 
