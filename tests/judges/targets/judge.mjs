@@ -94,8 +94,10 @@ try {
     writeFileSync(join(SCENEKEEP_JUDGES, "renders", `${name}.png`), url.split(",")[1], "base64");
   }
   console.log(`${passed} of ${files.length} files passed for each target. The town has ${entities} entities.`);
-  console.log(`Even uncooked, these draw nothing: ${blank.join(", ") || "none"}.`);
-  if (passed < files.length || blank.length > 20) process.exitCode = 1;
+  // The validator's own cases have next to nothing to draw.
+  const unseen = blank.filter((file) => !file.startsWith("gltf/validator/"));
+  console.log(`Even uncooked, ${blank.length} show nothing, of which these are models: ${unseen.join(", ") || "none"}.`);
+  if (passed < files.length || unseen.length > 5) process.exitCode = 1;
 } finally {
   await browser.close();
   server.close();

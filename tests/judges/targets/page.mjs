@@ -72,7 +72,7 @@ function camerasAround(scene, isLevel) {
   const { center, radius } = box.isEmpty() ? new THREE.Sphere(undefined, 1) : box.getBoundingSphere(new THREE.Sphere());
   return [[0.5, 0.6, 1], [-0.7, isLevel ? 0.6 : -0.4, -1]].map((direction) => {
     const camera = new THREE.PerspectiveCamera(40, 1, radius * 0.5, radius * 8);
-    camera.position.set(...direction).setLength(radius * (isLevel ? 2.3 : 2.9)).add(center);
+    camera.position.set(...direction).setLength(radius * 2.9).add(center);
     camera.lookAt(center);
     return camera;
   });
@@ -118,7 +118,7 @@ export async function compare(target) {
   const difference = Math.max(...counts) / Math.max(reference.covered, 1000);
   const shown = difference > 0 ? counts.indexOf(Math.max(...counts)) : pictures.length > 2 ? 2 : 0;
   const pairs = pictures.map((picture, nth) => [reference.pictures[nth], picture]);
-  results.push({ name: reference.name, isLevel: reference.isLevel, target, difference, pairs, shown });
+  if (reference.covered + difference > 0) results.push({ name: reference.name, isLevel: reference.isLevel, target, difference, pairs, shown });
   return { difference, lost };
 }
 
