@@ -205,6 +205,18 @@ fn godot_3_may_swap_its_numbers() {
 }
 
 #[test]
+fn sub_resources_may_swap_their_ids() {
+    let scene = |[first, second]: [&str; 2]| {
+        format!(
+            "[gd_scene format=3]\n[sub_resource type=\"Curve\" id=\"{first}\"]\nsize = 1\n\
+             [sub_resource type=\"Curve\" id=\"{second}\"]\nsize = 2\n\
+             [node name=\"A\" type=\"Node\"]\nx = SubResource(\"{first}\")\ny = SubResource(\"{second}\")\n"
+        )
+    };
+    check("a.tscn", &scene(["a", "b"]), &scene(["b", "a"]), &[]);
+}
+
+#[test]
 fn order_counts_where_godot_goes_by_it() {
     let scene = |names: [&str; 3]| {
         let nodes = names.map(|name| format!("[node name=\"{name}\" type=\"Node\" parent=\".\"]\n"));

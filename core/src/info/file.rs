@@ -144,6 +144,8 @@ fn of_scene(Loaded { gltf, graph, source, entities, files, mut problems }: Loade
         Some(_) => InfoKind::World,
     };
     let sizes = || files.iter().map(|(path, bytes)| (path.as_str(), bytes.len() as u64, None));
+    // What an export would leave out is no news to someone who only looks.
+    problems.retain(|problem| problem.code != Code::NotCarried);
     let mut found = Vec::new();
     let scene = SceneInfo::new(gltf, entities, graph.root().limits(), &mut found);
     problems.extend(found.into_iter().map(|problem| or_in_file(problem, &source)));

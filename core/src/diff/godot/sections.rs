@@ -6,7 +6,7 @@ use super::properties::Sections;
 use super::values::Fields;
 use super::version::{Version, text_of};
 use crate::diff::order::moved;
-use crate::diff::report::{ItemDiff, ItemKind, ItemStatus};
+use crate::diff::report::{FieldDiff, ItemDiff, ItemKind, ItemStatus};
 use crate::merge::godot::file::{File, Kind, uses};
 use crate::merge::godot::pairs::Pairs;
 
@@ -34,7 +34,18 @@ struct Comparison<'m> {
 }
 
 pub(super) fn compare<'m>(old: &'m File<'m>, new: &'m File<'m>) -> Vec<ItemDiff> {
-    let pairs = Pairs::lenient(old, new);
+    let by_id = compare_as(old, new, true);
+    // If resources have swapped ids, matching them by their users gives the shorter report.
+    let was_replaced = |field: &FieldDiff| field.old.as_ref().is_some_and(|old| old.contains("SubResource"));
+    if !by_id.iter().flat_map(|item| &item.fields).any(was_replaced) {
+        return by_id;
+    }
+    let length = |items: &Vec<ItemDiff>| items.iter().map(|item| 1 + item.fields.len()).sum::<usize>();
+    std::cmp::min_by_key(by_id, compare_as(old, new, false), length)
+}
+
+fn compare_as<'m>(old: &'m File<'m>, new: &'m File<'m>, trusts_ids: bool) -> Vec<ItemDiff> {
+    let pairs = Pairs::lenient(old, new, trusts_ids);
     let versions = Version::both(&pairs);
     let (users, indices) = ([old, new].map(first_users), [old, new].map(inherited_before));
     let comparison = Comparison { reordered: reordered(&versions), versions, users, indices };

@@ -9,7 +9,7 @@ use crate::reference::Uid;
 
 /// Godot 4 gives a resource a random id and keeps it. Godot 3 counts, and gives the numbers out again.
 fn has_lasting_id(half: &Half<'_>, index: usize) -> bool {
-    half.section(index).name.parse::<u64>().is_err()
+    half.trusts_ids && half.section(index).name.parse::<u64>().is_err()
 }
 
 fn uid(half: &Half<'_>, index: usize) -> Option<u64> {

@@ -17,6 +17,8 @@ pub(crate) struct Half<'m> {
     pub numbers: Vec<usize>,
     /// Whether a guess needs less evidence, and values count by their meaning. A wrong guess costs little where nothing is merged.
     pub is_lenient: bool,
+    /// Whether an id that looks random stays with its resource.
+    pub trusts_ids: bool,
 }
 
 impl<'m> Half<'m> {
@@ -69,15 +71,18 @@ impl<'m> Pairs<'m> {
                 is_free: vec![true; count],
                 numbers: vec![0; count],
                 is_lenient: false,
+                trusts_ids: true,
             }
         };
         Self { old: half(old), new: half(new), is_history, trusts_numbers: false }
     }
 
     /// Pairs all that it can, for a comparison of two versions.
-    pub fn lenient(old: &'m File<'m>, new: &'m File<'m>) -> Self {
+    pub fn lenient(old: &'m File<'m>, new: &'m File<'m>, trusts_ids: bool) -> Self {
         let mut pairs = Self::new(old, new, true);
-        (pairs.old.is_lenient, pairs.new.is_lenient) = (true, true);
+        for half in [&mut pairs.old, &mut pairs.new] {
+            (half.is_lenient, half.trusts_ids) = (true, trusts_ids);
+        }
         pairs.find_all();
         pairs
     }

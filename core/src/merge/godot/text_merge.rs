@@ -271,7 +271,12 @@ impl TextMerge<'_> {
                 }
             }
         };
-        let settled = self.favored.map(|side| lossy(merge_lines_favoring(texts, side)));
+        // A mix of Godot 3's lines and Godot 4's may parse, but is a scene for neither.
+        let major = |text| Some(File::parse(text, self.dialect).ok()?.format()?.clamp(2, 3));
+        let favored = self.favored.filter(|_| {
+            major(self.texts.ours).zip(major(self.texts.theirs)).is_none_or(|(ours, theirs)| ours == theirs)
+        });
+        let settled = favored.map(|side| lossy(merge_lines_favoring(texts, side)));
         let settled = settled.filter(|text| is_plain_text || self.flaw_in(text).is_none());
         Merged { text, conflicts: Vec::new(), problems, settled }
     }

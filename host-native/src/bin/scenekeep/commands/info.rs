@@ -127,6 +127,8 @@ fn describe_scene(scene: &SceneInfo) -> String {
     }
     let part = |part: &Part| {
         let (kind, triangles) = match part.kind {
+            // The copies that other materials make of it may be all that is drawn.
+            PartKind::Mesh if part.totals.triangles == 0 => ("mesh", String::new()),
             PartKind::Mesh => ("mesh", format!("{} triangles drawn", HumanCount(part.totals.triangles))),
             PartKind::Image => ("image", String::new()),
             PartKind::Clip => ("clip", String::new()),
