@@ -3,7 +3,7 @@
 use scenekeep_tests::scratch::{Scratch, program};
 
 const SCENE: &str = "[gd_scene format=3]\n\n[node name=\"Level\" type=\"Node\"]\n";
-const GODOT_RULES: &str = "*.tscn merge=scenekeep\n*.tres merge=scenekeep\nproject.godot merge=scenekeep\n";
+const GODOT_RULES: &str = "*.tscn diff=scenekeep merge=scenekeep\n*.tres diff=scenekeep merge=scenekeep\nproject.godot diff=scenekeep merge=scenekeep\n";
 const NOTE: &str = "has not set it up";
 
 /// Runs a script in which `sk` is the program, and git reads no configuration from outside. Returns all that it printed.
@@ -51,7 +51,7 @@ fn other_drivers_are_kept() {
         "cd repo; git config merge.scenekeep.driver mine; sk merge --install; git config merge.scenekeep.driver",
     );
     assert!(said.contains("with the driver `lfs`") && said.ends_with("mine\n"), "{said}");
-    let expected = "*.tres filter=lfs merge=lfs\r\n*.tscn merge=scenekeep\r\nproject.godot merge=scenekeep\r\nbig.tscn binary\r\n";
+    let expected = "*.tres filter=lfs merge=lfs\r\n*.tscn diff=scenekeep merge=scenekeep\r\nproject.godot diff=scenekeep merge=scenekeep\r\nbig.tscn binary\r\n";
     assert_eq!(scratch.read("repo/.gitattributes"), expected);
 }
 
