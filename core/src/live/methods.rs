@@ -36,6 +36,7 @@ methods! {
     "convert" AnyClient ConvertRequest => ConvertResult<ConvertedFile>, tools::convert;
     "export" AnyClient ExportRequest => ExportResult, tools::export;
     "deps" ReadOnly DepsRequest => DepsResult, tools::deps;
+    "info" ReadOnly InfoRequest => InfoResult, inspect::info;
     "diff" ReadOnly DiffRequest => DiffResult, inspect::diff;
     "merge" AnyClient MergeRequest => MergeResult, inspect::merge;
     "verify" ReadOnly VerifyRequest => CheckResult, tools::verify;

@@ -8,6 +8,8 @@ use crate::reference::{Declaration, Subject};
 pub(super) const ATTRIBUTES: &str = ".gitattributes";
 /// The attribute that names the merge driver.
 pub(super) const USES_DRIVER: &str = "merge=scenekeep";
+/// The attribute that names the diff driver.
+pub(super) const USES_DIFF_DRIVER: &str = "diff=scenekeep";
 
 /// The name and the content of `.gitignore` and of `.gitattributes`.
 pub(super) type GitFiles = [(&'static str, Vec<u8>); 2];
@@ -21,9 +23,9 @@ pub(super) fn git_files<'a>(declared: impl IntoIterator<Item = &'a Declaration>,
     [(".gitignore", ".scenekeep/\n*.bak\n*.corrupt\n".into()), (ATTRIBUTES, attributes.into())]
 }
 
-/// The line that has git merge documents with the driver. With `-text` it converts no line ends, so every clone has the same hashes.
+/// The line that has git compare and merge documents with the drivers. With `-text` it converts no line ends, so every clone has the same hashes.
 pub(super) fn document_rule(pattern: &str) -> String {
-    format!("{pattern} -text {USES_DRIVER}\n")
+    format!("{pattern} -text {USES_DIFF_DRIVER} {USES_DRIVER}\n")
 }
 
 /// Git's patterns for a project's documents.

@@ -45,7 +45,7 @@ pub use fixes::Fix;
 pub(crate) use fixes::plan_fixes;
 pub use importing::{ImportPlan, ImportSettings, ImportedFiles, import_files, plan_import};
 pub(crate) use lists::plan_lines;
-pub use merge_driver::merge_files;
+pub use merge_driver::{merge_files, merge_files_favoring};
 pub use move_mentions::{PossibleMention, RewrittenMention};
 pub use moving::{MovePlan, Moved, move_into, move_path, plan_move, plan_move_into};
 pub(crate) use new_document::creation_problems;

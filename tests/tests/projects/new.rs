@@ -184,7 +184,11 @@ fn a_copy_of_a_project_joins_gits_files_and_a_converted_one_gets_them() {
 
     std::fs::remove_file(scratch.path("p/.gitattributes")).unwrap();
     scratch.json("new json --from p --descriptor json");
-    assert!(scratch.read("json/.gitattributes").ends_with("/scenekeep.json -text merge=scenekeep\n"));
+    assert!(
+        scratch
+            .read("json/.gitattributes")
+            .ends_with("/scenekeep.json -text diff=scenekeep merge=scenekeep\n")
+    );
 }
 
 #[test]
