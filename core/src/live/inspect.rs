@@ -9,7 +9,7 @@ use crate::diff::{DiffInput, diff_files};
 use crate::graph::read_whole;
 use crate::limits::Limits;
 use crate::merge::Versions;
-use crate::project::merge_setup::merge_files_favoring;
+use crate::project::merge_files_favoring;
 
 pub(super) async fn info(call: &mut Call, request: InfoRequest) -> Reply<InfoResult> {
     let (source, options) = source_and_options(call, request.source.as_deref(), None, None);

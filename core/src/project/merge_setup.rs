@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::git::{ATTRIBUTES, USES_DRIVER, document_patterns, document_rule, with_lines};
+use super::git::{ATTRIBUTES, USES_DIFF_DRIVER, USES_DRIVER, document_patterns, document_rule, with_lines};
 use crate::document::is_vge_name;
 use crate::graph::{Engine, GODOT_PROJECT, Options, Root, read_whole};
 use crate::hash::Digest;
@@ -18,10 +18,6 @@ use crate::problem::{Code, Problem};
 use crate::save::{FileChange, SaveError, SavePlan, commit};
 use crate::text::{Encoding, decode};
 use crate::time::Moment;
-
-pub use super::merge_driver::merge_files_favoring;
-
-const USES_DIFF_DRIVER: &str = "diff=scenekeep";
 
 /// The key of git's configuration that holds the driver's command.
 pub const DRIVER_KEY: &str = "merge.scenekeep.driver";

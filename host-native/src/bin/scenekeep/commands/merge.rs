@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use scenekeep::{Result, entropy, host_path};
 use scenekeep_core::api::MergeResult;
 use scenekeep_core::merge::{MergedFile, Side, Versions};
-use scenekeep_core::project::merge_setup::merge_files_favoring;
+use scenekeep_core::project::merge_files_favoring;
 
 use super::Context;
 use crate::outcome::Outcome;
