@@ -3,6 +3,9 @@ use rustc_hash::FxHashMap;
 use super::geometry::{self, Geometry, POINTS};
 use crate::gltf::Document;
 
+/// About how many bytes of JSON an accessor and its view take.
+const ACCESSOR_SIZE: usize = 128;
+
 /// Merges the vertices that are equal, bit for bit, in every attribute and morph target. A primitive that has no indices
 /// gets them, if that makes it smaller.
 pub(crate) fn weld(document: &mut Document) {
@@ -33,7 +36,7 @@ fn weld_geometry(geometry: &mut Geometry) {
     }));
     let index_size = if kept.len() <= usize::from(u16::MAX) { 2 } else { 4 };
     let unindexed = geometry.parts.iter().filter(|part| !part.is_indexed()).count();
-    if (count - kept.len()) * size > unindexed * count * index_size {
+    if (count - kept.len()) * size > unindexed * (count * index_size + ACCESSOR_SIZE) {
         for part in &mut geometry.parts {
             part.set(part.indices.iter().map(|index| new_indices[*index as usize]).collect());
         }
