@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use bytes::Bytes;
 
 use super::buffer::Buffer;
-use super::extensions::MESHOPT;
+use super::extensions::{MESHOPT, may_have_extensions};
 use super::image::Image;
 use super::json::{JsonBuf, JsonRef, object};
 use super::links::{self, Edit, IndexRef, LinkCursor};
@@ -196,10 +196,14 @@ impl Document {
             _ => None,
         };
         for &holder in List::ALL.iter().filter(|holder| links::can_link(**holder, list)) {
-            for index in 0..self.count(holder) {
-                if let Some(new) = self.item(holder, index).and_then(|item| rewrite(item, holder.into())) {
-                    self.items_mut(holder)[index] = new;
-                }
+            let needs_extension = holder == List::Nodes && links::needs_node_extension(list);
+            let items = self
+                .items(holder)
+                .enumerate()
+                .filter(|(_, item)| !needs_extension || may_have_extensions(*item));
+            let changed = items.filter_map(|(index, item)| Some((index, rewrite(item, holder.into())?)));
+            for (index, new) in Vec::from_iter(changed) {
+                self.items_mut(holder)[index] = new;
             }
         }
         if let Some(new) = rewrite(self.root(), LinkCursor::root()) {

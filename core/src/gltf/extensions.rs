@@ -1,5 +1,8 @@
 //! The extensions that we know, and finding the ones that a glTF uses.
 
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
 use rustc_hash::FxHashSet;
 
 use super::document::Document;
@@ -169,7 +172,9 @@ pub(crate) fn has_opaque_indices(document: &Document) -> bool {
 /// Calls `visit` with the name and the payload of each extension in `value`, outside `extras`.
 pub(crate) fn each_extension<'a>(value: JsonRef<'a>, visit: &mut impl FnMut(&str, JsonRef<'a>)) {
     let JsonRef::Parsed(parsed) = value else {
-        return value.entries().for_each(|(key, child)| visit_entry(&key, child, visit));
+        let entries =
+            value.entries().filter(|(key, child)| key == "extensions" || may_have_extensions(*child));
+        return entries.for_each(|(key, child)| visit_entry(&key, child, visit));
     };
     // Nearly all of a large file is parsed scalars, which this passes over faster.
     for (key, child) in parsed.entries() {
@@ -177,6 +182,16 @@ pub(crate) fn each_extension<'a>(value: JsonRef<'a>, visit: &mut impl FnMut(&str
             visit_entry(&key, child.into(), visit);
         }
     }
+}
+
+/// Returns false if a look at its text shows that there is no `extensions` in it, which is far quicker than a walk.
+pub(crate) fn may_have_extensions(value: JsonRef<'_>) -> bool {
+    static KEY: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("extensions"));
+    let Some(parsed) = value.as_parsed() else { return true };
+    let mut found = false;
+    // A key may be spelled with escapes.
+    parsed.write(&mut |text| found |= KEY.find(text.as_bytes()).is_some() || text.contains('\\'));
+    found
 }
 
 fn visit_entry<'a>(key: &str, child: JsonRef<'a>, visit: &mut impl FnMut(&str, JsonRef<'a>)) {

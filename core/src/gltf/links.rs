@@ -87,6 +87,11 @@ pub(super) fn can_link(holder: List, list: List) -> bool {
         || LINKS.iter().any(|link| (link.0, link.2) == (holder, list))
 }
 
+/// Whether only the extensions of a node can link into `list`. Nodes are many, and few have any.
+pub(super) fn needs_node_extension(list: List) -> bool {
+    LINKS.iter().all(|link| (link.0, link.2) != (List::Nodes, list) || link.1.starts_with('@'))
+}
+
 /// How a value points to an item.
 #[derive(Clone, Copy)]
 pub(super) enum Target {

@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use super::materials::Materials;
 use crate::gltf::accessor::ComponentType;
-use crate::gltf::extensions::{Opaque, each_extension, is_known};
+use crate::gltf::extensions::{Opaque, each_extension, is_known, may_have_extensions};
 use crate::gltf::passes::remove_extensions;
 use crate::gltf::{Document, JsonRef, List, PerList, links, object};
 
@@ -71,6 +71,9 @@ fn find_used(document: &Document, opaque: &Opaque, options: Prune) -> PerList<Ve
         let keeps_all = !PRUNED.contains(&list)
             || Some(list) == outermost
             || options.keep_indices && matches!(list, List::Meshes | List::Materials);
+        if !PRUNED.iter().any(|pruned| list == *pruned || links::can_link(list, *pruned)) {
+            continue;
+        }
         for (index, item) in document.items(list).enumerate() {
             let is_pinned =
                 index < opaque.pinned(list) && (list != List::Accessors || opaque.has_number(index));
@@ -81,12 +84,21 @@ fn find_used(document: &Document, opaque: &Opaque, options: Prune) -> PerList<Ve
         }
     }
     while let Some((holder, item)) = pending.pop() {
-        links::each(item, holder, |list, index| {
-            if is_used[list as usize].get_mut(index).is_some_and(|is_used| !std::mem::replace(is_used, true))
+        let mut mark = |list: List, index: usize| {
+            if PRUNED.contains(&list)
+                && is_used[list as usize]
+                    .get_mut(index)
+                    .is_some_and(|is_used| !std::mem::replace(is_used, true))
             {
                 pending.extend(document.item(list, index).map(|item| (list, item)));
             }
-        });
+        };
+        // Nodes are many, and most can use only a mesh.
+        if holder != List::Nodes || may_have_extensions(item) {
+            links::each(item, holder, mark);
+        } else if let Some(mesh) = item.index("mesh") {
+            mark(List::Meshes, mesh);
+        }
     }
     is_used
 }
