@@ -242,6 +242,10 @@ impl Workspace {
     }
 
     /// Takes the last entry of the history back. It changes staged content, and never the disk.
+    ///
+    /// Undoing to the saved state is clean again. If an outside change set the very value being undone, undo wins
+    /// with a warning, and redo brings the outside value back. Past the history's limits the oldest entries are
+    /// dropped, but the newest is kept however large it is.
     pub fn undo(&mut self) -> Result<Revised> {
         self.perform(Action::Undo)
     }
@@ -271,6 +275,10 @@ impl Workspace {
 
     /// Merges what the watcher has seen: clean files reload, and dirty documents are merged three ways. It returns
     /// `None`, at no cost, if nothing has changed. Call it as often as you like.
+    ///
+    /// The workspace's own saves are not reported. Edited media that changes on disk is a conflict as a whole. If
+    /// an unsaved edit names a file that has gone, its document can't be saved until the name is corrected or the
+    /// file is back.
     pub fn poll(&mut self) -> Result<Option<Revised>> {
         let shared = self.shared.clone();
         let session = &shared.session;

@@ -14,6 +14,10 @@ use crate::{Disk, entropy, host_path, moment};
 
 impl Disk {
     /// Moves a file or a folder, and updates everything in the project that names it, in one save.
+    ///
+    /// A backup that an earlier file left at the destination is put aside with a warning: as `NAME.bak.bak` if
+    /// the moved file has its own, and otherwise in `.scenekeep/deleted`. The folders that a move empties are
+    /// removed after the save, so a crash can leave them behind.
     pub fn move_path(
         &mut self,
         from: impl AsRef<Path>,

@@ -1,4 +1,9 @@
-"""real_kernel.py TRIAL SCRATCH: puts a save of the town through one kind of disaster on the real kernel."""
+"""real_kernel.py TRIAL SCRATCH: puts a save of the town through one kind of disaster on the real kernel.
+
+Under strace, the save is killed after each call that changes the disk, and gets an I/O error at each call but close and fcntl.
+A power cut is a copy of a mounted ext4, XFS or btrfs image, which shows what was never written but not how a drive may
+reorder writes. With the syncs faked, the same trial sees the save lost.
+"""
 
 import json
 import os

@@ -1,5 +1,14 @@
 //! VGE's binary project file, as one more encoding of a descriptor. Everything above the tree then edits, moves,
-//! merges and saves it as it does JSON. `docs/projects.md` has the layout.
+//! merges and saves it as it does JSON.
+//!
+//! Numbers are little-endian with no padding, and a string is a u64 length and UTF-8. The fields are:
+//!
+//! 1. `VGEPRJ`, 0x00 and 0x0A.
+//! 2. The version, a u32: 1, or 0, which is read as 1 and kept.
+//! 3. `/name`, a string.
+//! 4. `/defaultLevel`: a u8 0, or a u8 1 and a string.
+//! 5. `/assets`: a u64 count. Each has an id, a name, a u32 kind (0 `level`, 1 `vox`, 2 `script`) and a path.
+//! 6. `/settings/vsync`, a u8. The older layout ends before it, and is kept until `vsync` is set.
 
 use super::{Json, Pointer, Type, Value, quote};
 use crate::problem::{Code, Problem};

@@ -4,6 +4,10 @@
 //! - Syncing a file does not persist its name, and syncing a folder does not persist its files' content.
 //! - A kill keeps the cache, and a power cut may follow. Crashes happen inside a batch, and inside recovery.
 //! - Any request can fail, and a failed sync drops the data while reads still show it.
+//!
+//! It runs as Linux, with case folded, with no links, and as browser storage. Another program may change a
+//! file between any two batches. Each state is recovered both ways, and leaving out any round of syncs makes
+//! it fail.
 
 mod disk;
 mod export;
