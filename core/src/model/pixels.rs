@@ -17,7 +17,7 @@ pub(crate) fn decode(
     limits: &Limits,
     problems: &mut Vec<Problem>,
 ) -> Result<DynamicImage, Problem> {
-    if bytes.starts_with(b"version https://git-lfs") {
+    if crate::json::lfs_pointer(bytes).is_some() {
         let message = "this is a Git LFS pointer, not the image itself";
         return Err(Problem::error(Code::Malformed, message, "Run `git lfs pull`."));
     }

@@ -7,7 +7,7 @@ use super::texels::TexelKind;
 pub(crate) struct Usage {
     pub role: Role,
     pub alpha: Alpha,
-    /// Whether it is magnified without filtering, as pixel art and palettes are.
+    /// Whether it is drawn without filtering, as pixel art and palettes are.
     pub is_nearest: bool,
     /// Whether a colour is read as plain numbers too, so that no one colour space is right for it.
     pub is_also_data: bool,

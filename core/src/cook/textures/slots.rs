@@ -4,7 +4,7 @@ use crate::gltf::extensions::{Support, each_extension, support};
 use crate::gltf::{Document, JsonRef, List, links};
 use crate::texture::{Alpha, Role, Usage};
 
-/// The `magFilter` that does not filter.
+/// The filter that shows one texel as it is.
 const NEAREST: usize = 9728;
 
 /// What a material's slot reads.
@@ -94,11 +94,12 @@ pub(super) fn usages(document: &Document) -> Vec<Option<Usage>> {
     }
     let samplers: Vec<_> = document.items(List::Samplers).collect();
     for (texture, uses) in document.items(List::Textures).zip(textures) {
-        let filter = texture.index("sampler").and_then(|sampler| samplers.get(sampler)?.index("magFilter"));
+        let sampler = texture.index("sampler").and_then(|sampler| samplers.get(sampler));
+        let filters = ["magFilter", "minFilter"].map(|key| sampler.and_then(|sampler| sampler.index(key)));
         for source in sources(texture) {
             let Some(image) = images.get_mut(source) else { continue };
             image.slots.extend(&uses.slots);
-            image.is_nearest |= filter == Some(NEAREST);
+            image.is_nearest |= filters.contains(&Some(NEAREST));
             image.is_unknown |= uses.is_unknown || is_extended(texture);
         }
     }

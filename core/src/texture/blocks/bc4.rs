@@ -64,7 +64,7 @@ mod tests {
     proptest! {
         #![proptest_config(Config { rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..Config::default() })]
         #[test]
-        fn a_block_is_exact_or_within_half_a_step(base: u8, range: u8, noise: [u8; 16], shift in 0..6) {
+        fn a_block_is_exact_or_within_half_a_step(base: u8, range: u8, noise: [u8; 16], shift in 0..6u8) {
             let range = range >> shift;
             let values = noise.map(|noise| base.saturating_add((u32::from(noise) * u32::from(range) / 255) as u8));
             let mut decoded = [0; 64];

@@ -15,6 +15,11 @@ use crate::problem::{Code, Problem};
 const TINY: usize = 64 * 64;
 /// A mean squared error of 24 dB. If halving the chroma alone loses more, no quality can mend it.
 const RUINED: f64 = 260.0;
+/// A lossless file that packs this many texels into a byte leaves too little to save.
+const TEXELS_IN_A_BYTE: usize = 64;
+/// Lossless methods. For flat colours and gradients the quickest is as small as any.
+const QUICK: u8 = 0;
+const THOROUGH: u8 = 4;
 /// The side of the squares in which hidden colours are flattened.
 const CELL: u32 = 8;
 
@@ -39,22 +44,23 @@ pub(crate) fn encode(
     progress: Progress<'_>,
 ) -> Result<Vec<u8>, Problem> {
     if usage.is_nearest || image.pixels().len() <= TINY || has_palette(&image) {
-        return lossless(&image, progress);
+        return lossless(&image, THOROUGH, progress);
     }
     if usage.role == Role::Color && matches!(usage.alpha, Alpha::Blend | Alpha::Mask(_)) {
         flatten_hidden_colors(&mut image);
     }
+    let is_drawn = !was_lossy && is_drawn(&image);
+    let exact = match is_drawn.then(|| lossless(&image, QUICK, progress.part(0.1))).transpose()? {
+        Some(exact) if exact.len() <= image.pixels().len() / TEXELS_IN_A_BYTE => return Ok(exact),
+        exact => exact,
+    };
     let effort = if usage.role == Role::Normal { FOR_NORMALS } else { USUAL };
     let yuv = Yuv::new(&image, effort.chroma_sharpness, progress.part(0.1))?;
     if yuv.mean_squared_error > RUINED {
-        return lossless(&image, progress.part(0.9));
+        return lossless(&image, THOROUGH, progress.part(0.8));
     }
-    if was_lossy || !is_drawn(&image) {
-        return lossy(&image, &yuv, effort, progress.part(0.9));
-    }
-    let (lossy, lossless) =
-        (lossy(&image, &yuv, effort, progress.part(0.45))?, lossless(&image, progress.part(0.45))?);
-    Ok(if lossless.len() <= lossy.len() * 2 { lossless } else { lossy })
+    let lossy = lossy(&image, &yuv, effort, progress.part(0.8))?;
+    Ok(exact.filter(|exact| exact.len() <= lossy.len() * 2).unwrap_or(lossy))
 }
 
 /// Any grey image has at most 256 colours, so it needs far fewer to count.
@@ -99,8 +105,8 @@ fn flatten_hidden_colors(image: &mut RgbaImage) {
     }
 }
 
-fn lossless(image: &RgbaImage, progress: Progress<'_>) -> Result<Vec<u8>, Problem> {
-    let config = EncoderConfig::new_lossless().exact(true).method(4).quality(50.0);
+fn lossless(image: &RgbaImage, method: u8, progress: Progress<'_>) -> Result<Vec<u8>, Problem> {
+    let config = EncoderConfig::new_lossless().exact(true).method(method).quality(25.0);
     run(Encoder::new_rgba(image, image.width(), image.height()).config(config), progress)
 }
 
