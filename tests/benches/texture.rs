@@ -1,5 +1,7 @@
 //! Loads imported textures from a package, verified and with all their levels, beside decoding their PNGs.
 
+mod cooking;
+
 use std::fs;
 
 use scenekeep::package::Settings;
@@ -20,6 +22,11 @@ const TEXTURES: [&str; 7] = [
 ];
 
 pub fn run() {
+    load();
+    cooking::run();
+}
+
+fn load() {
     let names: Vec<_> = (0..TEXTURES.len()).map(|at| format!("{at}.png")).collect();
     let scratch =
         Scratch::with(names.iter().zip(TEXTURES.map(|it| fs::read(corpus(&format!("gltf/{it}"))).unwrap())));
