@@ -1,3 +1,24 @@
+//! The importers that a plan's rules can name.
+//!
+//! With no target, `texture` keeps the source's pixels as the largest level, with the same bytes on every host.
+//!
+//! | The project uses it as | Format | Smaller levels |
+//! |---|---|---|
+//! | `baseColor`, `emissive`, or anything else | `R8G8B8A8_SRGB` | Averaged as light, weighted by alpha. |
+//! | `normal` | `R8G8B8A8_UNORM` | Averaged, then normalised. |
+//! | `metallicRoughness` | `R8G8B8A8_UNORM` | Each channel averaged alone. |
+//! | `occlusion`, a terrain's `heightmap` or `mask` | The same, or `R8_UNORM` if it is grey | The same. |
+//!
+//! A PNG of 16 bits keeps them, as `R16G16B16A16_UNORM` or `R16_UNORM`. Its colours are stored as linear
+//! light, as there is no such sRGB format. An image that is used both as a colour and as numbers gets a
+//! warning. Importing takes 12 bytes for each pixel, or 24 at 16 bits, and that counts against
+//! `decodedBytes`.
+//!
+//! With `compress`, each level is one zstd frame, which makes the smallest package. With it off, the levels
+//! are plain, and the package compresses the file like any other. By default a texture gets frames only if
+//! they make it ten times smaller, or for `desktop` if they save an eighth. For `desktop` the `vk_format` is
+//! 139 (BC4), 141 (BC5), or 145 or 146 (BC7).
+
 use std::any::TypeId;
 use std::collections::BTreeMap;
 use std::sync::Arc;

@@ -1,4 +1,72 @@
-//! The bytes of a package. "The bytes" in `docs/packages.md` is the specification.
+//! The bytes of a package. This comment is the specification.
+//!
+//! Numbers are little-endian and unsigned. A CRC is zlib's CRC-32. The index comes last so that a package can
+//! be written to a pipe.
+//!
+//! ```text
+//! header (16) | chunks and zero padding | index | footer (136)
+//! index: records | chunk table | dependencies | ids | name ends | text | windows
+//! ```
+//!
+//! The **header** is the magic `89 53 4B 50 0D 0A 1A 0A`, a u32 version and the CRC of those 12 bytes.
+//! Version 1 has no windows. The writer uses 2 only for a patch in which content has moved far, or that
+//! imports a file of over 8 MiB.
+//!
+//! | Footer offset | Size | Holds |
+//! |---|---|---|
+//! | 0 | 8 | The magic |
+//! | 8 | 8 | Where the index starts |
+//! | 16 | 3 × 8 | The whole build's count of files, largest file and total size |
+//! | 40 | 6 × 4 | The count of rows in each table but the windows, which fill the rest; the text's rows are bytes |
+//! | 64 | 32 | The build |
+//! | 96 | 32 | The build that a patch applies to, or zeros |
+//! | 128 | 4 | The CRC of the index |
+//! | 132 | 4 | The CRC of the footer up to here |
+//!
+//! **Names** are UTF-8, end to end in the text, and each has a u32 end. With *n* records, names 0 to *n* − 1
+//! are their paths, sorted by bytes, so a lookup is a binary search of the index as it was read. Name *n* is
+//! the prefix. Name *n* + 1 is the rules: JSON with the manifest's `providers`, `absent`, and those `files`
+//! that have `resolved`; in a patch it is empty if it is the base's. Kinds and further paths follow. Only the
+//! rules may be longer than 4,096 bytes.
+//!
+//! | Record offset | Size | Holds |
+//! |---|---|---|
+//! | 0 | 32 | The content's SHA-256 |
+//! | 32 | 8 | Its size |
+//! | 40 | 4 | Its first row in the chunk table. Entries with equal content share their rows. |
+//! | 44 | 4 | For methods 2 and 3, the name of the base's entry that it starts from; else `FFFFFFFF` |
+//! | 48 | 4 | The end of its rows in the dependencies, which start where the previous record's end |
+//! | 52 | 4 | Its row in the ids, or `FFFFFFFF` |
+//! | 56 | 2 | Its kind: a name, counted from *n* |
+//! | 58 | 1 | The method: 0 stored, 1 compressed, and in a patch 2 delta, 3 shared with the base, 4 removed |
+//! | 59 | 1 | 1 if its dependencies are those of the base's entry at the same path, else 0 |
+//!
+//! A **dependency** is the u32 number of a name. An **id** is a UUID's 16 bytes and the u32 number of its
+//! record, and ids are sorted.
+//!
+//! A **chunk**'s row is a u64 offset, a u32 length and the CRC of those bytes. Each chunk stands for 256 KiB
+//! of content, or in a delta 4 MiB; an entry's last may stand for less. A chunk that is shorter than its
+//! content is one zstd frame, and any other is the content itself. The frame of a delta has its **window** as
+//! its prefix. That is the 256 KiB blocks of the older content which the window table lists for the chunk,
+//! end to end. A row there is a chunk's u32 row and a block's u32 number, rows are sorted, and a chunk has at
+//! most 48. With none, the window runs from 4 MiB before the chunk's start to 8 MiB after that start. An
+//! entry's chunks have no gaps between them, and a stored entry starts at a multiple of 16, or of 4,096 if it
+//! has 1 MiB or more.
+//!
+//! The **build** is the SHA-256 of a list of fields, each after its u32 length: the prefix, the rules, and
+//! for each entry in order its path, kind, id (16 bytes or none), u64 size, SHA-256, each dependency, and an
+//! empty field.
+//!
+//! The writer uses zstd's level 3, or for deltas level 5 with long-distance matching, and keeps a frame only
+//! if it saves a thirty-second.
+//!
+//! A patch holds the entries that differ, and the paths that were removed. A changed file is a delta against
+//! the file that had its path, unless that saves nothing or nothing is to be compressed. Content is found
+//! however far it has moved within its file, as long as each 4 MiB comes from at most 48 blocks. An add-on is
+//! a full package, with its base's prefix and no manifest. Elsewhere the manifest is an entry, which counts
+//! and limits leave out.
+//!
+//! A whole entry is checked against its SHA-256, and a part against the CRC of each chunk.
 //!
 //! Each record's fields are declared in the order that they are stored, little-endian and with no padding.
 
