@@ -1,4 +1,6 @@
 //! The declarations from which accessors, validation, references and schemas all come.
+//!
+//! Plans and edits are declared so too, because a serde reader stops at the first error. Serde is for what only machines touch.
 
 /// Declares a view of an object.
 ///

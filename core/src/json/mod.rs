@@ -5,6 +5,9 @@
 //! containers on the path to the change, each as a few pieces that point into the old one, so revisions share
 //! everything else and writing a tree copies the untouched text as it was.
 //!
+//! That gives exact numbers, lines and columns, cheap undo and free snapshots. `serde_json::Value` can't: it hides repeated
+//! keys, rounds numbers and loses layout.
+//!
 //! [`Tree`] is a whole file, [`Json`] an owned value, and [`Value`] a borrowed one.
 
 mod budget;

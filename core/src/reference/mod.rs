@@ -6,6 +6,10 @@
 //! A name in a document is located by a JSON Pointer, and one in any other file by a span of bytes. To add a text format, write
 //! one provider that decodes names in [`Provider::scan_bytes`] and encodes them in [`Provider::encode_names`]. Checking, moving,
 //! fixing and exporting then work on it.
+//!
+//! A provider reports findings: the names, ids, aliases and problems in a file. In a JSON document they have no location. Its
+//! findings are the sum of its entities', so a patch rescans only the entities that it touched, and the graph does nothing if
+//! the sum is unchanged. A location is worked out only to report a problem or to rewrite a name.
 
 mod declared;
 mod declared_text;

@@ -7,15 +7,16 @@ use scenekeep_tests::scratch::{Scratch, files_of, program, repository};
 use super::pages::{blocks, pages};
 
 const GENERATED: &str = "<!-- The rest is generated from --help. -->\n";
+const HEADINGS: &str = "\n| Command | Does | Options |\n|---|---|---|\n";
 
 fn help(command: &str) -> String {
     let output = Scratch::empty().command(&format!("{command} -h")).env("COLUMNS", "100").output().unwrap();
     String::from_utf8(output.stdout).unwrap()
 }
 
-/// The sections for the commands below `command`, without the options that all of them share.
+/// The rows for the commands below `command`, without the options that all of them share.
 fn reference(command: &str) -> String {
-    let (text, shared) = (help(command), ["--root ", "--strict ", "--json ", "-h, --help "]);
+    let (text, shared) = (help(command), ["--root", "--strict", "--json", "--help"]);
     let listed =
         text.split("Commands:\n").skip(1).flat_map(|list| list.lines().take_while(|line| !line.is_empty()));
     let names = listed
@@ -25,17 +26,19 @@ fn reference(command: &str) -> String {
     if !below.is_empty() {
         return below;
     }
-    let own =
-        text.lines().take_while(|line| !shared.iter().any(|option| line.trim_start().starts_with(option)));
-    let own = own.collect::<Vec<_>>().join("\n");
-    format!("\n### `{command}`\n\n```text\n{}\n```\n", own.trim_end_matches("Options:").trim_end())
+    let (about, rest) = text.split_once("\n\nUsage: scenekeep ").unwrap();
+    let usage = rest.lines().next().unwrap().replace(" [OPTIONS]", "").replace(['<', '>'], "").replace('|', r"\|");
+    let is_option = |line: &&str| line.starts_with("      --") || line.starts_with("  -");
+    let options = rest.lines().filter(is_option).filter_map(|line| line.split(' ').find(|word| word.starts_with("--")));
+    let options = Vec::from_iter(options.filter(|option| !shared.contains(option)).map(|option| format!("`{option}`")));
+    format!("| `{usage}` | {}. | {} |\n", about.replace('\n', " "), options.join(" "))
 }
 
 #[test]
 fn the_command_reference_is_current() {
     let path = repository("docs/commands.md");
     let page = fs::read_to_string(&path).unwrap();
-    let current = [page.split(GENERATED).next().unwrap(), GENERATED, &reference("")].concat();
+    let current = [page.split(GENERATED).next().unwrap(), GENERATED, HEADINGS, &reference("")].concat();
     if std::env::var("INSTA_UPDATE").is_ok_and(|value| value == "always") {
         fs::write(&path, &current).unwrap();
     }

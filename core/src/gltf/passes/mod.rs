@@ -9,6 +9,11 @@
 //! passes::embed_images(&mut document);
 //! let glb = serialize::to_glb(&mut document)?;
 //! ```
+//!
+//! `links::visit` finds the indices in use, and `Document::retain` and `redirect` renumber them, except inside an extension
+//! whose `extensions::support` is not `Renumbered`. `model/gltf/read.rs` runs the passes that every glTF gets, `scene/write.rs`
+//! those for a lone model, and `scene/gltf/prepared.rs` those for a placed one. Worlds name a model's meshes and nodes by
+//! index, so a pass that renumbers those must run only on request.
 
 pub(crate) mod animation;
 pub(crate) mod compress;
