@@ -1,4 +1,19 @@
 //! A check that first fixes what it can.
+//!
+//! Of documents with one id, the original is the only one left after these tests, each of which narrows the
+//! field. File times are no evidence, since a checkout sets them.
+//!
+//! 1. An entry or asset names it and expects the id.
+//! 2. Neither it nor its folder has a file manager's name for a copy of another: `a copy`, `a - Copy`, `a
+//!    (1)`, `Copy of a`.
+//! 3. Something uses it. This does not count while an entry looks for the id in vain, since the original may
+//!    have been moved.
+//!
+//! Of Godot files with one uid, it is the one whose `.import` gives its own path, else the one not named as a
+//! copy, else the one whose path is written beside the uid.
+//!
+//! A name that finds nothing stays while a document of its kind can't be read, since that may be the one that
+//! was moved.
 
 use super::CheckReport;
 use super::preflight::report;
@@ -23,7 +38,7 @@ pub struct Fixed {
 }
 
 /// Fixes, as one save, each problem of a [check](super::check()) that has only one remedy, and checks again. Nothing
-/// but the fixed strings changes. `docs/projects.md` lists what is fixed, and on what evidence.
+/// but the fixed strings changes. `docs/projects.md` lists what is fixed.
 ///
 /// ```
 /// use scenekeep_core::job::MemoryHost;

@@ -1,4 +1,32 @@
-//! The commit. `docs/safety.md` says why each step is safe.
+//! The commit, and why each of its steps is safe. `docs/safety.md` has the promise that it keeps.
+//!
+//! J is `.scenekeep/journal/`. A *round* is one batch of syncs. An operation creates, replaces, moves,
+//! respells or deletes one file.
+//!
+//! 1. Drop unchanged files, take the project's lock, and refuse if a journal is pending. It is an OS lock, so
+//!    a dead process frees it. Readers share it, and never see half a save.
+//! 2. Compare content hashes with those read, since times and sizes can lie, and check that no file has come
+//!    to name one that goes. Refuse a read-only file or folder, a link, another file system, or a plan made
+//!    while a read failed. What would fail later thus fails while nothing has changed.
+//! 3. Stage operation N's new file in J as `ID.N.new`, and keep the old one there as `ID.N.old`, a hard link
+//!    or a copy. Either side can now be reached by renames alone.
+//! 4. Write the journal, with a SHA-256 over it, and give it its name. A kill never leaves half a journal,
+//!    and a power cut leaves one that fails its checksum.
+//! 5. Round 1: those files, J, `.scenekeep` and the root. The save is committed before any target changes.
+//! 6. Make new folders, and sync their parents. A power cut could otherwise keep a rename and lose its
+//!    folder.
+//! 7. Check each target once more, then rename. Creating and moving never replace. Deletions go last, so no
+//!    file names one that is already gone.
+//! 8. Round 2: each target's folder. Then any case-only renames, and round 2 again: they rename what step 7
+//!    put in place, so they wait until it is durable. Where the system ignores one, it goes by way of
+//!    `NAME.ID.respell`, which recovery knows.
+//! 9. Retire the journal. Round 3: J. A power cut could otherwise revive it after the user's next `git
+//!    checkout`.
+//! 10. Take the backups, record any moves, sync their folders, and clear J. The save is complete, so a backup
+//!     can't block it. Recovery or the next save finishes this step.
+//!
+//! An error before step 7 retires the journal durably, and only then says "not saved". A later one keeps it,
+//! and reports `save-interrupted` with the replaced and unreplaced files.
 
 use std::collections::BTreeMap;
 

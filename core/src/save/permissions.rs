@@ -3,6 +3,9 @@
 //! A file is protected by its own permissions and by the folders above it. The state folder follows the root, so that
 //! all who share a project can use it. A copy in there therefore takes its file's permissions, narrowed by each
 //! *restricted* folder above that file: one that keeps out somebody whom the root lets in.
+//!
+//! Each save gives the state folder the root's permissions again, whatever the umask. During a save the
+//! journal's folder is narrowed too, so only somebody who may read that save's files can recover it.
 
 use std::collections::{BTreeMap, BTreeSet};
 

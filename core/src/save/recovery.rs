@@ -1,4 +1,13 @@
 //! Finishing or rolling back an interrupted save. That can be interrupted too, and run again.
+//!
+//! It checks every file in the journal's folder and every target before it changes one, and records its
+//! direction first.
+//!
+//! - A target that is neither old nor new stops both directions. A missing one is put back, with a warning,
+//!   if the journal's folder holds its bytes.
+//! - Finishing also checks the documents that the save was validated against. Rolling back stays possible
+//!   after those have changed.
+//! - A journal with a bad checksum is set aside with its files, since it could also be later damage.
 
 use std::collections::BTreeSet;
 

@@ -1,4 +1,13 @@
 //! Making files and folders durable.
+//!
+//! The native host does that as follows.
+//!
+//! - Linux: `fsync` on several threads, or one `syncfs` for a large round. `syncfs` reports errors from Linux
+//!   5.8.
+//! - macOS: `fsync` for each file, and one `F_FULLFSYNC` a round.
+//! - Windows: a flush of each file's and folder's handle. Renames are `MoveFileEx`, never `ReplaceFile`, and
+//!   sharing violations are retried for two seconds.
+//! - Network shares and FAT: a folder sync that the system lacks is passed over.
 
 use crate::job::{Abilities, Failure, Io, Request, Stage};
 use crate::path::HostPath;
