@@ -127,9 +127,8 @@ test("it works in a narrow window, from the keyboard alone", async (t) => {
   }
   assert.equal(difference(await picture(page), start), 0, "Home resets");
   await page.keyboard.press("Space");
-  await page.waitForTimeout(300);
+  for (let looks = 0; difference(await picture(page), start) === 0; looks++) assert.ok(looks < 20, "the animation plays");
   await page.keyboard.press("Space");
-  assert.ok(difference(await picture(page), start) > 0, "the animation plays");
 
   await tabTo(page, '[data-download="scene"]');
   assert.equal((await download(page, "scene", () => page.keyboard.press("Enter"))).name, "main.glb");
