@@ -1,4 +1,12 @@
 //! The list of an output's inputs that Make and Ninja read.
+//!
+//! The inputs are the sources, the descriptor, the plan, the bases, and each folder in which a new file could
+//! match a glob or be one that is missing.
+//!
+//! A name that the two tools can't both read, such as one with `;`, `=` or `&`, is a warning, and makes the
+//! output always out of date. Unless it is told the tool, the program escapes brackets when Make runs it, or
+//! when the name as a glob could match another file. A deleted input whose name has `%` stops Make: delete
+//! the depfile then.
 
 use std::collections::BTreeSet;
 

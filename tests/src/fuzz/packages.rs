@@ -1,4 +1,5 @@
-//! Packages. Their checksums are put right first, from `docs/packages.md` alone, so that a change gets past them.
+//! Packages. Their checksums are put right first, from the specification in `core/src/package/format.rs` alone,
+//! so that a change gets past them.
 
 use scenekeep_core::hash::Hasher;
 use scenekeep_core::job::MemoryHost;

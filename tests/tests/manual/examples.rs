@@ -8,7 +8,7 @@ use scenekeep::save::Direction;
 use scenekeep::scene::Scene;
 use scenekeep::workspace::{Change, SaveScope, Scope, Transaction};
 use scenekeep::{CrashGuard, Disk, Limits, Options, PackageFile, ProjectPath, Workspace};
-use scenekeep::{entropy, export, host_path, moment};
+use scenekeep::{cook, entropy, export, host_path, moment, scene};
 use scenekeep_tests::scratch::Scratch;
 
 use super::pages::{blocks, pages};
@@ -30,7 +30,7 @@ fn every_example_is_here() {
 #[test]
 fn every_example_runs() -> Outcome {
     let before = std::env::current_dir()?;
-    for example in [readme, editing, embedding, packages, resources, safety] {
+    for example in [readme, cooking, editing, embedding, packages, resources, safety] {
         let scratch = Scratch::courtyard();
         std::env::set_current_dir(scratch.path("courtyard"))?;
         example(&scratch)?;
@@ -47,6 +47,16 @@ fn readme(scratch: &Scratch) -> Outcome {
     workspace.edit(Transaction::new("Polish").with(Change::patch("materials/stone.material".parse()?, vec![polish])))?;
     drop(workspace);
     assert!(scratch.read("courtyard/materials/stone.material").contains("\"roughness\": 0.2"));
+    Ok(())
+}
+
+#[rustfmt::skip]
+fn cooking(scratch: &Scratch) -> Outcome {
+    let web = cook::Settings::new(cook::Target::Web).max_texture_size(1024);
+    let settings = scene::Settings::new(scene::Format::Glb).cook(web);
+    let report = Disk::new().convert("prefabs/bench.prefab", "bench.glb", settings, Options::default())?.report;
+    let written = std::fs::metadata(scratch.path("courtyard/bench.glb"))?.len();
+    assert_eq!(report.map(|report| report.after.bytes), Some(written));
     Ok(())
 }
 

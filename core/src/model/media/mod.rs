@@ -2,6 +2,17 @@
 //!
 //! A file is called cut short only when its own structure proves it. Most formats state their size near the start, or
 //! end in a mark. A file that lacks its end mark may only have other data after it, so then all of it is walked.
+//!
+//! | Format | Is cut short if |
+//! |---|---|
+//! | PNG, JPEG, GIF | It stops before its end mark. |
+//! | WebP, BMP, TGA, KTX2, DDS, WAV, AIFF | It is smaller than its header requires. |
+//! | Ogg | It stops within a page. |
+//! | FLAC | The frame with its last sample is missing or incomplete. |
+//! | MP3 | It stops within its ID3 tag. |
+//! | Any other content | Never. It only must not be empty. |
+//!
+//! The placeholder sizes of a streamed WAV pass. A run-length TGA states no size, so only a deep cut shows.
 
 mod audio;
 mod images;
