@@ -12,6 +12,6 @@ export { ScenekeepError } from "./problem.js";
 export type * from "./protocol.js";
 export { type Connection, type Connector, type Receiver, Session, type SessionOptions } from "./session.js";
 export { openStored, type StoredOptions } from "./stored.js";
-export { check, collect, convert, deps, diff, exportFiles, exportZip, pack, verify } from "./tools.js";
+export { check, collect, convert, deps, diff, exportFiles, exportZip, info, pack, verify } from "./tools.js";
 export type { Converted, CookParams, Files, FileResult, FilesResult, ToolOptions } from "./tools.js";
 export { serveSession, WorkerSession } from "./workers.js";

@@ -6,6 +6,16 @@ interface AutosaveRequest {
   on: boolean;
 }
 
+/** A box along the axes, in metres, with Y up. */
+interface Bounds {
+  /** The greatest. */
+  max: number[];
+  /** The least X, Y and Z. */
+  min: number[];
+  /** Whether it touches the vertices. A very large scene's is made of its meshes' boxes, and may be larger. */
+  tight: boolean;
+}
+
 /** How many results came from a cache, and how many had to be made. Equal ones count once, and one that is never cached does not count. */
 interface CacheCounts {
   /** Those that a cache had. */
@@ -169,6 +179,16 @@ interface Claimed {
   holder: ClaimHolder | null;
 }
 
+/** One animation. */
+interface ClipInfo {
+  /** How many properties it moves. */
+  channels: number;
+  /** Its name, or else its index, as in `clip 3`. */
+  name: string;
+  /** The time of its last key. */
+  seconds: number;
+}
+
 interface CloseRequest {
   discard?: boolean;
 }
@@ -201,6 +221,14 @@ export interface Conflict {
   path: string;
   pointer: string;
   theirs?: Json;
+}
+
+/** The files of a package, a folder or a level. */
+interface ContentsInfo {
+  /** All of them by suffix, the most bytes first. */
+  groups: FileGroup[];
+  /** The 20 that take the most room, in that order. */
+  largest: FileSize[];
 }
 
 interface ConvertRequest {
@@ -497,6 +525,26 @@ interface FileDiff {
   status: FileStatus;
 }
 
+/** The files that have one suffix. */
+interface FileGroup {
+  /** The size of their content. */
+  bytes: number;
+  /** How many there are. */
+  files: number;
+  /** In lower case, with its dot. It is empty for the files that have none. */
+  suffix: string;
+}
+
+/** One file's size. */
+interface FileSize {
+  /** The size of its content. */
+  bytes: number;
+  /** Its path from the root. */
+  path: string;
+  /** The bytes that it takes in a package. Files with equal content share them. */
+  stored?: number;
+}
+
 /** What became of a file. */
 type FileStatus = "identical" | "equivalent" | "changed" | "added" | "removed";
 
@@ -594,6 +642,20 @@ interface HelloResult {
   workspace: Opened | null;
 }
 
+/** An image file, or an image of a model. */
+interface ImageInfo {
+  /** Its size when stored. */
+  bytes: number;
+  /** Such as `PNG` or `KTX2`, if that is known. */
+  format: string | null;
+  /** Its bytes once it is uploaded with its mipmaps, if its header can be read. */
+  gpuMemory: number | null;
+  /** Its name or its file's, or else its index, as in `image 3`. */
+  name: string;
+  /** Its width and height in pixels, if its header can be read. */
+  size: number[] | null;
+}
+
 interface ImportRequest {
   /** Files and folders, anywhere on the host. */
   files: string[];
@@ -615,6 +677,30 @@ interface ImportResult {
   known: RegisteredAsset[];
   /** The new entries of the registry. */
   registered: RegisteredAsset[];
+}
+
+/** What was described. */
+type InfoKind = "model" | "world" | "prefab" | "image" | "package" | "patch" | "folder";
+
+interface InfoRequest {
+  /** A model, a world, a prefab, an image, a package or a folder. By default, the project. */
+  source?: string;
+}
+
+/** The result of `info`. */
+interface InfoResult {
+  /** The size on disk. A model's includes its sidecars, and a level's is that of the models and images that it draws. */
+  bytes: number;
+  /** For a package or a folder, and for the files of a level. */
+  contents?: ContentsInfo;
+  /** How many files that is the size of, or how many a package holds. */
+  files: number;
+  /** For an image. */
+  image?: ImageInfo;
+  /** What was described. */
+  kind: InfoKind;
+  /** For a model, a world or a prefab. */
+  scene?: SceneInfo;
 }
 
 /** How one entity, node or other item differs. */
@@ -689,6 +775,16 @@ export interface ManifestFile {
   size: number;
   /** The SHA-256 of its source, which differs only if names in it were rewritten. */
   sourceSha256: string;
+}
+
+/** One material. */
+interface MaterialInfo {
+  /** `OPAQUE`, `MASK` or `BLEND`. */
+  alphaMode: string;
+  /** Whether back faces are drawn. */
+  doubleSided: boolean;
+  /** Its name, or else its index, as in `material 3`. */
+  name: string;
 }
 
 /** Each value is its JSON in a string, so that numbers stay exact and an absent value differs from `null`. */
@@ -1197,6 +1293,34 @@ type SceneDrawing = { materials: Record<string, number>; mesh: number | null; no
 /** A format that can be written. FBX is only read.  ``` use scenekeep_core::scene::Format;  assert_eq!(Format::of_file_name("Town.GLB"), Some(Format::Glb)); assert!(!Format::Obj.keeps_scene()); ``` */
 export type SceneFormat = "glb" | "gltf" | "obj" | "world" | "prefab";
 
+/** A model, or a world or a prefab with all that it draws, as it is before any cooking. */
+interface SceneInfo {
+  /** The box around what is drawn, before any animation or morphing. There is none if nothing is, or it can't be measured. */
+  bounds: Bounds | null;
+  /** Every animation. */
+  clips: ClipInfo[];
+  /** One for each primitive that is drawn, hidden or not. GPU instances share one. */
+  drawCalls: number;
+  /** For a world or a prefab, how many entities it has with its prefabs expanded. */
+  entities?: number;
+  /** The glTF extensions that it uses. */
+  extensions: string[];
+  /** The bytes of vertices, indices and textures, with their mipmaps, once they are uploaded. */
+  gpuMemory: number;
+  /** The 20 parts with the most bytes as a glTF, in that order. */
+  largest: CookPart[];
+  /** Every material. */
+  materials: MaterialInfo[];
+  /** How many meshes, each counted once. */
+  meshes: number;
+  /** How many nodes it has as a glTF. */
+  nodes: number;
+  /** Every image. */
+  textures: ImageInfo[];
+  /** The triangles that are drawn, each instance counted. */
+  triangles: number;
+}
+
 interface SceneMaterial {
   engineShader: string | null;
   name: string;
@@ -1378,6 +1502,7 @@ interface Methods {
   "flush": [NoParams, FlushResult];
   "hello": [HelloRequest, HelloResult];
   "import": [ImportRequest, ImportResult];
+  "info": [InfoRequest, InfoResult];
   "ls": [LsRequest, LsResult];
   "merge": [MergeRequest, MergeResult];
   "mv": [MvRequest, MvResult];

@@ -87,6 +87,11 @@ export function deps(files: Files, source = "", { why, ...options }: ToolOptions
   return request(files, { source, why }, "deps", options);
 }
 
+/** What a model, a level, an image, a package or a project holds. */
+export function info(files: Files, source = "", options: CallOptions = {}): Promise<Result<"info">> {
+  return request(files, { source }, "info", options);
+}
+
 /** What changed from one version of a file to another: by entity, node and field, where it has those. */
 export function diff(files: Files, earlier: string, later: string, options: CallOptions = {}): Promise<Result<"diff">> {
   return request(files, { old: earlier, new: later }, "diff", options);

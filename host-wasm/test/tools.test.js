@@ -5,7 +5,7 @@ import { cpSync, existsSync, readFileSync, symlinkSync, writeFileSync } from "no
 import { join } from "node:path";
 import test from "node:test";
 
-import { check, collect, convert, deps, diff, exportFiles, fetched, fetchHost, pack, Package, ScenekeepError, verify } from "scenekeep";
+import { check, collect, convert, deps, diff, exportFiles, fetched, fetchHost, info, pack, Package, ScenekeepError, verify } from "scenekeep";
 import { nodeHost } from "scenekeep/node";
 
 import { courtyard, filesOf, hashes, native, nativeProducts, scratch, sha256, town } from "./fixtures.js";
@@ -144,13 +144,14 @@ test("the manual's example runs", () => {
   assert.equal(String(printed), `true ${readFileSync(join(courtyard, "levels/main.world")).length}\n`);
 });
 
-test("a cook, its report, and the answers of deps and diff are the native program's", async () => {
+test("a cook, its report, and the answers of deps, info and diff are the native program's", async () => {
   const [project, out] = [scratch(courtyard), join(scratch(), "main.glb")];
   const [host, world] = [nodeHost(project), join(project, "levels/main.world")];
   const { report } = native("convert", world, out, "--target", "web");
   const cooked = await convert(host, "levels/main.world", { name: "main.glb", target: "web" });
   assert.deepEqual([sha256(cooked.files.get("main.glb")), cooked.report], [sha256(readFileSync(out)), report]);
   assert.deepEqual((await deps(host, "", { why: "sounds/bell.wav" })).chain, ["levels/main.world", "sounds/bell.sound", "sounds/bell.wav"]);
+  assert.deepEqual(await info(host, "models/tower.glb"), native("info", join(project, "models/tower.glb")));
   writeFileSync(`${world}.old`, readFileSync(world, "utf8").replace("Cloister", "Yard"));
   assert.deepEqual(await diff(host, "levels/main.world.old", "levels/main.world"), native("diff", `${world}.old`, world));
 });

@@ -82,6 +82,8 @@ class CheckpointRestoreResult:
     """How many files were then checked."""
     before: Checkpoint
     """Holds the documents as they were just before."""
+    diffs: dict[str, FileDiff] | None = None
+    """From `checkpoint compare`, what differs inside each of `changed`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -107,9 +109,20 @@ class ConvertResult:
     """Their size in bytes."""
     ours: bool
     """Whether Scenekeep wrote the input."""
+    cache: CacheCounts | None = None
+    """How many of its images the cache had, if a target was given."""
     changes: Changes | None = None
     report: CookReport | None = None
-    """What was gained, if a target was given."""
+    """What the result costs, if a target was given or this was asked for."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class CacheCounts:
+    """How many results came from a cache, and how many had to be made. Equal ones count once, and one that is never cached does not count."""
+    cached: int
+    """Those that a cache had."""
+    encoded: int
+    """Those that were made."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -194,6 +207,19 @@ class DepsResult:
 
 
 @dataclass(frozen=True, kw_only=True)
+class DiffResult:
+    """The result of `diff`."""
+    status: Literal["identical", "equivalent", "changed", "added", "removed"]
+    """What became of the file as a whole."""
+    changes: list[ItemDiff]
+    """One for each entity, node or other item that differs."""
+    lines: str | None = None
+    """The hunks of a unified diff, if the versions were compared by lines."""
+    note: str | None = None
+    """Why they were not compared by their structure."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Difference:
     """How a later version differs from an earlier one. Each list is sorted."""
     added: list[str]
@@ -202,6 +228,8 @@ class Difference:
     """Documents whose content differs."""
     removed: list[str]
     """Documents that only the earlier has."""
+    diffs: dict[str, FileDiff] | None = None
+    """From `checkpoint compare`, what differs inside each of `changed`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -226,6 +254,19 @@ class ExportResult:
     """How many files there are, without the manifest."""
     size: int
     """Their size in bytes."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class FileDiff:
+    """How two versions of a file differ."""
+    status: Literal["identical", "equivalent", "changed", "added", "removed"]
+    """What became of the file as a whole."""
+    changes: list[ItemDiff]
+    """One for each entity, node or other item that differs."""
+    lines: str | None = None
+    """The hunks of a unified diff, if the versions were compared by lines."""
+    note: str | None = None
+    """Why they were not compared by their structure."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -296,6 +337,114 @@ class ClaimHolder:
 
 
 @dataclass(frozen=True, kw_only=True)
+class ImportResult:
+    """The result of `import`."""
+    registered: list[RegisteredAsset]
+    """The new entries of the registry."""
+    known: list[RegisteredAsset]
+    """The entries of the files that were imported before."""
+    copied: list[str]
+    """The new files."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class InfoResult:
+    """The result of `info`."""
+    kind: Literal["model", "world", "prefab", "image", "package", "patch", "folder"]
+    """What was described."""
+    bytes: int
+    """The size on disk. A model's includes its sidecars, and a level's is that of the models and images that it draws."""
+    files: int
+    """How many files that is the size of, or how many a package holds."""
+    contents: ContentsInfo | None = None
+    """For a package or a folder, and for the files of a level."""
+    image: ImageInfo | None = None
+    """For an image."""
+    scene: SceneInfo | None = None
+    """For a model, a world or a prefab."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ContentsInfo:
+    """The files of a package, a folder or a level."""
+    groups: list[FileGroup]
+    """All of them by suffix, the most bytes first."""
+    largest: list[FileSize]
+    """The 20 that take the most room, in that order."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class FileGroup:
+    """The files that have one suffix."""
+    suffix: str
+    """In lower case, with its dot. It is empty for the files that have none."""
+    files: int
+    """How many there are."""
+    bytes: int
+    """The size of their content."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class FileSize:
+    """One file's size."""
+    path: str
+    """Its path from the root."""
+    bytes: int
+    """The size of its content."""
+    stored: int | None = None
+    """The bytes that it takes in a package. Files with equal content share them."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ImageInfo:
+    """An image file, or an image of a model."""
+    name: str
+    """Its name or its file's, or else its index, as in `image 3`."""
+    format: str | None
+    """Such as `PNG` or `KTX2`, if that is known."""
+    size: list[int] | None
+    """Its width and height in pixels, if its header can be read."""
+    bytes: int
+    """Its size when stored."""
+    gpu_memory: int | None
+    """Its bytes once it is uploaded with its mipmaps, if its header can be read."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ItemDiff:
+    """How one entity, node or other item differs."""
+    status: Literal["added", "removed", "changed"]
+    """What became of it."""
+    kind: Literal["file", "entity", "item", "node", "resource", "dependency", "connection", "section"]
+    """What sort of thing it is."""
+    name: str
+    """Its id or path in the new version, or in the old if it was removed."""
+    fields: list[FieldDiff]
+    """The fields that differ. An added item has all of its own, and a removed one has none."""
+    label: str | None = None
+    """What helps a person to recognise it: an entity's name, or a node's class."""
+    now_after: str | None = None
+    """If its place among its siblings changed, the one that it now follows, or `\"\"` if it is first."""
+    old_name: str | None = None
+    """Its old id or path, if it was renamed or a node was given another parent."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class FieldDiff:
+    """How one field differs. Values are text in the file's own syntax, so that numbers stay exact."""
+    field: str
+    """Its place in the item: a JSON Pointer, or a property of Godot's with any keys after it in brackets."""
+    old: str | None
+    """What it was, unless it is new."""
+    new: str | None
+    """What it is, unless it was removed."""
+    lines: str | None = None
+    """For text of several lines, such as an embedded script, the hunks of a unified diff."""
+    old_field: str | None = None
+    """Where it was, if only its key changed."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class LsResult:
     """The result of `ls`."""
     prefix: str
@@ -343,6 +492,21 @@ class ManifestFile:
 
 
 @dataclass(frozen=True, kw_only=True)
+class MergeResult:
+    """The result of `merge`."""
+    conflicts: list[MergeConflict]
+
+
+@dataclass(frozen=True, kw_only=True)
+class MergeConflict:
+    """Each value is its JSON in a string, so that numbers stay exact and an absent value differs from `null`."""
+    entity: str | None
+    field: str
+    ours: str | None
+    theirs: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
 class MvResult:
     """The result of `mv`."""
     moved: list[MovedFile]
@@ -371,6 +535,25 @@ class Needs:
     """Files, sorted."""
     missing: list[str]
     """Names, as they are written, that find no file."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class NewDocument:
+    """A document that has been made."""
+    path: str
+    """Its file."""
+    format: str
+    """Its `format`, such as `scenekeep.world`."""
+    id: str
+    """Its new id."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class NewResult:
+    """The result of `new`."""
+    descriptor: str
+    created: list[str]
+    git_config: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -415,7 +598,11 @@ class PackResult:
     """How many of its base's files a patch removes."""
     left_out: int
     """How many files an add-on leaves out."""
+    cache: CacheCounts | None = None
+    """How many results came from a cache, if anything was imported."""
     file: ReturnedFile | None = None
+    report: CookReport | None = None
+    """With a target: what the project's files cost, and what the build does."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -432,6 +619,15 @@ class PackageEntry:
     stored_size: int
     layer: int
     """0 for the full package, 1 for its first patch, and so on."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlaceResult:
+    """What an edit came to."""
+    revision: int
+    revisions: list[Revision]
+    entity: str
+    """The id of the entity that got the file."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -519,6 +715,26 @@ class RefreshResult:
 
 
 @dataclass(frozen=True, kw_only=True)
+class RegisteredAsset:
+    """An entry of a project's registry."""
+    id: str | None
+    """What identifies it, wherever it moves."""
+    name: str | None
+    """A name for people."""
+    kind: str | None
+    """What the game takes it for, such as `model`."""
+    path: str
+    """Its file, from the root."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class RegistryResult:
+    """The result of `registry`."""
+    assets: list[RegisteredAsset]
+    """Every entry, or the one that was renamed or removed."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class RepairResult:
     """The result of `repair`."""
     files: int
@@ -591,6 +807,36 @@ class DraftReport:
 
 
 @dataclass(frozen=True, kw_only=True)
+class RestoreResult:
+    """The result of `restore`."""
+    restored: list[FileVersion]
+    """The version that each file has again."""
+    replaced: list[str]
+    """The files whose content was replaced. That content is now their newest stored version."""
+    registered: list[RegisteredAsset]
+    """The entries that are back in the registry."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class FileVersion:
+    """A stored version of a file."""
+    path: str
+    """The file."""
+    id: str
+    """What selects this version: the start of its SHA-256."""
+    time: int
+    """When it was last known to be the file, in milliseconds since 1970."""
+    size: int
+    """Its bytes."""
+    kind: Literal["deleted", "lastSave", "checkpoint", "backup"]
+    """Where it is kept."""
+    checkpoint: str | None
+    """The name or id of the checkpoint that holds it."""
+    current: bool
+    """Whether the file has this content now."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Restored:
     """A document that was damaged and has been restored."""
     path: str
@@ -650,6 +896,18 @@ class RewrittenMention:
 
 
 @dataclass(frozen=True, kw_only=True)
+class RmResult:
+    """The result of `rm`."""
+    removed: list[str]
+    companions: list[str]
+    """Those of `removed` that only went along with another, such as its `.import`."""
+    unregistered: list[RegisteredAsset]
+    """The entries that left the registry."""
+    size: int
+    """The bytes in the files."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class SaveResult:
     """What an edit came to."""
     revision: int
@@ -658,6 +916,68 @@ class SaveResult:
     """The files that are new."""
     unreplaced: list[str]
     """The files that are still old, because the save was interrupted."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class SceneInfo:
+    """A model, or a world or a prefab with all that it draws, as it is before any cooking."""
+    nodes: int
+    """How many nodes it has as a glTF."""
+    meshes: int
+    """How many meshes, each counted once."""
+    draw_calls: int
+    """One for each primitive that is drawn, hidden or not. GPU instances share one."""
+    triangles: int
+    """The triangles that are drawn, each instance counted."""
+    gpu_memory: int
+    """The bytes of vertices, indices and textures, with their mipmaps, once they are uploaded."""
+    bounds: Bounds | None
+    """The box around what is drawn, before any animation or morphing. There is none if nothing is, or it can't be measured."""
+    materials: list[MaterialInfo]
+    """Every material."""
+    textures: list[ImageInfo]
+    """Every image."""
+    clips: list[ClipInfo]
+    """Every animation."""
+    extensions: list[str]
+    """The glTF extensions that it uses."""
+    largest: list[CookPart]
+    """The 20 parts with the most bytes as a glTF, in that order."""
+    entities: int | None = None
+    """For a world or a prefab, how many entities it has with its prefabs expanded."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Bounds:
+    """A box along the axes, in metres, with Y up."""
+    min: list[float]
+    """The least X, Y and Z."""
+    max: list[float]
+    """The greatest."""
+    tight: bool
+    """Whether it touches the vertices. A very large scene's is made of its meshes' boxes, and may be larger."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClipInfo:
+    """One animation."""
+    name: str
+    """Its name, or else its index, as in `clip 3`."""
+    seconds: float
+    """The time of its last key."""
+    channels: int
+    """How many properties it moves."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class MaterialInfo:
+    """One material."""
+    name: str
+    """Its name, or else its index, as in `material 3`."""
+    alpha_mode: str
+    """`OPAQUE`, `MASK` or `BLEND`."""
+    double_sided: bool
+    """Whether back faces are drawn."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -739,6 +1059,13 @@ class SnapshotScope:
 
 
 @dataclass(frozen=True, kw_only=True)
+class VersionsResult:
+    """The result of `restore --list`."""
+    versions: list[FileVersion]
+    """A file's versions, newest first, or a folder's deleted files."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class CancelOutcome(CancelResult, Outcome):
     pass
 
@@ -794,6 +1121,11 @@ class DepsOutcome(DepsResult, Outcome):
 
 
 @dataclass(frozen=True, kw_only=True)
+class DiffOutcome(DiffResult, Outcome):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
 class DifferenceOutcome(Difference, Outcome):
     pass
 
@@ -829,12 +1161,37 @@ class HelloOutcome(HelloResult, Outcome):
 
 
 @dataclass(frozen=True, kw_only=True)
+class ImportOutcome(ImportResult, Outcome):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class InfoOutcome(InfoResult, Outcome):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
 class LsOutcome(LsResult, Outcome):
     pass
 
 
 @dataclass(frozen=True, kw_only=True)
+class MergeOutcome(MergeResult, Outcome):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
 class MvOutcome(MvResult, Outcome):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class NewDocumentOutcome(NewDocument, Outcome):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class NewOutcome(NewResult, Outcome):
     pass
 
 
@@ -854,6 +1211,11 @@ class PackOutcome(PackResult, Outcome):
 
 
 @dataclass(frozen=True, kw_only=True)
+class PlaceOutcome(PlaceResult, Outcome):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
 class ReadOutcome(ReadResult, Outcome):
     pass
 
@@ -869,6 +1231,11 @@ class RefreshOutcome(RefreshResult, Outcome):
 
 
 @dataclass(frozen=True, kw_only=True)
+class RegistryOutcome(RegistryResult, Outcome):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
 class RepairOutcome(RepairResult, Outcome):
     pass
 
@@ -879,7 +1246,17 @@ class ReportOutcome(ReportResult, Outcome):
 
 
 @dataclass(frozen=True, kw_only=True)
+class RestoreOutcome(RestoreResult, Outcome):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
 class RevisedOutcome(Revised, Outcome):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class RmOutcome(RmResult, Outcome):
     pass
 
 
@@ -895,6 +1272,11 @@ class SceneOutcome(SceneResult, Outcome):
 
 @dataclass(frozen=True, kw_only=True)
 class SnapshotOutcome(SnapshotResult, Outcome):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class VersionsOutcome(VersionsResult, Outcome):
     pass
 
 
@@ -1006,6 +1388,8 @@ class ConvertOptions(TypedDict, total=False):
     """Replaces files. A world is merged into the document that it was exported from."""
     record: bool | None
     """`false` leaves out the record from which a world is read back."""
+    report: bool
+    """Asks for the `report` of a glTF with no target too. Its `before` is then its `after`."""
     root: StrPath | None
     simplify: float | None
     """Removes triangles while a mesh's surface moves by at most this fraction of its extent."""
@@ -1013,7 +1397,7 @@ class ConvertOptions(TypedDict, total=False):
     """By default, the opened document."""
     strict: bool | None
     target: Literal["web", "desktop", "plain"] | None
-    """Cooks the result, which then has no record. The members below need it."""
+    """Cooks the result, which then has no record. The next five members need it."""
     textures: Literal["basis", "keep"] | None
     """Encodes images with this, in place of the target's own codec."""
     to: Literal["glb", "gltf", "obj", "world", "prefab"] | None
@@ -1033,6 +1417,15 @@ class DepsOptions(TypedDict, total=False):
     """Asks what needs the source."""
     why: StrPath | None
     """Asks for the chain that brings this file into the export."""
+
+
+class DiffOptions(TypedDict, total=False):
+    expected_revision: int
+    progress: bool
+    old: StrPath | None
+    """The old version. By default, `new` as it is saved."""
+    old_bytes: StrPath | None
+    """The old version's content in base64, in place of `old`."""
 
 
 class DraftApplyOptions(TypedDict, total=False):
@@ -1090,6 +1483,8 @@ class FilesOptions(TypedDict, total=False):
 class FixOptions(TypedDict, total=False):
     expected_revision: int
     progress: bool
+    accept_suggestions: bool
+    """Also relinks each missing file that has exactly one candidate of its name."""
     source: StrPath | None
     strict: bool | None
 
@@ -1106,11 +1501,40 @@ class HelloOptions(TypedDict, total=False):
     """For other clients to see."""
 
 
+class ImportOptions(TypedDict, total=False):
+    expected_revision: int
+    progress: bool
+    force: bool
+    """Goes on although a model is damaged or lacks a sidecar."""
+    into: StrPath | None
+    """The project's folder for the copies."""
+    preview: bool
+    """Changes nothing."""
+    within: StrPath | None
+    """A folder in which sidecars may be anywhere."""
+
+
+class InfoOptions(TypedDict, total=False):
+    expected_revision: int
+    progress: bool
+    source: StrPath | None
+    """A model, a world, a prefab, an image, a package or a folder. By default, the project."""
+
+
 class LsOptions(TypedDict, total=False):
     expected_revision: int
     progress: bool
     bases: Sequence[StrPath]
     root: StrPath | None
+
+
+class MergeOptions(TypedDict, total=False):
+    expected_revision: int
+    progress: bool
+    favor: Literal["ours", "theirs"] | None
+    """The side that wins each conflict."""
+    path: StrPath | None
+    """Where the document belongs. By default, where `ours` is."""
 
 
 class MvOptions(TypedDict, total=False):
@@ -1120,6 +1544,13 @@ class MvOptions(TypedDict, total=False):
     """Goes on although a binary file in an unknown format holds the name of what moves."""
     preview: bool
     """Changes nothing."""
+
+
+class NewOptions(TypedDict, total=False):
+    expected_revision: int
+    progress: bool
+    name: StrPath | None
+    """By default it is the file's."""
 
 
 class OpenOptions(TypedDict, total=False):
@@ -1136,18 +1567,34 @@ class PackOptions(TypedDict, total=False):
     progress: bool
     bases: Sequence[StrPath]
     """The earlier packages, oldest first. With any, the result is a patch."""
+    clips: Sequence[StrPath] | None
     destination: StrPath | None
     """Without it, the package is returned as `file`."""
+    keep_hidden: bool | None
+    max_texture_size: int | None
     overwrite: bool
     prefix: StrPath | None
     """The virtual folder that the paths lie in, such as `/Game/`."""
     root: StrPath | None
+    simplify: float | None
     source: StrPath | None
     store: bool
     """Compresses nothing."""
     strict: bool | None
+    target: Literal["web", "desktop", "plain"] | None
+    """What to cook for. This and the next five take the place of the plan's."""
+    textures: Literal["basis", "keep"] | None
     without: Sequence[StrPath]
     """A full package and its patches. With any, the result is an add-on that leaves out what they have."""
+
+
+class PlaceOptions(TypedDict, total=False):
+    expected_revision: int
+    progress: bool
+    document: StrPath | None
+    """The level or prefab. By default it is the open document."""
+    entity: StrPath | None
+    """The entity that gets the file. It is made if need be, by default under the file's name."""
 
 
 class ReadOptions(TypedDict, total=False):
@@ -1178,6 +1625,21 @@ class RefreshOptions(TypedDict, total=False):
     progress: bool
 
 
+class RegistryListOptions(TypedDict, total=False):
+    expected_revision: int
+    progress: bool
+
+
+class RegistryRemoveOptions(TypedDict, total=False):
+    expected_revision: int
+    progress: bool
+
+
+class RegistryRenameOptions(TypedDict, total=False):
+    expected_revision: int
+    progress: bool
+
+
 class ReleaseOptions(TypedDict, total=False):
     expected_revision: int
     progress: bool
@@ -1199,6 +1661,26 @@ class ResolveOptions(TypedDict, total=False):
     preview: bool
 
 
+class RestoreOptions(TypedDict, total=False):
+    expected_revision: int
+    progress: bool
+    version: StrPath | None
+    """The `id` of one of the file's versions. By default it is the newest that differs from the file."""
+
+
+class RmOptions(TypedDict, total=False):
+    expected_revision: int
+    progress: bool
+    force: bool
+    """Goes on although a file that can't be read may use what goes."""
+    paths: Sequence[StrPath] | None
+    """Files and folders."""
+    preview: bool
+    """Changes nothing."""
+    unused: bool
+    """Removes what `deps` lists as unused, in place of `paths`."""
+
+
 class SaveOptions(TypedDict, total=False):
     expected_revision: int
     progress: bool
@@ -1213,6 +1695,11 @@ class SaveAsOptions(TypedDict, total=False):
     """By default, the opened document."""
     replacing: StrPath | None
     """The SHA-256 of the file that is there, if one is to be replaced."""
+
+
+class SaveProjectAsOptions(TypedDict, total=False):
+    expected_revision: int
+    progress: bool
 
 
 class SceneOptions(TypedDict, total=False):
@@ -1258,6 +1745,13 @@ class VerifyOptions(TypedDict, total=False):
     source: StrPath | None
     """An export's folder, or a package."""
     strict: bool | None
+
+
+class VersionsOptions(TypedDict, total=False):
+    expected_revision: int
+    progress: bool
+    path: StrPath | None
+    """A file, or a folder whose deleted files are wanted. By default it is the root."""
 
 
 class Methods(abc.ABC):
@@ -1308,6 +1802,9 @@ class Methods(abc.ABC):
     def deps(self, **options: Unpack[DepsOptions]) -> DepsOutcome:
         return self._call("deps", DepsOutcome, {**options})
 
+    def diff(self, new: StrPath, **options: Unpack[DiffOptions]) -> DiffOutcome:
+        return self._call("diff", DiffOutcome, {"new": new, **options})
+
     def draft_apply(self, draft: int, **options: Unpack[DraftApplyOptions]) -> RevisedOutcome:
         return self._call("draft.apply", RevisedOutcome, {"draft": draft, **options})
 
@@ -1341,17 +1838,32 @@ class Methods(abc.ABC):
     def hello(self, protocol: Literal[2], **options: Unpack[HelloOptions]) -> HelloOutcome:
         return self._call("hello", HelloOutcome, {"protocol": protocol, **options})
 
+    def import_(self, files: Sequence[StrPath], **options: Unpack[ImportOptions]) -> ImportOutcome:
+        return self._call("import", ImportOutcome, {"files": files, **options})
+
+    def info(self, **options: Unpack[InfoOptions]) -> InfoOutcome:
+        return self._call("info", InfoOutcome, {**options})
+
     def ls(self, source: StrPath, **options: Unpack[LsOptions]) -> LsOutcome:
         return self._call("ls", LsOutcome, {"source": source, **options})
 
+    def merge(self, base: StrPath, ours: StrPath, theirs: StrPath, **options: Unpack[MergeOptions]) -> MergeOutcome:
+        return self._call("merge", MergeOutcome, {"base": base, "ours": ours, "theirs": theirs, **options})
+
     def mv(self, from_: StrPath | Sequence[StrPath], to: StrPath, **options: Unpack[MvOptions]) -> MvOutcome:
         return self._call("mv", MvOutcome, {"from_": from_, "to": to, **options})
+
+    def new(self, path: StrPath, **options: Unpack[NewOptions]) -> NewDocumentOutcome:
+        return self._call("new", NewDocumentOutcome, {"path": path, **options})
 
     def open(self, document: StrPath, **options: Unpack[OpenOptions]) -> OpenedOutcome:
         return self._call("open", OpenedOutcome, {"document": document, **options})
 
     def pack(self, **options: Unpack[PackOptions]) -> PackOutcome:
         return self._call("pack", PackOutcome, {**options})
+
+    def place(self, file: StrPath, **options: Unpack[PlaceOptions]) -> PlaceOutcome:
+        return self._call("place", PlaceOutcome, {"file": file, **options})
 
     def read(self, path: StrPath, **options: Unpack[ReadOptions]) -> ReadOutcome:
         return self._call("read", ReadOutcome, {"path": path, **options})
@@ -1365,6 +1877,15 @@ class Methods(abc.ABC):
     def refresh(self, **options: Unpack[RefreshOptions]) -> RefreshOutcome:
         return self._call("refresh", RefreshOutcome, {**options})
 
+    def registry_list(self, **options: Unpack[RegistryListOptions]) -> RegistryOutcome:
+        return self._call("registry.list", RegistryOutcome, {**options})
+
+    def registry_remove(self, asset: StrPath, **options: Unpack[RegistryRemoveOptions]) -> RegistryOutcome:
+        return self._call("registry.remove", RegistryOutcome, {"asset": asset, **options})
+
+    def registry_rename(self, asset: StrPath, name: StrPath, **options: Unpack[RegistryRenameOptions]) -> RegistryOutcome:
+        return self._call("registry.rename", RegistryOutcome, {"asset": asset, "name": name, **options})
+
     def release(self, **options: Unpack[ReleaseOptions]) -> NoOutcome:
         return self._call("release", NoOutcome, {**options})
 
@@ -1377,11 +1898,20 @@ class Methods(abc.ABC):
     def resolve(self, path: StrPath, side: Literal["ours", "theirs"], **options: Unpack[ResolveOptions]) -> RevisedOutcome:
         return self._call("resolve", RevisedOutcome, {"path": path, "side": side, **options})
 
+    def restore(self, paths: Sequence[StrPath], **options: Unpack[RestoreOptions]) -> RestoreOutcome:
+        return self._call("restore", RestoreOutcome, {"paths": paths, **options})
+
+    def rm(self, **options: Unpack[RmOptions]) -> RmOutcome:
+        return self._call("rm", RmOutcome, {**options})
+
     def save(self, **options: Unpack[SaveOptions]) -> SaveOutcome:
         return self._call("save", SaveOutcome, {**options})
 
     def save_as(self, destination: StrPath, **options: Unpack[SaveAsOptions]) -> SaveOutcome:
         return self._call("saveAs", SaveOutcome, {"destination": destination, **options})
+
+    def save_project_as(self, destination: StrPath, **options: Unpack[SaveProjectAsOptions]) -> NewOutcome:
+        return self._call("saveProjectAs", NewOutcome, {"destination": destination, **options})
 
     def scene(self, **options: Unpack[SceneOptions]) -> SceneOutcome:
         return self._call("scene", SceneOutcome, {**options})
@@ -1400,3 +1930,6 @@ class Methods(abc.ABC):
 
     def verify(self, **options: Unpack[VerifyOptions]) -> CheckOutcome:
         return self._call("verify", CheckOutcome, {**options})
+
+    def versions(self, **options: Unpack[VersionsOptions]) -> VersionsOutcome:
+        return self._call("versions", VersionsOutcome, {**options})
