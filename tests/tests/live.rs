@@ -3,6 +3,7 @@
 mod live {
     mod files;
     mod fixture;
+    mod inspect;
     mod pipe;
     mod tools;
 }

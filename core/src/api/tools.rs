@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::common::{Base64, ReturnedFile};
+use crate::annotation;
 use crate::check::{CheckReport, Dependencies, Inquiry, Needs};
 use crate::cook::{Report, Target, TextureCodec};
 use crate::export::Manifest;
@@ -22,6 +23,17 @@ requests! {
         pub strict: Option<bool>,
     }
 
+    pub(crate) struct CheckRequest {
+        /// A plan, a document, a model or a project's folder. By default, the session's project.
+        pub source: Option<String>,
+        /// By default, the nearest folder that has a descriptor or a manifest.
+        pub root: Option<String>,
+        /// Makes warnings errors.
+        pub strict: Option<bool>,
+        /// Asks for the problems in a CI system's form too, as `annotations`.
+        pub format: Option<annotation::Format>,
+    }
+
     pub(crate) struct DepsRequest {
         pub source: Option<String>,
         pub root: Option<String>,
@@ -39,7 +51,7 @@ requests! {
     }
 
     pub(crate) struct VerifyRequest {
-        /// An export's folder, or a package.
+        /// An export's folder or zip, or a package.
         pub source: Option<String>,
         pub root: Option<String>,
         pub strict: Option<bool>,
@@ -106,6 +118,14 @@ results! {
         /// How many files of each suffix are in a format that no provider knows.
         #[serde(skip_serializing_if = "BTreeMap::is_empty")]
         pub unread: BTreeMap<String, usize>,
+    }
+
+    pub(crate) struct AnnotatedCheckResult {
+        #[serde(flatten)]
+        pub checked: CheckResult,
+        /// The problems in the `format` that was asked for, with paths from the top of the git repository, or else of the project.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub annotations: Option<String>,
     }
 
     /// The result of `deps`.

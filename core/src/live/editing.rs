@@ -2,6 +2,7 @@
 
 use super::call::{Call, Reply, nothing_open};
 use super::error::{RpcCode, RpcError};
+use super::listing;
 use super::params::project_path;
 use super::saving::flush;
 use crate::api::{
@@ -111,6 +112,7 @@ pub(super) async fn resolve(call: &mut Call, request: ResolveRequest) -> Reply<a
 
 pub(super) async fn refresh(call: &mut Call, _: NoParams) -> Reply<RefreshResult> {
     call.workspace()?;
+    listing::refresh(call).await?;
     let merged = call.run(call.session().refresh()).await?;
     call.state().notify_changed(merged.as_slice(), Cause::Outside, None);
     let problems = merged.map(|step| step.problems).unwrap_or_default();

@@ -2,7 +2,7 @@
 
 use super::call::{Call, Reply};
 use super::error::{RpcCode, RpcError};
-use super::project::mark_disk_changed;
+use super::project::{mark_disk_changed, require_saved};
 use super::tools::{check_may_overwrite, run_on_edits, source_and_options};
 use crate::api::{DiffRequest, DiffResult, InfoRequest, InfoResult, MergeRequest, MergeResult, Outcome};
 use crate::diff::{DiffInput, diff_files};
@@ -44,6 +44,11 @@ pub(super) async fn diff(call: &mut Call, request: DiffRequest) -> Reply<DiffRes
 pub(super) async fn merge(call: &mut Call, request: MergeRequest) -> Reply<MergeResult> {
     let (ours, options) = source_and_options(call, Some(&request.ours), None, None);
     check_may_overwrite(call, &ours)?;
+    // The merge goes by the disk, and would leave out edits that are not there.
+    let is_edited = |path| call.workspace().is_ok_and(|workspace| workspace.dirty().contains(&path));
+    if ours.inside(&call.root()).is_some_and(is_edited) {
+        require_saved(call).await?;
+    }
     let files =
         Versions { base: call.host_path(&request.base), ours, theirs: call.host_path(&request.theirs) };
     let place = request.path.map(|path| call.host_path(&path));

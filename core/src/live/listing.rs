@@ -109,6 +109,15 @@ impl Listing {
     }
 }
 
+/// Tells clients of every difference on disk, if one has listed the files.
+pub(super) async fn refresh(call: &Call) -> Result<(), RpcError> {
+    let is_listed = call.state().listing.is_some();
+    if is_listed {
+        relist(call, BTreeSet::from([ProjectPath::root()])).await?;
+    }
+    Ok(())
+}
+
 pub(super) async fn files(call: &mut Call, _: NoParams) -> Reply<FilesResult> {
     let problems = relist(call, BTreeSet::from([ProjectPath::root()])).await?;
     let files = call.state().listing.iter().flat_map(|listing| &listing.files).map(listed).collect();

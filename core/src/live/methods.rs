@@ -31,7 +31,7 @@ methods! {
     "release" ClaimHolder NoParams => NoResult, handshake::release;
     "cancel" ReadOnly CancelRequest => CancelResult, handshake::cancel;
 
-    "check" ReadOnly SourceRequest => CheckResult, tools::check;
+    "check" ReadOnly CheckRequest => AnnotatedCheckResult, tools::check;
     "collect" AnyClient SourceRequest => CollectResult, tools::collect;
     "convert" AnyClient ConvertRequest => ConvertResult<ConvertedFile>, tools::convert;
     "export" AnyClient ExportRequest => ExportResult, tools::export;

@@ -13,8 +13,12 @@ use crate::problem::{Code, Problem};
 use crate::save::{self, Recovered};
 use crate::{check, history, project};
 
-/// Has the workspace look at the disk before the next request.
+/// Has the workspace look at the disk before the next request, and the listing of files when there is none. A host may
+/// have no watcher to say so.
 pub(super) fn mark_disk_changed(call: &Call) {
+    if let Some(listing) = &mut call.state().listing {
+        listing.outdated.insert(ProjectPath::root());
+    }
     call.session().changed([ProjectPath::root()]);
 }
 

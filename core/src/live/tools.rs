@@ -6,9 +6,11 @@ use super::call::{Call, Reply};
 use super::error::{RpcCode, RpcError};
 use super::params::required;
 use super::saving::flush_before_export;
+use crate::annotation;
 use crate::api::{
-    CheckResult, CollectResult, ConvertRequest, ConvertResult, ConvertedFile, DepsRequest, DepsResult,
-    ExportRequest, ExportResult, Outcome, ReturnedFile, SourceRequest, VerifyRequest,
+    AnnotatedCheckResult, CheckRequest, CheckResult, CollectResult, ConvertRequest, ConvertResult,
+    ConvertedFile, DepsRequest, DepsResult, ExportRequest, ExportResult, Outcome, ReturnedFile,
+    SourceRequest, VerifyRequest,
 };
 use crate::check::{self, Inquiry};
 use crate::cook;
@@ -69,11 +71,15 @@ pub(super) fn check_may_overwrite(call: &Call, file: &HostPath) -> Result<(), Rp
     Ok(())
 }
 
-pub(super) async fn check(call: &mut Call, request: SourceRequest) -> Reply<CheckResult> {
+pub(super) async fn check(call: &mut Call, request: CheckRequest) -> Reply<AnnotatedCheckResult> {
     let (source, options) =
         source_and_options(call, request.source.as_deref(), request.root.as_deref(), request.strict);
-    let report = run_on_edits(call, check::check(source, options)).await;
-    let result = CheckResult::from(&report);
+    let report = run_on_edits(call, check::check(source.clone(), options.clone())).await;
+    let mut result = AnnotatedCheckResult { checked: CheckResult::from(&report), annotations: None };
+    if let Some(format) = request.format {
+        let repository = run_on_edits(call, annotation::repository(source, call.root(), options)).await;
+        result.annotations = Some(repository.annotate(&report.problems, format));
+    }
     Ok(Outcome::new(report.problems, result))
 }
 
