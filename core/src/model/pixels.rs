@@ -74,11 +74,12 @@ fn other(bytes: &[u8], cost: u64, limits: &Limits) -> Result<DynamicImage, Probl
         reader
     };
     let unreadable = |error: ImageError| {
-        Problem::error(
-            Code::Unsupported,
-            format!("the image can't be read: {error}"),
-            "Save it as a PNG or a JPEG.",
-        )
+        let message = match format {
+            // That was only a guess, and any file whose start is damaged ends up here.
+            ImageFormat::Tga => "the image is damaged, or in an unknown format".into(),
+            _ => format!("the image can't be read: {error}"),
+        };
+        Problem::error(Code::Unsupported, message, "Save it as a PNG or a JPEG.")
     };
     let (width, height) = reader().into_dimensions().map_err(unreadable)?;
     let pixels = u64::from(width) * u64::from(height);

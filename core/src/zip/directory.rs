@@ -115,7 +115,11 @@ fn read_record(record: &ZipFileHeaderRecord<'_>) -> Result<(ProjectPath, Entry),
     };
     let path = match ProjectPath::new(&name) {
         _ if name.as_bytes() != raw_name => return unsupported("has a name that is not UTF-8"),
-        Ok(path) if path.as_str() == name && !path.is_root() => path,
+        _ if name.contains('\\') => {
+            return unsupported("has a backslash, which only some programs unpack as a folder");
+        }
+        // A program that was told to zip `.` may start each name so.
+        Ok(path) if path.as_str() == name.trim_start_matches("./") && !path.is_root() => path,
         _ => return Err(damaged(format!("`{name}` is not a plain path from its top"))),
     };
     let is_deflated = match record.compression_method() {
@@ -126,6 +130,7 @@ fn read_record(record: &ZipFileHeaderRecord<'_>) -> Result<(ProjectPath, Entry),
         _ => return unsupported("is neither stored nor deflated"),
     };
     let entry = Entry {
+        name: name.as_ref().into(),
         local_header_offset: record.local_header_offset(),
         is_deflated,
         compressed_size: record.compressed_size_hint(),

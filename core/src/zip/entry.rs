@@ -5,7 +5,7 @@ use std::ops::Range;
 use flate2::{Decompress, FlushDecompress, Status};
 
 use crate::job::{Failure, FailureKind, Io};
-use crate::path::{HostPath, ProjectPath};
+use crate::path::HostPath;
 
 /// The most that is read, or inflated, at once.
 const PIECE: u64 = 1 << 20;
@@ -13,6 +13,8 @@ const PIECE: u64 = 1 << 20;
 const LOCAL_HEADER: u64 = 30;
 
 pub(super) struct Entry {
+    /// Its name as the zip spells it.
+    pub name: Box<str>,
     pub local_header_offset: u64,
     pub is_deflated: bool,
     pub compressed_size: u64,
@@ -29,11 +31,11 @@ impl Entry {
     pub async fn read(
         &self,
         io: &Io,
-        (zip, path): (&HostPath, &ProjectPath),
+        zip: &HostPath,
         end: u64,
         mut take: impl FnMut(&[u8]) + Send,
     ) -> Result<(), Failure> {
-        let mut stored = self.stored_range(io, zip, path).await?;
+        let mut stored = self.stored_range(io, zip).await?;
         let mut inflater = self.is_deflated.then(|| Decompress::new(false));
         let (mut crc, mut done, mut is_ended) = (crc32fast::Hasher::new(), 0, !self.is_deflated);
         let mut inflated = Vec::with_capacity(if self.is_deflated {
@@ -83,8 +85,8 @@ impl Entry {
     }
 
     /// Where the stored bytes are. A program that unpacks a stream goes by the local header's name, so that must agree.
-    async fn stored_range(&self, io: &Io, zip: &HostPath, path: &ProjectPath) -> Result<Range<u64>, Failure> {
-        let (start, name) = (self.local_header_offset, path.as_str().as_bytes());
+    async fn stored_range(&self, io: &Io, zip: &HostPath) -> Result<Range<u64>, Failure> {
+        let (start, name) = (self.local_header_offset, self.name.as_bytes());
         let name_end = start.saturating_add(LOCAL_HEADER + name.len() as u64);
         let (header, _) = io.read(vec![(zip.clone(), start..name_end)]).await.remove(0)?;
         let length = |offset: usize| u16::from_le_bytes([header[offset], header[offset + 1]]);

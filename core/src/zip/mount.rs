@@ -83,7 +83,7 @@ impl Mount<'_> {
     ) -> Result<(), Failure> {
         let path = file.inside(&self.archive.file).ok_or(FailureKind::NotFound)?;
         let entry = self.archive.entries.get(&path).ok_or(FailureKind::NotFound)?;
-        let result = entry.read(self.io, (&self.archive.file, &path), end, take).await;
+        let result = entry.read(self.io, &self.archive.file, end, take).await;
         if let Err(failure) = &result
             && self.io.check_cancelled().is_ok()
         {

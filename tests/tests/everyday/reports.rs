@@ -80,6 +80,14 @@ fn a_hint_names_only_a_file_that_could_take_the_place() {
 }
 
 #[test]
+fn a_jpeg_with_a_damaged_start_is_not_called_a_tga() {
+    for content in [&[0; 500][..], b"<!DOCTYPE html><html>Not found</html>", b""] {
+        let problem = &Scratch::with([("wall.jpg", content)]).json("info wall.jpg")["problems"][0];
+        assert_eq!(problem["message"], "the image is damaged, or in an unknown format");
+    }
+}
+
+#[test]
 fn the_man_page_has_every_command() {
     let scratch = Scratch::empty();
     let page = String::from_utf8(scratch.command("man").output().unwrap().stdout).unwrap();
@@ -92,7 +100,8 @@ fn the_man_page_has_every_command() {
     for command in commands.into_iter().filter(|command| *command != "help").chain(["checkpoint restore"]) {
         assert!(page.contains(&format!(".SS \"scenekeep {command}\"")), "{command}");
     }
-    assert!(page.contains(r"\-\-format") && page.matches(r"\-\-strict\fR").count() == 2);
+    assert!(page.contains(r"\-\-format") && page.matches(r"\-\-strict\fR").count() == 1);
+    assert!(page.contains("scenekeep import [OPTIONS] <FILE>..."));
 }
 
 /// The courtyard's zip, written again by another program with each file passed through `change`.
@@ -130,6 +139,9 @@ fn a_zip_is_verified_as_its_folder_is() {
     let bell = (BELL.to_owned(), std::fs::read(scratch.path("game/sounds/bell.wav")).unwrap());
     let and = |name: &str| at_bell(vec![bell.clone(), (name.into(), Vec::new())]);
     check(&|name, bytes| vec![(format!("game/{name}"), bytes)], &[]);
+    check(&|name, bytes| vec![(format!("./{name}"), bytes)], &[]);
+    check(&and("./sounds/bell.wav"), &["error corrupt $SCRATCH/other.zip"]);
+    check(&|name, bytes| vec![(name.replace('/', "\\"), bytes)], &["error unsupported $SCRATCH/other.zip"]);
     check(&at_bell(vec![(BELL.into(), [&bell.1[..], b"!"].concat())]), &["error corrupt sounds/bell.wav"]);
     check(&and(".env"), &["warning corrupt .env"]);
     check(&and("../escape"), &["error corrupt $SCRATCH/other.zip"]);

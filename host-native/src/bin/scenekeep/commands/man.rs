@@ -2,7 +2,7 @@
 
 use clap::CommandFactory;
 use clap_mangen::Man;
-use clap_mangen::roff::{Roff, roman};
+use clap_mangen::roff::{Roff, bold, roman};
 
 use crate::arguments::Arguments;
 use crate::outcome::Outcome;
@@ -20,7 +20,8 @@ fn render(program: &clap::Command, page: &mut Vec<u8>) -> std::io::Result<()> {
     let man = Man::new(program.clone());
     man.render_title(page)?;
     man.render_name_section(page)?;
-    man.render_synopsis_section(page)?;
+    Roff::new().control("SH", ["SYNOPSIS"]).to_writer(page)?;
+    render_usage(program, page)?;
     man.render_options_section(page)?;
     Roff::new().control("SH", ["COMMANDS"]).to_writer(page)?;
     // The options that all commands share have just been listed.
@@ -32,13 +33,21 @@ fn render(program: &clap::Command, page: &mut Vec<u8>) -> std::io::Result<()> {
     Roff::new().control("SH", ["EXIT STATUS"]).text([roman(status)]).to_writer(page)
 }
 
+/// The usage as `--help` gives it. `Man`'s own synopsis shows no option's value, and no argument as repeated.
+fn render_usage(command: &clap::Command, page: &mut Vec<u8>) -> std::io::Result<()> {
+    let (usage, mut roff) = (command.clone().render_usage().to_string(), Roff::new());
+    for line in usage.trim_start_matches("Usage:").lines() {
+        roff.control("PP", []).text([bold(line.trim())]);
+    }
+    roff.to_writer(page)
+}
+
 fn render_commands(parent: &clap::Command, page: &mut Vec<u8>) -> std::io::Result<()> {
     for command in parent.get_subcommands().filter(|command| !command.is_hide_set()) {
         let man = Man::new(command.clone());
         Roff::new().control("SS", command.get_bin_name()).to_writer(page)?;
-        for render in
-            [Man::render_synopsis_section, Man::render_description_section, Man::render_options_section]
-        {
+        render_usage(command, page)?;
+        for render in [Man::render_description_section, Man::render_options_section] {
             let mut section = Vec::new();
             render(&man, &mut section)?;
             // Each section's heading gives way to a paragraph.
