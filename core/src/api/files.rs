@@ -34,6 +34,9 @@ requests! {
         /// Removes what `deps` lists as unused, in place of `paths`.
         #[serde(default)]
         pub unused: bool,
+        /// With `unused`, also removes the assets that only the registry names, but for levels and scripts.
+        #[serde(default)]
+        pub registered: bool,
         /// Changes nothing.
         #[serde(default)]
         pub preview: bool,

@@ -7,16 +7,16 @@ use super::deletable::is_content;
 use crate::document::Kind;
 use crate::export::{ExportPlan, ExportSource, PLAN_FORMATS, Plan};
 use crate::graph::mentions::{ignored_by_git, possibly_used};
-use crate::graph::{Body, Finder, Graph, Options, Purpose, Root, companion_owner};
+use crate::graph::{Body, Content, Finder, Graph, Options, Purpose, Root, companion_owner};
 use crate::job::{Io, Step};
 use crate::model::media::is_media_name;
 use crate::output::BATCH_FILES;
 use crate::path::{HostPath, ProjectPath, fold, has_suffix};
 use crate::problem::{self, Code, Error, Problem, Result, Severity};
-use crate::project::{Everything, RemovalPlan};
+use crate::project::{Everything, RemovalPlan, without_idle_assets};
 use crate::reference::{Reads, Role};
 use crate::save::{ReadLock, SaveError};
-use crate::workspace::ProjectScan;
+use crate::workspace::{Overlay, ProjectScan};
 use crate::{godot, maps};
 
 /// A plan states its `format` within this many bytes.
@@ -200,9 +200,23 @@ fn drop_what_is_still_named(graph: &Graph, unignored: &[ProjectPath], list: &mut
 }
 
 /// Works out the removal of the files that [`Inquiry::Unused`](super::Inquiry::Unused) lists for `source`, and writes nothing.
+/// [`Options::remove_registered`] adds those that only the registry needs.
 pub fn plan_unused_removal(source: HostPath, options: Options) -> Step<Result<RemovalPlan, SaveError>> {
     Step::start(async move |io| {
-        let (root, answer) = unused(&io, &source, &options).await?;
+        let (root, mut answer) = unused(&io, &source, &options).await?;
+        if options.removes_registered {
+            let read = || async {
+                let opened = Root::open(&io, root.clone(), &options).await?;
+                Ok::<_, Problem>((without_idle_assets(&io, &opened).await?, opened))
+            };
+            if let (Some(descriptor), opened) = ReadLock::around(&io, &root, read).await?? {
+                let content = Some(Content::Bytes(descriptor.to_bytes().into()));
+                let mut overlay = Overlay::new(&opened, [(opened.descriptor_path.clone(), content)].into());
+                let options = options.clone();
+                let again = Step::start(async move |io| unused(&io, &source, &options).await);
+                (_, answer) = io.run_with(again, &mut overlay).await?;
+            }
+        }
         let mut plan = RemovalPlan::of_unused(&io, &root, &answer.starts, &options).await?;
         // The notes say how far the search went. The rest is for a check to report.
         plan.removed

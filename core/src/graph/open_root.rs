@@ -4,7 +4,7 @@ use super::{Allowed, Engine, Finder, MANIFEST_NAME, Options, Purpose, Root, read
 use crate::document::{
     DESCRIPTOR_NAME, Descriptor, Read, is_descriptor_name, is_vge_name, not_binary, problems_in,
 };
-use crate::job::{Entry, EntryKind, Io};
+use crate::job::{Entry, EntryKind, Failure, Io, Metadata};
 use crate::json::Tree;
 use crate::path::{HostPath, ProjectPath};
 use crate::problem::{Code, Problem, Severity};
@@ -75,19 +75,20 @@ impl Root {
             return Some(root.clone());
         }
         let folders: Vec<_> = std::iter::successors(Some(folder.clone()), HostPath::folder).collect();
-        let root_files = folders
+        let root_files: Vec<_> = folders
             .iter()
             .flat_map(|folder| [folder.child(DESCRIPTOR_NAME), folder.child(MANIFEST_NAME)])
             .collect();
-        let found = io.inspect(root_files).await;
-        let by_name = found
-            .iter()
-            .position(|found| matches!(found, Ok(Some(metadata)) if metadata.kind != EntryKind::Folder))
-            .map(|at| at / 2);
-        // What could not be seen further up makes no difference.
-        if found[..by_name.unwrap_or(folders.len()) * 2].iter().all(Result::is_ok) {
-            io.take_failed_read();
+        let nearest = |found: &[Result<Option<Metadata>, Failure>]| {
+            let is_file = |found: &Result<_, _>| matches!(found, &Ok(Some(Metadata { kind, .. })) if kind != EntryKind::Folder);
+            found.iter().position(is_file).map(|at| at / 2)
+        };
+        // What can't be seen further up makes no difference. Only a nearer failure must count as a failed read.
+        let mut found = io.aside(io.inspect(root_files.clone())).await;
+        if found[..nearest(&found).unwrap_or(folders.len()) * 2].iter().any(Result::is_err) {
+            found = io.inspect(root_files).await;
         }
+        let by_name = nearest(&found);
         // A VGE descriptor may have any name, so the nearer folders are listed.
         let listed = io.list_if_allowed(folders[..by_name.unwrap_or(folders.len())].to_vec()).await;
         let by_suffix = listed.iter().position(|entries| vge_names(entries).next().is_some());

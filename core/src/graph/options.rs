@@ -19,6 +19,8 @@ pub struct Options {
     pub(crate) strict: bool,
     pub(crate) force: bool,
     pub(crate) accepts_suggestions: bool,
+    pub(crate) removes_registered: bool,
+    pub(crate) backs_up_every_save: bool,
     pub(super) providers: Vec<Arc<dyn Provider>>,
     pub(super) migrations: Migrations,
 }
@@ -53,6 +55,20 @@ impl Options {
     #[must_use]
     pub fn accept_suggestions(mut self, accept: bool) -> Self {
         self.accepts_suggestions = accept;
+        self
+    }
+
+    /// Lets the removal of unused files take the assets that only the registry names, but for levels and scripts.
+    #[must_use]
+    pub fn remove_registered(mut self, remove: bool) -> Self {
+        self.removes_registered = remove;
+        self
+    }
+
+    /// Has every save of a workspace refresh its backups, however recent they are. It is for a program with no undo.
+    #[must_use]
+    pub fn back_up_every_save(mut self, always: bool) -> Self {
+        self.backs_up_every_save = always;
         self
     }
 

@@ -19,7 +19,7 @@ pub(super) enum Expected {
     Smaller,
 }
 
-const RESTORE: &str = "Restore the file from version control, or repair the project from its backups.";
+const RESTORE: &str = "Restore the file from version control or a backup.";
 
 const LFS_POINTER: &str = "version https://git-lfs.github.com/spec/";
 

@@ -61,7 +61,7 @@ pub(super) async fn import(call: &mut Call, request: ImportRequest) -> Reply<Imp
 }
 
 pub(super) async fn rm(call: &mut Call, request: RmRequest) -> Reply<RmResult> {
-    let options = call.options().force(request.force);
+    let options = call.options().force(request.force).remove_registered(request.registered);
     let planning = match request.paths {
         None if request.unused => check::plan_unused_removal(call.root(), options),
         paths => project::plan_removal(in_project(call, &required(paths, "paths")?)?, options),

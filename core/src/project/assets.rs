@@ -84,6 +84,8 @@ async fn change_asset(
         .map_err(|problem| problem.in_file(&root.descriptor_path))?;
     let mut save = SavePlan::new(root.folder().clone());
     save.changes.extend(descriptor_change(&root, &[change(at)])?);
+    // No undo can bring the entry back, so the backup must.
+    save.migrated.insert(root.descriptor_path.clone());
     commit(io, save, moment).await?;
     Ok(asset.into())
 }

@@ -31,6 +31,12 @@ pub(crate) async fn rewrite_earlier_versions(
 
     // Each moved file is shown at its old path, so that names resolve as they did.
     let mut graph = Graph::new(root, Purpose::Edit);
+    // Only documents have a `format`. Any other file may be code, or Godot's.
+    let is_document = |path| trees.get(path).is_some_and(|tree| Header::new(tree.root()).format().is_some());
+    if !documents.keys().all(is_document) {
+        graph.reads_code = true;
+        graph.assume_empty_godot_projects(io, &Vec::from_iter(documents.keys().chain(moves.keys()))).await;
+    }
     let is_folder = |path: &ProjectPath| {
         moves.range(path.child("")..).next().is_some_and(|(next, _)| next.below(path).is_some())
     };

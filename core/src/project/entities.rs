@@ -83,9 +83,8 @@ impl Snapshot {
                 // Far more often than not, a second model under one id is meant to be a second entity.
                 if matches!(component, "mesh" | "prefab") && document.value().at(&at).is_some() {
                     let message = format!("the entity `{entity}` has a {component} already");
-                    return Err(Problem::error(Code::DuplicateId, message, "Choose another id.")
-                        .in_file(path)
-                        .at(at));
+                    let hint = format!("Choose another id. To swap the {component}, set its `{member}`.");
+                    return Err(Problem::error(Code::DuplicateId, message, hint).in_file(path).at(at));
                 }
                 setting(document.value(), &at.child(member), value)?
             }
@@ -124,6 +123,12 @@ impl Snapshot {
         new_id: &str,
     ) -> Result<Transaction, Problem> {
         let path = self.entity_pointer(document, id)?.child("id");
+        if let Some(other) = self.with_entities(document)?.entity_pointer(new_id).filter(|_| new_id != id) {
+            let message = format!("another entity has the id `{new_id}`");
+            return Err(Problem::error(Code::DuplicateId, message, "Choose another id.")
+                .in_file(document)
+                .at(other.child("id")));
+        }
         let rename = Operation::Replace { path, value: Json::string(new_id) };
         Ok(Transaction::new(format!("Rename {id} to {new_id}"))
             .with(Change::patch(document.clone(), vec![rename])))
@@ -162,11 +167,12 @@ impl Snapshot {
     }
 
     fn with_entities(&self, path: &ProjectPath) -> Result<&Document, Problem> {
-        Some(self.open_document(path)?)
-            .filter(|document| document.kind().is_some_and(Kind::has_entities))
-            .ok_or_else(|| {
-                malformed("the document has no entities", "Give a level or a prefab.").in_file(path)
-            })
+        // What is open and is no document, such as a model or a Godot scene, has no entities either.
+        let document =
+            if self.graph().contains(path) { self.document(path) } else { Some(self.open_document(path)?) };
+        document.filter(|document| document.kind().is_some_and(Kind::has_entities)).ok_or_else(|| {
+            malformed("the file has no entities", "Give a Scenekeep level or prefab.").in_file(path)
+        })
     }
 
     fn entity_pointer(&self, document: &ProjectPath, id: &str) -> Result<Pointer, Problem> {

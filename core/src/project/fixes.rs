@@ -130,6 +130,8 @@ pub(crate) async fn plan_fixes(
     if options.accepts_suggestions {
         let files = project_files(io, &root, &mut finder).await?;
         moved.accept_namesakes(files.into_iter().filter(|file| !root.is_draft(file)));
+        let namesakes = moved.unread_namesakes(&graph);
+        graph.add_roots(io, &mut finder, namesakes).await?;
     }
     renew_ids(&graph, &copies, entropy, &mut corrections);
     correct_names(io, &graph, &mut finder, &moved, scope.clone(), &mut corrections, &mut notes).await;

@@ -1,6 +1,7 @@
 //! What acts on a whole project, closed documents included: making, opening and copying one, its asset registry, importing,
 //! moving and removing its files, and fixing its names.
 
+mod asset_lookups;
 mod assets;
 mod companions;
 mod copy_set;
@@ -36,6 +37,7 @@ mod scaffold;
 mod sidecars;
 mod write_project;
 
+pub(crate) use asset_lookups::without_idle_assets;
 pub use assets::{RegisteredAsset, list_assets, rename_asset, unregister_asset};
 pub(crate) use assets::{assets_of, registering};
 pub(crate) use copy_set::Everything;

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::duplicate_ids::Claim;
+use crate::document::Kind;
 use crate::graph::{Address, Graph, Link, Lookup};
 use crate::path::{ProjectPath, fold};
 use crate::problem::{Code, Problem, Severity};
@@ -66,6 +67,13 @@ impl MovedFiles {
             let owner = only(graph.definitions(*id).filter(|address| !copies.contains_key(address)));
             let mut owner =
                 owner.filter(|address| address.aliases.is_empty()).map(|address| address.path.clone());
+            // The id of a registered model or sound is the entry's own, and no file has it.
+            if owner.is_none()
+                && *holder == graph.root.descriptor_path
+                && Kind::from_file_name(name).is_none()
+            {
+                continue;
+            }
             // The file that was meant may be the one that can't be read, and this one a copy of it.
             if let Some(rival) = owner.as_ref().and_then(|owner| unreadable.get(&suffix(owner)))
                 && let Some(owner) = owner.take()
@@ -110,6 +118,19 @@ impl MovedFiles {
         let files = self.namesakes.get(&*fold(reference.steps().last()?))?;
         only(files.iter().filter(|file| !reference.is_res_path() || file.below(base).is_some()))
             .filter(|file| *file != holder)
+    }
+
+    /// The namesakes that the graph lacks and that are no documents. A model that was moved alone has lost names of its own.
+    pub fn unread_namesakes(&self, graph: &Graph) -> Vec<ProjectPath> {
+        let mut files = BTreeSet::new();
+        for (path, node) in graph.nodes() {
+            let lost = node.links.iter().filter(|(_, link)| is_lost(link));
+            files.extend(
+                lost.filter_map(|(reference, link)| self.namesake(path, &node.lookup(path, reference), link)),
+            );
+        }
+        files.retain(|file| !graph.contains(file) && Kind::from_file_name(file.name()).is_none());
+        files.into_iter().cloned().collect()
     }
 
     /// The folder that a file was moved from, if all agree.

@@ -9,7 +9,7 @@ use crate::hash::Entropy;
 use crate::job::{Io, Part, Step};
 use crate::json::{Json, Operation, Pointer, quote};
 use crate::path::{HostPath, ProjectPath, has_suffix};
-use crate::problem::{Code, Error, Problem, Result};
+use crate::problem::{Code, Error, Problem, Result, first_of};
 use crate::reference::ResourceId;
 use crate::workspace::{Change, Snapshot, Transaction};
 
@@ -233,7 +233,10 @@ pub(super) fn find_asset<'a>(
             return Ok((Pointer::root().child("assets").child(index), asset));
         }
         (None, []) => format!("no asset has the id, path or name `{wanted}`"),
-        (None, several) => format!("{} assets have the name `{wanted}`", several.len()),
+        (None, several) => {
+            let paths = Vec::from_iter(several.iter().filter_map(|(_, asset)| asset.path()));
+            format!("several assets have the name `{wanted}`: {}", first_of(&paths).unwrap_or_default())
+        }
     };
     Err(Problem::error(Code::MissingFile, message, "Give an asset's `id`, or its path from the root."))
 }

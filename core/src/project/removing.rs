@@ -2,18 +2,19 @@
 
 use std::collections::BTreeSet;
 
-use super::assets::{RegisteredAsset, descriptor_change};
+use super::asset_lookups::{AssetLookup, asset_lookups, is_placeable};
+use super::assets::{RegisteredAsset, assets_of, descriptor_change};
 use super::companions::translations;
 use super::move_sources::{contents, find_entry};
-use crate::document::{Asset, Descriptor};
+use crate::document::{Asset, DESCRIPTOR_NAME, Descriptor};
 use crate::graph::mentions::{Sighting, affected_by_move, around_ignored};
-use crate::graph::{Finder, GODOT_PROJECT, GodotProject, Graph, Options, Purpose, Root};
+use crate::graph::{Finder, GODOT_PROJECT, GodotProject, Graph, Options, Purpose, Root, companion_owner};
 use crate::job::{EntryKind, Io, Request, Step};
 use crate::json::{Operation, Pointer, Value};
 use crate::path::{HostPath, ProjectPath};
 use crate::problem::{self, Code, Error, Problem, Result, Severity, finalize};
 use crate::reference::Finding;
-use crate::save::{FileChange, ReadLock, SaveError, SavePlan, commit, conflict};
+use crate::save::{FileChange, ReadLock, SaveError, SavePlan, commit, conflict, is_reserved};
 use crate::time::Moment;
 use crate::workspace::{ProjectScan, certain_uses, possible_uses};
 
@@ -143,10 +144,16 @@ impl RemovalPlan {
             let media = gone.iter().find(|file| graph.document(file).is_none() && !companions.contains(file));
             doubts.extend(possible_uses(&scan, &gone, media));
             doubts.extend(possible_mentions(io, graph, &gone).await?);
+            match looked_up(io, graph, &entries).await {
+                Ok(found) => problems.extend(found),
+                Err(unread) => doubts.push(unread),
+            }
             let most = if options.force { Severity::Warning } else { Severity::Error };
             doubts.iter_mut().for_each(|doubt| doubt.severity = doubt.severity.min(most));
             problems.extend(doubts);
             problems.extend(graph.root.note_if_guessed(io, options).await);
+        } else if !options.removes_registered {
+            problems.extend(note_of_idle_assets(graph));
         }
         problems.retain(|problem| !gone.contains(&*problem.path));
         problem::sort(&mut problems);
@@ -181,7 +188,7 @@ async fn named_entries(io: &Io, root: &Root, paths: &[HostPath]) -> Result<[Vec<
     for path in paths {
         let (path, is_folder) =
             find_entry(io, root, &mut finder, root.location.place(io, path).await?).await?;
-        if path.is_root() || path == root.descriptor_path || path.name() == GODOT_PROJECT {
+        if path.is_root() || path == root.descriptor_path {
             let message = "the root and its descriptor make the project, and can't be removed from it";
             let hint = "Remove a whole project with your usual tools.";
             return Err(Problem::error(Code::Unsupported, message, hint).in_file(path));
@@ -191,7 +198,16 @@ async fn named_entries(io: &Io, root: &Root, paths: &[HostPath]) -> Result<[Vec<
     for folder in BTreeSet::from_iter(entries.iter().map(|(path, _)| path.folder())) {
         root.refuse_unread_engine(io, &folder).await?;
     }
-    contents(io, root, &Vec::from_iter(entries)).await
+    let [files, folders] = contents(io, root, &Vec::from_iter(entries)).await?;
+    let makes_project = |path: &&ProjectPath| {
+        [DESCRIPTOR_NAME, GODOT_PROJECT].contains(&path.name()) || path.steps().any(is_reserved)
+    };
+    if let Some(path) = folders.iter().chain(&files).find(makes_project) {
+        let message = "this makes a project or a repository of its folder, and can't be removed";
+        let hint = "Remove a whole project with your usual tools.";
+        return Err(Problem::error(Code::Unsupported, message, hint).in_file(path));
+    }
+    Ok([files, folders])
 }
 
 /// Returns the files that belong to one of `gone` and are not among them, sorted.
@@ -227,6 +243,47 @@ fn registry_entries(graph: &Graph, gone: &Paths) -> Vec<(Pointer, RegisteredAsse
         .collect()
 }
 
+/// An error for each file that holds the id of one of `entries`, and a warning for each that may look one up by its name.
+async fn looked_up(
+    io: &Io,
+    graph: &Graph,
+    entries: &[(Pointer, RegisteredAsset)],
+) -> Result<Vec<Problem>, Problem> {
+    let assets = Vec::from_iter(entries.iter().map(|(_, asset)| asset.clone()));
+    let files = assets.iter().map(|asset| graph.target(&graph.root.descriptor_path, &asset.path));
+    let namers = Vec::from_iter(
+        files.map(|file| BTreeSet::from_iter(file.into_iter().flat_map(|file| graph.namers(file)))),
+    );
+    let mut lookups = asset_lookups(io, &graph.root, &assets).await?;
+    // A file that spells the path as well is reported for that.
+    lookups.retain(|lookup| !namers[lookup.asset].contains(&lookup.file));
+    let problem = |AssetLookup { file, asset, is_certain }| {
+        let RegisteredAsset { id, path, .. } = &assets[asset];
+        match id.as_ref().filter(|_| is_certain) {
+            Some(id) => {
+                let message = format!("`{path}` can't be deleted, because this file holds its id, `{id}`");
+                Problem::error(Code::InUse, message, "Remove that use first.").in_file(file)
+            }
+            None => {
+                let message = format!("this may look up `{path}` in the registry");
+                Problem::warning(Code::InUse, message, SEE_FOR_YOURSELF).in_file(file)
+            }
+        }
+    };
+    Ok(lookups.into_iter().map(problem).collect())
+}
+
+/// Says so if assets stay that only the registry names.
+fn note_of_idle_assets(graph: &Graph) -> Option<Problem> {
+    let descriptor = &graph.root.descriptor_path;
+    let assets = assets_of(graph.root.descriptor.as_ref()?).map(RegisteredAsset::from).filter(is_placeable);
+    let files = assets.filter_map(|asset| graph.target(descriptor, &asset.path));
+    let idle = Vec::from_iter(files.filter(|file| graph.namers(file).all(|user| user == descriptor)));
+    let message = format!("only the registry names {}", problem::first_of(&idle)?);
+    let hint = "A registered asset stays, since a game can look it up.";
+    Some(Problem::new(Severity::Note, Code::InUse, message, hint).in_file(descriptor))
+}
+
 /// The symbolic links that are in use, or are documents, and that lead to one of `gone`.
 fn links_to(graph: &Graph, finder: &Finder, gone: &Paths) -> Vec<Problem> {
     let broken = graph.files().filter_map(|link| {
@@ -255,7 +312,12 @@ fn implied_uses(graph: &Graph, gone: &Paths) -> (Vec<Problem>, Vec<Problem>) {
                     format!("`{file}` can't be deleted, because this file uses its class `{class}`");
                 certain.push(Problem::error(Code::InUse, message, "Remove that use first.").in_file(user));
             } else {
-                let message = format!("this file may load `{file}` without spelling its path");
+                let message = match companion_owner(file) {
+                    Some(owner) if owner == *user => {
+                        format!("`{file}` holds this file's uid or import settings")
+                    }
+                    _ => format!("this file may load `{file}` without spelling its path"),
+                };
                 possible
                     .push(Problem::error(Code::UndeclaredSidecars, message, SEE_FOR_YOURSELF).in_file(user));
             }

@@ -355,5 +355,5 @@ impl Scaffold {
 
 pub(super) fn not_a_project(folder: &HostPath) -> Problem {
     let hint = "Give a folder that has a scenekeep.json or a NAME.vge, or make a new project.";
-    Problem::error(Code::MissingFile, "the folder is not a project", hint).in_file(folder)
+    Problem::error(Code::MissingFile, "the folder is not a project of Scenekeep's", hint).in_file(folder)
 }

@@ -99,7 +99,7 @@ pub(super) fn is_id(text: &str) -> bool {
 }
 
 /// Whether a name is one that some system reads as `.git` or the state folder.
-fn is_reserved(name: &str) -> bool {
+pub(crate) fn is_reserved(name: &str) -> bool {
     // Windows ignores streams and trailing dots and has short names; HFS+ ignores some invisible characters.
     let visible = |c: &char| !matches!(c, '\u{200c}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{206a}'..='\u{206f}' | '\u{feff}');
     let name: String = fold(name).chars().take_while(|c| *c != ':').filter(visible).collect();

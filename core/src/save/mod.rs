@@ -37,6 +37,7 @@ pub(crate) use checkpoint_store::{CheckpointStore, Label, commit_with_checkpoint
 pub(crate) use checkpoint_thinning::expired;
 pub(crate) use commit::commit;
 pub(crate) use identity::{id_of, may_have_id};
+pub(crate) use journal::is_reserved;
 pub(crate) use lock::ReadLock;
 pub(crate) use outcome::conflict;
 pub use outcome::{Direction, Recovered, Recovery, SaveError, Saved};

@@ -54,7 +54,7 @@ pub struct SavePlan {
     pub depends: BTreeMap<ProjectPath, Digest>,
     /// Whether a replaced file is kept as `NAME.bak`, and a deleted one in `.scenekeep/deleted`. It is on by default.
     pub backups: bool,
-    /// Files that change format, whose backup is refreshed however recent it is.
+    /// Files whose backup is refreshed however recent it is, such as those that change format.
     pub migrated: BTreeSet<ProjectPath>,
     /// Files whose old content goes to `.scenekeep/deleted` in place of `NAME.bak`, so that nothing is left beside them.
     pub(crate) backed_up_apart: BTreeSet<ProjectPath>,

@@ -67,7 +67,7 @@ pub(super) fn plan_save(
     for (path, content, saved) in written.into_iter().flatten() {
         let content = vec![content?];
         if let Some((old, is_migrated)) = saved {
-            if is_migrated {
+            if is_migrated || snapshot.options.backs_up_every_save {
                 plan.migrated.insert(path.clone());
             }
             plan.changes.push(FileChange::Replace { path, old, content });

@@ -2,6 +2,7 @@
 
 mod day;
 mod entities;
+mod guidance;
 mod importing;
 mod relinking;
 mod removing;

@@ -27,10 +27,13 @@ fn reference(command: &str) -> String {
         return below;
     }
     let (about, rest) = text.split_once("\n\nUsage: scenekeep ").unwrap();
-    let usage = rest.lines().next().unwrap().replace(" [OPTIONS]", "").replace(['<', '>'], "").replace('|', r"\|");
+    let usage =
+        rest.lines().next().unwrap().replace(" [OPTIONS]", "").replace(['<', '>'], "").replace('|', r"\|");
     let is_option = |line: &&str| line.starts_with("      --") || line.starts_with("  -");
-    let options = rest.lines().filter(is_option).filter_map(|line| line.split(' ').find(|word| word.starts_with("--")));
-    let options = Vec::from_iter(options.filter(|option| !shared.contains(option)).map(|option| format!("`{option}`")));
+    let options =
+        rest.lines().filter(is_option).filter_map(|line| line.split(' ').find(|word| word.starts_with("--")));
+    let options =
+        Vec::from_iter(options.filter(|option| !shared.contains(option)).map(|option| format!("`{option}`")));
     format!("| `{usage}` | {}. | {} |\n", about.replace('\n', " "), options.join(" "))
 }
 

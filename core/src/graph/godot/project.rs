@@ -230,6 +230,15 @@ impl Finder {
 }
 
 impl Graph {
+    /// Takes each Godot project that holds one of `files` to have no files and no uids, so that names go by their paths alone.
+    pub(crate) async fn assume_empty_godot_projects(&mut self, io: &Io, files: &[&ProjectPath]) {
+        let folders = Vec::from_iter(BTreeSet::from_iter(files.iter().map(|file| file.folder())));
+        for folder in self.finder().answer(io, &folders, Finder::godot_folder).await.into_iter().flatten() {
+            let project = GodotProject { folder: folder.clone(), ..GodotProject::default() };
+            Arc::make_mut(&mut self.godot).insert(folder, Arc::new(project));
+        }
+    }
+
     /// Reads each Godot project that holds one of `files`, unless that is done.
     pub(crate) async fn read_godot_projects(
         &mut self,

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 
-use crate::commands::Command;
+use crate::commands::{Command, defaulting_to};
 
 /// First arguments that existing scripts use in place of a command.
 const OLD_SPELLINGS: &[&str] = &["--collect", "--export", "--recover"];
@@ -40,6 +40,9 @@ impl Arguments {
         {
             *first = old.trim_start_matches('-').into();
         }
-        Self::try_parse_from(words)
+        let arguments = Self::try_parse_from(&words)?;
+        let Some(root) = &arguments.root else { return Ok(arguments) };
+        // A source that is left out is the root, which is known only now.
+        Self::from_arg_matches(&defaulting_to(Self::command(), root).try_get_matches_from(words)?)
     }
 }

@@ -43,3 +43,14 @@ fn a_document_with_another_id_than_is_expected_is_not_linked() {
         Disk::new().fix(game.path(""), Options::default().accept_suggestions(true)).unwrap().fixes.is_empty()
     );
 }
+
+#[test]
+fn an_imported_model_that_was_moved_alone_is_linked_and_finds_its_texture() {
+    let game = Game::with([("../kit/a.gltf", &*model("a.dds")), ("../kit/a.dds", "DDS ")]);
+    game.run("import ../kit");
+    game.run("edit levels/main.world --place assets/kit/a.gltf");
+    std::fs::rename(game.path("assets/kit/a.gltf"), game.path("assets/a.gltf")).unwrap();
+    game.run("check --fix --accept-suggestions");
+    game.assert_sound();
+    assert_eq!(game.read("assets/a.gltf"), model("kit/a.dds"));
+}

@@ -95,3 +95,44 @@ fn a_use_that_is_saved_meanwhile_is_a_conflict() {
             && game.path("assets/a.dds").exists()
     );
 }
+
+#[test]
+fn a_project_or_a_repository_is_refused_even_in_a_dry_run() {
+    let game = Game::with([("kit/.git/HEAD", ""), ("demo/project.godot", "")]);
+    game.run("new ../other");
+    for (path, cause) in [("kit", ".git"), ("demo", "project.godot"), ("../other", "scenekeep.json")] {
+        assert_eq!(game.refusal(&format!("rm {path} --dry-run")), [format!("unsupported {cause}")]);
+    }
+}
+
+#[test]
+fn a_registered_asset_goes_as_unused_only_on_request_and_if_nothing_looks_it_up() {
+    let (gate, well) = (model("gate.dds"), model("well.dds"));
+    let images = ["gate", "well", "sky", "moon"].map(|name| format!("../kit/{name}.dds"));
+    let game = Game::with(images.iter().map(|path| (&**path, "DDS ")));
+    [("gate.gltf", &*gate), ("well.gltf", &well), ("main.lua", "")]
+        .iter()
+        .for_each(|(name, text)| game.write(&format!("../kit/{name}"), text));
+    let registered = game.run("import ../kit")["registered"].clone();
+    let moon =
+        each(&registered, "id")[each(&registered, "name").iter().position(|name| *name == "moon").unwrap()];
+    game.run("edit levels/main.world --place assets/kit/gate.gltf");
+    game.run("registry rename sky Daylight");
+    game.write("assets/kit/main.lua", format!("find('Daylight') find('{}')", moon.to_uppercase()));
+
+    assert_eq!(game.refusal("rm assets/kit/moon.dds"), ["in-use main.lua"]);
+    assert_eq!(
+        each(&game.run("rm assets/kit/sky.dds --dry-run")["problems"], "path"),
+        ["assets/kit/main.lua"]
+    );
+    let cautious = game.run("rm --unused");
+    assert!(
+        cautious["removed"] == json!([]) && each(&cautious["problems"], "hint")[0].contains("--registered")
+    );
+    assert_eq!(
+        game.run("rm --unused --registered")["removed"],
+        json!(["assets/kit/well.dds", "assets/kit/well.gltf"])
+    );
+    game.assert_sound();
+    assert_eq!(each(&game.run("restore .")["registered"], "name"), ["well"]);
+}

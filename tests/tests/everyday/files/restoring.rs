@@ -118,3 +118,48 @@ fn what_the_first_release_deleted_is_restored_and_pruning_waits_30_days() {
         assert!(names.len() == left && names.contains(&"mine".into()), "{names:?}");
     }
 }
+
+#[test]
+fn the_last_of_several_quick_edits_is_taken_back() {
+    let game = Game::with([("a.gltf", &*model("a.dds")), ("a.dds", ""), ("b.dds", "")]);
+    game.run("import a.gltf b.dds");
+    let edits = [
+        (
+            "levels/main.world",
+            "edit levels/main.world --place a.gltf",
+            "edit levels/main.world --entity a --remove",
+        ),
+        ("scenekeep.json", "registry rename a Gate", "registry remove b"),
+    ];
+    for (file, kept, regretted) in edits {
+        game.run(kept);
+        let before = game.read(file);
+        game.run(regretted);
+        game.run(&format!("restore {file}"));
+        assert_eq!(game.read(file), before);
+    }
+}
+
+#[test]
+fn code_and_godot_files_follow_the_moves_that_they_have_missed() {
+    let scene = "[gd_scene format=3]\n[ext_resource type=\"Script\" uid=\"uid://bmain\" path=\"res://old/main.gd\" id=\"1\"]\n";
+    let users = [
+        ("../godot/a.tscn", scene),
+        ("../godot/a.gd", "var main = load(\"res://old/main.gd\")\n"),
+        ("../godot/a.lua", "load(\"old/main.gd\")\n"),
+    ];
+    let game = Game::with(users);
+    game.write("../godot/project.godot", "config_version=5\n");
+    game.write("../godot/old/main.gd", "extends Node\n");
+    game.write("../godot/old/main.gd.uid", "uid://bmain\n");
+    let game = Game { folder: "../godot", ..game };
+    game.run("rm a.tscn a.gd a.lua");
+    game.run("mv old new");
+    game.run("restore .");
+    for (path, text) in users {
+        assert_eq!(game.read(path), text.replace("old/", "new/"));
+    }
+    // What a move replaced differs only in the names that it changed.
+    game.run("mv new newer");
+    assert_eq!(game.refusal("restore a.gd"), ["missing-file a.gd"]);
+}

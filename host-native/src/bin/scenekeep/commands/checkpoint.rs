@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use scenekeep::save::SaveError;
-use scenekeep::{host_path, moment};
+use scenekeep::{Code, Problem, host_path, moment};
 use scenekeep_core::api::{
     CheckpointCreateResult, CheckpointListResult, CheckpointPruneResult, CheckpointRestoreResult,
 };
@@ -117,7 +117,15 @@ impl Checkpoint {
         Ok(match self {
             Self::Create { .. } => {
                 let made = disk.run(all.create(words.first().copied(), now))?;
-                Outcome::new(Vec::new(), line(&made)).with(CheckpointCreateResult::from(&made))
+                let empty = made.files.is_empty().then(|| {
+                    let message = "the checkpoint is empty, since it holds only Scenekeep's own documents";
+                    Problem::warning(
+                        Code::NotCarried,
+                        message,
+                        "Keep other files, such as Godot's, in version control.",
+                    )
+                });
+                Outcome::new(Vec::from_iter(empty), line(&made)).with(CheckpointCreateResult::from(&made))
             }
             Self::List { .. } => {
                 let listing = disk.run(all.list())?;

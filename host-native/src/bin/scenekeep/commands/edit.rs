@@ -57,7 +57,7 @@ impl Edit {
 
     fn apply(&self, Context { disk, options }: Context) -> Result<Outcome, SaveError> {
         let envelopes = self.edits.as_deref().map(read_edits).transpose()?;
-        let mut workspace = Workspace::open_on(disk, &self.document, options)?;
+        let mut workspace = Workspace::open_on(disk, &self.document, options.back_up_every_save(true))?;
         let (mut problems, placed) = self.flags.stage(&mut workspace)?;
         if let Some((bytes, file)) = envelopes.zip(self.edits.as_ref()) {
             let folder = workspace.opened().folder();

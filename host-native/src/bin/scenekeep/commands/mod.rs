@@ -37,6 +37,7 @@ use crate::outcome::Outcome;
 use crate::progress::Watch;
 
 pub use hints::extend_hints;
+pub use source::defaulting_to;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

@@ -53,6 +53,11 @@ impl New {
         Kind::from_file_name(&self.dir.to_string_lossy()).is_some() && !self.dir.is_dir()
     }
 
+    fn lies_in_project(&self) -> bool {
+        let folder = self.dir.canonicalize().unwrap_or_default();
+        folder.ancestors().skip(1).any(|above| above.join("scenekeep.json").is_file())
+    }
+
     fn create_document(&self, Context { mut disk, options }: Context) -> Outcome {
         if self.from.is_some() || self.descriptor.is_some() {
             let message = "`--from` and `--descriptor` are for a new project";
@@ -70,9 +75,12 @@ impl New {
         }
         self.create(context).map_or_else(Outcome::from, |created| {
             let (folder, files) = (plain(&self.dir.to_string_lossy()), counted(created.files.len(), "file"));
-            let text = format!(
+            let mut text = format!(
                 "Made a project in {folder} ({files}).\nFor git to merge documents, run `scenekeep merge --install` once in each clone.\n"
             );
+            if self.lies_in_project() {
+                text += "It lies inside another project. For a level or a prefab there, end the name in .world or .prefab.\n";
+            }
             let result = NewResult::from(&created);
             Outcome::new(created.problems, text).with(result)
         })

@@ -21,6 +21,10 @@ pub struct Rm {
     /// Remove the files that `deps --unused` lists
     #[arg(long)]
     unused: bool,
+    /// Also remove the assets that only the registry names, such as the rest of a kit. Levels and scripts stay, and so does an
+    /// asset whose id or name a file holds
+    #[arg(long, requires = "unused")]
+    registered: bool,
     /// Say what would be removed, and write nothing
     #[arg(long)]
     dry_run: bool,
@@ -45,7 +49,7 @@ impl Rm {
         let plan = if self.unused {
             disk.plan_unused_removal(
                 self.paths.first().cloned().unwrap_or_else(|| source::project_for(&options)),
-                options,
+                options.remove_registered(self.registered),
             )?
         } else {
             disk.plan_removal(&self.paths, options.force(self.force))?

@@ -1,5 +1,6 @@
 //! A source that is left out is the current project.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use clap::builder::TypedValueParser;
@@ -28,12 +29,32 @@ pub fn parser() -> impl TypedValueParser<Value = PathBuf> {
     res_path::parser().map(|path| if path == Path::new(OMITTED) { current_project() } else { path })
 }
 
-/// Splits `[DIR] WORD…`. The first word is the project's folder if it is a folder or is written as a path.
+/// Makes `root` the default of every source in the commands of `program`.
+pub fn defaulting_to(program: clap::Command, root: &Path) -> clap::Command {
+    // Clap keeps only static defaults, and this is called once.
+    let root: &'static OsStr = Box::leak(root.as_os_str().into());
+    let with_default = |argument: clap::Arg| {
+        let is_source = argument.get_default_values().iter().any(|value| *value == OMITTED);
+        if is_source { argument.default_value(root) } else { argument }
+    };
+    program.mut_subcommands(|command| command.mut_args(with_default))
+}
+
+/// Whether a word is meant as a project's folder. A bare name of a folder in the current project, such as `levels`, is not.
+fn means_folder(word: &str) -> bool {
+    let is_own_subfolder = || {
+        let root_of = |path| Disk::new().run(project::find_root(path, Options::default()));
+        host_path(word).and_then(|folder| Ok(root_of(folder) == root_of(host_path(".")?))).unwrap_or(false)
+    };
+    word.contains(std::path::is_separator)
+        || [".", ".."].contains(&word)
+        || Path::new(word).is_dir() && !is_own_subfolder()
+}
+
+/// Splits `[DIR] WORD…`.
 pub fn split_folder(words: &[String]) -> (PathBuf, &[String]) {
     match words {
-        [first, rest @ ..] if first.contains(std::path::is_separator) || Path::new(first).is_dir() => {
-            (first.into(), rest)
-        }
+        [first, rest @ ..] if means_folder(first) => (first.into(), rest),
         _ => (current_project(), words),
     }
 }
