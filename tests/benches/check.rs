@@ -1,4 +1,7 @@
 //! Checks projects of many small documents, beside `sha256sum` over the same files.
+//!
+//! Materials with a parent and two textures, and prefabs of three entities that wear them, 100 to a folder. The
+//! peer is given their list.
 
 use std::process::Command;
 

@@ -1,4 +1,6 @@
 //! Exports 10,000 files of about 1 GiB in all, beside `cp -r` and then `sync -f`.
+//!
+//! 1,000 documents and 9,000 media files with log-normal sizes. The peer does not hash.
 
 use scenekeep_tests::bench::{interleaved, memory_row, process, time_row};
 use scenekeep_tests::workloads::{media, noise};

@@ -2,6 +2,8 @@
 //!
 //! A project is many copies of one feature, which has about the mix of files that Godot's demos have. `GODOT` may name the
 //! engine's program. Otherwise it is `godot`, if that is on the `PATH`.
+//!
+//! Godot 4.6 imports headless on one thread, once from nothing and once more.
 
 use std::fs;
 use std::process::Command;

@@ -1,6 +1,10 @@
 //! Packing, opening, reading and patching, beside `tar` with `zstd`, `zip`, loose files and the `zip` crate.
 //!
 //! Any of the words `pack`, `read`, `open` and `patch` in `SCENEKEEP_BENCH_ONLY` selects those parts.
+//!
+//! The same sizes, half of them noise and half JSON, OBJ text or vertex buffers; needs `zstd` and `zip`. Reads are
+//! on one thread, by path and in sorted order, and include opening the file and its index. Scenekeep checks each
+//! SHA-256, the `zip` crate (behind a `BufReader`) a CRC, and loose files nothing.
 
 use std::fs::{self, File};
 use std::io::{BufReader, BufWriter, Read, Write};

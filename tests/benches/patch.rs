@@ -1,4 +1,7 @@
 //! Patches one value of a world of 100,000 entities, beside opening that world.
+//!
+//! One world of 100,000 entities, through `Workspace::edit`. The heap is counted by the allocator, with a snapshot
+//! of each revision kept.
 
 use std::alloc::System;
 

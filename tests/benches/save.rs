@@ -1,4 +1,7 @@
 //! Save All beside saving file by file, and what autosave costs the editor's thread.
+//!
+//! Documents of 4 KiB in ten folders, with every backup due. The editor's time is that of the edit and of the
+//! `poll` that takes the receipt in.
 
 use std::cell::Cell;
 use std::fs::{self, File};

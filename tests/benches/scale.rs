@@ -2,6 +2,11 @@
 //!
 //! The table gets the worst command of each workload, and standard error gets them all. Any of the workloads' first
 //! words in `SCENEKEEP_BENCH_ONLY` selects those.
+//!
+//! Most commands at a large size and at a tenth of it, and how soon they stop on Ctrl-C: 100,000 documents, 100,000
+//! files in one folder, 1,000,000 entities, a file of 5 GiB, a material with 50,000 consumers, and seven projects
+//! in which one list is long. Each command runs once. A row shows the one that grew most, of those that take over
+//! 0.3 s.
 
 mod lists;
 

@@ -1,4 +1,6 @@
 //! Converts worlds and a model, beside gltf-transform's API and `cp`. It needs the corpus, and Node.
+//!
+//! The town's kit models, converted with the record that lets the world be read back.
 
 use std::process::Command;
 

@@ -1,4 +1,8 @@
 //! Loads imported textures from a package, verified and with all their levels, beside decoding their PNGs.
+//!
+//! Seven textures of the corpus, 1,024 and 2,048 pixels a side, with the default import, and with `"compress":
+//! true`. Each is loaded through `Resources`, checked against its SHA-256 and inflated with all its levels. The
+//! peer reads the PNG and decodes it to one level of RGBA.
 
 mod cooking;
 

@@ -1,4 +1,7 @@
 //! Converts 10,000 placements as WebAssembly under Node, beside gltf-transform's API. Both are whole processes.
+//!
+//! The same 10,000 placements through the npm package's `convert`, as a whole Node process that loads and compiles
+//! the module. Neither side syncs its output, or loads extra certificates.
 
 use std::process::Command;
 

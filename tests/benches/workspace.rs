@@ -1,4 +1,6 @@
 //! Edits, undoes and takes a snapshot in a workspace of 10,000 documents, beside one of 100.
+//!
+//! A world that names every material. Each figure is from batches of 200 operations.
 
 use scenekeep::json::{Json, Operation, Pointer};
 use scenekeep::workspace::{Change, Transaction};

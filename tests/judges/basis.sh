@@ -13,6 +13,7 @@ need_packages chromium clang libclang-dev
 
 if [ -z "${SCENEKEEP_BASIS:-}" ]; then
   cargo build --quiet --locked --release -p scenekeep --features basis --target-dir "$SCENEKEEP_JUDGES/basis"
+  cargo clippy --quiet --locked --release -p scenekeep -p scenekeep-core --features basis --target-dir "$SCENEKEEP_JUDGES/basis" -- -D warnings
   SCENEKEEP_BASIS=$SCENEKEEP_JUDGES/basis/release/scenekeep
 fi
 

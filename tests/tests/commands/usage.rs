@@ -2,7 +2,7 @@ use scenekeep_tests::scratch::{Scratch, document, repository};
 
 #[test]
 fn wrong_usage_exits_with_2_and_still_gives_json() {
-    let output = Scratch::empty().command("export only-one --json").output().unwrap();
+    let output = Scratch::empty().command("export --json").output().unwrap();
     let object: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
     assert_eq!((output.status.code(), &object["ok"]), (Some(2), &false.into()));
     assert!(object["problems"][0]["message"].as_str().unwrap().contains("<DEST>"));
