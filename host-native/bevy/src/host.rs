@@ -22,11 +22,16 @@ pub struct SourceHost<'a, 'context> {
 }
 
 impl<'a, 'context> SourceHost<'a, 'context> {
-    pub fn new(reader: &'a dyn ErasedAssetReader, context: &'a mut LoadContext<'context>) -> Self {
-        Self { reader, context, files: MemoryHost::default() }
+    /// `level` is the file that is being loaded. Reading it again would make it its own dependency, which Bevy follows for ever.
+    pub fn new(
+        reader: &'a dyn ErasedAssetReader,
+        context: &'a mut LoadContext<'context>,
+        level: (&HostPath, Vec<u8>),
+    ) -> Self {
+        Self { reader, context, files: MemoryHost::from_iter([(level.0.as_str(), level.1)]) }
     }
 
-    pub async fn run<T>(mut self, mut step: Step<T>) -> T {
+    pub async fn run<T>(&mut self, mut step: Step<T>) -> T {
         loop {
             let job = match step {
                 Step::Done(result) => return result,
@@ -53,6 +58,12 @@ impl<'a, 'context> SourceHost<'a, 'context> {
             _ => {}
         }
         self.files.perform(std::slice::from_ref(request)).remove(0)
+    }
+
+    /// Whether `folder` has a descriptor or a manifest.
+    pub async fn has_root_file(&mut self, folder: &HostPath) -> bool {
+        self.fetch(&folder.join("scenekeep.json")).await.is_ok()
+            || self.fetch(&folder.join("scenekeep-manifest.json")).await.is_ok()
     }
 
     async fn is_folder(&self, path: &HostPath) -> bool {

@@ -50,37 +50,33 @@ impl LevelLoader {
         }
     }
 
-    /// Returns the GLB of the level that is being loaded.
-    async fn flatten(&self, context: &mut LoadContext<'_>) -> Result<Bytes> {
-        let path = context.path().clone();
-        let level = HostPath::new(TOP).join(&path.path().to_string_lossy().replace('\\', "/"));
+    /// Returns the GLB of the level that is being loaded, whose text is `stored`.
+    async fn flatten(&self, stored: Vec<u8>, context: &mut LoadContext<'_>) -> Result<Bytes> {
+        let source = self.assets.get_source(context.path().source().clone_owned())?;
+        let level = HostPath::new(TOP).join(&context.path().path().to_string_lossy().replace('\\', "/"));
+        let mut host = SourceHost::new(source.reader(), context, (&level, stored));
+
+        // A source may lack a descriptor or a manifest to mark the project's root. Then its top is the root.
+        let folder = level.join("..");
+        let root = host.run(scenekeep::project::find_root(folder.clone(), Options::default())).await;
+        let is_marked = root != folder || host.has_root_file(&root).await;
         let cook = cook::Settings::new(Target::Plain).textures(TextureCodec::Keep).keep_hidden(true);
         let job = scene::convert(
-            ConvertInput::File(level.clone()),
-            Output::Unsaved(level.join("../level.glb")),
+            ConvertInput::File(level),
+            Output::Unsaved(folder.join("level.glb")),
             scene::Settings::new(Format::Glb).cook(cook),
-            self.options(&level, context).await?,
+            Options::default().root(if is_marked { root } else { HostPath::new(TOP) }),
             // Nothing is saved, and no id is made.
             Moment { time: Time(0), entropy: Entropy([0; 16]) },
         );
-        let source = self.assets.get_source(path.source().clone_owned())?;
-        let converted = SourceHost::new(source.reader(), context).run(job).await.map_err(|error| {
-            Vec::from_iter(error.problems().iter().filter(|problem| problem.is_error()).map(describe))
-                .join("\n")
+        let converted = host.run(job).await.map_err(|error| {
+            let errors = error.problems().iter().filter(|problem| problem.is_error());
+            Vec::from_iter(errors.map(describe)).join("\n")
         })?;
         for problem in converted.problems.iter().filter(|problem| problem.severity > Severity::Note) {
             warn!("{}", describe(problem));
         }
         Ok(converted.files[0].to_bytes())
-    }
-
-    /// A source may lack a descriptor or a manifest to mark the project's root, as an add-on alone does. Then its top is the root.
-    async fn options(&self, level: &HostPath, context: &mut LoadContext<'_>) -> Result<Options> {
-        let source = self.assets.get_source(context.path().source().clone_owned())?;
-        let folder = level.folder().unwrap_or_else(|| level.clone());
-        let job = scenekeep::project::find_root(folder.clone(), Options::default());
-        let root = SourceHost::new(source.reader(), context).run(job).await;
-        Ok(Options::default().root(if root == folder { HostPath::new(TOP) } else { root }))
     }
 }
 
@@ -102,7 +98,8 @@ impl AssetLoader for LevelLoader {
         let mut stored = Vec::new();
         reader.read_to_end(&mut stored).await?;
         // A package may hold the level flattened already.
-        let glb = if stored.starts_with(b"glTF") { stored.into() } else { self.flatten(context).await? };
+        let glb =
+            if stored.starts_with(b"glTF") { stored.into() } else { self.flatten(stored, context).await? };
         let gltf = GltfLoader::load_gltf(&self.gltf, &glb, context, settings).await?;
         context.add_labeled_asset("Gltf", gltf);
         let scene = context

@@ -258,7 +258,7 @@ fn a_part_brings_only_what_it_draws() {
     let gltf = Project::new().json("a.gltf", model).world(json!(entities)).gltf("main.world");
     assert_eq!((&gltf.part(0)["scale"], &gltf.json["nodes"][1]["mesh"]), (&json!([2, 2, 2]), &json!(0)));
     assert_eq!([gltf.count("nodes"), gltf.count("accessors"), gltf.bin.len()], [4, 1, 36]);
-    assert_problems(&gltf.problems, &["item 5 of the model's `meshes`"]);
+    assert_problems(&gltf.problems, &["nothing is drawn for the index 5", "item 5 of the model's `meshes`"]);
 }
 
 #[test]
