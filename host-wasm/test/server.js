@@ -20,6 +20,7 @@ export async function serve(folders = {}) {
     const range = /(\d+)-(\d+)/.exec(request.headers.range);
     const body = range ? file.subarray(Number(range[1]), Number(range[2]) + 1) : file;
     served.sent += body.length;
+    if (range) response.setHeader("Content-Range", `bytes ${range[1]}-${Number(range[1]) + body.length - 1}/${file.length}`);
     response.writeHead(range ? 206 : 200, { "Content-Type": TYPES[extname(path)] ?? "application/octet-stream" }).end(body);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");

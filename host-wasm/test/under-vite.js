@@ -1,5 +1,6 @@
 // under-vite.js GAME PICTURES: serves the pages of GAME with its own Vite, in development and as a build, and looks at them.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -45,7 +46,9 @@ await seeTools(development);
 await development.close();
 
 for (const [input, see] of [["index.html", seeGame], ["tools.html", seeTools]]) {
-  await vite.build({ ...settings, build: { rollupOptions: { input: join(root, input) } } });
+  // In a process of its own, since a development server leaves its mode behind.
+  const build = `import { build } from "vite"; await build({ logLevel: "error", build: { rollupOptions: { input: "${input}" } } });`;
+  execFileSync(process.execPath, ["--input-type=module", "--eval", build], { cwd: root, env: { ...process.env, NODE_ENV: "production" }, stdio: "inherit" });
   const hasTools = readdirSync(join(root, "dist/assets")).some((name) => name.startsWith("full"));
   assert.equal(hasTools, see === seeTools, `the module with the tools, in the build of ${input}`);
   const built = await vite.preview(settings);

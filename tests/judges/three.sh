@@ -12,6 +12,7 @@ host-wasm/build
 (cd host-wasm && npm pack --silent --ignore-scripts --pack-destination "$scratch" >/dev/null)
 pack_with_patch "$scratch/public" --target web
 
+mkdir -p "$SCENEKEEP_JUDGES/renders"
 three=$(node -p 'require("./host-wasm/package.json").devDependencies.three')
 for vite in 7 8; do
   game=$scratch/vite-$vite
