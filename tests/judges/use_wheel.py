@@ -32,7 +32,7 @@ with scenekeep.Session(world, on_notification=lambda method, _: notified.append(
     assert any(material.values.get("roughness") == 0.125 for material in session.scene().materials)
     fountain = session.read("levels/main.world", entity="fountain", pointer="/components/landmark/surveyId")
     assert fountain.value == 9182379272246532361
-    session.change({"path": "höhe 100%.txt", "bytes": b"\xff\x00"})
+    session.change({"path": "höhe 100%.txt", "revision": 0, "bytes": b"\xff\x00"})
 assert "0.125" in stone.read_text() and (world.parent / "höhe 100%.txt").read_bytes() == b"\xff\x00"
 
 unsaved = scenekeep.Session(world, autosave=False)
