@@ -8,7 +8,10 @@ use crate::merge::{Items, fingerprint};
 /// Each renamed entity's old id, by its new one.
 pub(super) type Renames<'i> = FxHashMap<&'i str, &'i str>;
 
-/// Pairs removed entities with added ones that hold the same, or that have taken over their children.
+/// What an entity shares with its other version, from the version's index, the id and the entity.
+type Key<'k> = &'k dyn Fn(usize, &str, Value<'_>) -> Option<u64>;
+
+/// Pairs removed entities with added ones that hold the same, that have taken over their children, or that have only been moved.
 pub(super) fn renames<'i>([old, new]: &'i [Items<'_>; 2]) -> Renames<'i> {
     let mut free = [old.ids(|id| new.get(id).is_none()), new.ids(|id| old.get(id).is_none())];
     let mut renames = Renames::default();
@@ -16,12 +19,14 @@ pub(super) fn renames<'i>([old, new]: &'i [Items<'_>; 2]) -> Renames<'i> {
         return renames;
     }
     let children = [(old, new), (new, old)].map(|(these, others)| first_shared_children(these, others));
-    let keys: [&dyn Fn(usize, &str, Value<'_>) -> Option<u64>; 3] = [
-        &|_, _, entity| content(entity, &["id", "parent"]),
-        &|_, _, entity| content(entity, &["id", "parent", "name"]),
-        &|version, id, _| children[version].get(id).copied(),
+    // Each key has the most entities that may share it. Among several that were moved, any pairing would be a guess.
+    let keys: [(Key<'_>, usize); 4] = [
+        (&|_, _, entity| content(entity, &["id", "parent"]), usize::MAX),
+        (&|_, _, entity| content(entity, &["id", "parent", "name"]), usize::MAX),
+        (&|version, id, _| children[version].get(id).copied(), usize::MAX),
+        (&|_, _, entity| content_wherever_placed(entity), 1),
     ];
-    for key in keys {
+    for (key, most) in keys {
         let mut groups = FxHashMap::<u64, [Vec<&str>; 2]>::default();
         for (version, list) in [old, new].into_iter().enumerate() {
             for id in &free[version] {
@@ -30,7 +35,7 @@ pub(super) fn renames<'i>([old, new]: &'i [Items<'_>; 2]) -> Renames<'i> {
                 }
             }
         }
-        let even = groups.into_values().filter(|[old, new]| old.len() == new.len());
+        let even = groups.into_values().filter(|[old, new]| old.len() == new.len() && old.len() <= most);
         renames.extend(even.flat_map(|[old, new]| new.into_iter().zip(old)));
         let taken: Renames<'_> = renames.iter().map(|(new, old)| (*old, *new)).collect();
         free[0].retain(|id| !taken.contains_key(id));
@@ -43,6 +48,12 @@ pub(super) fn renames<'i>([old, new]: &'i [Items<'_>; 2]) -> Renames<'i> {
 fn content(entity: Value<'_>, ignored: &[&str]) -> Option<u64> {
     let members = entity.members().filter(|(key, _)| !ignored.contains(&&**key));
     members.map(|(_, member)| fingerprint(member)).reduce(u64::wrapping_add)
+}
+
+/// The same, of all but an entity's id, parent and transform.
+fn content_wherever_placed(entity: Value<'_>) -> Option<u64> {
+    let components = entity.field("components").and_then(|components| content(components, &["transform"]));
+    content(entity, &["id", "parent", "components"]).into_iter().chain(components).reduce(u64::wrapping_add)
 }
 
 /// For each parent in `these`, the least hash of the ids of its children that `others` has too.

@@ -89,6 +89,20 @@ fn a_new_id_or_key_is_one_change() {
 }
 
 #[test]
+fn an_entity_that_was_renamed_and_moved_is_recognised_unless_others_are_like_it() {
+    let lamp = |id: &str, x: u8| json!({"id": id, "components": {"light": {}, "transform": {"translation": [x, 0, 0]}}});
+    let moved = "~b was a; /components/transform/translation [1,0,0]>[2,0,0]";
+    check_entities(json!([lamp("a", 1)]), json!([lamp("b", 2)]), &[moved]);
+    let changes = diff(
+        "a.world",
+        &world(json!([lamp("a", 1), lamp("c", 3)])),
+        &world(json!([lamp("b", 2), lamp("d", 4)])),
+    )
+    .changes;
+    assert!(changes.len() == 4 && changes.iter().all(|change| change.old_name.is_none()));
+}
+
+#[test]
 fn entities_with_one_id_are_still_compared() {
     let twins = |name: &str| json!([{"id": "a"}, {"id": "a", "name": name}]);
     check_entities(twins("x"), twins("y"), &[r#"~; /entities/1/name "x">"y""#]);
