@@ -11,6 +11,6 @@ pub(crate) mod textures;
 
 pub use self::model::Model;
 pub(crate) use measure::{Measured, measure, mesh_draws};
-pub(crate) use pipeline::{Prepared, Purpose, cook, prepare};
+pub(crate) use pipeline::{Purpose, cook, prepare};
 pub use report::{Part, PartKind, Report, Totals};
 pub use settings::{Settings, Target, TextureCodec};

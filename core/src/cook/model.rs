@@ -7,12 +7,12 @@ use bytes::Bytes;
 use super::pipeline::Purpose;
 use super::{Settings, Totals, measure, textures};
 use crate::gltf::passes::{self, animation, compress, mesh, scene};
-use crate::gltf::{Document, List, serialize};
+use crate::gltf::{Document, JsonBuf, List, serialize};
 use crate::limits::Limits;
 use crate::model::{self, Sidecars, or_in_file};
 use crate::path::ProjectPath;
 use crate::problem::{Code, Problem, Result, Severity};
-use crate::task::Monitor;
+use crate::task::{Monitor, Task};
 
 /// A model as one glTF document, for running passes of your own choice. A [`Target`](super::Target) runs them in the
 /// order of these methods.
@@ -62,7 +62,10 @@ fn missing(name: &str) -> Problem {
 
 /// Reading and writing.
 impl Model {
-    pub(super) fn new(document: Document, purpose: Purpose, limits: &Limits) -> Self {
+    pub(super) fn new(mut document: Document, purpose: Purpose, limits: &Limits) -> Self {
+        if document.count(List::Nodes) > 0 {
+            JsonBuf::parse_together(document.items_mut(List::Nodes));
+        }
         Self { document, purpose, limits: *limits, problems: Vec::new() }
     }
 
@@ -98,6 +101,10 @@ impl Model {
     /// Returns it as a GLB.
     pub fn to_glb(&self) -> Result<Bytes> {
         Ok(crate::job::joined(&serialize::to_glb(&mut self.document.clone())?))
+    }
+
+    pub(super) fn plan_textures(&self, settings: &Settings) -> Result<(textures::TexturePlan, Vec<Task>)> {
+        textures::plan(&self.document, settings, self.purpose == Purpose::Packaged, &self.limits)
     }
 
     fn run(&mut self, pass: impl FnOnce(&mut Document)) -> &mut Self {
@@ -200,7 +207,7 @@ impl Model {
     /// Scales and encodes the images as `settings` say, one after the other and with no cache.
     pub fn encode_textures(&mut self, settings: &Settings) -> Result<&mut Self> {
         settings.check()?;
-        let (plan, tasks) = textures::plan(&self.document, settings, false, &self.limits)?;
+        let (plan, tasks) = self.plan_textures(settings)?;
         let outputs = tasks.into_iter().map(|task| (task.work)(&Monitor::default())).collect();
         self.problems.extend(plan.apply(&mut self.document, outputs)?);
         Ok(self)

@@ -1,12 +1,14 @@
 //! The order of the passes. A cook has two halves, so that the textures of many models can be encoded side by side.
 
-use super::textures::{self, TexturePlan};
+use std::sync::mpsc::{Receiver, channel};
+
+use super::textures::TexturePlan;
 use super::{Measured, Model, Report, Settings, Target, Totals, measure};
-use crate::gltf::Document;
+use crate::gltf::{Document, List};
 use crate::job::Io;
 use crate::limits::Limits;
 use crate::problem::{Problem, Result};
-use crate::task::{self, Counts, Output, Task};
+use crate::task::{self, Counts, Monitor, Output, Task};
 
 /// It must go up whenever a pass starts to make other bytes from the same input, since results are cached by it.
 pub(super) const VERSION: u32 = 1;
@@ -22,8 +24,8 @@ pub(crate) enum Purpose {
 
 type Pass = Box<dyn FnOnce(&mut Model) -> Result<(), Problem> + Send>;
 
-/// Returns the passes that come before the textures.
-fn passes(settings: &Settings, purpose: Purpose) -> Vec<Pass> {
+/// Returns the passes that decide which images there are, and then those that can run while the images are encoded.
+fn passes(settings: &Settings, purpose: Purpose) -> [Vec<Pass>; 2] {
     fn pass(run: impl FnOnce(&mut Model) -> &mut Model + Send + 'static) -> Option<Pass> {
         Some(Box::new(|model| {
             run(model);
@@ -33,7 +35,7 @@ fn passes(settings: &Settings, purpose: Purpose) -> Vec<Pass> {
     let (is_web, is_alone) = (settings.target == Target::Web, purpose == Purpose::Standalone);
     let keep_clips =
         |names: Vec<String>| -> Pass { Box::new(move |model| model.keep_clips(&names).map(drop)) };
-    let passes = [
+    let first = vec![
         Some(Box::new(Model::decompress) as Pass),
         settings.clips.clone().map(keep_clips),
         pass(Model::strip_hidden).filter(|_| is_alone && !settings.keep_hidden),
@@ -44,8 +46,10 @@ fn passes(settings: &Settings, purpose: Purpose) -> Vec<Pass> {
         pass(Model::share_keys),
         // Equal meshes must be one before they can be instanced.
         pass(Model::deduplicate),
-        pass(Model::instance).filter(|_| is_alone && is_web),
         pass(Model::prune),
+    ];
+    let second = vec![
+        pass(|model| model.instance().prune()).filter(|_| is_alone && is_web),
         pass(Model::weld),
         settings.simplify.and_then(|error| pass(move |model| model.simplify(error))),
         pass(move |model| model.quantize(is_web)),
@@ -55,7 +59,7 @@ fn passes(settings: &Settings, purpose: Purpose) -> Vec<Pass> {
         pass(Model::prune),
         pass(Model::deduplicate),
     ];
-    passes.into_iter().flatten().collect()
+    [first, second].map(|passes| passes.into_iter().flatten().collect())
 }
 
 /// A document that waits for its textures.
@@ -82,18 +86,47 @@ pub(crate) async fn cook(
     limits: &Limits,
 ) -> Result<Cooked> {
     settings.check()?;
-    let mut model = Model::new(document, Purpose::Standalone, limits);
-    let before;
-    (before, model) = task::background(io, move || (model.totals(), model)).await?;
-    for pass in passes(settings, Purpose::Standalone) {
+    let ([first, second], limits) = (passes(settings, Purpose::Standalone), *limits);
+    let (before, mut model) = task::background(io, move || {
+        let model = Model::new(document, Purpose::Standalone, &limits);
+        (model.totals(), model)
+    })
+    .await?;
+    for pass in first {
         model = task::background(io, move || pass(&mut model).map(|()| model)).await??;
     }
-    let (prepared, tasks) = Prepared::new(model, settings, before)?;
-    let finished = task::run_all(io, tasks).await?;
+    let (images, (mut textures, tasks)) =
+        (model.document.count(List::Images), model.plan_textures(settings)?);
+    let (task, result) = as_task(model, second);
+    let mut finished = task::run_all(io, std::iter::once(task).chain(tasks).collect()).await?;
+    finished.outputs.remove(0)?;
+    let model = result.recv().expect("the task has succeeded");
+    // An image may have been kept only by an extension of something that is gone by now.
+    if model.document.count(List::Images) != images {
+        let tasks;
+        (textures, tasks) = model.plan_textures(settings)?;
+        finished = task::run_all(io, tasks).await?;
+    }
+    let prepared = Prepared { model, textures, target: settings.target, before };
     let (document, report, mut problems) =
         task::background(io, || prepared.finish(finished.outputs)).await??;
     problems.extend(finished.note);
     Ok(Cooked { document, report, counts: finished.counts, problems })
+}
+
+/// Returns a task that runs `passes`, and where the model is once that has succeeded.
+fn as_task(mut model: Model, passes: Vec<Pass>) -> (Task, Receiver<Model>) {
+    let (sender, receiver) = channel();
+    let work = move |monitor: &Monitor| {
+        let share = 1.0 / passes.len() as f32;
+        for pass in passes {
+            pass(&mut model)?;
+            monitor.advance(share)?;
+        }
+        _ = sender.send(model);
+        Ok(Output::default())
+    };
+    (Task { key: None, memory: 0, work: Box::new(work) }, receiver)
 }
 
 /// Runs every pass but the textures', and returns the tasks that encode those. `document` is valid and packed.
@@ -106,17 +139,12 @@ pub(crate) fn prepare(
     settings.check()?;
     let mut model = Model::new(document, purpose, limits);
     let before = model.totals();
-    passes(settings, purpose).into_iter().try_for_each(|pass| pass(&mut model))?;
-    Prepared::new(model, settings, before)
+    passes(settings, purpose).into_iter().flatten().try_for_each(|pass| pass(&mut model))?;
+    let (textures, tasks) = model.plan_textures(settings)?;
+    Ok((Prepared { model, textures, target: settings.target, before }, tasks))
 }
 
 impl Prepared {
-    fn new(model: Model, settings: &Settings, before: Totals) -> Result<(Self, Vec<Task>)> {
-        let is_packaged = model.purpose == Purpose::Packaged;
-        let (textures, tasks) = textures::plan(&model.document, settings, is_packaged, &model.limits)?;
-        Ok((Self { model, textures, target: settings.target, before }, tasks))
-    }
-
     /// Takes the results of the tasks, in order, and returns the document, ready to be serialised.
     pub fn finish(self, outputs: Vec<Result<Output>>) -> Result<(Document, Report, Vec<Problem>)> {
         let Self { mut model, textures, target, before } = self;

@@ -14,6 +14,7 @@ use bytes::Bytes;
 use super::text::{push_array, push_float, push_index, push_key, push_quoted};
 use crate::document::Read;
 use crate::json::{Json, Type, Value};
+use crate::parallel;
 use crate::problem::Problem;
 
 /// An owned, editable JSON value. It is to [`JsonRef`] what `PathBuf` is to `Path`.
@@ -84,6 +85,24 @@ impl JsonBuf {
     /// The same, unless it is an empty array or object, most of which glTF forbids.
     pub fn unless_empty(self) -> Self {
         if self.view().is_empty() { Self::Absent } else { self }
+    }
+
+    /// Parses the serialized ones among `values` in runs. If all will be read, that is far quicker than one by one.
+    pub fn parse_together(values: &[Self]) {
+        parallel::runs(values, |_, run| {
+            let unparsed = Vec::from_iter(run.iter().filter_map(|value| match value {
+                Self::Serialized(value) if value.parsed.get().is_none() => Some(value),
+                _ => None,
+            }));
+            let mut text =
+                String::with_capacity(unparsed.iter().map(|value| value.range.len() + 1).sum::<usize>() + 2);
+            push_array(&mut text, &unparsed, |out, value| out.push_str(value.text()));
+            // A run that nests too deep is left to be parsed value by value.
+            let Ok(array) = Json::parse(text) else { return };
+            for (value, item) in unparsed.into_iter().zip(array.value().items()) {
+                _ = value.parsed.set(item.to_json());
+            }
+        });
     }
 
     pub fn view(&self) -> JsonRef<'_> {
@@ -476,6 +495,20 @@ mod tests {
         assert_eq!(JsonBuf::from(numbers).to_text(), serde_json::to_string(&numbers).unwrap());
         assert_eq!(JsonBuf::from(0.3f32).to_text(), "0.3");
         assert_eq!(JsonBuf::from([0.3f32]).view().as_floats(), Some([0.3]));
+    }
+
+    #[test]
+    fn values_that_are_parsed_together_read_as_they_do_alone() {
+        let batch = Arc::<str>::from(r#"{"mesh":1},[2],{"mesh":3}"#);
+        let [first, second, third] =
+            [0..10, 11..14, 15..25].map(|range| JsonBuf::serialized(batch.clone(), range));
+        second.view();
+        let values = [first, object! { "mesh": 7usize }, second, third];
+        JsonBuf::parse_together(&values);
+        assert_eq!(
+            values.each_ref().map(|value| value.view().index("mesh")),
+            [Some(1), Some(7), None, Some(3)]
+        );
     }
 
     #[test]
