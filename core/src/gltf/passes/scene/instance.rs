@@ -7,15 +7,13 @@ use super::INSTANCING;
 use super::batches::{self, Batch, Instance};
 use super::nodes::{self, Node, bounds, static_order};
 use super::table::{self, INSTANCES, PARTS};
-use crate::gltf::accessor::{self, ComponentType, Format};
+use crate::gltf::accessor::{self, Format};
 use crate::gltf::extensions::has_opaque_indices;
 use crate::gltf::hierarchy::Hierarchy;
 use crate::gltf::{Document, List, object};
 
 /// How far from the origin instances must lie before their node is moved there, to keep their 32 bits precise.
 const FAR: f64 = 4096.0;
-/// Fewer rotations than this take so little room that they keep their 32 bits.
-const FEWEST_SHORT_ROTATIONS: usize = 64;
 
 /// Replaces the nodes that draw one mesh with one node that draws it many times.
 ///
@@ -86,12 +84,14 @@ fn find_spent_nodes(
 }
 
 /// Adds the node that draws a batch, and returns its index.
+///
+/// Rounding the transforms moves a vertex by at most 1/32,768 of the mesh's extent. `quantize` leaves room for that.
 fn add_node(document: &mut Document, batch: Batch) -> usize {
     let mesh = document.item(List::Meshes, batch.mesh);
     let [least, most] = mesh.and_then(|mesh| bounds(document, mesh)).unwrap_or_default();
-    let (extent, reach) = ((most - least).max_element(), least.abs().max(most.abs()).max_element());
-    // A mesh that lies away from its origin would magnify the rounding of a rotation or a scale.
-    let is_near_origin = reach <= 2.0 * extent;
+    let (extent, reach) = ((most - least).max_element(), least.abs().max(most.abs()).length());
+    // A mesh that lies away from its origin magnifies the rounding of a rotation or a scale.
+    let closeness = extent / reach;
     let (scales, (rotations, translations)): (Vec<DVec3>, (Vec<DQuat>, Vec<DVec3>)) = batch
         .instances()
         .map(|instance| instance.world.to_scale_rotation_translation())
@@ -104,24 +104,28 @@ fn add_node(document: &mut Document, batch: Batch) -> usize {
     let origin = Some(centre.round()).filter(|centre| centre.length() > FAR);
     let translations =
         translations.iter().flat_map(|translation| (translation - origin.unwrap_or_default()).to_array());
-    let smallest = extent * scales.iter().map(|scale| scale.max_element()).fold(f64::INFINITY, f64::min);
+    let smallest = extent * scales.iter().map(|scale| scale.min_element()).fold(f64::INFINITY, f64::min);
     // No grid is worth being finer than the 24 bits of the farthest.
     let scope = smallest.max(translations.clone().fold(0.0, |most, number| number.abs().max(most)) / 64.0);
+    let is_rounded = translations.clone().any(|number| snap(number, scope) != number);
     let translations = Vec::from_iter(translations.map(|number| snap(number, scope)));
     let mut attributes =
         object! { "TRANSLATION": accessor::write(document, &translations, Format::floats(3), None) };
 
-    if rotations.iter().any(|rotation| rotation.xyz().length() > 1e-7) {
-        let is_short = is_near_origin && rotations.len() >= FEWEST_SHORT_ROTATIONS;
-        let mut format = Format::new(if is_short { ComponentType::I16 } else { ComponentType::F32 }, 4);
-        format.normalized = is_short;
-        let rotations = Vec::from_iter(rotations.iter().flat_map(|rotation| rotation.to_array()));
-        attributes.set("ROTATION", accessor::write(document, &rotations, format, None));
-    }
     let factors = scales.iter().flat_map(|scale| scale.to_array());
-    if factors.clone().any(|factor| (factor - 1.0).abs() > 1e-6) {
-        let factors =
-            Vec::from_iter(factors.map(|factor| if is_near_origin { snap(factor, factor) } else { factor }));
+    let is_scaled = factors.clone().any(|factor| (factor - 1.0).abs() > 1e-6 * closeness.min(1.0));
+    if rotations.iter().any(|rotation| rotation.xyz().length() > 1e-7 * closeness.min(1.0)) {
+        // The error may be four times that of one `snap`, and rotations get what translations and scales leave of it.
+        let share = 4.0 - if is_rounded { 3f64.sqrt() } else { 0.0 } - f64::from(u8::from(is_scaled));
+        // A loader need not normalise a quaternion, so its error can move a point four times as far.
+        let in_use = (0..4).filter(|nth| rotations.iter().any(|rotation| rotation.to_array()[*nth] != 0.0));
+        let scope = closeness * share / (4.0 * (in_use.count() as f64).sqrt());
+        let numbers = rotations.iter().flat_map(|rotation| rotation.to_array());
+        let numbers = Vec::from_iter(numbers.map(|number| snap(number, scope)));
+        attributes.set("ROTATION", accessor::write(document, &numbers, Format::floats(4), None));
+    }
+    if is_scaled {
+        let factors = Vec::from_iter(factors.map(|factor| snap(factor, factor * closeness)));
         attributes.set("SCALE", accessor::write(document, &factors, Format::floats(3), None));
     }
     let node = object! {

@@ -165,6 +165,32 @@ fn instances_far_from_the_origin_stay_precise() {
 }
 
 #[test]
+fn rounding_an_instance_takes_at_most_half_of_a_vertex_s_error() {
+    let transforms = Vec::from_iter((0..200).map(f64::from).map(|nth| {
+        let rotation = DQuat::from_scaled_axis(DVec3::new(nth * 0.37, 1.0 - nth * 0.11, nth % 7.0));
+        (DVec3::splat(1.0 + nth / 333.0), rotation, DVec3::new(nth / 7.0, 0.0, nth / 13.0))
+    }));
+    let nodes = transforms.iter().map(|(scale, rotation, translation)| {
+        json!({"mesh": 3, "scale": scale.to_array(), "rotation": rotation.to_array(), "translation": translation.to_array()})
+    });
+    let mut document = document(json!({"nodes": Vec::from_iter(nodes)}));
+    instance(&mut document);
+    let attributes = document.item(List::Nodes, 0).unwrap().extension(INSTANCING).unwrap().get("attributes");
+    let [scales, rotations, translations] = ["SCALE", "ROTATION", "TRANSLATION"]
+        .map(|key| accessor::read(&document, attributes.unwrap().index(key).unwrap()).unwrap());
+    let corner = DVec3::new(1.0, 0.0, 0.75);
+    for (nth, (scale, rotation, translation)) in transforms.into_iter().enumerate() {
+        let rounded = DMat4::from_scale_rotation_translation(
+            scales.get(nth).into(),
+            DQuat::from_array(rotations.get(nth)),
+            translations.get(nth).into(),
+        );
+        let error = rounded.transform_point3(corner).distance(rotation * (scale * corner) + translation);
+        assert!(error <= scale.x / 32_768.0, "instance {nth} is off by {error}");
+    }
+}
+
+#[test]
 fn what_instancing_would_draw_wrongly_is_left() {
     let turned = json!({"mesh": 0, "rotation": [0, 0.6, 0, 0.8]});
     let hidden = json!({"KHR_node_visibility": {"visible": false}});

@@ -2,9 +2,11 @@
 //!
 //! Its step is a power of two, and it passes through the origin. So round numbers stay exact, and tiles still meet.
 
-use crate::gltf::Document;
+use std::collections::BTreeSet;
+
 use crate::gltf::passes::mesh::extent;
 use crate::gltf::passes::mesh::geometry::Geometry;
+use crate::gltf::{Document, List};
 use crate::parallel;
 
 /// How far a vertex may move, as a fraction of its mesh's extent.
@@ -19,13 +21,18 @@ const STEPS_IN_A_TRIANGLE: f64 = 16.0;
 /// Returns the step for each geometry, or zero if its positions must stay.
 pub(super) fn steps(document: &Document, geometries: &[Geometry]) -> Vec<f64> {
     let extents = extent::of_meshes(document, geometries);
+    let instanced =
+        document.items(List::Nodes).filter(|node| node.extension("EXT_mesh_gpu_instancing").is_some());
+    let instanced = BTreeSet::from_iter(instanced.filter_map(|node| node.index("mesh")));
     let meshes_of = |geometry: &Geometry| {
         Vec::from_iter(geometry.parts.iter().flat_map(|part| &part.primitives).map(|(mesh, _)| *mesh))
     };
     let meshes: Vec<_> = geometries.iter().map(meshes_of).collect();
     let mut steps = parallel::map(geometries.iter().zip(&meshes).collect(), |(geometry, meshes)| {
         let extent = meshes.iter().map(|mesh| extents[*mesh]).fold(f32::INFINITY, f32::min);
-        let share = if geometry.targets > 0 { 0.5 } else { 1.0 };
+        // Morph targets are rounded too, and so are the transforms of instances. Those get the other half.
+        let is_shared = geometry.targets > 0 || meshes.iter().any(|mesh| instanced.contains(mesh));
+        let share = if is_shared { 0.5 } else { 1.0 };
         let coarsest = f64::from(extent) * ERROR * share / HALF_DIAGONAL;
         let detail = small_triangle(geometry).map_or(coarsest, |size| f64::from(size) / STEPS_IN_A_TRIANGLE);
         power_of_two_below(coarsest.min(detail))

@@ -1,5 +1,6 @@
 use super::*;
 use crate::gltf::accessor::{self, Format};
+use crate::gltf::object;
 use crate::gltf::passes::mesh::fixture::{Grid, attribute, copy_mesh, drawn, json, primitive};
 
 const WEB: Quantize = Quantize { use_extension: true };
@@ -50,6 +51,15 @@ fn each_mesh_has_its_own_grid() {
     let small = primitive(&document, 1).into();
     document.items_mut(List::Meshes)[0].entry("primitives").items_mut().push(small);
     assert_eq!(steps_per_unit(&check(document, WEB, "POSITION", ComponentType::F32, 1e-7), 0), 1 << 24);
+}
+
+#[test]
+fn an_instanced_mesh_leaves_half_of_its_error_to_the_instances() {
+    let mut document = hill().document();
+    let instancing = object! { "EXT_mesh_gpu_instancing": object! {} };
+    document.push(List::Nodes, object! { "mesh": 0usize, "extensions": instancing });
+    quantize(&mut document, WEB);
+    assert_eq!(steps_per_unit(&document, 0), 1 << 15);
 }
 
 #[test]
