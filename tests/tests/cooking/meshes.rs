@@ -73,3 +73,24 @@ fn a_small_file_that_describes_gigabytes_of_zeros_is_not_unpacked() {
     check(&scratch, "convert zeros.gltf zeros.glb --target web");
     assert!(fs::metadata(scratch.path("zeros.glb")).unwrap().len() < 100_000);
 }
+
+#[test]
+fn skins_that_share_millions_of_matrices_do_not_each_unpack_them() {
+    let zeros = |kind: &str, count: usize| json!({"type": kind, "componentType": 5126, "count": count});
+    let positions =
+        json!({"type": "VEC3", "componentType": 5126, "count": 3, "min": [0, 0, 0], "max": [0, 0, 0]});
+    let times = json!({"type": "SCALAR", "componentType": 5126, "count": 1, "min": [0], "max": [0]});
+    let gltf = json!({
+        "asset": {"version": "2.0"},
+        "scenes": [{"nodes": Vec::from_iter(0..200)}],
+        "nodes": Vec::from_iter((0..200).map(|index| json!({"mesh": 0, "skin": index}))),
+        "skins": vec![json!({"joints": [0], "inverseBindMatrices": 3}); 200],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+        "animations": [{"samplers": [{"input": 1, "output": 2}],
+            "channels": [{"sampler": 0, "target": {"node": 0, "path": "translation"}}]}],
+        "accessors": [positions, times, zeros("VEC3", 1), zeros("MAT4", 30_000_000)],
+    });
+    let scratch = Scratch::with([("skins.gltf", gltf.to_string())]);
+    check(&scratch, "convert skins.gltf skins.glb --target web");
+    assert!(fs::metadata(scratch.path("skins.glb")).unwrap().len() < 100_000);
+}

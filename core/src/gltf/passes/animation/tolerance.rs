@@ -10,6 +10,7 @@ use glam::{DMat4, DVec3};
 use super::clips::{Clips, Sampler, Target, dot};
 use crate::gltf::accessor::{self, Layout};
 use crate::gltf::hierarchy::Hierarchy;
+use crate::gltf::passes::mesh::Allowance;
 use crate::gltf::{Document, JsonRef, List};
 
 const FRACTION: f64 = 1.0 / 16384.0;
@@ -142,15 +143,24 @@ impl Tolerances {
                 None => node.add(bounds, DMat4::IDENTITY),
             }
         }
+        // Many skins may share their matrices, and a small file may declare any number of those.
+        let (mut allowance, mut decoded) = (Allowance::of(document), BTreeMap::new());
         for (skin, bounds) in skins {
             let Some(skin) = document.item(List::Skins, skin) else { continue };
-            let matrices =
-                skin.index("inverseBindMatrices").and_then(|index| accessor::read(document, index));
+            let matrices = skin.index("inverseBindMatrices").map(|index| {
+                &*decoded.entry(index).or_insert_with(|| {
+                    let is_allowed = allowance.take(document.item(List::Accessors, index));
+                    is_allowed.then(|| accessor::read(document, index)).flatten()
+                })
+            });
             for (position, joint) in skin.list("joints").enumerate() {
                 let Some(node) = joint.as_index().and_then(|joint| self.0.get_mut(joint)) else { continue };
-                let matrix =
-                    matrices.as_ref().map(|matrices| DMat4::from_cols_array(&matrices.get(position)));
-                node.add(bounds, matrix.unwrap_or(DMat4::IDENTITY));
+                match matrices {
+                    Some(Some(all)) => node.add(bounds, DMat4::from_cols_array(&all.get(position))),
+                    // With nothing to measure by, the joint's keys get the finest tolerance.
+                    Some(None) => {}
+                    None => node.add(bounds, DMat4::IDENTITY),
+                }
             }
         }
     }
