@@ -143,11 +143,14 @@ fn pack_model(
 }
 
 /// Returns the valid and packed document that has no record, and what a cook adds to it if it is a scene's.
+///
+/// A packaged model may lose its record, since the package has the documents that place it.
 fn uncooked(
     sources: Sources<'_>,
     source: &ProjectPath,
     scene: Option<Scene>,
     keep_hidden: bool,
+    purpose: cook::Purpose,
     problems: &mut Vec<Problem>,
 ) -> Result<(Document, Option<GameData>), Problem> {
     Ok(match scene {
@@ -159,6 +162,11 @@ fn uncooked(
             let mut model = sources.model(source)?;
             problems.append(&mut model.problems);
             if model.gltf.scene().and_then(record::of).is_some() {
+                if purpose == cook::Purpose::Standalone {
+                    let message = "it is the export of a world, and cooking it would lose the ids and components in its record";
+                    let hint = "Cook the world itself, after converting this file back if it was edited. To cook only what it draws, first convert it with no record.";
+                    return Err(Problem::error(Code::Unsupported, message, hint));
+                }
                 let message = "the record is left out, and with it the ids and components of the entities";
                 problems
                     .push(not_carried(message, "Cook the world itself, which keeps them.").in_file(source));
@@ -169,7 +177,7 @@ fn uncooked(
     })
 }
 
-/// Returns the world, prefab or model at `source` as the document that a cook starts from.
+/// Returns the world, prefab or model at `source` as the document that a package's cook starts from.
 pub(crate) fn to_document(
     graph: &Graph,
     source: &ProjectPath,
@@ -178,7 +186,14 @@ pub(crate) fn to_document(
 ) -> Result<(Document, Vec<Problem>)> {
     let mut scene = graph.document(source).map(|_| Scene::resolve(graph, source)).transpose()?;
     let mut problems = scene.as_mut().map(|scene| std::mem::take(&mut scene.problems)).unwrap_or_default();
-    let built = uncooked(Sources { graph, files }, source, scene, settings.keep_hidden, &mut problems);
+    let built = uncooked(
+        Sources { graph, files },
+        source,
+        scene,
+        settings.keep_hidden,
+        cook::Purpose::Packaged,
+        &mut problems,
+    );
     let problems = without_repeats(problems);
     let (mut document, game_data) =
         built.map_err(|problem| Error::from(or_in_file(problem, source)).and(problems.clone()))?;
@@ -203,7 +218,8 @@ async fn cook_files(
     settings: &cook::Settings,
     problems: &mut Vec<Problem>,
 ) -> Result<Converted> {
-    let (mut document, game_data) = uncooked(sources, source, scene, settings.keep_hidden, problems)?;
+    let (mut document, game_data) =
+        uncooked(sources, source, scene, settings.keep_hidden, cook::Purpose::Standalone, problems)?;
     // What is too large for a GLB until it is cooked still has a size.
     let plain = gltf_files(&mut document.clone(), name, format);
     let uncooked_size =

@@ -154,6 +154,17 @@ fn a_cooked_file_replaces_neither_its_world_nor_its_source() {
 }
 
 #[test]
+fn an_export_is_cooked_only_once_its_record_is_given_up() {
+    let scratch = project();
+    scratch.json("convert levels/main.world export.glb");
+    let refused = scratch.json("convert export.glb web.glb --target web");
+    assert!(refused["problems"].to_string().contains("Cook the world itself"), "{refused}");
+    assert!(!scratch.path("web.glb").exists());
+    scratch.json("convert export.glb bare.glb --no-record");
+    assert_eq!(scratch.json("convert bare.glb web.glb --target web")["ok"], true);
+}
+
+#[test]
 fn flags_that_make_no_sense_are_a_misuse() {
     let scratch = project();
     for (flags, cause) in [

@@ -104,7 +104,9 @@ fn uncarried(node: &Node, keep_hidden: bool) -> Option<JsonBuf> {
     (!data.view().is_empty()).then_some(data)
 }
 
-/// Returns the text of an entity's extras. Its custom properties lie beside `components`, unless their names are taken.
+/// Returns the text of an entity's extras. Its unknown fields and custom properties lie beside `components`.
+///
+/// One whose name is taken goes into `components.extras`, and a field that can't go there either into `components.fields`.
 fn extras_of(id: &str, data: Option<JsonRef<'_>>) -> String {
     let mut text = String::from("{");
     push_key(&mut text, ENTITY_ID);
@@ -112,25 +114,38 @@ fn extras_of(id: &str, data: Option<JsonRef<'_>>) -> String {
     if let Some(data) = data {
         let is_reserved = |name: &str| RESERVED_EXTRAS.contains(&name) || name == record::KEY;
         let mut components = JsonBuf::from(data.get("components"));
-        let fields = data.members().filter(|(name, _)| name != "components");
-        let properties = data.get("components").and_then(|components| components.get("extras"));
-        let mut taken = Vec::new();
-        let properties = properties.filter(|properties| properties.type_of() == Type::Object);
-        let lifted = properties.into_iter().flat_map(JsonRef::members).map(|(name, value)| {
-            (is_reserved(&name) || name == "components" || data.get(&name).is_some(), name, value)
-        });
-        for (is_taken, name, value) in
-            fields.map(|(name, value)| (is_reserved(&name), name, value)).chain(lifted)
-        {
-            if is_taken {
+        let own = data.get("components").and_then(|components| components.get("extras"));
+        let is_object = own.is_none_or(|own| own.type_of() == Type::Object);
+        let properties = own.unwrap_or(JsonRef::ABSENT);
+        let (mut taken, mut clashing) = (Vec::new(), Vec::new());
+        for (name, value) in data.members().filter(|(name, _)| name != "components") {
+            if is_reserved(&name) {
+                let is_free = is_object && properties.get(&name).is_none();
+                if is_free { &mut taken } else { &mut clashing }
+                    .push((name.into_owned().into(), value.into()));
+            } else {
+                push_key(&mut text, &name);
+                value.write(&mut text);
+            }
+        }
+        let fields = BTreeSet::from_iter(data.members().map(|(name, _)| name));
+        for (name, value) in properties.members() {
+            if is_reserved(&name) || fields.contains(&name) {
                 taken.push((name.into_owned().into(), value.into()));
             } else {
                 push_key(&mut text, &name);
                 value.write(&mut text);
             }
         }
-        if properties.is_some() || !taken.is_empty() {
+        if is_object {
             components.set("extras", JsonBuf::Object(taken).unless_empty());
+        }
+        if !clashing.is_empty() {
+            let mut name = String::from("fields");
+            while components.view().get(&name).is_some() {
+                name.push('_');
+            }
+            *components.entry(name) = JsonBuf::Object(clashing);
         }
         if !components.view().is_empty() {
             push_key(&mut text, "components");
@@ -208,5 +223,29 @@ impl Resolver<'_> {
             table.insert(self.named[&address].clone().into(), json);
         }
         Ok(JsonBuf::Object(table.into_iter().collect()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::json::Json;
+
+    #[track_caller]
+    fn check(data: &str, expected: &str) {
+        assert_eq!(extras_of("a", Some(Json::parse(data).unwrap().value().into())), expected);
+    }
+
+    #[test]
+    fn names_that_clash_lose_no_value() {
+        check(r#"{"parts": 1}"#, r#"{"entityId":"a","components":{"extras":{"parts":1}}}"#);
+        check(
+            r#"{"team": 1, "hidden": 2, "components": {"extras": {"team": 3, "hidden": 4, "components": 5}}}"#,
+            r#"{"entityId":"a","team":1,"components":{"extras":{"team":3,"hidden":4,"components":5},"fields":{"hidden":2}}}"#,
+        );
+        check(
+            r#"{"parts": 1, "components": {"extras": [2], "fields": 3}}"#,
+            r#"{"entityId":"a","components":{"extras":[2],"fields":3,"fields_":{"parts":1}}}"#,
+        );
     }
 }
