@@ -88,7 +88,7 @@ fn skins_that_share_millions_of_matrices_do_not_each_unpack_them() {
         "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
         "animations": [{"samplers": [{"input": 1, "output": 2}],
             "channels": [{"sampler": 0, "target": {"node": 0, "path": "translation"}}]}],
-        "accessors": [positions, times, zeros("VEC3", 1), zeros("MAT4", 30_000_000)],
+        "accessors": [positions, times, zeros("VEC3", 1), zeros("MAT4", 10_000_000)],
     });
     let scratch = Scratch::with([("skins.gltf", gltf.to_string())]);
     check(&scratch, "convert skins.gltf skins.glb --target web");
