@@ -1,6 +1,9 @@
 //! What a cook is asked for.
 
+use std::collections::BTreeMap;
+
 use super::{pipeline, textures};
+use crate::hash::Digest;
 use crate::problem::{Code, Problem};
 use crate::task::Key;
 
@@ -74,6 +77,8 @@ pub struct Settings {
     pub(crate) clips: Option<Vec<String>>,
     pub(crate) simplify: Option<f32>,
     pub(crate) keep_hidden: bool,
+    /// The settings of the images that have their own, by the digests of their bytes.
+    pub(crate) images: BTreeMap<Digest, Settings>,
 }
 
 impl Settings {
@@ -86,6 +91,7 @@ impl Settings {
             clips: None,
             simplify: None,
             keep_hidden: false,
+            images: BTreeMap::new(),
         }
     }
 
@@ -135,11 +141,10 @@ impl Settings {
             .with(pipeline::VERSION.to_le_bytes())
             .with(textures::VERSION.to_le_bytes())
             .with(encoders);
-        match self.textures {
-            // Its bytes vary with the platform.
-            Some(TextureCodec::Basis) => key.with(std::env::consts::ARCH).with(std::env::consts::OS),
-            _ => key,
-        }
+        // Its bytes vary with the platform.
+        let has_basis =
+            self.images.values().chain([self]).any(|own| own.textures == Some(TextureCodec::Basis));
+        if has_basis { key.with(std::env::consts::ARCH).with(std::env::consts::OS) } else { key }
     }
 
     /// Fails if a number is out of its range. A cook starts with this.

@@ -1,9 +1,11 @@
 //! What one file costs to draw.
 
+use std::collections::BTreeSet;
+
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
-use crate::cook::{self, Totals};
+use crate::cook::{self, Measured, Part, PartKind, Totals};
 use crate::gltf::hierarchy::Hierarchy;
 use crate::gltf::{Document, List};
 use crate::scene::ModelPart;
@@ -19,6 +21,9 @@ pub(crate) struct Cost {
     nodes: Vec<[u64; 2]>,
     /// An image's width and height.
     pub size: Option<(u32, u32)>,
+    /// A model's meshes, images and clips.
+    pub parts: Vec<Part>,
+    pub(super) clips: BTreeSet<String>,
 }
 
 impl Cost {
@@ -41,7 +46,10 @@ impl Cost {
                 nodes[parent] = [0, 1].map(|count| nodes[parent][count].saturating_add(nodes[node][count]));
             }
         }
-        Self { totals: Totals { bytes: 0, ..cook::measure(document).totals }, meshes, nodes, size: None }
+        let Measured { totals, mut parts } = cook::measure(document);
+        parts.retain(|part| !matches!(part.kind, PartKind::Json | PartKind::Other));
+        let (totals, clips) = (Totals { bytes: 0, ..totals }, clip_names(document));
+        Self { totals, meshes, nodes, size: None, parts, clips }
     }
 
     /// The draw calls and triangles of one placement.
@@ -53,6 +61,14 @@ impl Cost {
         };
         Totals { draw_calls, triangles, ..Totals::default() }
     }
+}
+
+/// The names by which a model's clips can be kept.
+pub(super) fn clip_names(document: &Document) -> BTreeSet<String> {
+    let clips = document.items(List::Animations).enumerate();
+    clips
+        .map(|(index, clip)| clip.text("name").map_or_else(|| format!("animation-{index}"), String::from))
+        .collect()
 }
 
 /// A file's cost in the project, and in the package.

@@ -1,7 +1,10 @@
 //! What an importer is given, and what it returns.
 
+use std::collections::BTreeMap;
+
 use bytes::Bytes;
 
+use super::rules::Override;
 use super::usage::Uses;
 use crate::document::{Shape, problems_in};
 use crate::graph::Graph;
@@ -70,6 +73,8 @@ pub struct Source {
     /// The project, when a plan is being packed.
     pub(super) graph: Option<Graph>,
     pub(super) uses: Uses,
+    /// How rules say to cook any of `files`.
+    pub(super) overrides: BTreeMap<ProjectPath, Override>,
 }
 
 crate::debug_by_name!(Source);
@@ -78,7 +83,8 @@ impl Source {
     /// The file at `path`, with no options and the default limits.
     pub fn new(path: ProjectPath, bytes: impl Into<Bytes>) -> Self {
         let (files, options) = (Files::from([(path.clone(), bytes.into())]), Json::null());
-        Self { path, files, options, limits: Limits::default(), graph: None, uses: Uses::default() }
+        let (limits, uses, overrides) = Default::default();
+        Self { path, files, options, limits, graph: None, uses, overrides }
     }
 
     /// Adds a file that the source names.
@@ -115,6 +121,10 @@ impl Source {
     /// The source and its sidecars, by their paths from the root.
     pub fn files(&self) -> &Files {
         &self.files
+    }
+
+    pub(super) fn project(&self) -> &Graph {
+        self.graph.as_ref().expect("a package's sources have its graph")
     }
 
     pub(super) fn size(&self) -> u64 {

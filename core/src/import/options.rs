@@ -34,7 +34,8 @@ pub struct CookOptions {
 
 impl From<cook::Settings> for CookOptions {
     fn from(settings: cook::Settings) -> Self {
-        let cook::Settings { target, textures, max_texture_size, clips, simplify, keep_hidden } = settings;
+        let cook::Settings { target, textures, max_texture_size, clips, simplify, keep_hidden, .. } =
+            settings;
         let (target, keep_hidden) = (Some(target), keep_hidden.then_some(true));
         Self { target, textures, max_texture_size, clips, simplify, keep_hidden }
     }

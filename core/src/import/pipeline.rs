@@ -1,6 +1,6 @@
 //! Imports many files side by side, and returns them in order. It reads ahead only as far as the memory allows.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 
 use super::cost::{Cost, Costs};
 use super::texture::is_cookable;
@@ -10,8 +10,8 @@ use crate::hash::Digest;
 use crate::job::Io;
 use crate::model::or_in_file;
 use crate::path::{ProjectPath, has_suffix};
-use crate::problem::{Error, Problem, Result};
-use crate::task::{Counts, Output, Pending, Runner, Task};
+use crate::problem::{Code, Problem, Result, has_errors, nearest};
+use crate::task::{self, Counts, Output, Pending, Runner, Task};
 
 /// No further file is begun while those that are not yet returned may need this much memory, or are this many.
 const WINDOW_BYTES: u64 = 256 << 20;
@@ -97,12 +97,16 @@ pub(crate) struct Pipeline<'a> {
     waiting: VecDeque<(usize, ProjectPath)>,
     window: VecDeque<InFlight>,
     total: usize,
+    /// The clips that are to be kept, and those that the models have.
+    wanted_clips: BTreeSet<String>,
+    found_clips: BTreeSet<String>,
 }
 
 impl<'a> Pipeline<'a> {
     pub async fn new(io: &'a Io, imports: &'a Imports, files: Vec<(usize, ProjectPath)>, mode: Mode) -> Self {
         let (runner, total) = (Runner::new(io).await, files.len());
-        Self { io, imports, mode, runner, waiting: files.into(), window: VecDeque::new(), total }
+        let (window, wanted_clips, found_clips) = Default::default();
+        Self { io, imports, mode, runner, waiting: files.into(), window, total, wanted_clips, found_clips }
     }
 
     /// Returns the next few files. One that fails only adds to `problems`, so that every failure is reported in one run.
@@ -125,9 +129,21 @@ impl<'a> Pipeline<'a> {
         }
     }
 
-    /// Returns the counts, and a note if the cache has failed.
-    pub async fn finish(self) -> Result<(Counts, Option<Problem>), Problem> {
-        self.runner.finish().await
+    /// Returns the counts. It adds a note if the cache has failed, and an error for each clip to keep that no model has.
+    pub async fn finish(self, problems: &mut Vec<Problem>) -> Result<Counts, Problem> {
+        let (counts, note) = self.runner.finish().await?;
+        // A model that has failed may be the one with the clip.
+        if !has_errors(problems) {
+            problems.extend(self.wanted_clips.difference(&self.found_clips).map(|name| {
+                let hint = match nearest(name, self.found_clips.iter().map(String::as_str)) {
+                    Some(near) => format!("Did you mean `{near}`?"),
+                    None => "Remove it from the clips to keep.".into(),
+                };
+                Problem::error(Code::Malformed, format!("no model that is cooked has a clip `{name}`"), hint)
+            }));
+        }
+        problems.extend(note);
+        Ok(counts)
     }
 
     async fn begin_more(&mut self) -> Result<(), Problem> {
@@ -138,7 +154,7 @@ impl<'a> Pipeline<'a> {
             && let Some((number, path)) = self.waiting.pop_front()
         {
             self.io.check_cancelled()?;
-            let (file, work) = self.begin(number, path).await;
+            let (file, work) = self.begin(number, path).await?;
             held = held.saturating_add(file.held());
             begun.push((file, work));
         }
@@ -163,11 +179,19 @@ impl<'a> Pipeline<'a> {
     }
 
     /// Reads a file, and returns the work of importing it, which has yet to be started.
-    async fn begin(&mut self, number: usize, path: ProjectPath) -> (InFlight, Option<Work>) {
+    async fn begin(&mut self, number: usize, path: ProjectPath) -> Result<(InFlight, Option<Work>), Problem> {
         let (source, choice) = (self.imports.source(self.io, &path).await, self.imports.choice(&path));
-        let work = choice.map(|choice| {
-            work::plan(choice, source.as_ref().map_err(Error::clone)?, self.mode == Mode::Check)
-        });
+        let is_check = self.mode == Mode::Check;
+        let work = match (choice, &source) {
+            (None, _) => None,
+            (Some(_), Err(error)) => Some(Err(error.clone())),
+            // A scene has to be built before its key is known.
+            (Some(choice), Ok(source)) if self.imports.is_scene(&path) => {
+                let (choice, source) = (choice.clone(), source.clone());
+                Some(task::background(self.io, move || work::plan(&choice, &source, is_check)).await?)
+            }
+            (Some(choice), Ok(source)) => Some(work::plan(choice, source, is_check)),
+        };
         let mut file = InFlight {
             number,
             path,
@@ -190,7 +214,7 @@ impl<'a> Pipeline<'a> {
         if let Some(source) = file.source.clone().filter(|_| is_measured_apart) {
             file.cost = Some(self.runner.spawn(work::memory_for(&source), move |_| work::measure(&source)));
         }
-        (file, work)
+        Ok((file, work))
     }
 
     /// Moves each model on whose last stage has ended.
@@ -232,7 +256,7 @@ impl<'a> Pipeline<'a> {
         Ok(())
     }
 
-    fn conclude(&self, file: InFlight, problems: &mut Vec<Problem>) -> Done {
+    fn conclude(&mut self, file: InFlight, problems: &mut Vec<Problem>) -> Done {
         let mut done = Done { number: file.number, imported: None, costs: None };
         let result = file.output().map(|output| {
             let (output, choice) = (output?, self.imports.choice(&file.path));
@@ -250,6 +274,12 @@ impl<'a> Pipeline<'a> {
             None => Vec::new(),
         };
         problems.extend(own.into_iter().map(|problem| or_in_file(problem, &file.path)));
+        if let (Some([before, _]), Some(source)) = (&done.costs, &file.source) {
+            let own = self.imports.choice(&file.path).and_then(|choice| choice.cook.as_ref()?.clips.as_ref());
+            let held = source.overrides.values().filter_map(|held| held.cook.clips.as_ref());
+            self.wanted_clips.extend(held.chain(own).flatten().cloned());
+            self.found_clips.extend(before.clips.iter().cloned());
+        }
         let measure = || match &file.cost {
             Some(cost) => cost.take()?.map(|cost| [cost.clone(), cost]),
             None => {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::importers::Method;
-use super::rules::{self, Action, Rule};
+use super::rules::{self, Action, Override, Winners};
 use super::targets::{Readers, is_model, is_scene};
 use super::texture::is_cookable;
 use super::usage::{self, Uses};
@@ -33,6 +33,7 @@ pub(super) struct Choice {
 pub(crate) struct Imports {
     pub(super) graph: Graph,
     chosen: BTreeMap<ProjectPath, Choice>,
+    pub(super) overrides: BTreeMap<ProjectPath, Override>,
     left_out: BTreeSet<ProjectPath>,
     has_target: bool,
     problems: Vec<Problem>,
@@ -63,15 +64,21 @@ impl Imports {
         problems =
             problems.into_iter().map(|problem| problem.in_file(plan.map_or("", |(_, file)| file))).collect();
         problems.extend(asked.settings(Target::Plain).check().err());
-        if !has_target && *asked != CookOptions::default() {
+        let overrides = winners.iter().filter(|(_, (_, own))| own.cook != CookOptions::default());
+        let overrides = BTreeMap::from_iter(overrides.map(|(file, (_, own))| ((*file).clone(), own.clone())));
+        let imports_scenes = rules.iter().any(|rule| matches!(rule.action, Action::Import(Method::Scene)));
+        let is_planned = !imports_scenes && (options != CookOptions::default() || !overrides.is_empty());
+        let is_asked = *asked != CookOptions::default();
+        if !has_target && (is_asked || is_planned) {
             let message = "options say how to cook, but there is no target to cook for";
             let hint = "Give a target, or set `target` in the plan: web, desktop or plain.";
-            problems.push(Problem::error(Code::Unsupported, message, hint));
+            // A plan may leave the target to each caller.
+            let severity = if is_asked { Severity::Error } else { Severity::Note };
+            problems.push(Problem::new(severity, Code::Unsupported, message, hint));
         }
 
         let (chosen, left_out) = Default::default();
-        let mut imports = Self { graph: graph.clone(), chosen, left_out, has_target, problems };
-        let winners = BTreeMap::from_iter(winners.into_iter().map(|(file, rule)| (file, &rules[rule])));
+        let mut imports = Self { graph: graph.clone(), chosen, overrides, left_out, has_target, problems };
         let readers = has_target.then(|| Readers::new(graph, &files, listed));
         let for_target = imports.choose(&files, &winners, &options, readers.as_ref());
         if !imports.chosen.is_empty() {
@@ -91,16 +98,16 @@ impl Imports {
     fn choose<'a>(
         &mut self,
         files: &'a BTreeSet<ProjectPath>,
-        winners: &BTreeMap<&ProjectPath, &Rule>,
+        winners: &Winners<'_>,
         options: &CookOptions,
         readers: Option<&Readers<'_>>,
     ) -> Vec<&'a ProjectPath> {
         let mut for_target = Vec::new();
         for file in files {
             let rule = winners.get(file);
-            let options = rule.map_or_else(|| options.clone(), |rule| rule.cook.or(options));
+            let options = rule.map_or_else(|| options.clone(), |(_, own)| own.cook.or(options));
             let (method, importer_options) =
-                match (rule.map(|rule| (&rule.action, &rule.options)), options.target) {
+                match (rule.map(|(rule, _)| (&rule.action, &rule.options)), options.target) {
                     (Some((Action::Import(method), options)), _) => {
                         (Some(method.clone()), Some(options.clone()))
                     }

@@ -34,6 +34,9 @@ impl Imports {
         }
         let (options, uses) =
             choice.map_or((Json::null(), Uses::default()), |choice| (choice.options.clone(), choice.uses));
+        let overrides =
+            files.keys().filter_map(|file| Some((file.clone(), self.overrides.get(file)?.clone())));
+        let overrides = overrides.collect();
         Ok(Source {
             path: path.clone(),
             files,
@@ -41,6 +44,7 @@ impl Imports {
             limits: root.rules.limits,
             graph: Some(self.graph.clone()),
             uses,
+            overrides,
         })
     }
 }

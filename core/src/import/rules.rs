@@ -1,5 +1,7 @@
 //! A plan's `import`: globs, each with an importer and its options.
 
+use std::collections::BTreeMap;
+
 use super::importer::check_options;
 use super::importers::Method;
 use super::{CookOptions, Importers};
@@ -30,11 +32,38 @@ pub(super) enum Action {
     Cook,
 }
 
-/// For each of `files` that a rule matches, the number of the last such rule, and for each rule, whether it matches any.
+/// How a file's rules say to cook it.
+#[derive(Clone, PartialEq)]
+pub(super) struct Override {
+    /// The number of the last of them.
+    pub rule: usize,
+    pub cook: CookOptions,
+}
+
+/// Returns the rule that chooses the importer of a file that `matching` match. Later ones that only say how to cook add to it.
+fn combine<'r>(rules: &'r [Rule], matching: &[usize]) -> Option<(&'r Rule, Override)> {
+    let last = *matching.last()?;
+    let (mut winner, mut cook) = (&rules[last], CookOptions::default());
+    for rule in matching.iter().rev().map(|number| &rules[*number]) {
+        cook = cook.or(&rule.cook);
+        match rule.action {
+            Action::Cook => continue,
+            Action::Import(_) => winner = rule,
+            Action::Copy => {}
+        }
+        break;
+    }
+    Some((winner, Override { rule: last, cook }))
+}
+
+/// For each file that a rule matches, the rule that chooses its importer, and how to cook it.
+pub(super) type Winners<'a> = BTreeMap<&'a ProjectPath, (&'a Rule, Override)>;
+
+/// Also returns, for each rule, whether it matches any of `files`.
 pub(super) fn apply<'a>(
-    rules: &[Rule],
+    rules: &'a [Rule],
     files: impl IntoIterator<Item = &'a ProjectPath>,
-) -> (Vec<(&'a ProjectPath, usize)>, Vec<bool>) {
+) -> (Winners<'a>, Vec<bool>) {
     let (mut globs, mut owners) = (GlobSet::default(), Vec::new());
     for (number, rule) in rules.iter().enumerate() {
         // A file may really be called `[old].png`.
@@ -44,11 +73,11 @@ pub(super) fn apply<'a>(
             owners.push(number);
         }
     }
-    let (mut winners, mut is_used) = (Vec::new(), vec![false; rules.len()]);
+    let (mut winners, mut is_used) = (Winners::new(), vec![false; rules.len()]);
     for file in files {
         let matching: Vec<_> = globs.matching(file).map(|glob| owners[glob]).collect();
         matching.iter().for_each(|rule| is_used[*rule] = true);
-        winners.extend(matching.last().map(|rule| (file, *rule)));
+        winners.extend(combine(rules, &matching).map(|winner| (file, winner)));
     }
     (winners, is_used)
 }

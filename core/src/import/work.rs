@@ -1,5 +1,8 @@
 //! Importing one file, as tasks.
 
+mod held;
+
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::cost::{self, Cost, Costs};
@@ -16,7 +19,7 @@ use crate::scene;
 use crate::task::{Key, Output, Task};
 
 /// It must go up whenever a model starts to be read or written in another way, since results are cached by it.
-const MODEL_VERSION: u32 = 1;
+const MODEL_VERSION: u32 = 2;
 
 /// Takes the results of a model's tasks, in order, and returns the model.
 pub(super) type Finish = Box<dyn FnOnce(Vec<Result<Output>>) -> Result<Output> + Send>;
@@ -66,14 +69,23 @@ pub(super) fn plan(choice: &Choice, source: &Source, is_check: bool) -> Result<W
         }
         (Method::Model | Method::Scene, settings) => {
             let settings = settings.clone().unwrap_or(cook::Settings::new(Target::Plain));
-            // A scene is made of many documents and of what providers find in them, so only its textures are cached.
-            let key = (!is_scene && !is_check).then(|| settings.key(model_key(source)).finish());
-            let purpose = if is_scene { Purpose::Standalone } else { Purpose::Packaged };
             let (memory, source) = (memory_for(source), source.clone());
-            let prepare = move || {
-                if is_check { try_reading(&source, &settings) } else { prepare(&source, &settings, purpose) }
-            };
-            Work::Cook { key, memory, prepare: Box::new(prepare) }
+            if is_check {
+                Work::Cook { key: None, memory, prepare: Box::new(move || try_reading(&source, &settings)) }
+            } else if is_scene {
+                let uncooked = Uncooked::of_scene(&source, settings)?;
+                let key = uncooked.key(&source);
+                Work::Cook {
+                    key,
+                    memory,
+                    prepare: Box::new(move || uncooked.prepare(&source, Purpose::Standalone)),
+                }
+            } else {
+                let settings = held::with_images(&source, settings);
+                let key = Some(settings.key(model_key(&source)).finish());
+                let prepare = move || Uncooked::read(&source, settings)?.prepare(&source, Purpose::Packaged);
+                Work::Cook { key, memory, prepare: Box::new(prepare) }
+            }
         }
     };
     Ok(work)
@@ -106,9 +118,14 @@ pub(super) fn measure(source: &Source) -> Option<Cost> {
 
 /// Adds all that an importer can learn from `source`.
 fn key_of(source: &Source, key: Key) -> Key {
+    let files = source.files().iter();
+    files.fold(with_context(source, key), |key, (path, bytes)| key.with(path.as_str()).with(bytes))
+}
+
+/// Adds all of that but the files.
+fn with_context(source: &Source, key: Key) -> Key {
     let key = key.with(source.path().as_str()).with(source.options().compact());
-    let key = Limit::ALL.iter().fold(key, |key, limit| key.with(source.limits.get(*limit).to_le_bytes()));
-    source.files().iter().fold(key, |key, (path, bytes)| key.with(path.as_str()).with(bytes))
+    Limit::ALL.iter().fold(key, |key, limit| key.with(source.limits.get(*limit).to_le_bytes()))
 }
 
 /// Our own importer also asks the graph what each name stands for, and does without some readers in some builds.
@@ -134,8 +151,7 @@ fn run_importer(importer: Arc<dyn Importer>, key: Option<Key>, source: Source) -
 }
 
 fn read(source: &Source, settings: &cook::Settings) -> Result<(Document, Vec<Problem>)> {
-    let graph = source.graph.as_ref().expect("a package's sources have its graph");
-    let (document, problems) = scene::to_document(graph, source.path(), source.files(), settings)?;
+    let (document, problems) = scene::to_document(source.project(), source.path(), source.files(), settings)?;
     Ok((document, Error::unless_clean(problems)?))
 }
 
@@ -145,16 +161,51 @@ fn try_reading(source: &Source, settings: &cook::Settings) -> Prepared {
     Ok((Vec::new(), Box::new(|_| Ok(output))))
 }
 
-fn prepare(source: &Source, settings: &cook::Settings, purpose: Purpose) -> Prepared {
-    let (document, mut problems) = read(source, settings)?;
-    let (before, path) = (Cost::of_model(&document), source.path().clone());
-    let (prepared, tasks) = cook::prepare(document, settings, purpose, source.limits())?;
-    let finish = move |outputs| {
-        let (mut document, _, warnings) = prepared.finish(outputs)?;
-        problems.extend(warnings.into_iter().map(|problem| or_in_file(problem, &path)));
-        let costs = [before, Cost::of_model(&document)];
-        let bytes = cost::append(serialize::to_glb(&mut document)?, &costs);
-        Ok(Output { bytes, problems: Error::unless_clean(problems)? })
-    };
-    Ok((tasks, Box::new(finish)))
+/// All that a cook starts from.
+struct Uncooked {
+    document: Document,
+    settings: cook::Settings,
+    cost: Cost,
+    problems: Vec<Problem>,
+}
+
+impl Uncooked {
+    fn read(source: &Source, settings: cook::Settings) -> Result<Self> {
+        let (document, problems) = read(source, &settings)?;
+        Ok(Self { cost: Cost::of_model(&document), document, settings, problems })
+    }
+
+    fn of_scene(source: &Source, settings: cook::Settings) -> Result<Self> {
+        let mut scene = Self::read(source, held::with_images(source, settings))?;
+        if let Some(reduced) = held::with_reduced_models(source, &mut scene.settings, &mut scene.problems)? {
+            let (document, problems) = read(&reduced, &scene.settings)?;
+            let problems = BTreeSet::from_iter(scene.problems.drain(..).chain(problems));
+            (scene.document, scene.problems) = (document, problems.into_iter().collect());
+        }
+        Ok(scene)
+    }
+
+    /// A scene is made of many documents and of what providers find in them, so its key holds what came of those.
+    /// One that is too large for a GLB has none.
+    fn key(&self, source: &Source) -> Option<Digest> {
+        let pieces = serialize::to_glb(&mut self.document.clone()).ok()?;
+        let rest = serde_json::to_vec(&(&self.cost, &self.problems)).expect("it is plain data");
+        let key = with_context(source, Key::new("scene", MODEL_VERSION)).with(rest);
+        Some(pieces.iter().fold(self.settings.key(key), |key, piece| key.with(piece)).finish())
+    }
+
+    fn prepare(self, source: &Source, purpose: Purpose) -> Prepared {
+        let Self { document, mut settings, cost: before, mut problems } = self;
+        held::drop_unknown_clips(&mut settings, &document);
+        let (prepared, tasks) = cook::prepare(document, &settings, purpose, source.limits())?;
+        let path = source.path().clone();
+        let finish = move |outputs| {
+            let (mut document, _, warnings) = prepared.finish(outputs)?;
+            problems.extend(warnings.into_iter().map(|problem| or_in_file(problem, &path)));
+            let costs = [before, Cost::of_model(&document)];
+            let bytes = cost::append(serialize::to_glb(&mut document)?, &costs);
+            Ok(Output { bytes, problems: Error::unless_clean(problems)? })
+        };
+        Ok((tasks, Box::new(finish)))
+    }
 }

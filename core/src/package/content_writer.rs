@@ -36,8 +36,11 @@ pub(super) struct ContentWriter<'a> {
 
 impl<'a> ContentWriter<'a> {
     pub async fn add_bytes(&mut self, files: Vec<(usize, Bytes)>) -> Result<Vec<(usize, Summary)>, Problem> {
+        // Writing hashes a file anyway, so only one that may turn out not to be needed is hashed first.
+        let has_base = self.base.is_some() || self.without.is_some();
         let known = parallel::map(files, |(at, bytes)| {
-            (at, Content::Bytes(bytes.clone()), Some(Summary::of(&bytes)))
+            let summary = (has_base || bytes.len() as u64 > BATCH_BYTES).then(|| Summary::of(&bytes));
+            (at, Content::Bytes(bytes), summary)
         });
         self.add(known).await
     }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::description::kind_by_name;
-use crate::cook::{Report, Totals};
+use crate::cook::{Part, Report, Totals};
 use crate::document::{Kind, MeshShape};
 use crate::export::{ExportPlan, Manifest};
 use crate::import::{Cost, Costs, Imports};
@@ -39,6 +39,27 @@ fn add(sums: &mut [Totals; 2], [before, after]: [Totals; 2]) {
     sums[1] += after;
 }
 
+/// Divides what a level's GLB costs among its parts, which are called as in `main.world#Tower`. The rest stays the file's.
+fn itemize(path: &ProjectPath, [before, mut rest]: [Totals; 2], parts: &[Part]) -> Shares {
+    let take = |rest: &mut u64, wanted: u64| {
+        let taken = wanted.min(*rest);
+        *rest -= taken;
+        taken
+    };
+    let mut shares = Shares::new();
+    for Part { name, totals, .. } in parts {
+        let share = Totals {
+            bytes: take(&mut rest.bytes, totals.bytes),
+            draw_calls: take(&mut rest.draw_calls, totals.draw_calls),
+            triangles: take(&mut rest.triangles, totals.triangles),
+            gpu_memory: take(&mut rest.gpu_memory, totals.gpu_memory),
+        };
+        shares.entry(format!("{path}#{name}")).or_default()[1] += share;
+    }
+    shares.insert(path.to_string(), [before, rest]);
+    shares
+}
+
 impl Breakdown {
     /// Without `costs`, only bytes are counted.
     pub fn new(
@@ -57,6 +78,12 @@ impl Breakdown {
                 Totals { bytes: size, gpu_memory, ..Totals::default() };
         }
         let Some(costs) = costs else { return breakdown };
+        for (path, [_, after]) in costs.iter().filter(|(path, _)| imports.is_scene(path)) {
+            let whole = breakdown.files.remove(path.as_str()).unwrap_or_default();
+            for (name, share) in itemize(path, whole, &after.parts) {
+                add(breakdown.files.entry(name).or_default(), share);
+            }
+        }
 
         let whole = |costs: &Costs| costs.each_ref().map(|cost| cost.draws(ModelPart::Whole));
         let mut placed = BTreeSet::new();
@@ -67,11 +94,12 @@ impl Breakdown {
             if plan.graph.document(path).and_then(|document| document.kind()) != Some(Kind::World) {
                 continue;
             }
+            // A model that is in a level's GLB is placed too, even if it also ships by itself for the game's data.
+            let one_by_one =
+                Scene::resolve(&plan.graph, path).map(|scene| placements(&scene, costs, &mut placed));
             let shares = match costs.get(path) {
-                Some(own) => Shares::from([(path.to_string(), whole(own))]),
-                None => Scene::resolve(&plan.graph, path)
-                    .map(|scene| placements(&scene, costs, &mut placed))
-                    .unwrap_or_default(),
+                Some(own) => itemize(path, whole(own), &own[1].parts),
+                None => one_by_one.unwrap_or_default(),
             };
             placed.insert(path.clone());
             breakdown.levels.insert(Some(path.clone()), shares);

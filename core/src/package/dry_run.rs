@@ -36,7 +36,7 @@ pub(crate) async fn dry_run(io: &Io, plan: &ExportPlan, settings: &Settings) -> 
                 files.into_iter().filter_map(|file| Some((file.number, file.imported?.bytes.len() as u64))),
             );
         }
-        problems.extend(pipeline.finish().await?.1);
+        pipeline.finish(&mut problems).await?;
     }
     if broken.is_empty() && !has_errors(&problems) && (!sizes.is_empty() || may_outgrow_index(plan)) {
         let outcome = try_index(plan, &imports, &sizes);

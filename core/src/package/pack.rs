@@ -260,9 +260,7 @@ impl Packing<'_> {
             }
             all.summaries.extend(content.add_bytes(results).await?);
         }
-        let note;
-        (all.cache, note) = pipeline.finish().await?;
-        self.problems.extend(note);
+        all.cache = pipeline.finish(&mut self.problems).await?;
         self.problems = Error::unless_clean(std::mem::take(&mut self.problems))?;
         Ok(all)
     }

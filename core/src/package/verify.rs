@@ -3,24 +3,35 @@
 use super::entry_reader::EntryReader;
 use super::format::HEADER_SIZE;
 use super::index::Index;
-use super::package_set::PackageInput;
-use super::unpack::{open, portable_paths};
+use super::package_set::{PackageInput, PackageSet, project_limits};
+use super::unpack::portable_paths;
 use super::{Stack, Storage};
 use crate::graph::{MANIFEST_NAME, Options};
 use crate::job::{Io, Stage};
+use crate::limits::Limits;
 use crate::output::BATCH_BYTES;
 use crate::problem::{Code, Problem, Result, Severity};
 
-/// Returns how many files the build has, besides its manifest, and what is wrong with it.
+/// Returns how many files the build has, besides its manifest, and what is wrong with it. What comes before an add-on is
+/// only asked for the add-on's dependencies.
 pub(crate) async fn verify(
     io: &Io,
     packages: Vec<PackageInput>,
     options: &Options,
 ) -> Result<(usize, Vec<Problem>)> {
-    let set = open(io, packages, options).await?;
+    let limits = project_limits(io, &packages, options).await;
+    let (mut mounted, mut inputs) = (Vec::new(), Vec::new());
+    for input in packages {
+        if !inputs.is_empty() && is_add_on(io, &input, limits).await {
+            mounted.push(PackageSet::open(io, std::mem::take(&mut inputs), limits).await?.stack);
+        }
+        inputs.push(input);
+    }
+    let set = PackageSet::open(io, inputs, limits).await?;
+    mounted.retain(|base| base.prefix() == set.stack.prefix());
     let (stack, mut entries) = (&set.stack, set.stack.entries());
     let files = portable_paths(stack)?.iter().filter(|path| path.as_str() != MANIFEST_NAME).count();
-    let mut problems = missing_dependencies(stack);
+    let mut problems = missing_dependencies(stack, &mounted);
 
     // Entries that are one content in one place are read once.
     let place = |entry: &super::Entry<'_>| {
@@ -53,16 +64,34 @@ pub(crate) async fn verify(
     Ok((files, problems))
 }
 
-/// A packed project stands alone. An add-on, or a resource that was saved by itself, may need another package.
-fn missing_dependencies(stack: &Stack) -> Vec<Problem> {
-    let severity = if stack.get(MANIFEST_NAME).is_some() { Severity::Error } else { Severity::Warning };
+async fn is_add_on(io: &Io, input: &PackageInput, limits: Limits) -> bool {
+    let alone = PackageSet::open(io, vec![input.clone()], limits).await;
+    alone.is_ok_and(|set| set.stack.get(MANIFEST_NAME).is_none())
+}
+
+/// A packed project stands alone. An add-on, or a resource that was saved by itself, may need another package. Unless some are
+/// `mounted`, that is one warning.
+fn missing_dependencies(stack: &Stack, mounted: &[Stack]) -> Vec<Problem> {
+    let is_whole = stack.get(MANIFEST_NAME).is_some() || !mounted.is_empty();
+    let severity = if is_whole { Severity::Error } else { Severity::Warning };
+    let is_held = |path: &str| mounted.iter().chain([stack]).any(|stack| stack.get(path).is_some());
+    let lack = if mounted.is_empty() {
+        "the package does not hold"
+    } else {
+        "neither the add-on nor its base holds"
+    };
     let missing = stack.entries().into_iter().filter_map(|entry| {
-        let needed = entry.dependencies().find(|path| stack.get(path).is_none())?;
-        let message = format!("it needs `{needed}`, which the package does not hold");
+        let needed = entry.dependencies().find(|path| !is_held(path))?;
+        let message = format!("it needs `{needed}`, which {lack}");
         let hint = "Pack that too, or mount a package that holds it under the same prefix.";
         Some(Problem::new(severity, Code::MissingFile, message, hint).in_file(entry.path()))
     });
-    missing.collect()
+    let mut problems = Vec::from_iter(missing);
+    if !is_whole && problems.len() > 1 {
+        let others = problems.drain(1..).count();
+        problems[0].message += &format!(". It also lacks what {others} more of its files need");
+    }
+    problems
 }
 
 /// Looks at what reading entries does not: the padding, and content that a patch has replaced.

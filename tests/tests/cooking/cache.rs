@@ -63,10 +63,12 @@ fn only_what_has_changed_is_encoded_again() {
     check(&scratch, &mut pack(&scratch, ""), (3, 1), None);
     check(&scratch, &mut pack(&scratch, "--no-cache"), (0, 4), None);
     check(&scratch, pack(&scratch, "").env("SCENEKEEP_CACHE", "off"), (0, 4), None);
+    check(&scratch, &mut pack(&scratch, "--cache off"), (0, 4), None);
+    assert!(!scratch.path("off").exists());
     for (old, new) in [
         (r#""target""#, r#""maxTextureSize": 8, "target""#),
         (r#""texture""#, r#""texture", "normalMap": true"#),
-        (r#""desktop""#, "null"),
+        (r#""maxTextureSize": 8, "target": "desktop""#, r#""target": null"#),
     ] {
         scratch.replace("game/plan.json", old, new);
         check(&scratch, &mut pack(&scratch, ""), (0, 4), None);

@@ -233,3 +233,146 @@ fn check_finds_wrong_members_and_encodes_nothing() {
             .collect::<Vec<_>>()
     );
 }
+
+/// A [`project`] whose quad has the coordinates that a texture needs.
+fn textured(members: &str) -> Scratch {
+    let scratch = project(members);
+    scratch.write("quad.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 1 1 0\nvt 0 0\nf 1/1 2/1 3/1\nf 2/1 4/1 3/1\n");
+    scratch
+}
+
+/// Packs the courtyard with more `members` in its plan.
+fn pack_courtyard(scratch: &Scratch, members: &str, flags: &str) -> Value {
+    scratch.write("courtyard/plan.json", plan(&format!(r#""roots": ["levels/main.world"], {members}"#)));
+    scratch.json(&format!("pack courtyard/plan.json out.skpack --overwrite {flags}"))
+}
+
+/// Whether the JSON of a model in `out.skpack` has `words`.
+fn holds(scratch: &Scratch, model: &str, words: &str) -> bool {
+    let resources = Resources::new();
+    resources.mount_package("/", scratch.path("out.skpack")).unwrap();
+    resources.load::<Model>(model).wait().unwrap().json().compact().contains(words)
+}
+
+#[test]
+fn a_rule_reaches_an_image_that_a_level_or_a_model_holds() {
+    let memory = |scratch: Scratch| {
+        let packed = scratch.json("pack plan.json out.skpack");
+        packed["report"]["after"]["gpuMemory"].as_u64().unwrap_or_else(|| panic!("{packed}"))
+    };
+    let in_level = |members: &str| textured(&format!(r#""target": "web", {members}"#));
+    let in_model = |members: &str| {
+        let scratch = in_level(members);
+        scratch.write("quad.obj", format!("mtllib quad.mtl\nusemtl paint\n{}", scratch.read("quad.obj")));
+        scratch.write("quad.mtl", "newmtl paint\nmap_Kd paint.tga\n");
+        scratch.write("paint.tga", tga(1, 16));
+        let entities = r#""entities": [{"id": "a", "components": {"mesh": {"asset": "quad.obj"}}}]"#;
+        scratch.write("main.world", document("world", 1, entities));
+        scratch
+    };
+    let alone = |members: &str| {
+        let scratch = in_model(members);
+        scratch.replace("plan.json", "main.world", "quad.obj");
+        scratch
+    };
+    let cases: [(&dyn Fn(&str) -> Scratch, &str); 4] =
+        [(&in_level, "*.tga"), (&in_model, "*.tga"), (&in_model, "*.obj"), (&alone, "*.tga")];
+    for (project, glob) in cases {
+        let rule = |pixels: u32| format!(r#""import": {{"{glob}": {{"maxTextureSize": {pixels}}}}}"#);
+        let [small, large] = [4, 16].map(|pixels| memory(project(&format!(r#""maxTextureSize": {pixels}"#))));
+        assert!(small < large);
+        assert_eq!(memory(project(&rule(4))), small, "{glob}");
+        assert_eq!(memory(project(&format!(r#""maxTextureSize": 4, {}"#, rule(16)))), large, "{glob}");
+    }
+}
+
+#[test]
+fn a_rule_reaches_a_model_that_a_level_holds() {
+    let scratch = Scratch::courtyard();
+    let rules =
+        r#""import": {"models/fountain.glb": {"simplify": 0.2}, "models/banner.glb": {"clips": ["Breeze"]}}"#;
+    let whole = pack_courtyard(&scratch, r#""target": "web""#, "--textures keep");
+    assert!(holds(&scratch, "levels/main.world", r#""name":"Gust""#));
+    let reduced = pack_courtyard(&scratch, rules, "--target web --textures keep");
+    assert_eq!(reduced["report"]["before"], whole["report"]["before"], "{reduced}");
+    assert!(
+        reduced["report"]["after"]["triangles"].as_u64() < whole["report"]["after"]["triangles"].as_u64()
+    );
+    let has =
+        ["Breeze", "Gust"].map(|clip| holds(&scratch, "levels/main.world", &format!(r#""name":"{clip}""#)));
+    assert_eq!(has, [true, false]);
+}
+
+#[test]
+fn a_clip_to_keep_need_only_be_in_one_model() {
+    let scratch = Scratch::courtyard();
+    assert_eq!(pack_courtyard(&scratch, r#""target": "plain""#, "--clips Gust")["ok"], true);
+    assert_eq!(["Breeze", "Gust"].map(|clip| holds(&scratch, "models/banner.glb", clip)), [false, true]);
+    let refused = pack_courtyard(&scratch, r#""target": "plain""#, "--clips Gust,Breez");
+    assert!(refused["ok"] == false && refused.to_string().contains("Did you mean `Breeze`?"), "{refused}");
+}
+
+#[test]
+fn a_rule_with_no_importer_adds_to_the_earlier_ones() {
+    let rules = r#""import": {"*.tga": {"importer": "texture", "target": "desktop"}, "wall.*": {"maxTextureSize": 4}}"#;
+    let packed = check(&project(&format!(r#""files": ["*.tga"], {rules}"#)), "", &["wall.tga is KTX"]);
+    assert!(packed["report"]["after"]["gpuMemory"].as_u64().unwrap() < 16 * 16);
+    assert_eq!(project(r#""maxTextureSize": 8"#).problems("pack plan.json a.skpack"), ["note unsupported"]);
+}
+
+#[test]
+fn a_level_is_cached_whole_until_any_of_its_documents_changes() {
+    let scratch = textured(r#""target": "web""#);
+    let pack = |cached: u64, encoded: u64| {
+        let mut packed = scratch.json("pack plan.json out.skpack --overwrite");
+        assert_eq!(packed["cache"].take(), json!({"cached": cached, "encoded": encoded}));
+        assert_eq!(
+            packed["build"],
+            scratch.json("pack plan.json cold.skpack --overwrite --no-cache")["build"]
+        );
+        packed
+    };
+    assert_eq!(pack(0, 2), pack(1, 0));
+    scratch.replace("wall.material", r#""textures""#, r#""values": {"roughness": 0.2}, "textures""#);
+    pack(1, 1);
+    scratch.replace("main.world", r#""id": "d""#, r#""id": "d", "gold": 3"#);
+    pack(1, 1);
+}
+
+#[test]
+fn a_budget_names_the_parts_of_a_level_that_is_one_glb() {
+    let scratch = textured(r#""target": "web", "budgets": {"gpuMemory": 300, "triangles": 3}"#);
+    let printed = scratch.run("pack plan.json out.skpack");
+    assert_eq!(printed.matches("The most come from `main.world#").count(), 2, "{printed}");
+    assert!(printed.contains("`main.world#wall.tga` ("), "{printed}");
+
+    let scratch = project(r#""target": "web", "budgets": {"triangles": 1}"#);
+    scratch.replace("plan.json", r#""main.world""#, r#""main.world", "quad.obj""#);
+    assert_eq!(scratch.run("pack plan.json out.skpack").matches("[over-budget]").count(), 1);
+}
+
+#[test]
+fn an_add_on_is_verified_against_its_base() {
+    let scratch = project(r#""target": "desktop""#);
+    scratch.json("pack plan.json base.skpack");
+    scratch.json("pack quad.obj other.skpack");
+    scratch.replace("main.world", r#""id": "d""#, r#""id": "e""#);
+    scratch.replace("wall.material", r#""textures""#, r#""name": "Wall", "textures""#);
+    assert_eq!(scratch.json("pack plan.json more.skpack --without base.skpack")["files"], 2);
+    assert_eq!(scratch.problems("verify more.skpack"), ["warning missing-file main.world"]);
+    assert_eq!(scratch.problems("verify more.skpack --base base.skpack"), [""; 0]);
+    assert_eq!(
+        scratch.problems("verify more.skpack --base other.skpack"),
+        ["error missing-file main.world", "error missing-file wall.material"]
+    );
+}
+
+#[test]
+fn a_source_that_is_given_alone_is_not_taken_for_the_package() {
+    let scratch = Scratch::courtyard();
+    scratch.write("courtyard/levels/other.world", "unshipped");
+    let pack = |line: &str| scratch.command(line).current_dir(scratch.path("courtyard")).output().unwrap();
+    assert_eq!(pack("pack levels/other.world --overwrite").status.code(), Some(2));
+    assert_eq!(scratch.read("courtyard/levels/other.world"), "unshipped");
+    assert!(pack("pack game.skpack").status.success() && pack("pack . game.pak").status.success());
+}

@@ -12,6 +12,7 @@ pub(crate) use recipe::{Codec, Recipe, VERSION};
 
 use super::Settings;
 use crate::gltf::{Document, Image, JsonBuf, List, object, passes};
+use crate::hash::Digest;
 use crate::limits::Limits;
 use crate::problem::{Code, Error, Problem, Result, Severity};
 use crate::task::{Output, Task};
@@ -25,7 +26,8 @@ const BLOCKS: &str = "SCENEKEEP_texture_ktx2";
 /// Which image each task replaces.
 pub(crate) struct TexturePlan {
     images: Vec<usize>,
-    codec: Codec,
+    /// Those whose KTX2 is Basis Universal.
+    basis: BTreeSet<usize>,
     problems: Vec<Problem>,
 }
 
@@ -38,8 +40,9 @@ pub(crate) fn plan(
 ) -> Result<(TexturePlan, Vec<Task>)> {
     let (codec, max_size) = (Codec::of(settings, is_packaged)?, settings.max_texture_size);
     let (mut images, mut tasks, mut problems) = (Vec::new(), Vec::new(), Vec::new());
-    if document.count(List::Images) == 0 || codec == Codec::Source && max_size.is_none() {
-        return Ok((TexturePlan { images, codec, problems }, tasks));
+    let (mut basis, is_uniform) = (BTreeSet::new(), settings.images.is_empty());
+    if document.count(List::Images) == 0 || codec == Codec::Source && max_size.is_none() && is_uniform {
+        return Ok((TexturePlan { images, basis, problems }, tasks));
     }
     // A texture that offers several formats goes on offering each.
     let offers = document.items(List::Textures).map(|texture| Vec::from_iter(slots::sources(texture)));
@@ -57,7 +60,11 @@ pub(crate) fn plan(
             }
             continue;
         };
+        let own = if is_uniform { None } else { settings.images.get(&Digest::of(&image.bytes)) };
+        let own = own.unwrap_or(settings);
+        let (codec, max_size) = (Codec::of(own, is_packaged)?, own.max_texture_size);
         let codec = if alternatives.contains(&index) { Codec::Source } else { codec };
+        basis.extend((codec == Codec::Basis).then_some(index));
         let can_decode = image.is_png_or_jpeg() || image.mime == "image/webp";
         let problem = match usage.filter(|_| can_decode) {
             Some(usage) => match Recipe::new(codec, usage, max_size).task(image.bytes, limits) {
@@ -73,7 +80,7 @@ pub(crate) fn plan(
         };
         problems.extend(problem.map(|problem| locate(problem, document, index)));
     }
-    Ok((TexturePlan { images, codec, problems: Error::unless_clean(problems)? }, tasks))
+    Ok((TexturePlan { images, basis, problems: Error::unless_clean(problems)? }, tasks))
 }
 
 /// The note for an image of unknown use that is past the largest size.
@@ -132,7 +139,7 @@ impl TexturePlan {
         let mut extensions = vec![None; document.count(List::Images)];
         for (index, image) in &replacements {
             extensions[*index] = Some(match &*image.mime {
-                "image/ktx2" if self.codec == Codec::Basis => Some(BASIS),
+                "image/ktx2" if self.basis.contains(index) => Some(BASIS),
                 "image/ktx2" => Some(BLOCKS),
                 _ => image.extension(),
             });

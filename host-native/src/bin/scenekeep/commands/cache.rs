@@ -44,7 +44,8 @@ impl CacheFlags {
     pub fn cache(&self) -> Result<Option<Cache>, Problem> {
         let from_environment = variable("SCENEKEEP_CACHE");
         let is_off = from_environment.as_ref().is_some_and(|value| value == "off");
-        if self.no_cache || is_off && self.cache.is_empty() && !self.cache_upload {
+        let is_refused = self.no_cache || self.cache.iter().any(|place| place == "off");
+        if is_refused || is_off && self.cache.is_empty() && !self.cache_upload {
             return Ok(None);
         }
         let (mut cache, mut has_server) = (Cache::new(), false);

@@ -15,6 +15,7 @@ use super::cache::{self, CacheFlags};
 use super::convert::{CookArgs, report_table};
 use super::depfile::Depfile;
 use super::pipes::{file_only, is_stream, standard_input, to_standard_output};
+use super::source::{OMITTED, current_project};
 use crate::outcome::{Outcome, counted};
 use crate::print::plain;
 
@@ -29,7 +30,7 @@ pub struct Bases {
 #[command(allow_missing_positional = true)]
 pub struct Pack {
     /// A plan, a document, a model or a project's folder [default: the current project]
-    #[arg(default_value = super::source::OMITTED, hide_default_value = true, value_parser = super::source::parser())]
+    #[arg(default_value = OMITTED, hide_default_value = true, value_parser = super::res_path::parser())]
     pub(super) source: PathBuf,
     /// The .skpack to write, or - for standard output
     pub(super) out: PathBuf,
@@ -129,6 +130,13 @@ impl Pack {
             let message = "a package is binary, and standard output is a terminal";
             return Some(Problem::error(Code::Unsupported, message, "Redirect it, or name a file."));
         }
+        // It may be the source, which a package must not replace.
+        let is_package = self.out.extension().is_some_and(|suffix| suffix.eq_ignore_ascii_case("skpack"));
+        if self.source == Path::new(OMITTED) && !is_package && !is_stream(&self.out) {
+            let message = format!("`{}` is not a .skpack, so OUT may be missing", self.out.display());
+            let hint = "Give both SOURCE and OUT, as in `scenekeep pack . game.skpack`.";
+            return Some(Problem::error(Code::Malformed, message, hint));
+        }
         self.depfile.misuse(&self.out)
     }
 
@@ -150,8 +158,9 @@ impl Pack {
         if let Some(prefix) = &self.prefix {
             settings = settings.prefix(prefix);
         }
+        let source = if self.source == Path::new(OMITTED) { current_project() } else { self.source.clone() };
         let job = package::pack(
-            host_path(&self.source)?,
+            host_path(source)?,
             output,
             settings.compress(!self.store).cook(self.cook_options()),
             options,
