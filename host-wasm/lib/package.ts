@@ -8,6 +8,8 @@ import type { PackageEntry, Result } from "./protocol.js";
 export interface PackageOptions {
   /** Its patches, oldest first. */
   patches?: Content[];
+  /** What problems call the package, and then each patch. */
+  names?: string[];
   /** Other values for the limits, by their keys. Lower them for a package that you don't trust. */
   limits?: Record<string, number>;
 }
@@ -49,8 +51,8 @@ export class Package {
   }
 
   /** Opens a full package. */
-  static async open(full: Content, { patches = [], limits = {} }: PackageOptions = {}): Promise<Package> {
-    const name = (at: number): string => (at === 0 ? "the package" : `patch ${at}`);
+  static async open(full: Content, { patches = [], names = [], limits = {} }: PackageOptions = {}): Promise<Package> {
+    const name = (at: number): string => names[at] ?? (at === 0 ? "the package" : `patch ${at}`);
     const layers = [full, ...patches].map((content, at) => toRemote(content, name(at)));
     await once(reader, () => locations.minimal ?? readable(new URL("scenekeep/scenekeep.wasm", import.meta.url)));
     const stack = new reader.Stack();

@@ -73,7 +73,7 @@ async function request<M extends Method>(
 }
 
 /** Reports every problem that an export of `source` would meet: a plan, a document, a model or a project's folder. */
-export function check(files: Files, source = "", options: ToolOptions = {}): Promise<Result<"check">> {
+export function check(files: Files, source = "", options: ToolOptions & Pick<Params<"check">, "format"> = {}): Promise<Result<"check">> {
   return request(files, { source }, "check", options);
 }
 

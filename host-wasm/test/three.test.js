@@ -35,7 +35,7 @@ const crate = (number) => ({
 });
 const entities = [
   { id: "cart", components: { transform: { translation: [0, 0, 10] } } },
-  { id: "ghost", visible: false, components: { mesh: { shape: "box" }, loot: { coins: -1 } } },
+  { id: "ghost", visible: false, components: { mesh: { shape: "box" }, extras: { name: "Boo" } } },
   ...Array.from({ length: 40 }, (_, number) => crate(number)),
 ];
 const write = (name, json) => writeFileSync(join(folder, name), JSON.stringify(json));
@@ -53,7 +53,7 @@ const positionOf = (level, id) => rounded(new Vector3().setFromMatrixPosition(le
 function entityBelow(level, x, z) {
   level.scene.updateMatrixWorld();
   const [hit] = new Raycaster(new Vector3(x, 9, z), new Vector3(0, -1, 0)).intersectObject(level.scene);
-  return hit && level.entityAt(hit).id;
+  return hit && level.entityAt(hit)?.id;
 }
 
 for (const target of ["web", "plain"]) {
@@ -65,6 +65,8 @@ for (const target of ["web", "plain"]) {
     assert.deepEqual([name, parent, hidden, components], ["A wooden crate 7", "cart", false, { loot: { coins: 7 } }]);
     assert.deepEqual([level.settings, level.entities.get("ghost").hidden, level.object("ghost").visible], [{ fog: 3 }, true, false]);
     assert.deepEqual([positionOf(level, "crate-7"), entityBelow(level, 28, 10)], [[28, 0, 10], "crate-7"]);
+
+    assert.deepEqual([level.entities.get("ghost").name, level.entities.get("ghost").extras.name, entityBelow(level, 0, 0)], ["ghost", "Boo", undefined]);
 
     level.object("cart").position.z = 50;
     assert.deepEqual([positionOf(level, "crate-7"), positionOf(level, "crate-30")], [[28, 0, 50], [120, 0, 0]]);
@@ -91,6 +93,8 @@ test("a level comes from a package and its patch, and no other file is fetched",
 
   await assert.rejects(loadLevel("main.world", { from: await openPackage(url("uncooked.skpack")) }), /main\.world.*target `web`/);
   await assert.rejects(openPackage(url("absent.skpack")), /absent\.skpack.*404/);
+  await assert.rejects(openPackage(url("1.1.skpack")), /1\.1\.skpack/);
+  await assert.rejects(openPackage(`${server.origin}/`), /sent a web page/);
 });
 
 test("it does not bring in the module with the tools", () => {

@@ -1,5 +1,9 @@
 """Uses the installed module in a folder that holds the courtyard. mypy checks this file against the module's types."""
 
+import multiprocessing
+import os
+import signal
+import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -39,7 +43,7 @@ unsaved = scenekeep.Session(world, autosave=False)
 unsaved.change({**polish, "patch": [{"op": "add", "path": "/name", "value": "Never saved"}]})
 assert refusal(unsaved.end) and "Never saved" not in stone.read_text()
 
-patch = scenekeep.pack(project, "1.1.skpack", bases=["1.0.skpack"])
+patch = scenekeep.pack(project, "1.1.skpack", bases="1.0.skpack")
 assert patch.base is not None and Path("1.1.skpack").stat().st_size < 4096
 with scenekeep.Session() as session:
     file = session.cat(Path("1.1.skpack"), "materials/stone.material", bases=["1.0.skpack"]).file
@@ -47,3 +51,14 @@ with scenekeep.Session() as session:
 
 report = scenekeep.convert(world, "web.glb", target="web").report
 assert report is not None and report.after.bytes == Path("web.glb").stat().st_size < report.before.bytes
+
+# A Ctrl-C that the program catches, and a forked child, leave a session alone.
+os.setpgid(0, 0)
+signal.signal(signal.SIGINT, lambda *_: None)
+with scenekeep.Session(world) as session:
+    os.killpg(0, signal.SIGINT)
+    child = multiprocessing.get_context("fork").Process(target=time.sleep, args=[60], daemon=True)
+    child.start()
+    time.sleep(0.5)
+    assert session.status().opened == "levels/main.world"
+assert child.is_alive()

@@ -33,7 +33,16 @@ class Session(Methods):
         on_notification: Callable[[str, dict[str, Any]], None] | None = None,
     ) -> None:
         command = [find_program(), "serve", "--json", *([] if autosave else ["--no-autosave"]), "--", os.fspath(target)]
-        self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+        self._process = subprocess.Popen(
+            command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            # Ctrl-C is Python's to handle: it cancels a request, and the session lives on.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        )
+        _sessions.add(self)
         self._end = weakref.finalize(self, _end, self._process)
         self._on_notification = on_notification
         self._ids = itertools.count(1)
@@ -49,6 +58,12 @@ class Session(Methods):
     def end(self) -> None:
         """Lets autosave save, and ends the program. If anything is unsaved even then, the `Error` says where it was kept."""
         self._end()
+
+    def _disown(self) -> None:
+        """In a forked child. The program ends when its input does, so the child must not hold that open."""
+        if self._end.detach() and self._process.stdin:
+            with open(os.devnull, "wb") as nowhere:
+                os.dup2(nowhere.fileno(), self._process.stdin.fileno())
 
     def __enter__(self) -> Self:
         return self
@@ -96,6 +111,18 @@ class Session(Methods):
             raise ConnectionError("scenekeep was told to end before it had answered")
         message: dict[str, Any] = json.loads(line)
         return message
+
+
+_sessions: weakref.WeakSet[Session] = weakref.WeakSet()
+
+
+def _disown_sessions() -> None:
+    for session in _sessions:
+        session._disown()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_disown_sessions)
 
 
 def _end(process: subprocess.Popen[bytes]) -> None:

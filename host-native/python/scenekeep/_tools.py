@@ -9,9 +9,13 @@ from .protocol import CheckOptions, CheckOutcome, ConvertOptions, ConvertOutcome
 
 
 def _absolute(options: Any) -> Any:
-    paths = {name: Path(os.path.abspath(options[name])) for name in ("source", "destination", "root") if options.get(name)}
-    lists = {name: [Path(os.path.abspath(path)) for path in options[name]] for name in ("bases", "without") if name in options}
-    return {**options, **paths, **lists}
+    given = {name: value for name, value in options.items() if value is not None}
+    for name in given.keys() & {"source", "destination", "root"}:
+        given[name] = Path(os.path.abspath(given[name]))
+    for name in given.keys() & {"bases", "without"}:
+        paths = [given[name]] if isinstance(given[name], str | os.PathLike) else given[name]
+        given[name] = [Path(os.path.abspath(path)) for path in paths]
+    return given
 
 
 def check(source: StrPath | None = None, /, **options: Unpack[CheckOptions]) -> CheckOutcome:

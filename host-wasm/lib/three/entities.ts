@@ -1,5 +1,6 @@
 // Reads the entities out of a cooked file's extras, which three.js has put in `userData`. docs/cooking.md has the layout.
 import type { InstancedMesh, Object3D } from "three";
+import type { GLTF } from "three/addons/loaders/GLTFLoader.js";
 
 import type { Json } from "../envelope.js";
 
@@ -35,6 +36,8 @@ export interface Placed {
   /** Those that draw other nodes of its model. */
   looseParts: Instance[];
   children: Placed[];
+  /** Whether nothing at or below it is instanced any more. */
+  isSeparate?: boolean;
 }
 
 /** A run of a mesh's instances: one for each row of a table. */
@@ -72,17 +75,19 @@ function place(id: string, name: string, parent: string | undefined, extras: Rec
 }
 
 /** @internal Returns every entity by its id, and the entity of each row of each instanced mesh. */
-export function readEntities(scene: Object3D): [Map<string, Placed>, Map<Object3D, (Placed | undefined)[]>] {
+export function readEntities({ scene, parser }: GLTF): [Map<string, Placed>, Map<Object3D, (Placed | undefined)[]>] {
   const entities = new Map<string, Placed>();
   const holder = scene.children.findLast((root) => Array.isArray(root.userData.instances));
   const tables = (holder?.userData.instances ?? []) as Table[];
+  // three.js makes names unique, and mixes a node's name and its mesh's extras into `userData`.
+  const { nodes = [] } = parser.json as { nodes?: { name?: string; extras?: Record<string, Json> }[] };
+  const written = new Map(nodes.map((node) => [node.extras?.entityId, node]));
   scene.traverse((object) => {
-    // three.js changes a node's name to make it unique, and keeps the real one here.
-    const { name, ...extras } = object.userData as Record<string, Json>;
-    if (extras.hidden === true) object.visible = false;
-    if (typeof extras.entityId !== "string") return;
-    const placed = place(extras.entityId, typeof name === "string" ? name : extras.entityId, idAbove(object.parent), extras);
-    entities.set(extras.entityId, { ...placed, object });
+    const { entityId: id, hidden } = object.userData as Record<string, Json>;
+    if (hidden === true) object.visible = false;
+    if (typeof id !== "string") return;
+    const { name = id, extras = {} } = written.get(id) ?? {};
+    entities.set(id, { ...place(id, name, idAbove(object.parent), extras), object });
   });
 
   for (const { ids = [], namePrefix = "", names, parents, extras } of tables) {

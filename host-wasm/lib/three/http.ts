@@ -14,10 +14,14 @@ export interface OpenOptions {
 async function request(url: string | URL, init: RequestInit): Promise<Response> {
   const hint = "Check the URL, and that the server allows this page's origin.";
   const response = await fetch(url, init).catch((thrown: unknown) => {
+    if (init.signal?.aborted) throw thrown;
     throw new ScenekeepError({ problems: problemsOf(thrown, hint).map((problem) => ({ ...problem, path: String(url) })) });
   });
-  if (response.ok) return response;
-  const problem = errorProblem(response.status === 404 ? "missing-file" : "io", `the server answered ${response.status}`, hint, String(url));
+  // A server for single-page apps answers every unknown path with its page.
+  const isPage = response.ok && response.headers.get("Content-Type")?.startsWith("text/html");
+  if (response.ok && !isPage) return response;
+  const message = isPage ? "the server has no such file, and sent a web page" : `the server answered ${response.status}`;
+  const problem = errorProblem(isPage || response.status === 404 ? "missing-file" : "io", message, hint, String(url));
   throw new ScenekeepError({ problems: [problem] });
 }
 
@@ -41,6 +45,7 @@ async function remote(url: string | URL, init: RequestInit): Promise<Content> {
 
 /** Opens a package on a web server. Only its index, and later what is read, are fetched. */
 export async function openPackage(url: string | URL, { patches = [], init = {} }: OpenOptions = {}): Promise<Package> {
-  const [full, layers] = await Promise.all([remote(url, init), Promise.all(patches.map((patch) => remote(patch, init)))]);
-  return Package.open(full, { patches: layers });
+  const urls = [url, patches].flat();
+  const [full, ...layers] = await Promise.all(urls.map((layer) => remote(layer, init)));
+  return Package.open(full as Content, { patches: layers, names: urls.map(String) });
 }

@@ -17,7 +17,7 @@ export { Level };
 /** What can be chosen about loading a level. */
 export interface LoadOptions {
   /** The package that holds it, or that and its add-ons, of which the last wins. Without it, the path is a URL. */
-  from?: Package | Package[];
+  from?: Package | Package[] | Promise<Package>;
   /** A loader of your own, such as one with a `KTX2Loader` for Basis textures. */
   loader?: GLTFLoader;
 }
@@ -28,8 +28,8 @@ function refusal(code: string, path: string, message: string, hint: string): Sce
 
 function read(packages: Package[], path: string): Promise<Uint8Array> {
   const holds = ({ entries, prefix }: Package): boolean => entries.some((entry) => path === entry.path || path === prefix + entry.path);
-  const holder = packages.findLast(holds) ?? packages[0];
-  if (!holder) throw refusal("missing-file", path, "no package was given", "Give at least one in `from`.");
+  const holder = packages.findLast(holds);
+  if (!holder) throw refusal("missing-file", path, "no package holds it", "A package's `entries` say what it holds. Case matters.");
   return holder.read(path);
 }
 
@@ -43,7 +43,7 @@ function read(packages: Package[], path: string): Promise<Uint8Array> {
  * ```
  */
 export async function loadLevel(path: string | URL, { from, loader = new GLTFLoader() }: LoadOptions = {}): Promise<Level> {
-  const bytes = await (from ? read([from].flat(), String(path)) : download(path));
+  const bytes = await (from ? read([await from].flat(), String(path)) : download(path));
   if (new TextDecoder().decode(bytes.subarray(0, 4)) !== "glTF") {
     const hint = from ? "Pack it for the target `web`, with the level among the plan's `roots`." : "Check the URL. A level must be converted to a GLB first.";
     throw refusal("unsupported", String(path), "it is not a GLB", hint);

@@ -41,12 +41,13 @@ export class Level {
     ({ scene: this.scene, cameras: this.cameras, animations: this.animations } = gltf);
     this.settings = (gltf.scene.userData.settings ?? {}) as Record<string, Json>;
     this.resources = (gltf.scene.userData.resources ?? {}) as Record<string, Json>;
-    [this.#placed, this.#owners] = readEntities(gltf.scene);
+    [this.#placed, this.#owners] = readEntities(gltf);
     this.entities = new Map(Array.from(this.#placed, ([id, { entity }]) => [id, entity]));
   }
 
-  /** The entity that a raycast hit. */
+  /** The entity that a raycast hit. three.js also hits what is not drawn, which gives `undefined`. */
   entityAt({ object, instanceId }: Pick<Intersection, "object" | "instanceId">): Entity | undefined {
+    for (let above: Object3D | null = object; above; above = above.parent) if (!above.visible) return undefined;
     const id = idAbove(object);
     return this.#owners.get(object)?.[instanceId ?? -1]?.entity ?? (id === undefined ? undefined : this.entities.get(id));
   }
@@ -66,11 +67,15 @@ export class Level {
     const top = this.#find(id);
     const waiting = [top];
     for (let placed; (placed = waiting.pop()); ) {
+      if (placed.isSeparate) continue;
+      placed.isSeparate = true;
       const object = this.#objectOf(placed);
       for (const instance of [...placed.instances.splice(0), ...placed.looseParts.splice(0)]) {
         const { mesh, index, part } = instance;
         const own = new Mesh(mesh.geometry, mesh.material);
-        Object.assign(own, { name: part.name ?? "", userData: { ...part.extras }, castShadow: mesh.castShadow, receiveShadow: mesh.receiveShadow });
+        const { visible, castShadow, receiveShadow, renderOrder } = mesh;
+        Object.assign(own, { name: part.name ?? "", userData: { ...part.extras }, visible, castShadow, receiveShadow, renderOrder });
+        own.layers.mask = mesh.layers.mask;
         addAt(object, own, worldMatrixOf(instance));
         mesh.setMatrixAt(index, COLLAPSED);
         mesh.instanceMatrix.needsUpdate = true;
