@@ -2,6 +2,19 @@
 // docs/protocol.md says what they mean.
 import type { Envelope, Json } from "./envelope.js";
 
+/** The result of `check` and `verify`. */
+interface AnnotatedCheckResult {
+  /** The problems in the `format` that was asked for, with paths from the top of the git repository, or else of the project. */
+  annotations?: string;
+  /** How many files were looked at. */
+  files: number;
+  /** How many files of each suffix are in a format that no provider knows. */
+  unread?: Record<string, number>;
+}
+
+/** A form for a list of problems. */
+type AnnotationFormat = "github" | "sarif";
+
 interface AutosaveRequest {
   on: boolean;
 }
@@ -85,6 +98,17 @@ export interface Changes {
   fields: string[];
   /** The entities that are gone. */
   removed: string[];
+}
+
+interface CheckRequest {
+  /** Asks for the problems in a CI system's form too, as `annotations`. */
+  format?: AnnotationFormat;
+  /** By default, the nearest folder that has a descriptor or a manifest. */
+  root?: string;
+  /** A plan, a document, a model or a project's folder. By default, the session's project. */
+  source?: string;
+  /** Makes warnings errors. */
+  strict?: boolean;
 }
 
 /** The result of `check` and `verify`. */
@@ -1243,6 +1267,8 @@ interface RmRequest {
   paths?: string[];
   /** Changes nothing. */
   preview?: boolean;
+  /** With `unused`, also removes the assets that only the registry names, but for levels and scripts. */
+  registered?: boolean;
   /** Removes what `deps` lists as unused, in place of `paths`. */
   unused?: boolean;
 }
@@ -1454,7 +1480,7 @@ interface VerifyRequest {
   /** The earlier packages, oldest first. */
   bases?: string[];
   root?: string;
-  /** An export's folder, or a package. */
+  /** An export's folder or zip, or a package. */
   source?: string;
   strict?: boolean;
 }
@@ -1478,7 +1504,7 @@ interface Methods {
   "autosave": [AutosaveRequest, NoResult];
   "cancel": [CancelRequest, CancelResult];
   "cat": [CatRequest, CatResult];
-  "check": [SourceRequest, CheckResult];
+  "check": [CheckRequest, AnnotatedCheckResult];
   "checkpoint.compare": [CheckpointCompareRequest, Difference];
   "checkpoint.create": [CheckpointCreateRequest, CheckpointCreateResult];
   "checkpoint.list": [NoParams, CheckpointListResult];

@@ -24,9 +24,8 @@ pub(super) async fn diff(call: &mut Call, request: DiffRequest) -> Reply<DiffRes
         (None, Some(bytes)) => DiffInput::Bytes(bytes.0),
         (None, None) if matches!(call.io.inspect(vec![new.clone()]).await[0], Ok(None)) => DiffInput::Absent,
         (None, None) => {
-            let limits = call
-                .workspace()
-                .map_or_else(|_| Limits::default(), |open| open.graph().root().limits().clone());
+            let limits =
+                call.workspace().map_or_else(|_| Limits::default(), |open| *open.graph().root().limits());
             DiffInput::Bytes(read_whole(&call.io, new.clone(), &limits).await?)
         }
         (Some(_), Some(_)) => {

@@ -7,9 +7,11 @@ use super::builder::{self, Builder};
 use super::content_writer::ContentWriter;
 use super::costs::{self, Breakdown};
 use super::describe::{describe, rules_of};
+use super::description::Description;
 use super::moved_content::is_searched;
 use super::package_set::{PackageInput, PackageSet};
 use super::{Packed, Settings};
+use crate::document::Kind;
 use crate::export::ExportPlan;
 use crate::graph::{MANIFEST_NAME, Options};
 use crate::hash::Entropy;
@@ -89,6 +91,23 @@ fn prefix_of<'a>(
     }
 }
 
+/// A game reads its levels either as documents or cooked into GLBs, so a patch that changes which would break it.
+fn refuse_other_form_of_levels(base: &PackageSet, descriptions: &[Description]) -> Result<(), Problem> {
+    let is_level = |kind: &str| [Kind::World, Kind::Prefab].iter().any(|level| level.format() == kind);
+    for Description { path, kind, .. } in descriptions {
+        let (before, after) = match base.stack.get(path.as_str()).map(|entry| entry.kind()) {
+            Some("model") if is_level(kind) => ("cooked into a GLB", "a document"),
+            Some(older) if is_level(older) && kind == "model" => ("a document", "cooked into a GLB"),
+            _ => continue,
+        };
+        let message = format!("in the base this level is {before}, and in the patch it would be {after}");
+        let hint =
+            "Pack the patch for the same target as its base. To change the target, make a full package.";
+        return Err(Problem::error(Code::Conflict, message, hint).in_file(path));
+    }
+    Ok(())
+}
+
 struct Packing<'a> {
     plan: &'a ExportPlan,
     imports: Imports,
@@ -132,6 +151,9 @@ impl Packing<'_> {
         writer.begin().await?;
 
         let descriptions = describe(plan, &self.imports);
+        if let Some(base) = &base {
+            refuse_other_form_of_levels(base, &descriptions)?;
+        }
         let mut content = ContentWriter {
             io,
             writer,

@@ -165,7 +165,7 @@ mod tests {
     #[test]
     fn thin_leaves_cover_as_much_in_a_smaller_level() {
         // Three texels in four are solid, in a quarter of the rows.
-        let is_solid = |x: u32, y: u32| y < 4 && x * y % 2 == 0;
+        let is_solid = |x: u32, y: u32| y < 4 && (x * y).is_multiple_of(2);
         let leaves =
             RgbaImage::from_fn(16, 16, |x, y| Rgba([0, 255, 0, if is_solid(x, y) { 255 } else { 0 }]));
         let cover = |alpha| {

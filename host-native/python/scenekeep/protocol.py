@@ -17,6 +17,17 @@ StrPath: TypeAlias = str | os.PathLike[str]
 
 
 @dataclass(frozen=True, kw_only=True)
+class AnnotatedCheckResult:
+    """The result of `check` and `verify`."""
+    files: int
+    """How many files were looked at."""
+    annotations: str | None = None
+    """The problems in the `format` that was asked for, with paths from the top of the git repository, or else of the project."""
+    unread: dict[str, int] | None = None
+    """How many files of each suffix are in a format that no provider knows."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class CancelResult:
     found: bool
 
@@ -1066,6 +1077,11 @@ class VersionsResult:
 
 
 @dataclass(frozen=True, kw_only=True)
+class AnnotatedCheckOutcome(AnnotatedCheckResult, Outcome):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
 class CancelOutcome(CancelResult, Outcome):
     pass
 
@@ -1303,6 +1319,8 @@ class CatOptions(TypedDict, total=False):
 class CheckOptions(TypedDict, total=False):
     expected_revision: int
     progress: bool
+    format: Literal["github", "sarif"] | None
+    """Asks for the problems in a CI system's form too, as `annotations`."""
     root: StrPath | None
     """By default, the nearest folder that has a descriptor or a manifest."""
     source: StrPath | None
@@ -1677,6 +1695,8 @@ class RmOptions(TypedDict, total=False):
     """Files and folders."""
     preview: bool
     """Changes nothing."""
+    registered: bool
+    """With `unused`, also removes the assets that only the registry names, but for levels and scripts."""
     unused: bool
     """Removes what `deps` lists as unused, in place of `paths`."""
 
@@ -1743,7 +1763,7 @@ class VerifyOptions(TypedDict, total=False):
     """The earlier packages, oldest first."""
     root: StrPath | None
     source: StrPath | None
-    """An export's folder, or a package."""
+    """An export's folder or zip, or a package."""
     strict: bool | None
 
 
@@ -1769,8 +1789,8 @@ class Methods(abc.ABC):
     def cat(self, source: StrPath, path: StrPath, **options: Unpack[CatOptions]) -> CatOutcome:
         return self._call("cat", CatOutcome, {"source": source, "path": path, **options})
 
-    def check(self, **options: Unpack[CheckOptions]) -> CheckOutcome:
-        return self._call("check", CheckOutcome, {**options})
+    def check(self, **options: Unpack[CheckOptions]) -> AnnotatedCheckOutcome:
+        return self._call("check", AnnotatedCheckOutcome, {**options})
 
     def checkpoint_compare(self, earlier: StrPath, **options: Unpack[CheckpointCompareOptions]) -> DifferenceOutcome:
         return self._call("checkpoint.compare", DifferenceOutcome, {"earlier": earlier, **options})

@@ -275,7 +275,8 @@ fn a_rule_reaches_an_image_that_a_level_or_a_model_holds() {
         scratch.replace("plan.json", "main.world", "quad.obj");
         scratch
     };
-    let cases: [(&dyn Fn(&str) -> Scratch, &str); 4] =
+    type Project<'a> = &'a dyn Fn(&str) -> Scratch;
+    let cases: [(Project, &str); 4] =
         [(&in_level, "*.tga"), (&in_model, "*.tga"), (&in_model, "*.obj"), (&alone, "*.tga")];
     for (project, glob) in cases {
         let rule = |pixels: u32| format!(r#""import": {{"{glob}": {{"maxTextureSize": {pixels}}}}}"#);
@@ -375,4 +376,16 @@ fn a_source_that_is_given_alone_is_not_taken_for_the_package() {
     assert_eq!(pack("pack levels/other.world --overwrite").status.code(), Some(2));
     assert_eq!(scratch.read("courtyard/levels/other.world"), "unshipped");
     assert!(pack("pack game.skpack").status.success() && pack("pack . game.pak").status.success());
+}
+
+#[test]
+fn a_patch_does_not_change_whether_a_level_is_cooked() {
+    let level = r#""entities": [{"id": "crate", "components": {"mesh": {"shape": "box"}}}]"#;
+    let scratch = Scratch::with([("main.world", document("world", 1, level))]);
+    for (base, patch) in [("--target web", ""), ("", "--target web")] {
+        assert_eq!(scratch.json(&format!("pack main.world 1.skpack --overwrite {base}"))["ok"], true);
+        let problems = scratch.problems(&format!("pack main.world 2.skpack --base 1.skpack {patch}"));
+        assert_eq!(problems, ["error conflict main.world"]);
+        assert!(!scratch.path("2.skpack").exists());
+    }
 }

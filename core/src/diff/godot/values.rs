@@ -26,9 +26,7 @@ pub(super) struct Fields<'c, 'm> {
 
 /// Lines up two lists by their keys: each that the new one has, in its order, and then those that only the old one has. Of
 /// two with one key the last counts, as in Godot.
-pub(super) fn by_key<'l, K: AsRef<str>, V: Copy>(
-    lists: &'l [Vec<(K, V)>; 2],
-) -> Vec<(&'l str, [Option<V>; 2])> {
+pub(super) fn by_key<K: AsRef<str>, V: Copy>(lists: &[Vec<(K, V)>; 2]) -> Vec<(&str, [Option<V>; 2])> {
     let (mut rows, mut places) = (Vec::<(&str, [Option<V>; 2])>::new(), FxHashMap::default());
     for version in [1, 0] {
         for (key, value) in &lists[version] {

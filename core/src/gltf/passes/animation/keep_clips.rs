@@ -49,7 +49,7 @@ fn no_such_clip(name: &str, clips: &BTreeSet<&str>) -> Problem {
     let listed = Vec::from_iter(clips.iter().take(LISTED).map(|clip| format!("`{clip}`"))).join(", ");
     let message = match clips.len() {
         0 => format!("there is no clip `{name}`, nor any other"),
-        ..=LISTED => format!("there is no clip `{name}`; the clips are {listed}"),
+        1..=LISTED => format!("there is no clip `{name}`; the clips are {listed}"),
         count => format!("there is no clip `{name}`; the clips are {listed} and {} more", count - LISTED),
     };
     let hint = match nearest(name, clips.iter().copied()) {

@@ -13,8 +13,10 @@ fn shorts(width: usize) -> Format {
     format
 }
 
+type Element = fn(f64) -> [f64; 4];
+
 /// A document with `json`, and an accessor of `COUNT` elements for each of `accessors`.
-fn document(json: &str, accessors: &[(Format, fn(f64) -> [f64; 4])]) -> Document {
+fn document(json: &str, accessors: &[(Format, Element)]) -> Document {
     let mut document = Document::parse(json, &[]);
     for (format, element) in accessors {
         let numbers = (0..COUNT).flat_map(|index| element(index as f64).into_iter().take(format.width));

@@ -215,8 +215,8 @@ fn concatenate(
         count = count.checked_add(used.len().try_into().ok()?)?;
         for (name, format, numbers) in &mut columns {
             let (index, start, width) = (attributes.index(name)?, numbers.len(), format.width);
-            if !decoded.contains_key(&index) {
-                decoded.insert(index, accessor::read(document, index)?);
+            if let std::collections::hash_map::Entry::Vacant(entry) = decoded.entry(index) {
+                entry.insert(accessor::read(document, index)?);
             }
             for &vertex in &used {
                 numbers.extend_from_slice(decoded[&index].numbers.chunks(width).nth(vertex)?);

@@ -83,6 +83,14 @@ fn advice(command: &Command, problem: &Problem) -> Option<&'static str> {
         }
         (Malformed | NewerFormat, Merge(_)) if !problem.is_error() => "Run `scenekeep check`.",
         (InUse, Rm(_)) if problem.severity == Severity::Note => "`--registered` removes such assets too.",
+        (NotCarried, Convert(_) | Pack(_))
+            if problem.severity == Severity::Note && is_document && is_whole_file =>
+        {
+            "`--keep-hidden` does that."
+        }
+        (MissingFile, Verify(_)) if !problem.is_error() && has_suffix(".skpack") => {
+            "`--base` names the package that an add-on is for."
+        }
         _ if !problem.is_error() => return None,
 
         (DestinationExists, Convert(convert)) if convert.depfile.is_subject_of(problem) => return None,
