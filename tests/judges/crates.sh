@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# A new crate that has only the packaged crates converts the town, and gets the program's bytes.
+# A new crate that has only the packaged crates, or only a git URL, converts the town, and gets the program's bytes.
 # shellcheck source=tests/judges/setup
 . tests/judges/setup
 need_corpus
@@ -39,3 +39,9 @@ cargo run --quiet --manifest-path "$user/Cargo.toml" -- "$world" "$scratch/libra
 "$SCENEKEEP" convert "$world" "$scratch/program/town.glb"
 cmp "$scratch/library/town.glb" "$scratch/program/town.glb"
 echo "$(wc -l <"$user/src/main.rs") lines and the packaged crates give the program's $(wc -c <"$scratch/library/town.glb") bytes."
+
+sed -i "/^\[patch/,/^scenekeep.path/d; s|^scenekeep = .*|scenekeep = { git = \"file://$PWD\", rev = \"$(git rev-parse HEAD)\", default-features = false }|" "$user/Cargo.toml"
+mkdir "$scratch/git"
+cargo run --quiet --manifest-path "$user/Cargo.toml" -- "$world" "$scratch/git/town.glb"
+cmp "$scratch/git/town.glb" "$scratch/program/town.glb"
+echo "So does the library from a git URL, without its default features."
