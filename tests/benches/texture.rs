@@ -3,6 +3,8 @@
 //! Seven textures of the corpus, 1,024 and 2,048 pixels a side, with the default import, and with `"compress":
 //! true`. Each is loaded through `Resources`, checked against its SHA-256 and inflated with all its levels. The
 //! peer reads the PNG and decodes it to one level of RGBA.
+//!
+//! It also cooks textured models. The word `load` or `cook` in `SCENEKEEP_BENCH_ONLY` selects one part.
 
 mod cooking;
 
@@ -26,8 +28,12 @@ const TEXTURES: [&str; 7] = [
 ];
 
 pub fn run() {
-    load();
-    cooking::run();
+    let only = std::env::var("SCENEKEEP_BENCH_ONLY").ok();
+    for (name, part) in [("load", load as fn()), ("cook", cooking::run)] {
+        if only.as_ref().is_none_or(|only| only.contains(name)) {
+            part();
+        }
+    }
 }
 
 fn load() {
