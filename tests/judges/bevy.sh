@@ -31,9 +31,8 @@ look() {
   kill "$game"
   [ "$is_drawn" = 1 ]
 }
-export -f look
 cd "$scratch/game"
-xvfb-run --auto-servernum --server-args='-screen 0 1280x720x24' bash -c 'look "$@"' look "$CARGO_TARGET_DIR/debug/examples/courtyard" "$picture" ||
+xvfb-run --auto-servernum --server-args='-screen 0 1280x720x24' bash -c "$(declare -f look); look \"\$@\"" look "$CARGO_TARGET_DIR/debug/examples/courtyard" "$picture" ||
   { cat log && fail "the patched path was never drawn"; }
 grep -q 'Found The patched fountain' log || fail "the game's own component did not come from the patch"
 echo "Bevy draws the patched courtyard: $picture"

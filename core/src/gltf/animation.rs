@@ -17,6 +17,7 @@ impl AnimationBuilder {
     }
 
     /// The same for any other property of `document`, which a JSON Pointer names.
+    #[cfg_attr(not(feature = "fbx"), allow(dead_code))]
     pub fn add_pointer(
         &mut self,
         document: &mut Document,

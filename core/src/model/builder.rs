@@ -66,6 +66,7 @@ impl ModelBuilder {
     }
 
     /// Returns the indices that a material has in `gltf` so far: one for each variant that a primitive needed.
+    #[cfg(feature = "fbx")]
     pub fn material_indices(&self, number: usize) -> Vec<usize> {
         self.converter.indices(number)
     }

@@ -10,6 +10,7 @@ use bevy::log::LogPlugin;
 use bevy::prelude::*;
 use bevy::render::RenderPlugin;
 use bevy::render::settings::WgpuSettings;
+use bevy::render::sync_world::SyncWorldPlugin;
 use bevy::winit::WinitPlugin;
 use scenekeep::package::{Item, PackageInput, Settings, Writer};
 use scenekeep::{Code, Disk, Options, host_path};
@@ -57,6 +58,8 @@ fn spawn(source: AssetSourceBuilder, level: &'static str) -> (App, Handle<WorldA
     let mut app = App::new();
     app.register_asset_source(AssetSourceId::Default, source)
         .add_plugins((plugins.disable::<WinitPlugin>().disable::<LogPlugin>(), ScenekeepPlugin))
+        // With no GPU, Bevy leaves this out, and then panics when a mesh is despawned.
+        .add_plugins(SyncWorldPlugin)
         .register_level_component::<Landmark>("landmark");
     app.finish();
     app.cleanup();

@@ -72,6 +72,7 @@ impl Converter {
     }
 
     /// Returns the index of each variant of a material that has been written.
+    #[cfg(feature = "fbx")]
     pub fn indices(&self, number: usize) -> Vec<usize> {
         self.written
             .range((number, String::new())..(number + 1, String::new()))

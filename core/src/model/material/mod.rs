@@ -23,4 +23,6 @@ mod textures;
 
 pub(super) use converter::Converter;
 pub(crate) use packing::flip_v;
-pub(super) use source::{Bump, Channel, Input, Map, Placement, SourceMaterial, Volume};
+#[cfg(feature = "fbx")]
+pub(super) use source::Volume;
+pub(super) use source::{Bump, Channel, Input, Map, Placement, SourceMaterial};

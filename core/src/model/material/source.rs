@@ -69,6 +69,7 @@ impl<T> From<T> for Input<T> {
 
 impl Input<[f64; 3]> {
     /// Multiplies the colour, whether that is the value or the map.
+    #[cfg_attr(not(feature = "fbx"), allow(dead_code))]
     pub fn tint(&mut self, tint: DVec3) {
         let map_tint = self.map.as_mut().map(|map| &mut map.tint);
         for color in map_tint.into_iter().chain([&mut self.value]) {
