@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from ._session import Session
-from .protocol import CheckOptions, CheckOutcome, ConvertOptions, ConvertOutcome, PackOptions, PackOutcome, StrPath
+from .protocol import AnnotatedCheckOutcome, CheckOptions, ConvertOptions, ConvertOutcome, PackOptions, PackOutcome, StrPath
 
 
 def _absolute(options: Any) -> Any:
@@ -18,7 +18,7 @@ def _absolute(options: Any) -> Any:
     return given
 
 
-def check(source: StrPath | None = None, /, **options: Unpack[CheckOptions]) -> CheckOutcome:
+def check(source: StrPath | None = None, /, **options: Unpack[CheckOptions]) -> AnnotatedCheckOutcome:
     """Reports every problem of a project, a plan, a document or a model. It raises nothing for them: ask `ok`."""
     with Session() as session:
         return session.check(**_absolute({"source": source, **options}))
