@@ -8,7 +8,7 @@ from pathlib import Path
 WIDTH, LEFT, RIGHT, TOP, ROW = 1080, 580, 60, 56, 40
 SLOWEST, FASTEST = 0.5, 128
 # Only times beside another program are drawn, and not budgets or Scenekeep beside itself.
-OWN = re.compile(r"the budget|among |a tenth|10,000|5,000|opening the world")
+OWN = re.compile(r"the budget|among |a tenth|10,000|5,000|opening the world|with an empty|on one")
 TIME = re.compile(r"[\d.]+ (s|ms|µs)\b")
 
 
