@@ -59,7 +59,8 @@ pub struct RemovalPlan {
 ///     ("/kit/gate.gltf", r#"{"asset": {"version": "2.0"}, "images": [{"uri": "a.png"}]}"#),
 ///     ("/kit/a.png", "…"),
 /// ]);
-/// let refusal = project::plan_removal(vec![HostPath::new("/kit/a.png")], Options::default()).run(&mut host).unwrap_err();
+/// let options = Options::default().root(HostPath::new("/kit"));
+/// let refusal = project::plan_removal(vec![HostPath::new("/kit/a.png")], options).run(&mut host).unwrap_err();
 /// assert_eq!((refusal.problems()[0].code, &*refusal.problems()[0].path), (Code::InUse, "gate.gltf"));
 /// ```
 pub fn plan_removal(paths: Vec<HostPath>, options: Options) -> Step<Result<RemovalPlan, SaveError>> {

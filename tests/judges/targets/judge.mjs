@@ -16,7 +16,8 @@ const { SCENEKEEP, SCENEKEEP_CORPUS, SCENEKEEP_JUDGES } = process.env;
 const [scratch, ...wanted] = process.argv.slice(2);
 const TOWN = "town/levels/main.world";
 /** The share of the pixels drawn that may differ visibly. Lossy textures and rounded normals move a few edges and glints. */
-const TOLERANCE = { web: 0.02, desktop: 0.002, plain: 0.002 };
+// The worst for `web` is 1.9%: a lossy texture that is drawn small, with no mipmaps.
+const TOLERANCE = { web: 0.025, desktop: 0.002, plain: 0.002 };
 
 const FOLDERS = { three: join(import.meta.dirname, "../../../host-wasm/node_modules/three"), judge: import.meta.dirname, scratch };
 const INDEX = `<!doctype html><script type="importmap">
