@@ -74,7 +74,7 @@ pub fn verify_packages(packages: Vec<PackageInput>, options: Options) -> Step<Ch
         if let [PackageInput::File(file)] = &packages[..]
             && zip::is_zip(&io, file).await
         {
-            return io.run(verify(file.clone(), options)).await;
+            return verify_zip(&io, file.clone(), options).await.unwrap_or_else(CheckReport::from);
         }
         match package::verify(&io, packages, &options).await {
             Ok((files, problems)) => CheckReport::new(files, problems, options.strict),

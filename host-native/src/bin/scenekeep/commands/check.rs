@@ -60,18 +60,17 @@ fn fixed(fixed: Fixed) -> Outcome {
 impl Check {
     pub fn run(&self, Context { mut disk, options }: Context, json: bool) -> Outcome {
         let note = missing_driver(&mut disk, &self.source);
-        let mut outcome =
-            if self.fix {
-                disk.fix(&self.source, options.clone().accept_suggestions(self.accept_suggestions))
-                    .map_or_else(Outcome::from, |mut done| {
-                        done.report.problems.extend(note);
-                        fixed(done)
-                    })
-            } else {
-                let mut report = disk.check(&self.source, options.clone());
-                report.problems.extend(note);
-                Outcome::of_report("Checked", report)
-            };
+        let mut outcome = if self.fix {
+            let options = options.clone().accept_suggestions(self.accept_suggestions);
+            disk.fix(&self.source, options).map_or_else(Outcome::from, |mut done| {
+                done.report.problems.extend(note);
+                fixed(done)
+            })
+        } else {
+            let mut report = disk.check(&self.source, options.clone());
+            report.problems.extend(note);
+            Outcome::of_report("Checked", report)
+        };
         let (Ok(source), Ok(working_folder)) = (host_path(&self.source), host_path(".")) else {
             return outcome;
         };
