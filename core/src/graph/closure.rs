@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::engine::GODOT_PRESETS;
 use super::load::{BATCH, Want};
-use super::{Finder, Graph, Link, Lookup, Node, Options, Purpose, Root, companion_owner};
+use super::{Finder, Graph, Link, Links, Lookup, Node, Options, Purpose, Root, companion_owner};
 use crate::job::{Io, Step};
 use crate::limits::Limit;
 use crate::model::provider_for;
@@ -187,7 +187,7 @@ impl Graph {
         if project.is_none() {
             node.unlinked().next()?;
         }
-        let (mut links, mut wants) = ((*node.links).clone(), Vec::new());
+        let (mut links, mut wants) = (Vec::new(), Vec::new());
         for (reference, mut link) in node.unlinked().zip(answers) {
             match project {
                 Some(project) => link = project.resolve(reference, &node.base(path, reference), link),
@@ -213,9 +213,9 @@ impl Graph {
                 ..self.new_want(target, reference.role == Role::Document)
             });
             wants.extend(want.filter(|want| self.lacks(want)));
-            links.insert(reference.clone(), link);
+            links.push((reference.clone(), link));
         }
-        let mut node = Node { links: Arc::new(links), ..node.clone() };
+        let mut node = Node { links: node.links.with(links), ..node.clone() };
         let mut implied = project.map(|project| project.implied(path, &node)).unwrap_or_default();
         implied.extend(
             node.links.values().filter(|_| self.reads_code).flat_map(|link| link.matches.iter().cloned()),
@@ -248,7 +248,7 @@ impl Graph {
             if !users.is_empty() && node.referrer.as_ref().is_none_or(|referrer| !users.contains(referrer)) {
                 self.put(
                     &path,
-                    Some(Node { links: Arc::default(), referrer: users.into_iter().next(), ..node }),
+                    Some(Node { links: Links::default(), referrer: users.into_iter().next(), ..node }),
                 );
                 changed.push(path);
             }

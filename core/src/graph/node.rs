@@ -1,9 +1,8 @@
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use bytes::Bytes;
 
-use super::{Link, Lookup};
+use super::{Link, Links, Lookup};
 use crate::document::Document;
 use crate::hash::Digest;
 use crate::json::Place;
@@ -129,8 +128,6 @@ impl Body {
     }
 }
 
-pub(crate) type Links = Arc<BTreeMap<Reference, Link>>;
-
 #[derive(Clone)]
 pub(crate) struct Node {
     pub body: Body,
@@ -148,7 +145,7 @@ static NO_FINDINGS: Findings = Findings::new();
 impl Node {
     /// A file whose names have yet to be resolved.
     pub fn new(body: Body, referrer: Option<ProjectPath>) -> Self {
-        Self { body, links: Arc::default(), referrer, godot: None, implied: None }
+        Self { body, links: Links::default(), referrer, godot: None, implied: None }
     }
 
     /// Whether no provider knows the file's format. It may still have been searched for mentions.
@@ -204,7 +201,7 @@ impl Node {
 
     /// The references that have yet to be resolved.
     pub fn unlinked(&self) -> impl Iterator<Item = &Reference> {
-        self.references().filter(|reference| !self.links.contains_key(reference))
+        self.references().filter(|reference| self.links.get(reference).is_none())
     }
 
     pub fn ids(&self) -> impl Iterator<Item = (&Scope, ResourceId)> {

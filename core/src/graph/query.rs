@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use rpds::{RedBlackTreeMapSync, RedBlackTreeSetSync};
 
-use super::node::Links;
+use super::Links;
 use super::{GodotProject, Link, Node, Purpose, Root};
 use crate::document::{Document, Header};
 use crate::json::{Pointer, Value};
@@ -218,8 +218,7 @@ impl Graph {
 
     /// The file that `name` stands for where the file at `path` writes it.
     pub fn target(&self, path: &ProjectPath, name: &str) -> Option<&ProjectPath> {
-        let named = self.nodes.get(path)?.links.range(Reference::new(name, Role::File)..);
-        named.take_while(|(reference, _)| reference.name == name).find_map(|(_, link)| link.target.as_ref())
+        self.nodes.get(path)?.links.named(name).find_map(|link| link.target.as_ref())
     }
 
     /// The files that a file needs directly, sorted.
@@ -307,8 +306,10 @@ impl Graph {
         let old = self.nodes.get(path).cloned();
         let address = |scope: &Vec<String>| Address { path: path.clone(), aliases: scope.clone() };
         let size = |node: &Node| node.document().map(|document| document.tree().size_as_read());
+        let has_same_edges =
+            |old: &Node, new: &Node| old.links.is_shared_with(&new.links) && old.implied == new.implied;
         if let Some(index) = self.edges.get_mut()
-            && !matches!((&old, &new), (Some(old), Some(new)) if Arc::ptr_eq(&old.links, &new.links))
+            && !matches!((&old, &new), (Some(old), Some(new)) if has_same_edges(old, new))
         {
             old.iter().flat_map(|node| edges_from(path, node)).for_each(|edge| _ = index.remove_mut(&edge));
             new.iter().flat_map(|node| edges_from(path, node)).for_each(|edge| index.insert_mut(edge));

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{Hash, Hasher};
-use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHasher};
 
@@ -182,8 +181,9 @@ impl Graph {
             .await;
         for ((path, lookup), link) in holders.iter().zip(lookups).zip(links) {
             // Only a hint differs, which no index holds.
-            if let Some(node) = self.nodes.get_mut(path) {
-                Arc::make_mut(&mut node.links).insert(lookup.reference, link);
+            if let Some(old) = self.nodes.get_mut(path).and_then(|node| node.links.get_mut(&lookup.reference))
+            {
+                *old = link;
             }
         }
     }

@@ -1,13 +1,12 @@
 //! Changing files in a graph, and telling what that broke.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 
 use bytes::Bytes;
 
 use super::checks::UnplacedProblem;
 use super::load::BATCH;
-use super::{Body, Content, Graph, Node, Want, name_problems};
+use super::{Body, Content, Graph, Links, Node, Want, name_problems};
 use crate::document::{is_vge_name, not_binary};
 use crate::job::Io;
 use crate::limits::Limit;
@@ -117,7 +116,7 @@ impl Graph {
                         let kept = new.references().filter_map(|reference| {
                             Some((reference.clone(), old.links.get(reference)?.clone()))
                         });
-                        new.links = Arc::new(kept.collect());
+                        new.links = kept.collect();
                     }
                     if !outline(old).eq(outline(new)) {
                         update.affected.extend(self.consumers(&path));
@@ -144,7 +143,7 @@ impl Graph {
         namers.extend(come_or_gone.iter().flat_map(|path| self.namers(path)).cloned());
         namers.retain(|path| self.nodes.contains_key(path));
         for path in namers {
-            let node = Node { links: Arc::default(), ..self.nodes[&path].clone() };
+            let node = Node { links: Links::default(), ..self.nodes[&path].clone() };
             self.put(&path, Some(node));
             update.affected.insert(path);
         }

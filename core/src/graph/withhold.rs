@@ -1,7 +1,6 @@
 //! Keeps a mere string from shipping a file that git or the descriptor ignores, such as a key or a draft.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 
 use super::godot::is_script;
 use super::mentions::ignored_by_git;
@@ -65,7 +64,7 @@ impl Graph {
     /// Stops the mentions and prefixes of `holder` from leading to `secrets`, and returns those to which they did.
     fn withhold(&mut self, holder: &ProjectPath, secrets: &BTreeSet<&ProjectPath>) -> Vec<ProjectPath> {
         let (node, mut withheld) = (self.known(holder), BTreeSet::new());
-        let mut links = (*node.links).clone();
+        let mut links = node.links.clone();
         for (reference, link) in links.iter_mut().filter(|(reference, _)| reference.role == Role::Mention) {
             if let Some(file) = link.followed(reference).filter(|file| secrets.contains(file)) {
                 withheld.insert(file.clone());
@@ -75,14 +74,14 @@ impl Graph {
         let mut implied = node.implied().to_vec();
         if let Some(project) = self.godot_project(holder) {
             let mut without_prefixes = links.clone();
-            without_prefixes.values_mut().for_each(|link| link.prefixes.clear());
-            let needed = project.implied(holder, &Node { links: Arc::new(without_prefixes), ..node.clone() });
+            without_prefixes.iter_mut().for_each(|(_, link)| link.prefixes.clear());
+            let needed = project.implied(holder, &Node { links: without_prefixes, ..node.clone() });
             withheld.extend(
                 implied
                     .extract_if(.., |file| secrets.contains(&*file) && needed.binary_search(file).is_err()),
             );
         }
-        self.set_links(holder, Arc::new(links), (!implied.is_empty()).then(|| implied.into()));
+        self.set_links(holder, links, (!implied.is_empty()).then(|| implied.into()));
         Vec::from_iter(withheld)
     }
 }

@@ -7,7 +7,7 @@ use crate::document::Kind;
 use crate::graph::{Address, Graph, Link, Lookup};
 use crate::path::{ProjectPath, fold};
 use crate::problem::{Code, Problem, Severity};
-use crate::reference::{Reads, Reference, ResourceId};
+use crate::reference::{Reads, ResourceId};
 
 /// Each file that a name may stand for. `None` is one whose id nothing has.
 type Candidates = BTreeSet<Option<ProjectPath>>;
@@ -61,9 +61,9 @@ impl MovedFiles {
 
         let mut moves = Self::default();
         for Claim { holder, name, id, .. } in claims.iter().filter(|claim| claim.target.is_none()) {
-            let links = graph.known(holder).links.range(Reference::new(name, Default::default())..);
-            let mut links = links.take_while(|(reference, _)| reference.name == *name).map(|(_, link)| link);
-            let Some(link) = links.find(|link| is_lost(link)) else { continue };
+            let Some(link) = graph.known(holder).links.named(name).find(|link| is_lost(link)) else {
+                continue;
+            };
             let owner = only(graph.definitions(*id).filter(|address| !copies.contains_key(address)));
             let mut owner =
                 owner.filter(|address| address.aliases.is_empty()).map(|address| address.path.clone());

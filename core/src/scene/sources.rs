@@ -9,14 +9,13 @@ use crate::limits::Limits;
 use crate::model::{self, Model, Sidecars};
 use crate::path::ProjectPath;
 use crate::problem::{Code, Problem, Result, Severity};
-use crate::reference::{Finding, Reference, Role};
+use crate::reference::Finding;
 
 /// The bytes of models, their sidecars and images, by their paths from the root.
 pub type Files = BTreeMap<ProjectPath, Bytes>;
 
 fn link<'g>(graph: &'g Graph, by: &ProjectPath, name: &str) -> Option<&'g Link> {
-    let named = graph.node(by)?.links.range(Reference::new(name, Role::File)..);
-    named.take_while(|(reference, _)| reference.name == name).map(|(_, link)| link).next()
+    graph.node(by)?.links.named(name).next()
 }
 
 /// The file that `name` stands for in the file at `by`. Warnings about the name go into `problems`.

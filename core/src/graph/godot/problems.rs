@@ -1,7 +1,5 @@
 //! What is wrong across the files of a Godot project, other than names that find the wrong file or none.
 
-use std::sync::Arc;
-
 use super::companion_owner;
 use crate::graph::mentions::ignored_by_git;
 use crate::graph::{Finder, Graph};
@@ -41,8 +39,7 @@ impl Graph {
         let ignored = ignored_by_git(io, &self.root, finder, &paths).await;
         for ((path, reference), _) in names.into_iter().zip(ignored).filter(|(_, is_ignored)| *is_ignored) {
             // Only a problem differs, which no index holds.
-            let link =
-                self.nodes.get_mut(&path).and_then(|node| Arc::make_mut(&mut node.links).get_mut(&reference));
+            let link = self.nodes.get_mut(&path).and_then(|node| node.links.get_mut(&reference));
             if let Some(problem) = link.and_then(|link| link.problem.as_mut()) {
                 problem.severity = Severity::Warning;
                 problem.hint =

@@ -244,7 +244,7 @@ impl Expansion<'_> {
             self.graph.value(by).and_then(|document| Header::new(document).resources()?.get(alias)?.path());
         if let Some(name) = entry.filter(|name| !name.is_empty()) {
             let is_linked =
-                |node: &crate::graph::Node| node.links.contains_key(&Reference::new(&*name, Role::Document));
+                |node: &crate::graph::Node| node.links.get(&Reference::new(&*name, Role::Document)).is_some();
             if self.graph.node(&by.path).is_some_and(is_linked) {
                 let file = self.file(by, &name, Severity::Error);
                 self.visited.extend(file);

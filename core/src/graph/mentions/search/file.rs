@@ -131,7 +131,8 @@ impl<'a> FileSearch<'a> {
         });
 
         // A folder that a provider reports is rewritten, although it is no target.
-        let references = self.node.into_iter().flat_map(|node| node.links.keys());
+        let references =
+            self.node.into_iter().flat_map(|node| node.links.iter().map(|(reference, _)| reference));
         let sources = references.filter(|reference| reference.role == Role::Source);
         let sources: BTreeSet<_> = sources.map(|reference| &*reference.name).collect();
         clues.retain(|(_, clue)| !matches!(clue, Clue::String(string, _) if sources.contains(&**string)));
