@@ -212,7 +212,7 @@ impl JsonBuf {
 }
 
 impl Serialized {
-    fn text(&self) -> &str {
+    pub(super) fn text(&self) -> &str {
         &self.batch[self.range.clone()]
     }
 
@@ -221,7 +221,7 @@ impl Serialized {
         Arc::ptr_eq(&self.batch, &next.batch) && self.range.end + 1 == next.range.start
     }
 
-    /// The text from this value up to and including `last`, which is later in the same batch. It is not copied.
+    /// The text from this value up to and including `last`, which is itself or later in the same batch. It is not copied.
     pub(super) fn through(&self, last: &Self) -> Bytes {
         Bytes::from_owner(Arc::<[u8]>::from(self.batch.clone())).slice(self.range.start..last.range.end)
     }

@@ -132,6 +132,7 @@ fn write_root(root: &mut JsonBuf) -> Pieces {
             out.copy(if position == 0 { b"[" } else { b"," });
             match run {
                 [JsonBuf::Serialized(first), .., JsonBuf::Serialized(last)] => out.share(first.through(last)),
+                [JsonBuf::Serialized(only)] if only.text().len() >= SHARED => out.share(only.through(only)),
                 _ => write(&mut out, &|text| run[0].write(text)),
             }
         }

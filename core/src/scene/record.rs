@@ -101,13 +101,16 @@ pub(super) fn portable(graph: &Graph, path: &ProjectPath) -> Result<Tree, Proble
     graph.document(path).map_or_else(|| Tree::parse("null"), |document| rewrite.apply(document.tree()))
 }
 
-/// Returns the `extras` that hold the record of the scene, given its [`portable`] document.
-pub(super) fn scene_extras(
+/// Returns `item`, which is the glTF's scene, with the `extras` that hold its record. `document` is the [`portable`] one.
+///
+/// The record is as long as the world, so the result is text that the serialiser need not copy.
+pub(super) fn with_scene_extras(
+    item: &JsonBuf,
     scene: &Scene,
     document: Value<'_>,
     path: &ProjectPath,
     sources: Sources<'_>,
-) -> Result<String, Problem> {
+) -> Result<JsonBuf, Problem> {
     let entities = document.get("entities").filter(|list| list.type_of() == Type::Array);
     let mut emptied = JsonBuf::from(document);
     if entities.is_some() {
@@ -143,11 +146,14 @@ pub(super) fn scene_extras(
     tail.push('}');
 
     let [head, tail] = [head, tail].map(|text| minify(&text, true, &mut Vec::new()).to_owned());
-    let list = escaped_items(entities);
-    let mut pieces = vec![r#"{"scenekeep":""#, &head];
-    pieces.extend(list.iter().map(String::as_str));
-    pieces.extend([&tail, r#""}"#]);
-    Ok(pieces.concat())
+    let mut members = item.to_text();
+    members.pop();
+    push_key(&mut members, "extras");
+    let mut pieces = vec![members, r#"{"scenekeep":""#.into(), head];
+    pieces.extend(escaped_items(entities).into_iter().chain([tail, r#""}}"#.into()]));
+    let text = pieces.concat();
+    drop(pieces);
+    Ok(JsonBuf::serialized(text.as_str().into(), 0..text.len()))
 }
 
 /// The items of `list` with commas between them, fit to stand within a string. The list is as long as the world, so it

@@ -157,8 +157,7 @@ impl<'a> Walker<'a> {
         );
         json.set("nodes", JsonBuf::from(roots).unless_empty());
         if self.with_record() {
-            let extras = record::scene_extras(scene, document, self.source, self.sources)?;
-            json.set("extras", JsonBuf::serialized(extras.as_str().into(), 0..extras.len()));
+            json = record::with_scene_extras(&json, scene, document, self.source, self.sources)?;
         } else if self.uncarried == Uncarried::Dropped {
             self.note_unrecorded(scene, document);
         }
