@@ -193,14 +193,15 @@ impl LinkCursor {
 
     /// That of a member, or with an empty key of an item. It is `None` if no link can be there.
     pub(super) fn step(self, key: &str) -> Option<Self> {
-        if key == "extras" {
-            return None;
-        }
         if key == "index" && self.is_texture_info {
             return Some(Self::of(&TEXTURE_RULE));
         }
         let mut steps = self.rule.into_iter().flat_map(|rule| &rule.steps);
         let rule = steps.find(|(step, _)| *step == key || *step == "*").map(|(_, rule)| rule);
+        // Among names that an author chooses, such as those of attributes, it is one like any other.
+        if key == "extras" && rule.is_none() {
+            return None;
+        }
         let is_texture_info = self.is_in_material
             && (key.ends_with("Texture") || key == "texture" || key.is_empty() && self.is_texture_info);
         (rule.is_some() || self.is_in_material).then_some(Self { rule, is_texture_info, ..self })

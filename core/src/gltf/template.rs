@@ -111,6 +111,11 @@ mod tests {
             r#"{"children":[11,12],"scale":[1,2.50,3],"extras":{"mesh":1},"mesh":10}"#,
         );
         check(
+            List::Meshes,
+            r#"{"primitives": [{"attributes": {"extras": 1}, "extras": {"indices": 1}}]}"#,
+            r#"{"primitives":[{"attributes":{"extras":11},"extras":{"indices":1}}]}"#,
+        );
+        check(
             List::Materials,
             r#"{"extensions": {"ACME_materials_fur": {"furTexture": {"index": 1, "texCoord": 1}, "index": 1}}}"#,
             r#"{"extensions":{"ACME_materials_fur":{"furTexture":{"index":11,"texCoord":1},"index":1}}}"#,
