@@ -1,7 +1,7 @@
 //! The workflow commands of GitHub Actions: `::error file=NAME,line=1::MESSAGE`.
 
 use crate::path::ProjectPath;
-use crate::problem::{Problem, Severity};
+use crate::problem::{Problem, Severity, plain};
 
 /// The line for one problem. The log shows only the message, so that repeats the place.
 pub(super) fn command(problem: &Problem, path: Option<&ProjectPath>) -> String {
@@ -22,13 +22,9 @@ pub(super) fn command(problem: &Problem, path: Option<&ProjectPath>) -> String {
         place += &format!(":{}:{}", position.line, position.column);
     }
     let separator = if place.is_empty() { "" } else { ": " };
-    let (cause, hint) = (visible(&format!("{place}{separator}{}", problem.message)), visible(&problem.hint));
+    // The runner prints a message to the log, where a line end or a terminal's escape would not stay text.
+    let (cause, hint) = (plain(&format!("{place}{separator}{}", problem.message)), plain(&problem.hint));
     format!("::{name} {properties}title={}::{}\n", problem.code, escape_data(&format!("{cause}\n{hint}")))
-}
-
-/// The runner prints a message to the log, where a line end or a terminal's escape would not stay text.
-fn visible(text: &str) -> String {
-    text.chars().map(|c| if c.is_control() { c.escape_default().to_string() } else { c.into() }).collect()
 }
 
 fn escape_data(text: &str) -> String {

@@ -8,15 +8,9 @@ use scenekeep::{Problem, Severity};
 use scenekeep_core::api;
 use scenekeep_core::check::Excerpt;
 use scenekeep_core::problem::has_errors;
+pub use scenekeep_core::problem::plain;
 
 use crate::outcome::Outcome;
-
-/// Text from a user's files, with anything that a terminal would obey spelled out.
-pub fn plain(text: &str) -> String {
-    let is_command =
-        |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    text.chars().map(|c| if is_command(c) { c.escape_default().to_string() } else { c.into() }).collect()
-}
 
 /// The problem's line, with its place marked.
 fn source(problem: &Problem, excerpt: &Excerpt, colour: bool) -> String {
