@@ -48,6 +48,16 @@ fn a_plain_folders_models_are_checked_and_one_with_nothing_to_check_says_so() {
 }
 
 #[test]
+fn a_folder_does_not_pass_for_the_projects_below_it() {
+    let descriptor = r#"{"format": "scenekeep.project", "version": 1, "name": "P"}"#;
+    let game = ("games/one/scenekeep.json", descriptor);
+    let report = check(&[game], &["Error unsupported /p"]);
+    assert!(report.problems[0].message.ends_with("`games/one`"));
+    check(&[game, ("logo.obj", "v 0 0 0\n")], &["Warning unsupported /p"]);
+    check(&[game, ("scenekeep.json", descriptor)], &[]);
+}
+
+#[test]
 fn a_component_beside_components_is_a_warning() {
     let entities = r#""entities": [{"id": "a", "transform": {}, "decal": {}, "mesh": null, "team": "red"}]"#;
     let descriptor = r#"{"format": "scenekeep.project", "version": 1, "name": "P", "providers": [{"component": "decal"}]}"#;

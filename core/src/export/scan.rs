@@ -6,7 +6,7 @@ use crate::graph::{Finder, Graph, Node};
 use crate::job::Io;
 use crate::model::media::is_media_name;
 use crate::path::{ProjectPath, has_suffix};
-use crate::problem::{Code, Problem, Severity};
+use crate::problem::{Code, Problem, Severity, first_of};
 use crate::reference::{Reads, Syntax};
 use crate::{maps, mention};
 
@@ -43,13 +43,20 @@ pub(super) async fn read_folder(
         matches!(problem.code, Code::Io | Code::Locked | Code::DirectoryLink) || is_checked(&path)
     };
     problems = problems.into_iter().filter(matters).map(|problem| problem.as_a(Severity::Warning)).collect();
-    if checked.is_empty() && !has_content && !is_project && root.problems.is_empty() {
+    let is_empty = checked.is_empty() && !has_content;
+    if let Some(projects) = first_of(&finder.projects_below(folder)).filter(|_| !is_project) {
+        // A hook or a CI job that runs at the top of a repository must not pass for having read nothing.
+        let severity = if is_empty { Severity::Error } else { Severity::Warning };
+        let message = format!("the projects in folders below this one are not checked: {projects}");
+        let problem = Problem::new(severity, Code::Unsupported, message, "Give each project's own folder.");
+        problems.push(problem.in_file(root.location.folder.at(folder)));
+    } else if is_empty && !is_project && root.problems.is_empty() {
         let hint = if finder.unread_engine(folder).is_some() {
             "The assets of Unity and Unreal are not read, so check those in the engine."
         } else if files.iter().any(|file| mention::is_script(file.name())) {
             "A string in a script that finds no file is never a problem, so there is nothing here to check."
         } else {
-            "A folder below it that has a descriptor is a project of its own, so give that folder."
+            "Give the folder of a project, or one that holds documents or models."
         };
         let problem = Problem::warning(Code::MissingFile, "the folder has no document and no model", hint);
         problems.push(problem.in_file(root.location.folder.at(folder)));

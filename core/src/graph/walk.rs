@@ -92,6 +92,20 @@ impl Finder {
         self.listed().filter(|folder| folder.below(top).is_some()).filter_map(refusal).min()
     }
 
+    /// The projects below `top` that a scan has met and passed over, sorted. An earlier export is none.
+    pub fn projects_below(&self, top: &ProjectPath) -> Vec<&ProjectPath> {
+        let is_project = |folder: &&ProjectPath| {
+            let listing = self.listing(folder).ok().and_then(Result::ok);
+            listing.is_some_and(|listing| {
+                has_descriptor(&listing.entries) && listing.get(MANIFEST_NAME).is_none()
+            })
+        };
+        let below = self.listed().filter(|folder| *folder != top && folder.below(top).is_some());
+        let mut projects = Vec::from_iter(below.filter(is_project));
+        projects.sort_unstable();
+        projects
+    }
+
     /// The documents, the descriptor and its plan: all of a project's text that is its users' work.
     pub async fn documents(
         &mut self,
