@@ -177,5 +177,7 @@ fn read(
 }
 
 fn refusal(status: StatusCode) -> io::Error {
-    io::Error::other(format!("it answers {status}"))
+    let is_denied = [StatusCode::UNAUTHORIZED, StatusCode::FORBIDDEN].contains(&status);
+    let advice = if is_denied { ", so check the token or the password" } else { "" };
+    io::Error::other(format!("it answers {status}{advice}"))
 }

@@ -77,7 +77,7 @@ fn check_failing(manner: Manner, words: &str) {
 #[test]
 fn a_server_that_fails_costs_one_note() {
     check_failing(Manner::HangsUp, "can't read the cache at http://127.0.0.1:");
-    check_failing(Manner::Refuses, "403");
+    check_failing(Manner::Refuses, "403 Forbidden, so check the token or the password");
     check_failing(Manner::RefusesUploads, "can't upload");
 }
 
@@ -94,9 +94,13 @@ fn a_server_that_drips_is_given_up() {
 #[test]
 fn wrong_flags_are_refused_without_the_url() {
     let scratch = Scratch::empty();
-    for flags in
-        ["--cache grpc://ann:secret@cache", "--cache-upload", "--no-cache --cache http://ann:secret@cache"]
-    {
+    for flags in [
+        "--cache grpc://ann:secret@cache",
+        "--cache a:secret@cache/team",
+        "--cache cache:8080",
+        "--cache-upload",
+        "--no-cache --cache http://ann:secret@cache",
+    ] {
         let output = pack(&scratch, flags).output().unwrap();
         let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
         assert!(output.status.code() == Some(2) && !printed.contains("secret"), "{printed}");

@@ -39,6 +39,13 @@ fn parse_size(text: &str) -> Option<u64> {
     Some((number * (1u64 << (10 * power)) as f64) as u64)
 }
 
+/// Whether a place is meant as a URL, even one that lacks its scheme. As a folder, its name would keep any password.
+fn is_url(place: &str) -> bool {
+    let first_step = place.split(['/', '\\']).next().unwrap_or_default();
+    // One letter before a colon is a drive.
+    first_step.rfind(':').is_some_and(|colon| colon > 1 || first_step.contains('@')) || place.contains("://")
+}
+
 impl CacheFlags {
     /// The cache that the flags and the environment choose, if they choose one.
     pub fn cache(&self) -> Result<Option<Cache>, Problem> {
@@ -51,8 +58,8 @@ impl CacheFlags {
         let (mut cache, mut has_server) = (Cache::new(), false);
         for place in from_environment.iter().filter(|_| !is_off).chain(&self.cache) {
             let text = place.to_string_lossy();
-            has_server |= text.contains("://");
-            cache = if text.contains("://") { cache.server(&text)? } else { cache.folder(place) };
+            has_server |= is_url(&text);
+            cache = if is_url(&text) { cache.server(&text)? } else { cache.folder(place) };
         }
         let misuse = |message, hint| Problem::error(Code::Malformed, message, hint);
         if self.cache_upload && !has_server {
