@@ -58,7 +58,7 @@ fn merge(target: &mut Value, patch: Value) {
 
 impl Trip {
     /// The entities can draw `quad.gltf`, which has a texture, or `pair.gltf`, which has that mesh twice. They can use
-    /// the materials `red` and `blue`, and the prefabs `lamp` and `bench`.
+    /// the materials `red`, `blue` and `glow`, and the prefabs `lamp` and `bench`.
     fn new(entities: Value) -> Self {
         let material = |number, name, color| {
             document("material", number, json!({"name": name, "values": {"baseColor": color}}))
@@ -67,6 +67,7 @@ impl Trip {
             |number, entities| json!({"embedded": document("prefab", number, json!({"entities": entities}))});
         let resources = json!({
             "red": {"path": "red.material"}, "blue": {"embedded": material(3, "Blue", [0, 0, 1, 1])},
+            "glow": {"embedded": document("material", 6, json!({"name": "Glow", "engineShader": "unlit"}))},
             "lamp": prefab(4, json!([quad("post"), {"id": "bulb", "components": {"light": {"range": 4}}}])),
             "bench": prefab(5, json!([quad("seat")])),
         });
@@ -311,6 +312,16 @@ fn a_materials_values_are_overrides_and_a_change_to_its_file_is_no_edit() {
     trip.scratch.replace("p/red.material", "[1,0,0,1]", "[0.5,0,0,1]");
     let rough = json!({"material": {"overrides": {"values": {"roughness": 0.25}}}});
     trip.check(json!({"a": with(rough), "c": with(json!({"material": {"resource": "blue"}}))}), &[]);
+}
+
+#[test]
+fn a_lit_material_in_place_of_an_unlit_one_is_lit() {
+    let mut trip =
+        Trip::new(json!([entity("a", json!({"mesh": {"shape": "box"}, "material": {"resource": "glow"}}))]));
+    let gold = json!({"name": "Gold", "pbrMetallicRoughness": {"baseColorFactor": [1, 0.75, 0, 1]}});
+    trip.gltf["meshes"][0]["primitives"][0]["material"] = json!(push(&mut trip.gltf, "materials", gold));
+    let material = json!({"resource": null, "overrides": {"values": {"baseColor": [1, 0.75, 0, 1]}}});
+    trip.check(json!({"a": with(json!({"material": material}))}), &[]);
 }
 
 #[test]

@@ -164,7 +164,8 @@ impl Reader<'_> {
         let given = given.map(|(index, component)| (self.compare_materials([index, new]), component));
         let (difference, mut component) = match (given, self.compare_materials([old, new])) {
             (Some(given), _) if !given.0.in_textures => given,
-            (_, own) if has_component && !(own.in_textures && is_another) => {
+            // Overrides can make one material of another only if both have the same textures and layers.
+            (_, own) if has_component && !(is_another && (own.in_textures || own.in_layers)) => {
                 (own, component(entity, "material"))
             }
             (_, own) if material.is_plain() && (has_component || !own.values.is_empty()) => {
