@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::problem::Error;
+use crate::problem::{Code, Error};
 
 /// What an editor shows of its autosave.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -61,10 +61,16 @@ impl Autosave {
     }
 
     /// Whether a save should begin: after a second of quiet, or before an edit has waited 30 s. After a failure it
-    /// pauses for a second, and for twice as long each further time, up to 30 s.
+    /// pauses for a second, and for twice as long each further time, up to 30 s. After a conflict it also tries when
+    /// a new revision has had its second of quiet, since that may have resolved it.
     pub fn is_due(&self, now: Duration) -> bool {
         match (&self.failure, self.waiting) {
             _ if self.is_saving => false,
+            (Some(failure), Some((_, last)))
+                if failure.error.has(Code::Conflict) && now >= last + Self::QUIET =>
+            {
+                true
+            }
             (Some(failure), _) => now >= failure.at + failure.pause,
             (None, Some((first, last))) => {
                 now >= last + Self::QUIET || now + Self::POLL >= first + Self::LONGEST
@@ -129,7 +135,7 @@ impl Autosave {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::problem::{Code, Problem};
+    use crate::problem::Problem;
 
     /// The half-seconds at which saves begin in two minutes, given those at which there are edits and saves fail.
     fn saves(edits: impl Fn(u32) -> bool, fails: impl Fn(u32) -> bool) -> (Vec<u32>, SaveStatus) {
@@ -169,6 +175,20 @@ mod tests {
         assert!(
             matches!(saves(|tick| tick == 0, |_| true).1, SaveStatus::Failed(error) if error.has(Code::Io))
         );
+    }
+
+    #[test]
+    fn a_revision_cuts_short_the_pause_after_a_conflict() {
+        for (code, is_due) in [(Code::Conflict, true), (Code::Io, false)] {
+            let (mut autosave, at) = (Autosave::default(), Duration::from_secs);
+            for _ in 0..6 {
+                autosave.began();
+                autosave.ended(at(60), Err(Problem::error(code, "refused", "").into()));
+            }
+            assert!(!autosave.is_due(at(63)));
+            autosave.edited(at(62));
+            assert_eq!([62, 63].map(|second| autosave.is_due(at(second))), [false, is_due]);
+        }
     }
 
     #[test]
