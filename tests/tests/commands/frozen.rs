@@ -1,5 +1,6 @@
 //! What earlier releases stored still opens.
 
+use scenekeep::resources::{Model, Resources, Texture};
 use scenekeep_tests::scratch::{Scratch, files_of, repository};
 
 fn version_1() -> Scratch {
@@ -38,4 +39,40 @@ fn the_documents_the_plan_the_edits_and_the_export_are_read_as_they_were() {
     scratch.json("export project again");
     assert_eq!(files_of(&scratch.path("again")), files_of(&scratch.path("export")));
     assert_eq!(scratch.json("edit project/main.world edits.json")["replaced"].as_array().unwrap().len(), 4);
+}
+
+#[test]
+fn a_cooked_package_loads() {
+    const BC7_SRGB: u32 = 146;
+    const RGBA_SRGB: u32 = 43;
+    for (target, model, node, format) in [
+        ("web", "prefabs/lantern.prefab", r#""extras":{"entityId":"flame"}"#, RGBA_SRGB),
+        ("desktop", "models/lantern.glb", r#""name":"Lantern""#, BC7_SRGB),
+    ] {
+        let package =
+            std::fs::read(repository(&format!("testdata/frozen/2/cooked/{target}.skpack"))).unwrap();
+        let (scratch, resources) = (Scratch::with([("game.skpack", package)]), Resources::new());
+        assert_eq!(scratch.problems("verify game.skpack"), [""; 0]);
+        resources.mount_package("/", scratch.path("game.skpack")).unwrap();
+        assert!(resources.load::<Model>(model).wait().unwrap().json().compact().contains(node), "{target}");
+        let texture = resources.load::<Texture>("terrain/fields.png").wait().unwrap();
+        assert_eq!((texture.width(), texture.vk_format), (256, format));
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_pending_restore_is_finished_with_the_deleted_files_permissions() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let scratch = Scratch::with(files_of(&repository("testdata/frozen/1/project")));
+    std::fs::remove_file(scratch.path("unused.txt")).unwrap();
+    for (path, bytes) in files_of(&repository("testdata/frozen/2/state")) {
+        scratch.write(&format!(".scenekeep/{path}"), bytes);
+    }
+    let deleted = scratch.path(".scenekeep/deleted/20261231-053706-860-2400/unused.txt");
+    std::fs::set_permissions(deleted, PermissionsExt::from_mode(0o600)).unwrap();
+    assert_eq!(scratch.json("recover . finish")["outcome"], "finished");
+    assert_eq!(scratch.read("unused.txt"), "unused\n");
+    assert_eq!(scratch.path("unused.txt").metadata().unwrap().permissions().mode() & 0o777, 0o600);
 }
