@@ -47,7 +47,8 @@ pub fn run() {
     }
 }
 
-fn project(files: usize) -> Scratch {
+/// A project of about that many files, in `project`.
+pub fn project(files: usize) -> Scratch {
     let (scratch, mut list, mut random) = (Scratch::empty(), String::new(), Rng::with_seed(1));
     let mut write = |path: &str, bytes: &[u8]| {
         list += &format!("project/{path}\n");

@@ -4,10 +4,11 @@
 //! words in `SCENEKEEP_BENCH_ONLY` selects those.
 //!
 //! Most commands at a large size and at a tenth of it, and how soon they stop on Ctrl-C: 100,000 documents, 100,000
-//! files in one folder, 1,000,000 entities, a file of 5 GiB, a material with 50,000 consumers, and seven projects
-//! in which one list is long. Each command runs once. A row shows the one that grew most, of those that take over
-//! 0.3 s.
+//! files in one folder, 1,000,000 entities, a file of 5 GiB, a material with 50,000 consumers, and the projects of
+//! [`lists`] and [`commands`]. Each command runs once, on two threads and under a memory cap. A row shows the one that
+//! grew most, of those that take over 0.3 s.
 
+mod commands;
 mod lists;
 
 use std::io::Write;
@@ -24,6 +25,10 @@ const MOST_GROWTH: f64 = 15.0;
 /// Quicker commands are left out of the comparison, since starting a process and one sync make up most of them.
 const LEAST_SECONDS: f64 = 0.3;
 
+/// The memory cap in MiB, and that for the five largest workloads.
+const CAP: u32 = 2048;
+const LARGEST_CAP: u32 = 6144;
+
 fn project(scratch: Scratch, lists: &str) -> Scratch {
     let descriptor = r#"{"format": "scenekeep.project", "version": 1, "name": "A", "export": "export.json",
         "limits": {"decodedBytes": 4000000000}}"#;
@@ -33,8 +38,12 @@ fn project(scratch: Scratch, lists: &str) -> Scratch {
     scratch
 }
 
-fn many_documents(scale: u32) -> Scratch {
-    project(documents(10_000 * scale), r#""roots": ["**/*.prefab"]"#)
+fn list(count: u32, item: impl Fn(u32) -> String) -> String {
+    Vec::from_iter((0..count).map(item)).join(",\n")
+}
+
+fn many_documents(count: u32) -> Scratch {
+    project(documents(count), r#""roots": ["**/*.prefab"]"#)
 }
 
 fn one_folder(scale: u32) -> Scratch {
@@ -50,7 +59,8 @@ fn edits(path: &str) -> String {
     format!(r#"{{"protocol": "scenekeep.edit", "version": 1, "operation": "edit", "changes": [{change}]}}"#)
 }
 
-fn one_world(scale: u32) -> Scratch {
+/// One world, two versions that each move an entity, and one that moves them all.
+fn world_of(count: u32) -> Scratch {
     let entity = |at: u32| {
         let parent = if at.is_multiple_of(100) {
             String::new()
@@ -61,11 +71,14 @@ fn one_world(scale: u32) -> Scratch {
             format!(r#""transform": {{"translation": [{at}, 0, 1]}}, "mesh": {{"shape": "box"}}"#);
         format!(r#"{{"id": "e{at}", {parent}"components": {{{components}}}}}"#)
     };
-    let entities = Vec::from_iter((0..100_000 * scale).map(entity)).join(",\n");
-    let world = document("world", 1, &format!("\"entities\": [{entities}]"));
+    let world = document("world", 1, &format!("\"entities\": [{}]", list(count, entity)));
     let moved = |at: u32| world.replace(&format!("[{at}, 0, 1]"), &format!("[{at}, 5, 1]"));
-    let files =
-        [("ours.world", moved(7)), ("theirs.world", moved(77_777)), ("edits.json", edits("main.world"))];
+    let files = [
+        ("ours.world", moved(7)),
+        ("theirs.world", moved(7_777)),
+        ("moved.world", world.replace(", 0, 1]", ", 9, 1]")),
+        ("edits.json", edits("main.world")),
+    ];
     project(
         Scratch::with(files.into_iter().chain([("project/main.world", world)])),
         r#""roots": ["main.world"]"#,
@@ -117,7 +130,7 @@ type Workload = (&'static str, fn(u32) -> Scratch, [&'static [&'static str]; 2])
 const WORKLOADS: [Workload; 5] = [
     (
         "documents: 100,000",
-        many_documents,
+        |scale| many_documents(10_000 * scale),
         [
             SHIPPING,
             &[
@@ -149,7 +162,7 @@ const WORKLOADS: [Workload; 5] = [
     ),
     (
         "world: 1,000,000 entities",
-        one_world,
+        |scale| world_of(100_000 * scale),
         [
             SHIPPING,
             &[
@@ -201,17 +214,20 @@ pub fn run() {
     let is_chosen =
         |name: &str| only.as_ref().is_none_or(|only| only.contains(name.split(':').next().unwrap()));
     let mut stops = Vec::new();
-    for (name, make, lines) in WORKLOADS.into_iter().chain(lists::WORKLOADS).filter(|it| is_chosen(it.0)) {
+    let others = lists::WORKLOADS.into_iter().chain(commands::WORKLOADS).map(|workload| (workload, CAP));
+    let workloads = WORKLOADS.into_iter().map(|workload| (workload, LARGEST_CAP)).chain(others);
+    for ((name, make, lines), cap) in workloads.filter(|(workload, _)| is_chosen(workload.0)) {
         let (scratches, mut costs) = ([1, 10].map(make), Vec::<(&str, Cost, Cost)>::new());
         let run = |scratch: &Scratch, line: &str| {
-            (process(&scratch.shell("sync -f .")), process(&scratch.command(line))).1
+            (process(&scratch.shell("sync -f .")), process(&scratch.capped_at(cap, 600, line))).1
         };
         for line in lines.concat() {
             let small = run(&scratches[0], line);
             // The others change the project, and a save that is committed goes on to its end.
             let is_output =
-                ["export", "pack", "unpack", "verify", "new"].iter().any(|it| line.starts_with(it))
-                    || ["check project", "convert project/main.world out.glb"].contains(&line);
+                ["export", "pack", "unpack", "verify", "new copy"].iter().any(|it| line.starts_with(it))
+                    || ["check project", "convert project/main.world out.glb"].contains(&line)
+                    || line.contains("--target");
             let stop = is_output.then(|| interrupted(&scratches[1], line, small.seconds * 3.0));
             stops.extend(stop.map(|seconds| (seconds, line, name)));
             let large = run(&scratches[1], line);

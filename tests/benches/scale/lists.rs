@@ -2,7 +2,7 @@
 
 use scenekeep_tests::scratch::{Scratch, document};
 
-use super::{Workload, project};
+use super::{Workload, list, project};
 
 pub const WORKLOADS: [Workload; 7] = [
     ("patch: 200,000 keys added", added_keys, [&[], &["edit project/main.world edits.json"]]),
@@ -19,10 +19,6 @@ pub const WORKLOADS: [Workload; 7] = [
 ];
 
 const CONVERTING: &[&str] = &["check project", "convert project/main.world scene.glb"];
-
-fn list(count: u32, item: impl Fn(u32) -> String) -> String {
-    Vec::from_iter((0..count).map(item)).join(",\n")
-}
 
 /// A project whose only root is a world with these members.
 fn with_world(fields: &str) -> Scratch {
