@@ -19,6 +19,8 @@ pub struct LevelEntity {
 #[derive(Clone, Component, Debug, Default, Reflect)]
 #[reflect(Component, Clone, Debug)]
 pub struct LevelData {
+    /// The level's clips, meshes and materials, by name.
+    pub gltf: Handle<Gltf>,
     pub(crate) settings: Option<String>,
     pub(crate) resources: BTreeMap<String, String>,
 }

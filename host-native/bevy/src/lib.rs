@@ -19,7 +19,8 @@ pub use packages::Packages;
 
 /// Loads worlds and prefabs. It needs Bevy's `GltfPlugin`, which is among the default plug-ins.
 ///
-/// A level has the labels of a glTF, such as `#Animation0`. `#Gltf` has its clips and materials by name.
+/// Take a level's clips and materials from [`LevelData::gltf`]. Asked for a label such as `#Animation0`, Bevy may load and
+/// spawn the level a second time.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ScenekeepPlugin;
 

@@ -10,7 +10,7 @@ use bevy::image::CompressedImageFormatSupport;
 use bevy::prelude::*;
 use scenekeep::cook::{self, Target, TextureCodec};
 use scenekeep::scene::{self, ConvertInput, Format, Output};
-use scenekeep::{Bytes, Entropy, HostPath, Moment, Options, Problem, Severity, Time};
+use scenekeep::{Bytes, Code, Entropy, HostPath, Moment, Options, Problem, Severity, Time};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
@@ -18,6 +18,9 @@ use crate::host::{SourceHost, TOP};
 use crate::{LevelData, LevelEntity};
 
 pub const EXTENSIONS: &[&str] = &["world", "prefab"];
+/// A package does not say what it was cooked for, so this follows each error that its target could explain.
+const OTHER_TARGET: &str =
+    "If this was packed for `web` or `desktop`, which Bevy can't read, pack it for `plain`.";
 
 #[derive(TypePath)]
 pub struct LevelLoader {
@@ -71,7 +74,8 @@ impl LevelLoader {
         );
         let converted = host.run(job).await.map_err(|error| {
             let errors = error.problems().iter().filter(|problem| problem.is_error());
-            Vec::from_iter(errors.map(describe)).join("\n")
+            let advice = error.has(Code::Unsupported).then(|| OTHER_TARGET.into());
+            Vec::from_iter(errors.map(describe).chain(advice)).join("\n")
         })?;
         for problem in converted.problems.iter().filter(|problem| problem.severity > Severity::Note) {
             warn!("{}", describe(problem));
@@ -100,13 +104,14 @@ impl AssetLoader for LevelLoader {
         // A package may hold the level flattened already.
         let glb =
             if stored.starts_with(b"glTF") { stored.into() } else { self.flatten(stored, context).await? };
-        let gltf = GltfLoader::load_gltf(&self.gltf, &glb, context, settings).await?;
-        context.add_labeled_asset("Gltf", gltf);
+        let gltf = GltfLoader::load_gltf(&self.gltf, &glb, context, settings).await;
+        let gltf =
+            context.add_labeled_asset("Gltf", gltf.map_err(|error| format!("{error}\n{OTHER_TARGET}"))?);
         let scene = context
             .get_labeled(GltfAssetLabel::Scene(0).to_string())
             .and_then(|scene| scene.get::<WorldAsset>());
         let mut level = scene.ok_or("the level has no scene")?.clone_with(&self.types)?;
-        mark_entities(&mut level.world);
+        mark_entities(&mut level.world, gltf);
         correct_lights(&mut level.world);
         Ok(level)
     }
@@ -128,7 +133,7 @@ struct NodeExtras<'a> {
     components: Members<'a>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 struct SceneExtras<'a> {
     settings: Option<&'a RawValue>,
     #[serde(borrow, default)]
@@ -140,7 +145,7 @@ fn as_text(members: Members<'_>) -> BTreeMap<String, String> {
 }
 
 /// Turns the extras that a cook writes into components. A model's own extras may be anything.
-fn mark_entities(world: &mut World) {
+fn mark_entities(world: &mut World, gltf: Handle<Gltf>) {
     let nodes = Vec::from_iter(
         world.query::<(Entity, &GltfExtras)>().iter(world).map(|(node, extras)| (node, extras.value.clone())),
     );
@@ -157,11 +162,10 @@ fn mark_entities(world: &mut World) {
         world.query_filtered::<(Entity, Option<&GltfSceneExtras>), (With<Transform>, Without<ChildOf>)>();
     let Some((top, extras)) = tops.iter(world).next() else { return };
     let extras = extras.and_then(|extras| serde_json::from_str(&extras.value).ok());
-    let data = extras.map(|SceneExtras { settings, resources }| LevelData {
-        settings: settings.map(|json| json.get().into()),
-        resources: as_text(resources),
-    });
-    world.entity_mut(top).insert(data.unwrap_or_default());
+    let SceneExtras { settings, resources } = extras.unwrap_or_default();
+    let data =
+        LevelData { gltf, settings: settings.map(|json| json.get().into()), resources: as_text(resources) };
+    world.entity_mut(top).insert(data);
 }
 
 /// Bevy's loader reads a light's colour as sRGB, where glTF's is linear, and makes a spot light as wide as its range.

@@ -12,6 +12,7 @@ use bevy::render::RenderPlugin;
 use bevy::render::settings::WgpuSettings;
 use bevy::render::sync_world::SyncWorldPlugin;
 use bevy::winit::WinitPlugin;
+use scenekeep::cook::{self, Target, TextureCodec};
 use scenekeep::package::{Item, PackageInput, Settings, Writer};
 use scenekeep::{Code, Disk, Options, host_path};
 use scenekeep_bevy::{LevelApp, LevelData, LevelEntity, Packages, ScenekeepPlugin};
@@ -120,6 +121,7 @@ fn a_loose_level_spawns_and_follows_its_files() {
     let sound: Value = data.resource(sound["resource"].as_str().unwrap()).unwrap().unwrap();
     assert!(sound["clips"].to_string().contains("\"sounds/bell.wav\""), "{sound}");
     assert_eq!(data.settings::<Value>().unwrap().unwrap()["sky"][2], 0.9);
+    assert!(world.resource::<Assets<Gltf>>().get(&data.gltf).unwrap().named_animations.contains_key("swing"));
 
     replace(&scratch.path().join("game").join(WORLD), "The old fountain", "The new fountain");
     until(&mut app, |world| title(world).filter(|title| title == "The new fountain"));
@@ -165,10 +167,29 @@ fn a_level_that_lacks_a_model_fails_and_names_it() {
         "entities": [{"id": "gate", "components": {"mesh": {"asset": "../models/gate.glb"}}}]}"#;
     let package = scratch.path().join("a.skpack");
     Disk::new().save_package(Writer::new().with(Item::new(WORLD.parse().unwrap(), world)), &package).unwrap();
+    let error = failure(&package);
+    assert!(error.contains("`models/gate.glb`") && error.contains("missing-file"), "{error}");
+}
+
+#[test]
+fn a_package_for_another_target_says_which_to_use() {
+    let scratch = courtyard();
+    let web = cook::Settings::new(Target::Web).textures(TextureCodec::Keep);
+    let desktop = cook::Settings::new(Target::Desktop).max_texture_size(16);
+    for (name, cooking) in [("web.skpack", web), ("desktop.skpack", desktop)] {
+        let package = scratch.path().join(name);
+        let settings = Settings::default().cook(cooking);
+        Disk::new().pack(scratch.path().join("game"), &package, settings, Options::default()).unwrap();
+        let error = failure(&package);
+        assert!(error.contains("pack it for `plain`."), "{error}");
+    }
+}
+
+/// Why the package's level does not load.
+fn failure(package: &Path) -> String {
     let (mut app, level) = spawn(Packages::open([package]).unwrap().into(), WORLD);
-    let error = until(&mut app, |world| match world.resource::<AssetServer>().load_state(&level) {
+    until(&mut app, |world| match world.resource::<AssetServer>().load_state(&level) {
         LoadState::Failed(error) => Some(error.to_string()),
         _ => None,
-    });
-    assert!(error.contains("`models/gate.glb`") && error.contains("missing-file"), "{error}");
+    })
 }
