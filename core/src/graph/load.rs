@@ -17,7 +17,7 @@ use crate::{godot, maps, mention, parallel};
 const HEAD: u64 = 32 << 10;
 /// How many files are read in one batch.
 pub(super) const BATCH: usize = 1024;
-const BYTES_IN_FLIGHT: u64 = 64 << 20;
+const BYTES_IN_FLIGHT: u64 = 32 << 20;
 
 /// Files that are never looked into for a `format`.
 const MEDIA: &[&str] = &[

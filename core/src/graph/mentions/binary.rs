@@ -5,11 +5,13 @@ use std::io::{self, Write};
 
 use flate2::write::MultiGzDecoder;
 
-use super::index::{Index, LONGEST_FOLDERS, folders_ending, is_name_character};
+use super::index::{EncodedNames, Index, LONGEST_FOLDERS, folders_ending, is_name_character};
 use crate::text::Encoding;
 
 /// What is kept of one piece for the next: room for a name and its folders in UTF-16.
 const OVERLAP: usize = 4 * LONGEST_FOLDERS;
+/// How much is searched at once. It fits in the processor's cache, and most runs of this length hold no suffix.
+const RUN: usize = 32 << 10;
 /// A small file can inflate without end.
 const MOST_INFLATED_BYTES: u64 = 32 << 30;
 
@@ -65,9 +67,10 @@ pub(super) struct Names<'a> {
 impl Names<'_> {
     /// Notes each name that starts before `end`.
     fn search(&mut self, end: usize) {
-        let Some((names, encodings)) = self.index.encoded_names() else { return };
+        let Some(EncodedNames { names, encodings, suffixes }) = self.index.encoded_names() else { return };
         let input = aho_corasick::Input::new(&self.pending).range(self.searched..);
-        for hit in names.find_iter(input).take_while(|hit| hit.start() < end) {
+        let hits = suffixes.is_match(input.clone()).then(|| names.find_iter(input));
+        for hit in hits.into_iter().flatten().take_while(|hit| hit.start() < end) {
             let encoding = encodings[hit.pattern()];
             let decode = |bytes| encoding.codec().decode_without_bom_handling(bytes).0;
             let length = hit.start().min(2 * LONGEST_FOLDERS) & !usize::from(encoding != Encoding::Utf8);
@@ -89,6 +92,7 @@ impl Write for Names<'_> {
         if self.total == 0 && is_archive(bytes) {
             return Err(io::ErrorKind::Unsupported.into());
         }
+        let bytes = &bytes[..bytes.len().min(RUN)];
         self.total += bytes.len() as u64;
         if self.total > MOST_INFLATED_BYTES {
             return Err(io::ErrorKind::FileTooLarge.into());

@@ -45,7 +45,16 @@ pub(super) struct Index {
     by_ending: OnceLock<Vec<usize>>,
     godot_folders: BTreeSet<ProjectPath>,
     names: OnceLock<Option<AhoCorasick>>,
-    encoded_names: OnceLock<(Option<AhoCorasick>, Vec<Encoding>)>,
+    encoded_names: OnceLock<Option<EncodedNames>>,
+}
+
+/// Finds files' names in bytes.
+pub(super) struct EncodedNames {
+    pub names: AhoCorasick,
+    /// The encoding of each pattern of `names`.
+    pub encodings: Vec<Encoding>,
+    /// The same from their last dots. These are few and start alike, so bytes with no name are passed over many times faster.
+    pub suffixes: AhoCorasick,
 }
 
 impl Index {
@@ -86,17 +95,19 @@ impl Index {
         self.names.get_or_init(|| automaton(self.spellings())).as_ref()
     }
 
-    /// Finds them in bytes, and gives the encoding of each pattern. Random bytes would hold a short name by chance.
-    pub fn encoded_names(&self) -> Option<(&AhoCorasick, &[Encoding])> {
-        let (names, encodings) = self.encoded_names.get_or_init(|| {
+    /// Finds them in bytes. Random bytes would hold a short name by chance.
+    pub fn encoded_names(&self) -> Option<&EncodedNames> {
+        let build = || {
             let spellings = self.spellings();
             let long = spellings.iter().filter(|name| name.len() >= 5 && name.contains('.'));
             let all = [Encoding::Utf8, Encoding::Utf16Le, Encoding::Utf16Be];
             let (patterns, encodings): (Vec<_>, _) =
                 long.flat_map(|name| all.map(|encoding| (encoding.encode(name), encoding))).unzip();
-            (automaton(patterns), encodings)
-        });
-        Some((names.as_ref()?, encodings))
+            let suffixes = patterns.iter().map(|name| &name[memchr::memrchr(b'.', name).unwrap_or(0)..]);
+            let suffixes = automaton(BTreeSet::from_iter(suffixes))?;
+            Some(EncodedNames { names: automaton(&patterns)?, encodings, suffixes })
+        };
+        self.encoded_names.get_or_init(build).as_ref()
     }
 
     /// The files with a step from which their path goes on as `start`, with that step's offset and the rest of the path.

@@ -21,7 +21,7 @@ use crate::problem::{Position, Problem};
 use crate::reference::Reads;
 
 const HEAD: u64 = 32 << 10;
-const BYTES_IN_FLIGHT: u64 = 32 << 20;
+const BYTES_IN_FLIGHT: u64 = 16 << 20;
 
 pub(super) struct Query<'a> {
     /// The files to search, if not all.
