@@ -50,9 +50,12 @@ fn megabytes(path: impl AsRef<Path>) -> f64 {
     fs::metadata(path).unwrap().len() as f64 / 1e6
 }
 
-fn pack() {
-    let scratch =
-        media(|random, size| if random.bool() { noise(random, size) } else { structured(random, size) });
+/// Returns the folder with the project and `a.skpack`.
+fn pack_beside_tar(name: &str, suffix: &str) -> Scratch {
+    let scratch = media(
+        suffix,
+        |random, size| if random.bool() { noise(random, size) } else { structured(random, size) },
+    );
     let shell = |line: &str| process(&scratch.shell(line));
     let clear = |name: &str| shell(&format!("rm -f {name} && sync -f ."));
     let [ours, peer] = interleaved(
@@ -62,9 +65,15 @@ fn pack() {
             &mut || (clear("a.zst"), shell("tar c project | zstd -3 -T2 -q -o a.zst && sync a.zst .")).1,
         ],
     );
-    time_row("Pack 10,000 mixed files, 1 GiB", ours, "`tar`, `zstd -3 -T2`, `sync`", peer, 1.0);
+    time_row(name, ours, "`tar`, `zstd -3 -T2`, `sync`", peer, 1.0);
     memory_row(ours, 128.0);
-    shell("rm a.zst && zip -qrD a.zip project");
+    scratch
+}
+
+fn pack() {
+    pack_beside_tar("Pack 10,000 files of an unknown format, 1 GiB", "dat");
+    let scratch = pack_beside_tar("Pack as many media files", "wav");
+    process(&scratch.shell("rm a.zst && zip -qrD a.zip project"));
     let [ours, peer] = ["a.skpack", "a.zip"].map(|name| megabytes(scratch.path(name)));
     row("Its size", &format!("{ours:.1} MB"), &format!("`zip`: {peer:.1} MB"), ours / peer, 1.02);
 }

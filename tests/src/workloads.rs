@@ -63,8 +63,8 @@ pub fn documents(count: u32) -> Scratch {
 }
 
 /// 1,000 sounds and their 9,000 clips, 1 GiB in all, which `project/export.json` ships. Sizes are log-normal with a
-/// sigma of 1.5: half are under 40 KiB, and the largest are over 10 MiB.
-pub fn media(content: impl Fn(&mut Rng, usize) -> Vec<u8>) -> Scratch {
+/// sigma of 1.5: half are under 40 KiB, and the largest are over 10 MiB. The clips' names end in `suffix`.
+pub fn media(suffix: &str, content: impl Fn(&mut Rng, usize) -> Vec<u8>) -> Scratch {
     let (scratch, mut random) = (Scratch::empty(), Rng::with_seed(1));
     let mut normal =
         || (-2.0 * (1.0 - random.f64()).ln()).sqrt() * (std::f64::consts::TAU * random.f64()).cos();
@@ -72,7 +72,7 @@ pub fn media(content: impl Fn(&mut Rng, usize) -> Vec<u8>) -> Scratch {
     let scale = f64::from(1 << 30) / weights.iter().sum::<f64>();
     for (weights, sound) in weights.chunks(9).zip(0..) {
         let folder = format!("project/set{}", sound / 10);
-        let clips: Vec<_> = (0..9).map(|clip| format!("{sound}-{clip}.dat")).collect();
+        let clips: Vec<_> = (0..9).map(|clip| format!("{sound}-{clip}.{suffix}")).collect();
         scratch.write(
             &format!("{folder}/{sound}.sound"),
             document("sound", sound, &format!("\"clips\": {clips:?}")),
