@@ -55,6 +55,12 @@ fn a_folder_does_not_pass_for_the_projects_below_it() {
     assert!(report.problems[0].message.ends_with("`games/one`"));
     check(&[game, ("logo.obj", "v 0 0 0\n")], &["Warning unsupported /p"]);
     check(&[game, ("scenekeep.json", descriptor)], &[]);
+    for excuse in [(".gitignore", "games\n"), ("games/one/scenekeep-manifest.json", "{}")] {
+        check(&[game, excuse, (".git/HEAD", ""), ("logo.obj", "v 0 0 0\n")], &[]);
+    }
+    let mut host = project(&[game, ("scenekeep.json", descriptor)]);
+    let report = super::check(at("games"), Options::default()).run(&mut host);
+    assert_eq!(lines(&report.problems), ["Warning unsupported /p/games"]);
 }
 
 #[test]

@@ -44,7 +44,10 @@ pub(super) async fn read_folder(
     };
     problems = problems.into_iter().filter(matters).map(|problem| problem.as_a(Severity::Warning)).collect();
     let is_empty = checked.is_empty() && !has_content;
-    if let Some(projects) = first_of(&finder.projects_below(folder)).filter(|_| !is_project) {
+    // The check of a whole project claims nothing of the others that it holds.
+    let is_whole_project = is_project && folder.is_root();
+    let projects = if is_whole_project { Vec::new() } else { finder.projects_below(io, &root, folder).await };
+    if let Some(projects) = first_of(&projects) {
         // A hook or a CI job that runs at the top of a repository must not pass for having read nothing.
         let severity = if is_empty { Severity::Error } else { Severity::Warning };
         let message = format!("the projects in folders below this one are not checked: {projects}");

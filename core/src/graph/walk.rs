@@ -1,8 +1,10 @@
 //! Scans of a project's folders.
 
 use super::finder::Need;
+use super::mentions::ignored_by_git;
 use super::open_root::has_descriptor;
 use super::{Engine, Finder, Lookup, MANIFEST_NAME, Root};
+use crate::document::DESCRIPTOR_NAME;
 use crate::job::{Entry, EntryKind, Io};
 use crate::path::{ProjectPath, has_suffix, is_ldtk_backup};
 use crate::problem::{Code, Problem};
@@ -92,8 +94,8 @@ impl Finder {
         self.listed().filter(|folder| folder.below(top).is_some()).filter_map(refusal).min()
     }
 
-    /// The projects below `top` that a scan has met and passed over, sorted. An earlier export is none.
-    pub fn projects_below(&self, top: &ProjectPath) -> Vec<&ProjectPath> {
+    /// The projects below `top` that a scan has met and passed over, sorted. Earlier exports and what git ignores are none.
+    pub async fn projects_below(&mut self, io: &Io, root: &Root, top: &ProjectPath) -> Vec<ProjectPath> {
         let is_project = |folder: &&ProjectPath| {
             let listing = self.listing(folder).ok().and_then(Result::ok);
             listing.is_some_and(|listing| {
@@ -101,8 +103,11 @@ impl Finder {
             })
         };
         let below = self.listed().filter(|folder| *folder != top && folder.below(top).is_some());
-        let mut projects = Vec::from_iter(below.filter(is_project));
+        let mut projects = Vec::from_iter(below.filter(is_project).cloned());
         projects.sort_unstable();
+        let descriptors = Vec::from_iter(projects.iter().map(|folder| folder.child(DESCRIPTOR_NAME)));
+        let mut ignored = ignored_by_git(io, root, self, &descriptors).await.into_iter();
+        projects.retain(|_| ignored.next() == Some(false));
         projects
     }
 
