@@ -39,11 +39,13 @@ fn parse_size(text: &str) -> Option<u64> {
     Some((number * (1u64 << (10 * power)) as f64) as u64)
 }
 
-/// Whether a place is meant as a URL, even one that lacks its scheme. As a folder, its name would keep any password.
+/// Whether a place has a scheme, a port or a password. Taken for a folder, a mistyped URL would put that in a file name.
 fn is_url(place: &str) -> bool {
-    let first_step = place.split(['/', '\\']).next().unwrap_or_default();
-    // One letter before a colon is a drive.
-    first_step.rfind(':').is_some_and(|colon| colon > 1 || first_step.contains('@')) || place.contains("://")
+    let Some((before, after)) = place.split_once(':') else { return false };
+    let is_drive = before.trim_start_matches(['\\', '/', '?']).len() == 1 && after.starts_with(['/', '\\']);
+    let has_port = !before.contains(['/', '\\']) && after.starts_with(|next: char| next.is_ascii_digit());
+    let is_plainly_folder = is_drive || before.starts_with('.');
+    place.contains("://") || !is_plainly_folder && (has_port || after.contains('@'))
 }
 
 impl CacheFlags {
@@ -92,5 +94,21 @@ pub fn summary(counts: Counts) -> String {
     match (counts.cached, counts.encoded) {
         (0, 0) => String::new(),
         (cached, encoded) => format!("Results: {cached} cached, {encoded} encoded.\n"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_url;
+
+    #[test]
+    fn a_mistyped_url_is_no_folder() {
+        for url in ["https://cache", "cache:8080/team", "a:secret@cache", "http//ann:secret@cache"] {
+            assert!(is_url(url), "{url}");
+        }
+        for folder in ["cache", "ann@work/cache", r"C:\ann@work", r"\\?\C:\ann@work", "/run/06:00", "./06:00"]
+        {
+            assert!(!is_url(folder), "{folder}");
+        }
     }
 }
