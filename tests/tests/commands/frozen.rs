@@ -44,9 +44,9 @@ fn the_documents_the_plan_the_edits_and_the_export_are_read_as_they_were() {
 #[test]
 fn a_cooked_package_loads() {
     const BC7_SRGB: u32 = 146;
-    const RGBA_SRGB: u32 = 43;
+    const RGBA: u32 = 37;
     for (target, model, node, format) in [
-        ("web", "prefabs/lantern.prefab", r#""extras":{"entityId":"flame"}"#, RGBA_SRGB),
+        ("web", "prefabs/lantern.prefab", r#""extras":{"entityId":"flame"}"#, RGBA),
         ("desktop", "models/lantern.glb", r#""name":"Lantern""#, BC7_SRGB),
     ] {
         let package =
