@@ -3,15 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Dependencies;
+use crate::problem::is_command;
 
 /// `text` as a label that shows just that. In one, Graphviz reads `\` as an escape and `&` as the start of an entity.
 fn label(text: &str) -> String {
     let escaped = text.chars().map(|c| match c {
         '"' | '\\' => format!("\\{c}"),
         '&' => "&amp;".into(),
-        _ if c.is_control()
-            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}') =>
-        {
+        _ if is_command(c) || matches!(c, '\u{fffe}' | '\u{ffff}') => {
             format!("\\\\u{{{:x}}}", u32::from(c))
         }
         _ => c.into(),

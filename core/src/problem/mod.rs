@@ -13,9 +13,12 @@ pub use error::{Error, Result, finalize};
 
 /// Text from a user's files, with anything that a terminal would obey spelled out.
 pub fn plain(text: &str) -> String {
-    let is_command =
-        |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     text.chars().map(|c| if is_command(c) { c.escape_default().to_string() } else { c.into() }).collect()
+}
+
+/// Whether a display obeys this character rather than shows it: a control character, or a change of the text's direction.
+pub(crate) fn is_command(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 /// How much a [`Problem`] matters.

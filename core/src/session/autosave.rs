@@ -64,17 +64,13 @@ impl Autosave {
     /// pauses for a second, and for twice as long each further time, up to 30 s. After a conflict it also tries when
     /// a new revision has had its second of quiet, since that may have resolved it.
     pub fn is_due(&self, now: Duration) -> bool {
+        let is_quiet = self.waiting.is_some_and(|(_, last)| now >= last + Self::QUIET);
         match (&self.failure, self.waiting) {
             _ if self.is_saving => false,
-            (Some(failure), Some((_, last)))
-                if failure.error.has(Code::Conflict) && now >= last + Self::QUIET =>
-            {
-                true
+            (Some(failure), _) => {
+                now >= failure.at + failure.pause || is_quiet && failure.error.has(Code::Conflict)
             }
-            (Some(failure), _) => now >= failure.at + failure.pause,
-            (None, Some((first, last))) => {
-                now >= last + Self::QUIET || now + Self::POLL >= first + Self::LONGEST
-            }
+            (None, Some((first, _))) => is_quiet || now + Self::POLL >= first + Self::LONGEST,
             (None, None) => false,
         }
     }

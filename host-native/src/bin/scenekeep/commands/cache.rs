@@ -60,8 +60,9 @@ impl CacheFlags {
         let (mut cache, mut has_server) = (Cache::new(), false);
         for place in from_environment.iter().filter(|_| !is_off).chain(&self.cache) {
             let text = place.to_string_lossy();
-            has_server |= is_url(&text);
-            cache = if is_url(&text) { cache.server(&text)? } else { cache.folder(place) };
+            let is_server = is_url(&text);
+            has_server |= is_server;
+            cache = if is_server { cache.server(&text)? } else { cache.folder(place) };
         }
         let misuse = |message, hint| Problem::error(Code::Malformed, message, hint);
         if self.cache_upload && !has_server {
