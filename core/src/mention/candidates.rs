@@ -51,6 +51,18 @@ pub(crate) fn respell(written: &str, name: &str) -> String {
     }
 }
 
+/// Whether any string in `text` can hold a candidate, however it is escaped. A table of numbers can't, and needs no lexer.
+pub(super) fn may_hold_candidates(text: &str) -> bool {
+    let bytes = text.as_bytes();
+    // With no early exit, this loop is vectorised.
+    let has_letter_after_dot = |distance: usize| {
+        let pairs = bytes.iter().zip(bytes.get(distance..).unwrap_or_default());
+        pairs.fold(false, |found, (first, next)| found | (*first == b'.') & next.is_ascii_alphabetic())
+    };
+    // A suffix may start with one digit, as `.3ds` does.
+    memchr::memchr3(b'/', b'\\', b'&', bytes).is_some() || has_letter_after_dot(1) || has_letter_after_dot(2)
+}
+
 fn candidates(text: &str, is_web: bool) -> Candidates {
     let (bytes, mut collector) = (text.as_bytes(), Collector { text, is_web, found: Vec::new() });
     if memchr::memchr3(b'.', b'/', b'\\', bytes).is_none() {

@@ -85,7 +85,13 @@ pub(super) fn outside_comments(text: &str, grammar: Grammar) -> Vec<Range<usize>
 
 /// How far to go where no token starts. Skipping what is escaped keeps a line of unclosed quotes from being read many times.
 fn step(rest: &[u8]) -> usize {
-    if matches!(rest, [b'\\', b'"' | b'\'' | b'\\', ..]) { 2 } else { 1 }
+    let passed = if matches!(rest, [b'\\', b'"' | b'\'' | b'\\', ..]) { 2 } else { 1 };
+    find_from(rest, passed, |byte| byte == b'\\' || may_start_token(byte))
+}
+
+/// Whether [`Lexer::token`] can find anything at this byte, in some grammar.
+fn may_start_token(byte: u8) -> bool {
+    matches!(byte, b'/' | b'#' | b';' | b'-' | b'[' | b'<' | b'(' | b'"' | b'\'' | b'`')
 }
 
 /// Where a comment or a string ends, and the string.

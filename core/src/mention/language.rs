@@ -5,7 +5,7 @@ use crate::path::is_junk;
 use crate::text::Encoding;
 
 /// How many bytes tell text from binary.
-const SNIFFED: usize = 8000;
+pub(crate) const SNIFFED: usize = 8000;
 
 /// Images, sounds, films and fonts name no files.
 const MEDIA: &str = "png jpg jpeg webp gif bmp tga ktx ktx2 dds exr hdr tif tiff avif ico icns cur basis pvr astc psd xcf kra \
@@ -100,13 +100,16 @@ pub(crate) fn is_code(file_name: &str) -> bool {
 /// Whether a file that starts with `head` is text, in UTF-8, UTF-16 or a code page.
 pub(crate) fn is_text(head: &[u8]) -> bool {
     let (encoding, body) = Encoding::sniff(&head[..head.len().min(SNIFFED)]);
-    let is_control = |unit: u16| matches!(unit, 0..=6 | 14..=25 | 28..=31);
+    let is_control =
+        |unit: u16| (0..=6).contains(&unit) | (14..=25).contains(&unit) | (28..=31).contains(&unit);
+    // With no early exit, this loop is vectorised.
+    let has_control = |run: &[u8]| run.iter().fold(false, |found, byte| found | is_control((*byte).into()));
     let pairs = body.as_chunks::<2>().0;
     match encoding {
         Encoding::Utf16Le => !pairs.iter().any(|pair| is_control(u16::from_le_bytes(*pair))),
         Encoding::Utf16Be => !pairs.iter().any(|pair| is_control(u16::from_be_bytes(*pair))),
         // Some writers end their text with a zero.
-        _ => !body.strip_suffix(&[0]).unwrap_or(body).iter().any(|byte| is_control((*byte).into())),
+        _ => !body.strip_suffix(&[0]).unwrap_or(body).chunks(256).any(has_control),
     }
 }
 

@@ -22,5 +22,5 @@ mod tests;
 pub(crate) use bases::is_appended;
 pub(crate) use candidates::{in_string, in_string_after, respell};
 pub(crate) use json::scan_value;
-pub(crate) use language::{is_among, is_code, is_plan_or_manifest, is_script, is_skipped, is_text};
+pub(crate) use language::{SNIFFED, is_among, is_code, is_plan_or_manifest, is_script, is_skipped, is_text};
 pub(crate) use provider::{outside_comments, provider_for, strings};

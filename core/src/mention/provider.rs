@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::bases::{after_cd, has_other_base, is_own_folder, near_end};
-use super::candidates::{in_string_after, in_web_string, respell};
+use super::candidates::{in_string_after, in_web_string, may_hold_candidates, respell};
 use super::code::{self, Grammar};
 use super::language::{Language, is_among, is_plan_or_manifest, is_text};
 use super::literal::{Context, Literal};
@@ -30,6 +30,37 @@ impl Language {
             (Self::Unknown, _) => Grammar::Settings,
         };
         code::literals(text, 0..text.len(), grammar, visit);
+    }
+
+    /// Reports the candidates in `file`, and returns their number. It stops at one more than [`MOST_CANDIDATES`].
+    fn scan_literals(self, file: &TextFile<'_>, scan: &mut Scan<'_>) -> usize {
+        let (text, mut count) = (file.text(), 0);
+        let surroundings = Surroundings::new(text, self);
+        self.literals(text, &mut |literal| {
+            let written = &text[literal.range.clone()];
+            if count > MOST_CANDIDATES || memchr::memchr3(b'.', b'/', b'\\', written.as_bytes()).is_none() {
+                return;
+            }
+            let value = literal.decode(written);
+            let mut found = match literal.context {
+                Context::Web => in_web_string(&value.text),
+                _ => in_string_after(surroundings.code_before(&literal), &value.text),
+            };
+            if literal.context == Context::Whole {
+                found.retain(|(range, _)| range.start <= 1 && range.end == value.text.len());
+            }
+            for (range, reference) in found.into_iter().take(MOST_CANDIDATES + 1 - count) {
+                let [start, end] =
+                    [range.start, range.end].map(|at| literal.range.start + value.written_offset(at));
+                if reference.syntax == Syntax::Godot
+                    || !surroundings.is_elsewhere(&literal, start, &reference.name)
+                {
+                    scan.file_in_bytes(reference, file.place(start..end));
+                    count += 1;
+                }
+            }
+        });
+        count
     }
 }
 
@@ -128,32 +159,7 @@ impl Provider for Language {
             return;
         }
         let file = TextFile::new(bytes);
-        let (text, mut count) = (file.text(), 0);
-        let surroundings = Surroundings::new(text, *self);
-        self.literals(text, &mut |literal| {
-            let written = &text[literal.range.clone()];
-            if count > MOST_CANDIDATES || memchr::memchr3(b'.', b'/', b'\\', written.as_bytes()).is_none() {
-                return;
-            }
-            let value = literal.decode(written);
-            let mut found = match literal.context {
-                Context::Web => in_web_string(&value.text),
-                _ => in_string_after(surroundings.code_before(&literal), &value.text),
-            };
-            if literal.context == Context::Whole {
-                found.retain(|(range, _)| range.start <= 1 && range.end == value.text.len());
-            }
-            for (range, reference) in found.into_iter().take(MOST_CANDIDATES + 1 - count) {
-                let [start, end] =
-                    [range.start, range.end].map(|at| literal.range.start + value.written_offset(at));
-                if reference.syntax == Syntax::Godot
-                    || !surroundings.is_elsewhere(&literal, start, &reference.name)
-                {
-                    scan.file_in_bytes(reference, file.place(start..end));
-                    count += 1;
-                }
-            }
-        });
+        let count = if may_hold_candidates(file.text()) { self.scan_literals(&file, scan) } else { 0 };
         if count > MOST_CANDIDATES || scan.file_size() > MOST_BYTES {
             let problem = Problem::warning(
                 Code::LimitExceeded,

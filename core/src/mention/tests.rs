@@ -85,6 +85,20 @@ fn numbers_addresses_and_names_that_code_completes_are_no_candidates() {
 }
 
 #[test]
+fn one_name_among_numbers_is_found_however_its_dot_is_written() {
+    for (file_name, text, name) in [
+        ("a.csv", "0.5,1.25\n2.5,a.c", "a.c"),
+        ("a.csv", "0.5,1.25\n2.5,a.7z", "a.7z"),
+        ("a.csv", "0.5,art/stone", "art/stone"),
+        ("a.json", r#"[0.5, "a\u002epng"]"#, "a.png"),
+        ("a.xml", r#"<a b="1.&#112;ng">"#, "1.png"),
+    ] {
+        let names = Vec::from_iter(scanned(file_name, text.as_bytes()).into_iter().map(|(_, name)| name));
+        assert_eq!(names, [name], "{text}");
+    }
+}
+
+#[test]
 fn godots_names_keep_their_scheme() {
     check_string("[img]res://a b.png[/img]", &["res://a b.png"]);
     check_string("res://a.png,res://b.png", &["res://a.png", "res://b.png"]);
