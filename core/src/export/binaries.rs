@@ -17,12 +17,10 @@ pub(super) async fn undeclared_sidecars(
     files: &[PlannedFile],
 ) -> Result<Vec<Problem>, Problem> {
     let unknown: Vec<_> = closure.iter().filter(|path| graph.known(path).is_unknown()).cloned().collect();
-    let mut sightings = in_binaries(io, graph, &unknown).await?;
+    let ships = |path: &ProjectPath| files.binary_search_by(|file| file.path.cmp(path)).is_ok();
+    let mut sightings = in_binaries(io, graph, &unknown, &ships).await?;
     let mut reported = BTreeSet::new();
-    sightings.retain(|Sighting { file, target, .. }| {
-        files.binary_search_by(|shipped| shipped.path.cmp(target)).is_err()
-            && reported.insert((file.clone(), target.clone()))
-    });
+    sightings.retain(|Sighting { file, target, .. }| reported.insert((file.clone(), target.clone())));
     let problem = |Sighting { file, target, .. }| {
         let message = format!(
             "this file's format is unknown, and it holds the name of `{target}`, which the export leaves out"

@@ -18,6 +18,8 @@ const HEAD: u64 = 32 << 10;
 /// How many files are read in one batch.
 pub(super) const BATCH: usize = 1024;
 const BYTES_IN_FLIGHT: u64 = 32 << 20;
+/// How many times the bytes of an unknown format count towards that. They are only searched, which is too quick to need many threads.
+const UNKNOWN_WEIGHT: u64 = 4;
 
 /// Files that are never looked into for a `format`.
 const MEDIA: &[&str] = &[
@@ -222,7 +224,12 @@ impl Root {
         while !waiting.is_empty() {
             let count = waiting
                 .iter()
-                .scan(0, |total, (_, end)| Some(std::mem::replace(total, *total + end)))
+                .map(
+                    |(at, end)| {
+                        if self.provider(&wants[*at]).is_some() { *end } else { end * UNKNOWN_WEIGHT }
+                    },
+                )
+                .scan(0, |total, cost| Some(std::mem::replace(total, *total + cost)))
                 .take_while(|before| *before < BYTES_IN_FLIGHT)
                 .count();
             let batch: Vec<_> = waiting.drain(..count).collect();

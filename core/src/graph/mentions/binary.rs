@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::io::{self, Write};
 
+use aho_corasick::{AhoCorasick, Input};
 use flate2::write::MultiGzDecoder;
 
 use super::index::{EncodedNames, Index, LONGEST_FOLDERS, folders_ending, is_name_character};
@@ -23,9 +24,10 @@ pub(super) enum BinarySearch<'a> {
 }
 
 impl<'a> BinarySearch<'a> {
-    /// Starts on a file that begins with `head`.
-    pub fn new(index: &'a Index, head: &[u8]) -> io::Result<Self> {
-        let names = Names { index, pending: Vec::new(), searched: 0, total: 0, written: BTreeSet::new() };
+    /// Starts on a file that begins with `head`. A run of bytes is passed over unless it holds one of `suffixes`.
+    pub fn new(index: &'a Index, suffixes: &'a AhoCorasick, head: &[u8]) -> io::Result<Self> {
+        let names =
+            Names { index, suffixes, pending: Vec::new(), searched: 0, total: 0, written: BTreeSet::new() };
         Ok(match head {
             [0x1f, 0x8b, 8, ..] => Self::Gzip(Box::new(MultiGzDecoder::new(names))),
             [0x28, 0xb5, 0x2f, 0xfd, ..] => Self::Zstd(zstd::stream::write::Decoder::new(names)?),
@@ -57,6 +59,7 @@ impl<'a> BinarySearch<'a> {
 
 pub(super) struct Names<'a> {
     index: &'a Index,
+    suffixes: &'a AhoCorasick,
     pending: Vec<u8>,
     /// No name is still to be found before this offset of `pending`.
     searched: usize,
@@ -67,10 +70,13 @@ pub(super) struct Names<'a> {
 impl Names<'_> {
     /// Notes each name that starts before `end`.
     fn search(&mut self, end: usize) {
-        let Some(EncodedNames { names, encodings, suffixes }) = self.index.encoded_names() else { return };
-        let input = aho_corasick::Input::new(&self.pending).range(self.searched..);
-        let hits = suffixes.is_match(input.clone()).then(|| names.find_iter(input));
-        for hit in hits.into_iter().flatten().take_while(|hit| hit.start() < end) {
+        let input = Input::new(&self.pending).range(self.searched..);
+        self.searched = self.searched.max(end);
+        if !self.suffixes.is_match(input.clone()) {
+            return;
+        }
+        let Some(EncodedNames { names, encodings }) = self.index.encoded_names() else { return };
+        for hit in names.find_iter(input).take_while(|hit| hit.start() < end) {
             let encoding = encodings[hit.pattern()];
             let decode = |bytes| encoding.codec().decode_without_bom_handling(bytes).0;
             let length = hit.start().min(2 * LONGEST_FOLDERS) & !usize::from(encoding != Encoding::Utf8);
@@ -81,9 +87,8 @@ impl Names<'_> {
             {
                 self.written.insert([folders_ending(&before), &decode(&self.pending[hit.range()])].concat());
             }
-            self.searched = hit.end();
+            self.searched = self.searched.max(hit.end());
         }
-        self.searched = self.searched.max(end);
     }
 }
 

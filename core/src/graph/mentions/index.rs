@@ -53,8 +53,6 @@ pub(super) struct EncodedNames {
     pub names: AhoCorasick,
     /// The encoding of each pattern of `names`.
     pub encodings: Vec<Encoding>,
-    /// The same from their last dots. These are few and start alike, so bytes with no name are passed over many times faster.
-    pub suffixes: AhoCorasick,
 }
 
 impl Index {
@@ -103,11 +101,23 @@ impl Index {
             let all = [Encoding::Utf8, Encoding::Utf16Le, Encoding::Utf16Be];
             let (patterns, encodings): (Vec<_>, _) =
                 long.flat_map(|name| all.map(|encoding| (encoding.encode(name), encoding))).unzip();
-            let suffixes = patterns.iter().map(|name| &name[memchr::memrchr(b'.', name).unwrap_or(0)..]);
-            let suffixes = automaton(BTreeSet::from_iter(suffixes))?;
-            Some(EncodedNames { names: automaton(&patterns)?, encodings, suffixes })
+            Some(EncodedNames { names: automaton(&patterns)?, encodings })
         };
         self.encoded_names.get_or_init(build).as_ref()
+    }
+
+    /// Finds, in bytes, the suffixes of the files that are sought. These are few and start alike, so it is many times faster than
+    /// [`Self::encoded_names`], which it may spare.
+    pub fn encoded_suffixes(&self, is_sought: impl Fn(&ProjectPath) -> bool) -> Option<AhoCorasick> {
+        let names = self.files.iter().filter(|file| is_sought(file)).map(ProjectPath::name);
+        let suffixes = names.filter_map(|name| Some(&name[name.rfind('.')?..]));
+        // Other characters can be spelled in several ways, so only the dot is certain.
+        let is_plain = |suffix: &str| suffix[1..].bytes().all(|byte| byte.is_ascii_alphanumeric());
+        let suffixes =
+            BTreeSet::from_iter(suffixes.map(|suffix| if is_plain(suffix) { suffix } else { "." }));
+        // UTF-16 of either byte order has a zero between one character and the next.
+        let spaced = |suffix: &str| Vec::from_iter(suffix.chars().map(String::from)).join("\0");
+        automaton(suffixes.into_iter().flat_map(|suffix| [suffix.into(), spaced(suffix)]))
     }
 
     /// The files with a step from which their path goes on as `start`, with that step's offset and the rest of the path.

@@ -18,8 +18,8 @@ use std::collections::BTreeSet;
 
 pub(crate) use files::{around_ignored, ignored_by_git, project_files};
 use index::{Anchor, Holder};
+use search::Query;
 pub(crate) use search::{CodeLine, ThirdParty, named_by_code};
-use search::{Found, Query};
 
 use super::{Graph, Places};
 use crate::job::Io;
@@ -48,8 +48,8 @@ pub(crate) async fn possibly_used(
         return Ok(BTreeSet::new());
     }
     let candidates = BTreeSet::from_iter(candidates);
-    let wants = |_: &Holder, target: &ProjectPath, _| candidates.contains(target);
-    let query = Query { holders: None, wants: &wants, reads_tooling: false, lists_lines: false };
+    let seeks = |target: &ProjectPath| candidates.contains(target);
+    let query = Query { lists_lines: false, ..Query::seeking(&seeks) };
     Ok(search::run(io, graph, &query).await?.targets)
 }
 
@@ -60,7 +60,7 @@ pub(crate) async fn affected_by_move(
     graph: &Graph,
     places: Places<'_>,
 ) -> Result<Vec<Sighting>, Problem> {
-    let wants = |holder: &Holder, target: &ProjectPath, anchor| {
+    let matters = |holder: &Holder, target: &ProjectPath, anchor| {
         let (new_target, new_path) = (places(target), places(&holder.path));
         let leads_there = |old, new| target.relative_to(old) == new_target.relative_to(&new);
         match anchor {
@@ -71,22 +71,22 @@ pub(crate) async fn affected_by_move(
             Anchor::Folder | Anchor::Unknown => !leads_there(&holder.folder, new_path.folder()),
         }
     };
-    let query = Query { holders: None, wants: &wants, reads_tooling: true, lists_lines: true };
+    let query = Query { matters: &matters, reads_tooling: true, ..Query::seeking(&|_| true) };
     Ok(search::run(io, graph, &query).await?.sightings)
 }
 
-/// Returns the project's files that are named in those of `files` whose format is binary and unknown.
+/// Returns the project's files that don't ship, but are named in those of `files` whose format is binary and unknown.
 pub(crate) async fn in_binaries(
     io: &Io,
     graph: &Graph,
     files: &[ProjectPath],
+    ships: &(dyn Fn(&ProjectPath) -> bool + Sync),
 ) -> Result<Vec<Sighting>, Problem> {
     let binaries = search::unknown_binaries(io, graph, files).await?;
     if binaries.is_empty() {
         return Ok(Vec::new());
     }
-    let query =
-        Query { holders: Some(&binaries), wants: &|_, _, _| true, reads_tooling: false, lists_lines: true };
-    let Found { sightings, .. } = search::run(io, graph, &query).await?;
-    Ok(sightings)
+    let seeks = |target: &ProjectPath| !ships(target);
+    let query = Query { holders: Some(&binaries), ..Query::seeking(&seeks) };
+    Ok(search::run(io, graph, &query).await?.sightings)
 }

@@ -243,11 +243,32 @@ fn only_unknown_binaries_are_searched_for_an_export() {
     let files: &[(&str, &[u8])] =
         &[("a.luac", b"\x1bLua\0Xsounds/door.wav"), ("a.png", b"\0door.wav"), ("a.md", b"door.wav")];
     let paths = Vec::from_iter(files.iter().map(|(name, _)| ProjectPath::new(name).unwrap()));
-    let found = run(files, |io, graph| async move { in_binaries(&io, &graph, &paths).await });
+    let found = run(files, |io, graph| async move { in_binaries(&io, &graph, &paths, &|_| false).await });
     assert_eq!(
         Vec::from_iter(found.iter().map(|found| (found.file.as_str(), found.target.as_str()))),
         [("a.luac", "sounds/door.wav")]
     );
+}
+
+#[test]
+fn only_what_is_left_out_is_sought_in_binaries() {
+    let files: &[(&str, &[u8])] = &[
+        ("a.luac", b"\x1bLua\0\0sounds/door.wav\0\0back door.wav\0\0art/stone.png\0\0wall.e\xCC\x81"),
+        ("wall.é", b""),
+        ("back door.wav", b""),
+    ];
+    let left_out = |name: &'static str| {
+        let found = run(files, move |io, graph| async move {
+            in_binaries(&io, &graph, &[ProjectPath::new("a.luac").unwrap()], &|file| file.name() != name)
+                .await
+        });
+        Vec::from_iter(found.into_iter().map(|found| found.excerpt))
+    };
+    assert_eq!(left_out("door.wav"), ["sounds/door.wav"]);
+    assert_eq!(left_out("back door.wav"), ["back door.wav"]);
+    assert_eq!(left_out("stone.png"), ["art/stone.png"]);
+    assert_eq!(left_out("wall.é"), ["wall.e\u{301}"]);
+    assert_eq!(left_out("nothing"), [""; 0]);
 }
 
 #[test]

@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
+use aho_corasick::AhoCorasick;
 use rustc_hash::FxHashMap;
 
-use super::{CodeLine, Found, HEAD, Method, Query};
+use super::{BYTES_IN_FLIGHT, CodeLine, Found, HEAD, Method, Query};
 use crate::graph::Node;
 use crate::graph::mentions::Sighting;
 use crate::graph::mentions::binary::BinarySearch;
@@ -16,7 +17,9 @@ use crate::path::{ProjectPath, fold};
 use crate::reference::{Finding, Reference, Role, TextFile};
 use crate::text::Encoding;
 
-const PIECE: u64 = 8 << 20;
+/// A longer piece would never fit into a batch.
+const TEXT_PIECE: u64 = BYTES_IN_FLIGHT;
+const BINARY_PIECE: u64 = 256 << 10;
 /// How much of a long line is shown on each side of a name.
 const EXCERPT: usize = 80;
 
@@ -59,12 +62,12 @@ impl<'a> FileSearch<'a> {
         }
     }
 
-    /// Takes the bytes that were asked for, of a file of `size`.
-    pub fn feed(&mut self, bytes: &[u8], size: u64) {
+    /// Takes the bytes that were asked for, of a file of `size`. Binary files are searched only if there are `suffixes` to seek.
+    pub fn feed(&mut self, bytes: &[u8], size: u64, suffixes: Option<&'a AhoCorasick>) {
         let (start, is_last) = (self.next.start, self.next.end >= size || bytes.is_empty());
         let is_binary = start == 0 && (self.method == Method::AsBinary || !mention::is_text(bytes));
         if is_binary && matches!(self.method, Method::AsBinary | Method::ByContent) {
-            self.binary = BinarySearch::new(self.index, bytes).ok();
+            self.binary = suffixes.and_then(|suffixes| BinarySearch::new(self.index, suffixes, bytes).ok());
         }
         let taken = if let Some(binary) = &mut self.binary {
             let is_over = binary.feed(bytes).is_err() || is_last;
@@ -83,12 +86,15 @@ impl<'a> FileSearch<'a> {
             self.search_text(&bytes[..length], start as usize);
             Some(length).filter(|_| !is_last)
         };
+        let piece = if self.binary.is_some() { BINARY_PIECE } else { TEXT_PIECE };
         self.next =
-            taken.map_or(0..0, |length| start + length as u64..size.min(start + length as u64 + PIECE));
+            taken.map_or(0..0, |length| start + length as u64..size.min(start + length as u64 + piece));
     }
 
     fn is_wanted(&self, (target, anchor): &(&ProjectPath, Anchor)) -> bool {
-        **target != self.holder.path && (self.query.wants)(&self.holder, target, *anchor)
+        **target != self.holder.path
+            && (self.query.seeks)(target)
+            && (self.query.matters)(&self.holder, target, *anchor)
     }
 
     fn note_binary_names(&mut self, written: &BTreeSet<String>) {

@@ -12,6 +12,7 @@ use super::Sighting;
 use super::files::files_and_tooling;
 use super::index::{Anchor, Holder, Index};
 use crate::document::Kind;
+use crate::graph::load::BATCH;
 use crate::graph::{Body, Graph};
 use crate::job::{FailureKind, Io};
 use crate::mention;
@@ -21,17 +22,26 @@ use crate::problem::{Position, Problem};
 use crate::reference::Reads;
 
 const HEAD: u64 = 32 << 10;
-const BYTES_IN_FLIGHT: u64 = 16 << 20;
+const BYTES_IN_FLIGHT: u64 = 8 << 20;
 
 pub(super) struct Query<'a> {
     /// The files to search, if not all.
     pub holders: Option<&'a [ProjectPath]>,
-    /// Whether it matters that a holder names a target from some folder.
-    pub wants: &'a (dyn Fn(&Holder, &ProjectPath, Anchor) -> bool + Sync),
+    /// Whether a file's name is sought at all.
+    pub seeks: &'a (dyn Fn(&ProjectPath) -> bool + Sync),
+    /// Whether it matters that a holder names such a target from some folder.
+    pub matters: &'a (dyn Fn(&Holder, &ProjectPath, Anchor) -> bool + Sync),
     /// Whether the files of git and CI are searched too. A move can break them, but they use nothing.
     /// The mentions in third-party code, which a move leaves as they are, are then found too.
     pub reads_tooling: bool,
     pub lists_lines: bool,
+}
+
+impl<'a> Query<'a> {
+    /// Asks for each line that may name one of the files that are sought.
+    pub fn seeking(seeks: &'a (dyn Fn(&ProjectPath) -> bool + Sync)) -> Self {
+        Self { holders: None, seeks, matters: &|_, _, _| true, reads_tooling: false, lists_lines: true }
+    }
 }
 
 #[derive(Default)]
@@ -101,10 +111,11 @@ pub(super) async fn unknown_binaries(
             _ => {}
         }
     }
-    for batch in unsure.chunks((BYTES_IN_FLIGHT / HEAD) as usize) {
+    let head = mention::SNIFFED as u64;
+    for batch in unsure.chunks(BATCH) {
         io.check_cancelled()?;
         let heads =
-            io.read(batch.iter().map(|file| (graph.root.location.folder.at(file), 0..HEAD)).collect()).await;
+            io.read(batch.iter().map(|file| (graph.root.location.folder.at(file), 0..head)).collect()).await;
         // A file that can't be read is reported by whatever loads or copies it.
         let found = batch
             .iter()
@@ -127,8 +138,8 @@ pub(crate) async fn named_by_code(
     if scripts.is_empty() {
         return Ok(Vec::new());
     }
-    let wants = |_: &Holder, target: &ProjectPath, _| !ships(target);
-    let query = Query { holders: Some(&scripts), wants: &wants, reads_tooling: false, lists_lines: true };
+    let seeks = |target: &ProjectPath| !ships(target);
+    let query = Query { holders: Some(&scripts), ..Query::seeking(&seeks) };
     let mut lines = run_with(io, graph, &query, |_, _| Some(Method::CodeOnly)).await?.code_lines;
     lines.sort_by(|a, b| (&a.file, a.position).cmp(&(&b.file, b.position)));
     Ok(lines)
@@ -148,6 +159,7 @@ async fn run_with(
     let tooling: Vec<_> = files.extract_if(.., |file| file.is_hidden()).collect();
     let own = BTreeSet::from_iter(files);
     let index = Index::new(Vec::from_iter(BTreeSet::from_iter(own.iter().chain(graph.files()).cloned())));
+    let suffixes = index.encoded_suffixes(query.seeks);
     // What is in use is the project's, whatever git says.
     let in_use = graph.files().filter(|path| !own.contains(*path) && graph.namers(path).next().is_some());
     let files: Vec<_> = own.iter().chain(in_use).cloned().collect();
@@ -185,7 +197,7 @@ async fn run_with(
             }
         }
         let searched = parallel::map(pieces, |(mut search, (bytes, size))| {
-            search.feed(&bytes, size);
+            search.feed(&bytes, size, suffixes.as_ref());
             search
         });
         for search in searched {
