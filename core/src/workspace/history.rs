@@ -1,7 +1,8 @@
 //! The entries that can be undone and redone.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
+
+use rpds::{ListSync, RedBlackTreeMapSync};
 
 use super::transition::Transition;
 use crate::limits::{Limit, Limits};
@@ -29,10 +30,11 @@ pub(super) enum Direction {
 /// One history for every file of a workspace, held to `historyEntries` and `historyBytes`.
 #[derive(Clone, Default)]
 pub struct History {
-    /// Oldest first.
-    done: VecDeque<Arc<Entry>>,
-    /// The next to redo is last.
-    undone: Vec<Arc<Entry>>,
+    // Each edit is made in a clone of the workspace, so clones of these two share their entries.
+    /// By a number that rises with each.
+    done: RedBlackTreeMapSync<u64, Arc<Entry>>,
+    /// The next to redo is first.
+    undone: ListSync<Arc<Entry>>,
     bytes: u64,
     /// Whether the newest entry is the last thing that happened, so that its gesture may go on.
     is_open: bool,
@@ -63,12 +65,12 @@ impl Entry {
 impl History {
     /// The labels of what can be undone, the next first.
     pub fn undo_labels(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.done.iter().rev().map(|entry| &*entry.label)
+        self.done.values().rev().map(|entry| &*entry.label)
     }
 
     /// The labels of what can be redone, the next first.
     pub fn redo_labels(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.undone.iter().rev().map(|entry| &*entry.label)
+        self.undone.iter().map(|entry| &*entry.label)
     }
 
     /// About how much memory the entries keep alive.
@@ -80,22 +82,34 @@ impl History {
         if entry.files.is_empty() {
             return;
         }
-        self.bytes -= self.undone.drain(..).map(|entry| entry.bytes()).sum::<u64>();
+        self.bytes -= std::mem::take(&mut self.undone).iter().map(|entry| entry.bytes()).sum::<u64>();
         let goes_on = self.is_open && entry.gesture.is_some();
-        if let Some(last) = self.done.pop_back_if(|last| goes_on && last.gesture == entry.gesture) {
-            self.bytes -= last.bytes();
-            let files = std::mem::replace(&mut entry, Arc::unwrap_or_clone(last)).files;
+        if let Some((&number, last)) =
+            self.done.last().filter(|(_, last)| goes_on && last.gesture == entry.gesture)
+        {
+            let files = std::mem::replace(&mut entry, Entry::clone(last)).files;
             entry.join(files);
+            self.remove_done(number);
         }
-        self.bytes += entry.bytes();
-        self.done.push_back(Arc::new(entry));
+        self.push_done(entry);
         self.is_open = true;
         // However large the last thing done is, it can be undone.
-        while self.done.len() as u64 > limits.get(Limit::HistoryEntries)
-            || self.done.len() > 1 && self.bytes > limits.get(Limit::HistoryBytes)
+        while let Some((&oldest, _)) = self.done.first()
+            && (self.done.size() as u64 > limits.get(Limit::HistoryEntries)
+                || self.done.size() > 1 && self.bytes > limits.get(Limit::HistoryBytes))
         {
-            self.bytes -= self.done.pop_front().map_or(0, |entry| entry.bytes());
+            self.remove_done(oldest);
         }
+    }
+
+    fn push_done(&mut self, entry: Entry) {
+        self.bytes += entry.bytes();
+        self.done.insert_mut(self.done.last().map_or(0, |(number, _)| number + 1), Arc::new(entry));
+    }
+
+    fn remove_done(&mut self, number: u64) {
+        self.bytes -= self.done[&number].bytes();
+        self.done.remove_mut(&number);
     }
 
     pub(super) fn seal(&mut self) {
@@ -104,11 +118,13 @@ impl History {
 
     pub(super) fn next(&self, direction: Direction) -> Result<Arc<Entry>, Problem> {
         let (entry, message, hint) = match direction {
-            Direction::Undo => {
-                (self.done.back(), "there is nothing to undo", "A history starts when a document is opened.")
-            }
+            Direction::Undo => (
+                self.done.last().map(|(_, entry)| entry),
+                "there is nothing to undo",
+                "A history starts when a document is opened.",
+            ),
             Direction::Redo => {
-                (self.undone.last(), "there is nothing to redo", "Only what was just undone can be redone.")
+                (self.undone.first(), "there is nothing to redo", "Only what was just undone can be redone.")
             }
         };
         entry.cloned().ok_or_else(|| Problem::error(Code::Unsupported, message, hint))
@@ -116,15 +132,17 @@ impl History {
 
     /// Moves the next entry to the other side, as `done` says it really went, so that going back is exact.
     pub(super) fn replayed(&mut self, direction: Direction, done: Entry) {
-        self.bytes += done.bytes();
-        let old = if direction == Direction::Undo {
-            self.undone.push(Arc::new(done.reversed()));
-            self.done.pop_back()
+        if direction == Direction::Undo {
+            if let Some((&number, _)) = self.done.last() {
+                self.remove_done(number);
+            }
+            self.bytes += done.bytes();
+            self.undone.push_front_mut(Arc::new(done.reversed()));
         } else {
-            self.done.push_back(Arc::new(done));
-            self.undone.pop()
-        };
-        self.bytes -= old.map_or(0, |entry| entry.bytes());
+            self.bytes -= self.undone.first().map_or(0, |entry| entry.bytes());
+            self.undone.drop_first_mut();
+            self.push_done(done);
+        }
         self.seal();
     }
 }
