@@ -26,8 +26,9 @@ impl PartialEq for Value<'_> {
                     || a.as_number().map(Decimal::new) == b.as_number().map(Decimal::new)
             }
             _ if a.len() != b.len() => false,
-            _ if a.entries().zip(b.entries()).all(|((x, _), (y, _))| x == y) => {
-                a.entries().zip(b.entries()).all(|((_, x), (_, y))| x == y)
+            Type::Array => a.items().eq(b.items()),
+            _ if a.members().zip(b.members()).all(|((x, _), (y, _))| x == y) => {
+                a.members().zip(b.members()).all(|((_, x), (_, y))| x == y)
             }
             _ => {
                 let theirs = by_key(b);
