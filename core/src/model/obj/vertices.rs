@@ -139,8 +139,19 @@ impl Vertices {
         let has_uvs = corners.iter().any(|corner| corner.uv.is_some());
         let has_colors =
             corners.iter().any(|corner| self.colors.get(corner.position).is_some_and(Option::is_some));
-        let (mut geometry, mut known) = (Geometry::default(), FxHashMap::default());
+        let (mut geometry, mut shared) = (Geometry::default(), FxHashMap::default());
+        // No other face can use a flat corner, so those are remembered for one face only.
+        let (mut face, mut of_face) = (0, FxHashMap::default());
         for corner in corners {
+            let known = match corner.normal {
+                Normal::Flat(line) if topology == Topology::Triangles => {
+                    if line != face {
+                        (face, of_face) = (line, FxHashMap::default());
+                    }
+                    &mut of_face
+                }
+                _ => &mut shared,
+            };
             let index = *known.entry(*corner).or_insert_with(|| {
                 geometry.positions.push((self.positions[corner.position] - origin).as_vec3().into());
                 if topology == Topology::Triangles {
