@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use crate::path::ProjectPath;
@@ -11,6 +12,22 @@ use crate::problem::{Code, Problem, Severity};
 /// All but the slash and what RFC 3986 calls unreserved.
 const RESERVED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+
+#[derive(Serialize)]
+struct Log<'a> {
+    runs: [Run<'a>; 1],
+    version: &'static str,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Run<'a> {
+    column_kind: &'static str,
+    invocations: [Value; 1],
+    #[serde(serialize_with = "serialize_results")]
+    results: Vec<(&'a Problem, ProjectPath)>,
+    tool: Value,
+}
 
 /// A log of one run. Code scanning refuses a result with no file, so such a problem is a notification (3.20.21).
 pub(super) fn log<'a>(problems: impl Iterator<Item = (&'a Problem, Option<ProjectPath>)>) -> String {
@@ -28,25 +45,35 @@ pub(super) fn log<'a>(problems: impl Iterator<Item = (&'a Problem, Option<Projec
             continue;
         };
         codes.insert(problem.code);
-        results.push(json!({
-            "ruleId": problem.code,
-            "level": level(problem.severity),
-            "message": message(&format!("{}\n{}", problem.message, problem.hint)),
-            "locations": [location(problem, &path)],
-        }));
+        results.push((problem, path));
     }
     let rule = |code: Code| json!({"id": code, "shortDescription": message(code.description())});
     let rules = Vec::from_iter(codes.into_iter().map(rule));
-    let log = json!({
-        "version": "2.1.0",
-        "runs": [{
-            "tool": {"driver": {"name": "Scenekeep", "version": env!("CARGO_PKG_VERSION"), "rules": rules}},
-            "columnKind": "unicodeCodePoints",
-            "invocations": [{"executionSuccessful": is_successful, "toolExecutionNotifications": notifications}],
-            "results": results,
-        }],
-    });
-    format!("{log:#}\n")
+    let run = Run {
+        column_kind: "unicodeCodePoints",
+        invocations: [
+            json!({"executionSuccessful": is_successful, "toolExecutionNotifications": notifications}),
+        ],
+        results,
+        tool: json!({"driver": {"name": "Scenekeep", "version": env!("CARGO_PKG_VERSION"), "rules": rules}}),
+    };
+    serde_json::to_string_pretty(&Log { runs: [run], version: "2.1.0" }).expect("every key is a string")
+        + "\n"
+}
+
+/// Makes one result at a time, since a tree of them all takes many times the memory of their text.
+fn serialize_results<S: Serializer>(
+    results: &[(&Problem, ProjectPath)],
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(results.iter().map(|(problem, path)| {
+        json!({
+            "ruleId": problem.code,
+            "level": level(problem.severity),
+            "message": message(&format!("{}\n{}", problem.message, problem.hint)),
+            "locations": [location(problem, path)],
+        })
+    }))
 }
 
 fn level(severity: Severity) -> &'static str {
