@@ -106,7 +106,13 @@ fn recipe(source: &Source, settings: &cook::Settings) -> Result<Recipe, Problem>
         TexelKind::Data => Role::Data,
         _ => Role::Color,
     };
-    let usage = Usage { role, alpha: Alpha::Unknown, is_nearest: false, is_also_data: !conflicts.is_empty() };
+    let usage = Usage {
+        role,
+        alpha: Alpha::Unknown,
+        is_nearest: false,
+        is_also_data: !conflicts.is_empty(),
+        may_hold_indices: true,
+    };
     let recipe = Recipe::new(Codec::of(settings, true)?, usage, settings.max_texture_size);
     Ok(Recipe { mipmaps: rule.mipmaps().unwrap_or(true), compress: rule.compress(), ..recipe })
 }

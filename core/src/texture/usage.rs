@@ -11,6 +11,8 @@ pub(crate) struct Usage {
     pub is_nearest: bool,
     /// Whether a colour is read as plain numbers too, so that no one colour space is right for it.
     pub is_also_data: bool,
+    /// Whether something other than a material may read it, such as a shader that looks its values up in a table.
+    pub may_hold_indices: bool,
 }
 
 /// What red, green and blue hold.
@@ -53,6 +55,6 @@ impl Usage {
 #[cfg(test)]
 impl Usage {
     pub(crate) fn new(role: Role, alpha: Alpha) -> Self {
-        Self { role, alpha, is_nearest: false, is_also_data: false }
+        Self { role, alpha, is_nearest: false, is_also_data: false, may_hold_indices: false }
     }
 }

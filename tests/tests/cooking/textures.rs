@@ -148,6 +148,25 @@ fn what_a_lossy_webp_would_ruin_is_exact() {
 }
 
 #[test]
+fn a_map_with_few_values_is_lossy_only_if_they_are_a_materials_faint_grain() {
+    let mut random = fastrand::Rng::with_seed(3);
+    let grain = RgbaImage::from_fn(128, 128, |x, _| Rgba([255, 200 + x as u8 / 8 + random.u8(..4), 0, 255]));
+    let scratch = project(PACKED, &png(grain.clone()), |_| {});
+    let image = convert(&scratch, "--target web").image;
+    assert!(image.len() < 1000 && decibels(&read(&image), &grain, 3) > 40.0, "{} bytes", image.len());
+
+    let mut inlaid = grain.clone();
+    (0..128).for_each(|x| inlaid[(x, 64)][2] = 255);
+    assert!(pixels(&read(&cook(PACKED, &png(inlaid.clone()), "--target web"))) == inlaid);
+
+    let plan = json!({"format": "scenekeep.export", "version": 1, "files": ["a.png"],
+        "import": {"a.png": {"importer": "texture", "colorSpace": "linear"}}});
+    scratch.write("plan.json", plan.to_string());
+    let texture = pack(&scratch, "--target web").load::<Texture>("a.png").wait().unwrap();
+    assert!(pixels(&texture) == grain);
+}
+
+#[test]
 fn alpha_is_exact_and_the_colour_under_it_stays_where_it_may_show() {
     let mut source = photo();
     source.enumerate_pixels_mut().for_each(|(x, y, texel)| texel[3] = if x < 48 { 0 } else { (x + y) as u8 });

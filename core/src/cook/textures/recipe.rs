@@ -11,7 +11,7 @@ use crate::task::{Key, Output, Task};
 use crate::texture::{self, FileFormat, Header, Progress, Usage, blocks, portable, resize};
 
 /// It must go up whenever an encoder, a filter or a choice among them starts to make other bytes.
-pub(crate) const VERSION: u32 = 1;
+pub(crate) const VERSION: u32 = 2;
 /// The longest side that a WebP can have.
 const WEBP_SIDE: u32 = 16_383;
 /// Bytes for each texel: of the source as it is decoded and as RGBA, and of the encoder that needs the most.

@@ -62,7 +62,7 @@ impl Uses {
             _ => Alpha::Blend,
         });
         let is_also_data = role == Role::Color && any(&[Slot::Normal, Slot::Red, Slot::Channels]);
-        Some(Usage { role, alpha, is_nearest: self.is_nearest, is_also_data })
+        Some(Usage { role, alpha, is_nearest: self.is_nearest, is_also_data, may_hold_indices: false })
     }
 }
 

@@ -15,6 +15,8 @@ use crate::problem::{Code, Problem};
 const TINY: usize = 64 * 64;
 /// A mean squared error of 24 dB. If halving the chroma alone loses more, no quality can mend it.
 const RUINED: f64 = 260.0;
+/// A squared difference of 40 dB, summed over a texel's channels.
+const FAINT: u64 = 20;
 /// A lossless file that packs this many texels into a byte leaves too little to save.
 const TEXELS_IN_A_BYTE: usize = 64;
 /// Lossless methods. For flat colours and gradients the quickest is as small as any.
@@ -43,14 +45,21 @@ pub(crate) fn encode(
     was_lossy: bool,
     progress: Progress<'_>,
 ) -> Result<Vec<u8>, Problem> {
-    if usage.is_nearest || image.pixels().len() <= TINY || has_palette(&image) {
+    if usage.is_nearest || image.pixels().len() <= TINY {
+        return lossless(&image, THOROUGH, progress);
+    }
+    let has_palette = has_palette(&image);
+    // A map such as roughness may have few values only because it is nearly even. Its grain is costly and can't be seen.
+    let is_grain =
+        || usage.role != Role::Color && !usage.may_hold_indices && !is_drawn(&image) && is_faint(&image);
+    if has_palette && !is_grain() {
         return lossless(&image, THOROUGH, progress);
     }
     if usage.role == Role::Color && matches!(usage.alpha, Alpha::Blend | Alpha::Mask(_)) {
         flatten_hidden_colors(&mut image);
     }
-    let is_drawn = !was_lossy && is_drawn(&image);
-    let exact = match is_drawn.then(|| lossless(&image, QUICK, progress.part(0.1))).transpose()? {
+    let may_pack_well = has_palette || !was_lossy && is_drawn(&image);
+    let exact = match may_pack_well.then(|| lossless(&image, QUICK, progress.part(0.1))).transpose()? {
         Some(exact) if exact.len() <= image.pixels().len() / TEXELS_IN_A_BYTE => return Ok(exact),
         exact => exact,
     };
@@ -73,6 +82,19 @@ fn is_drawn(image: &RgbaImage) -> bool {
     let (texels, width) = (image.as_chunks::<4>().0, image.width() as usize);
     let is_new = |at: &usize| texels[*at] != texels[at - 1] && texels[*at] != texels[at - width];
     (width..texels.len()).filter(is_new).count() < texels.len() / 16
+}
+
+/// Whether neighbouring texels differ so little that smoothing them loses next to nothing.
+fn is_faint(image: &RgbaImage) -> bool {
+    let (bytes, row) = (image.as_raw(), 4 * image.width() as usize);
+    let squared_differences = |distance: usize| {
+        bytes
+            .iter()
+            .zip(&bytes[distance..])
+            .map(|(one, other)| u64::from(one.abs_diff(*other)).pow(2))
+            .sum::<u64>()
+    };
+    squared_differences(4).max(squared_differences(row)) <= FAINT * image.pixels().len() as u64
 }
 
 /// Gives one colour to each cell that is transparent, and so far from what is not that filtering won't reach it. It is
