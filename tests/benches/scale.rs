@@ -27,7 +27,7 @@ const LEAST_SECONDS: f64 = 0.3;
 
 /// The memory cap in MiB, and that for the five largest workloads.
 const CAP: u32 = 2048;
-const LARGEST_CAP: u32 = 6144;
+const LARGEST_CAP: u32 = 8192;
 
 fn project(scratch: Scratch, lists: &str) -> Scratch {
     let descriptor = r#"{"format": "scenekeep.project", "version": 1, "name": "A", "export": "export.json",

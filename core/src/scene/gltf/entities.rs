@@ -35,6 +35,8 @@ pub(super) const CARRIED: [&str; 9] =
 pub(crate) enum Uncarried {
     /// Into the record.
     Recorded,
+    /// Into the nodes' records, but not the scene's, which is as long as the world.
+    RecordedInNodes,
     /// Nowhere, since the caller adds it as [`GameData`](super::GameData) or has no use for it.
     Ignored,
     /// Nowhere, with warnings.
@@ -106,7 +108,7 @@ fn model_of(drawing: &Drawing, sources: Sources<'_>, source: &ProjectPath) -> Re
 
 impl<'a> Walker<'a> {
     fn with_record(&self) -> bool {
-        self.uncarried == Uncarried::Recorded
+        matches!(self.uncarried, Uncarried::Recorded | Uncarried::RecordedInNodes)
     }
 
     fn walk(&mut self, scene: &'a Scene) -> Result<(), Problem> {
@@ -156,7 +158,7 @@ impl<'a> Walker<'a> {
             document.get("name").and_then(Value::as_str).as_deref().unwrap_or(stem(self.source.name())),
         );
         json.set("nodes", JsonBuf::from(roots).unless_empty());
-        if self.with_record() {
+        if self.uncarried == Uncarried::Recorded {
             json = record::with_scene_extras(&json, scene, document, self.source, self.sources)?;
         } else if self.uncarried == Uncarried::Dropped {
             self.note_unrecorded(scene, document);

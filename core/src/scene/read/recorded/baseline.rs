@@ -93,8 +93,13 @@ impl Baseline {
         let changed = changed.cloned().collect();
 
         let sources = Sources { graph: &graph, files: &fetched };
-        let mut gltf =
-            build_document(sources, &export.path, scene.clone(), Uncarried::Recorded, &mut Vec::new())?;
+        let mut gltf = build_document(
+            sources,
+            &export.path,
+            scene.clone(),
+            Uncarried::RecordedInNodes,
+            &mut Vec::new(),
+        )?;
         if passes::is_compressed(&gltf) {
             // What stays compressed is reported with the entity that draws it.
             _ = passes::decompress(&mut gltf, sources.limits());

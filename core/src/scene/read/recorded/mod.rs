@@ -42,7 +42,7 @@ use super::export::{Export, with_entities};
 use crate::document::{Header, Kind};
 use crate::gltf::container::damaged_model;
 use crate::gltf::hierarchy::Hierarchy;
-use crate::gltf::{Document, JsonRef, List};
+use crate::gltf::{Document, JsonBuf, JsonRef, List};
 use crate::hash::Entropy;
 use crate::job::Io;
 use crate::json::{Json, Tree, Value};
@@ -57,6 +57,14 @@ pub(super) struct World {
     /// The models and images that it names and that are new.
     pub files: Vec<OutputFile>,
     pub problems: Vec<Problem>,
+}
+
+/// A [`World`] before its text is written.
+struct Compared {
+    entities: Vec<JsonBuf>,
+    export: Export,
+    files: Vec<OutputFile>,
+    problems: Vec<Problem>,
 }
 
 /// A glTF whose scene has a record that can be read.
@@ -126,12 +134,15 @@ impl<'a> Recorded<'a> {
     /// Reads the world, for a place in `project`. New ids come from `entropy`.
     pub async fn read(self, io: &Io, project: &Project, entropy: Entropy) -> Result<World> {
         let baseline = Baseline::make(io, project, &self.export, self.scene, &self.model.gltf).await?;
-        Ok(self.compare(&baseline, project, entropy)?)
+        let document = self.document;
+        let Compared { entities, export, files, problems } = self.compare(&baseline, project, entropy)?;
+        // It is several times as large as the text, so the two are not held at once.
+        drop(baseline);
+        Ok(World { tree: with_entities(document, entities)?, export, files, problems })
     }
 
-    fn compare(self, baseline: &Baseline, project: &Project, entropy: Entropy) -> Result<World, Problem> {
-        let Self { model, hierarchy, document, editor, records, restored, mut export, mut problems, .. } =
-            self;
+    fn compare(self, baseline: &Baseline, project: &Project, entropy: Entropy) -> Result<Compared, Problem> {
+        let Self { model, hierarchy, editor, records, restored, mut export, mut problems, .. } = self;
         let (old_hierarchy, old_records) = (Hierarchy::of(&baseline.gltf), records_of(&baseline.gltf, drop));
         let was = Exported::new(
             baseline,
@@ -170,7 +181,7 @@ impl<'a> Recorded<'a> {
             losses,
             problems,
         };
-        let tree = with_entities(document, reader.entities(entropy))?;
+        let entities = reader.entities(entropy);
         export.is_partly_compared = reader.is_partial || !is_readable;
         match validated {
             // Saving the entity without its mesh would make a passing failure last.
@@ -189,7 +200,7 @@ impl<'a> Recorded<'a> {
             );
         }
         problems.extend(losses.into_problems(&model.path));
-        Ok(World { tree, export, files: files.into_files(), problems })
+        Ok(Compared { entities, export, files: files.into_files(), problems })
     }
 }
 

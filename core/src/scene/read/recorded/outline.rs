@@ -115,7 +115,7 @@ impl<'a> Outline<'a> {
             .filter_map(JsonRef::as_index)
             .collect();
         let (worlds, mut places) = (vec![DMat4::IDENTITY; nodes.len()], vec![Place::default(); nodes.len()]);
-        let (entities, strays, unknown, split) = Default::default();
+        let (entities, (strays, unknown, split)) = (Vec::with_capacity(nodes.len()), Default::default());
         let parents = &hierarchy.parents;
         let mut outline = Self {
             gltf,
